@@ -1,0 +1,57 @@
+//! Makes everything in `models/`: `cargo run --example make_models [FOLDER]`.
+
+mod dog;
+mod flower;
+mod mannequin;
+mod motions;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use sinew::glam::Vec3;
+use sinew::math::Transform;
+use sinew::mesh::{Material, Mesh};
+use sinew::skeleton::{Joint, JointId, Skeleton};
+use sinew::skin::Part;
+use sinew::{Document, Progress, Result, formats};
+
+fn main() -> Result<()> {
+    let folder = PathBuf::from(std::env::args_os().nth(1).unwrap_or("models".into()));
+    std::fs::create_dir_all(&folder)?;
+    formats::save(&mannequin::make()?, folder.join("mannequin.glb"))?;
+    formats::save(&dog::make()?, folder.join("dog.glb"))?;
+    let flower = flower::make()?;
+    formats::save(&flower, folder.join("flower.obj"))?;
+    formats::save(&flower, folder.join("flower.rig.toml"))
+}
+
+/// Joints by their places in model space.
+#[derive(Default)]
+struct Bones {
+    joints: Vec<Joint>,
+    places: Vec<Vec3>,
+}
+
+impl Bones {
+    fn add(&mut self, name: &str, parent: Option<JointId>, place: Vec3) -> JointId {
+        let offset = place - parent.map_or(Vec3::ZERO, |parent| self.places[parent.index()]);
+        self.joints.push(Joint::new(name, parent, Transform::from_translation(offset)));
+        self.places.push(place);
+        JointId::new(self.joints.len() - 1)
+    }
+
+    fn skeleton(self) -> Result<Skeleton> {
+        Skeleton::new(self.joints)
+    }
+}
+
+/// A model of one colour, with automatic weights.
+fn skinned(name: &str, skeleton: Skeleton, mut mesh: Mesh, colour: Vec3) -> Result<Document> {
+    let mut material = Material::default();
+    (material.name, material.color, material.roughness, material.is_double_sided) =
+        (name.into(), colour.extend(1.0), 0.52, false);
+    mesh.material = Arc::new(material);
+    let mut model = Document::new(skeleton, vec![Part::new(name, mesh)])?;
+    model.weigh(&Progress::default())?;
+    Ok(model)
+}

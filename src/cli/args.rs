@@ -1,0 +1,213 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use glam::Vec3;
+
+use crate::math::Angles;
+use crate::skin::Skinning;
+
+/// Pose, animate and ragdoll any rig. With no command it opens the viewer.
+#[derive(Parser)]
+#[command(name = "sinew", version, args_conflicts_with_subcommands = true)]
+#[command(
+    after_help = "Examples:\n  sinew knight.glb\n  sinew ragdoll knight.glb --push 0,0,-2 --name death -o knight.glb"
+)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    pub model: Model,
+    #[command(subcommand)]
+    pub job: Option<Job>,
+}
+
+#[derive(Args)]
+pub(super) struct Model {
+    /// A .glb, .gltf, .vrm, .obj or .rig.toml [default: the built-in mannequin]
+    pub model: Option<PathBuf>,
+    /// Skins the mesh to the skeleton in this .rig.toml or glTF
+    #[arg(long, value_name = "FILE")]
+    pub skeleton: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Moment {
+    /// A clip's name, or its index from 0
+    #[arg(long)]
+    pub clip: Option<String>,
+    /// Seconds into the clip, clamped to it
+    #[arg(long, value_name = "S", requires = "clip", allow_negative_numbers = true, value_parser = finite)]
+    pub time: Option<f32>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Job {
+    /// Lists the joints, limits, clips, counts and problems
+    #[command(after_help = "Example:\n  sinew info knight.glb --json")]
+    Info {
+        #[command(flatten)]
+        model: Model,
+        /// Prints JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Saves one pose as a mesh, a picture or a clip
+    #[command(after_help = "Example:\n  sinew pose --clip walk --time 0.3 --set head=30,0 -o pose.png")]
+    Pose(Pose),
+    /// Saves a model in another format
+    #[command(after_help = "Example:\n  sinew convert flower.obj -o flower.glb")]
+    Convert {
+        #[command(flatten)]
+        model: Model,
+        /// A .glb, .gltf, .obj or .rig.toml
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+    },
+    /// Lets the model fall, and adds the fall as a new clip
+    #[command(
+        after_help = "Example:\n  sinew ragdoll knight.glb --clip Run --time 0.4 --push 0,0,-2 --name death -o out.glb"
+    )]
+    Ragdoll(Ragdoll),
+    /// Skins a bare mesh, finding a skeleton if none is given, or grows a mesh on a bare skeleton
+    #[command(
+        after_help = "Examples:\n  sinew rig scan.obj --template biped -o scan.glb\n  sinew rig sticks.rig.toml -o body.glb"
+    )]
+    Rig(Rig),
+    /// Prints a completion script for a shell
+    #[command(after_help = "Example:\n  sinew completions bash > ~/.local/share/bash-completion/completions/sinew")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(super) struct Pose {
+    #[command(flatten)]
+    pub model: Model,
+    #[command(flatten)]
+    pub moment: Moment,
+    /// Turns a joint to these degrees from rest, within its limits; may be repeated
+    #[arg(long, value_name = "JOINT=H,V[,TWIST]", value_parser = setting)]
+    pub set: Vec<(String, Angles)>,
+    /// How joints move vertices
+    #[arg(long, value_enum, default_value = "linear")]
+    pub skinning: SkinningName,
+    /// A .obj (the posed triangles), a .png, or a .glb or .gltf (the model with a one-key clip named "pose")
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct Ragdoll {
+    #[command(flatten)]
+    pub model: Model,
+    #[command(flatten)]
+    pub moment: Moment,
+    /// How many metres the model's longest side really is
+    #[arg(long, value_name = "M", value_parser = within(0.01, 1000.0))]
+    pub size: Option<f32>,
+    /// The floor's height in model units [default: the lowest point at rest]
+    #[arg(long, value_name = "Y", value_parser = finite)]
+    pub floor: Option<f32>,
+    /// Raises the model first, by metres
+    #[arg(long, value_name = "M", default_value_t = 0.0, value_parser = within(-1e4, 1e4))]
+    pub lift: f32,
+    /// Adds a velocity, in m/s
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
+    pub push: Option<Vec3>,
+    /// Of the muscles, which chase the pose or the clip: 0 is limp, and 1 stiff
+    #[arg(long, value_name = "0..1", value_parser = within(0.0, 1.0))]
+    pub strength: Option<f32>,
+    /// The clip's length [default: until the model is at rest, and 10 at most]
+    #[arg(long, value_name = "S", value_parser = within(0.01, 600.0))]
+    pub seconds: Option<f32>,
+    /// Keys a second
+    #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = within(1.0, 1000.0))]
+    pub fps: f32,
+    /// Drops keys while no point strays by more than this many metres
+    #[arg(long, value_name = "M", value_parser = within(0.0, 1000.0))]
+    pub reduce: Option<f32>,
+    /// The new clip's name. If it is taken, a number is added
+    #[arg(long, value_name = "CLIP", default_value = "fall", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub name: String,
+    /// Adds this many different falls, numbered from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=100))]
+    pub variations: Option<u16>,
+    /// Chooses the falls
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+    /// A .glb, .gltf or .vrm; it may be the model itself
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct Rig {
+    #[command(flatten)]
+    pub model: Model,
+    /// Fits this skeleton to a mesh that stands upright in a T or A pose
+    #[arg(long, value_enum, conflicts_with = "skeleton")]
+    pub template: Option<TemplateName>,
+    /// A .glb or .gltf, or a .rig.toml for the skeleton alone
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum TemplateName {
+    Biped,
+    Quadruped,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum SkinningName {
+    Linear,
+    DualQuaternion,
+    Rigid,
+}
+
+impl From<SkinningName> for Skinning {
+    fn from(name: SkinningName) -> Self {
+        match name {
+            SkinningName::Linear => Self::Linear,
+            SkinningName::DualQuaternion => Self::DualQuaternion,
+            SkinningName::Rigid => Self::Rigid,
+        }
+    }
+}
+
+fn finite(text: &str) -> Result<f32, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f32| number.is_finite())
+        .ok_or_else(|| format!("\"{text}\" is not a finite number"))
+}
+
+fn within(low: f32, high: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
+    move |text| {
+        Some(finite(text)?)
+            .filter(|number| (low..=high).contains(number))
+            .ok_or(format!("it must be from {low} to {high}"))
+    }
+}
+
+fn list(text: &str) -> Result<Vec<f32>, String> {
+    text.split(',').map(finite).collect()
+}
+
+fn vector(text: &str) -> Result<Vec3, String> {
+    match list(text)?[..] {
+        [x, y, z] => Ok(Vec3::new(x, y, z)),
+        _ => Err("it needs three numbers, such as 1.5,0,-2".into()),
+    }
+}
+
+fn setting(text: &str) -> Result<(String, Angles), String> {
+    let usage = || "it needs a joint and two or three angles, such as head=30,0".to_owned();
+    let (joint, angles) = text.rsplit_once('=').ok_or_else(usage)?;
+    match list(angles)?[..] {
+        [horizontal, vertical] => Ok((joint.to_owned(), Angles::new(horizontal, vertical, 0.0))),
+        [horizontal, vertical, twist] => Ok((joint.to_owned(), Angles::new(horizontal, vertical, twist))),
+        _ => Err(usage()),
+    }
+}

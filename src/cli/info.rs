@@ -1,0 +1,105 @@
+//! `sinew info`.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use super::terminal;
+use crate::document::Document;
+use crate::editor::Editor;
+use crate::error::{Result, plain};
+use crate::formats::Opened;
+use crate::math::Axis;
+use crate::skeleton::JointId;
+
+/// Deeper joints are not indented further.
+const MOST_INDENT: usize = 40;
+
+pub(super) fn print(opened: Opened, as_json: bool) -> Result<()> {
+    let editor = Editor::new(opened.document);
+    let mass = |joint| editor.anatomy().and_then(|anatomy| anatomy.body_at(joint)).map(|body| body.mass);
+    let report = if as_json { to_json } else { to_text };
+    terminal::print(&report(editor.document(), &mass, &opened.warnings))
+}
+
+/// Without the noise that widening to 64 bits would show.
+fn number(value: f32) -> Value {
+    value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
+}
+
+fn to_json(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems: &[String]) -> String {
+    let skeleton = document.skeleton();
+    let joint = |(id, _): (JointId, usize)| {
+        let limits = skeleton[id]
+            .limits
+            .map(|limits| Axis::ALL.map(|a| (a.name(), json!(limits[a].map(number)))).into_iter().collect::<Value>());
+        json!({
+            "name": skeleton[id].name,
+            "parent": skeleton.parent(id).map(|parent| &skeleton[parent].name),
+            "position": skeleton.rest_model().position(id).to_array().map(number),
+            "limits": limits,
+            "limits_inferred": skeleton[id].is_inferred,
+            "mass": mass(id).map(number),
+        })
+    };
+    let report = json!({
+        "joints": skeleton.outline().into_iter().map(joint).collect::<Value>(),
+        "clips": document.clips().map(|clip| json!({ "name": clip.name, "seconds": number(clip.seconds()) })).collect::<Value>(),
+        "vertices": document.vertex_count(),
+        "triangles": document.triangle_count(),
+        "junction_faces": document.junction_face_count(),
+        "problems": problems,
+    });
+    format!("{report:#}\n")
+}
+
+fn to_text(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems: &[String]) -> String {
+    let (skeleton, extent) = (document.skeleton(), document.bounds(document.skeleton().rest()).extent());
+    let (vertices, triangles, junctions) =
+        (document.vertex_count(), document.triangle_count(), document.junction_face_count());
+    let mut text = format!("{vertices} vertices, {triangles} triangles, {junctions} junction faces\n");
+    let _ = writeln!(text, "{:.3} × {:.3} × {:.3} units", extent.x, extent.y, extent.z);
+    let label = |&(id, depth): &(JointId, usize)| {
+        (id, format!("{}{}", " ".repeat(depth.min(MOST_INDENT)), plain(&skeleton[id].name)))
+    };
+    let rows: Vec<_> = skeleton.outline().iter().map(label).collect();
+    let width = rows.iter().map(|row| row.1.chars().count()).max().unwrap_or(0).clamp(12, 2 * MOST_INDENT);
+    let heading = format!("Joints ({})", rows.len());
+    if rows.is_empty() {
+        text.push_str("\nNo joints: `sinew rig` makes a skeleton\n");
+    } else {
+        let _ = writeln!(
+            text,
+            "\n{heading:width$}    {:>12} {:>12} {:>12}   {:>9}",
+            "horizontal", "vertical", "twist", "body"
+        );
+    }
+    for (id, label) in rows {
+        let range = |axis| {
+            skeleton[id]
+                .limits
+                .map_or("free".to_owned(), |limits| format!("{}..{}", limits[axis][0] + 0.0, limits[axis][1] + 0.0))
+        };
+        let [h, v, t] =
+            if skeleton.base() == Some(id) { ["base", "", ""].map(String::from) } else { Axis::ALL.map(range) };
+        let (mark, body) = (
+            if skeleton[id].is_inferred { '*' } else { ' ' },
+            mass(id).map_or(String::new(), |kg| format!("{kg:.2} kg")),
+        );
+        let _ = writeln!(text, "{}", format!("  {label:width$}  {h:>12} {v:>12} {t:>12} {mark} {body:>9}").trim_end());
+    }
+    if skeleton.joints().any(|id| skeleton[id].is_inferred) {
+        text.push_str("  * limits inferred from the mesh and the clips, in degrees from rest\n");
+    }
+    let _ = writeln!(text, "\nClips ({})", document.clips().len());
+    for (index, clip) in document.clips().enumerate() {
+        let _ = writeln!(text, "  {index:>3} {:>7.2} s  {}", clip.seconds(), plain(&clip.name));
+    }
+    if !problems.is_empty() {
+        let _ = writeln!(text, "\nProblems ({})", problems.len());
+        for problem in problems.iter() {
+            let _ = writeln!(text, "  {}", plain(problem));
+        }
+    }
+    text
+}

@@ -1,0 +1,153 @@
+//! The commands that write a file.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::args::{self, Moment, TemplateName};
+use super::terminal::{self, tell, with_progress};
+use crate::document::{Document, Fall};
+use crate::editor::{Command, Editor};
+use crate::error::{Error, Result, ensure, plain};
+use crate::formats::{self, Format};
+use crate::rigging::Template;
+use crate::skin::Skinning;
+
+impl Moment {
+    fn find(&self, document: &Document) -> Result<(Option<usize>, f32)> {
+        let clip = self.clip.as_ref().map(|name| document.find_clip(name)).transpose()?;
+        Ok((clip, clip.map_or(0.0, |clip| self.time.unwrap_or(0.0).clamp(0.0, document.clips[clip].seconds()))))
+    }
+}
+
+/// Refuses an output that cannot hold the result, before any work is done.
+fn ensure_output(path: &Path, formats: &[Format], endings: &str) -> Result<()> {
+    match Format::of(path) {
+        Ok(format) if formats.contains(&format) => Ok(()),
+        _ => Err(Error::new(format!("the output's name must end in {endings}")).in_file(path)),
+    }
+}
+
+pub(super) fn pose(options: &args::Pose) -> Result<()> {
+    let (output, skinning) = (&options.output, Skinning::from(options.skinning));
+    let is_picture = output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png"));
+    if !is_picture {
+        ensure_output(output, &[Format::Obj, Format::Glb, Format::Gltf], ".obj, .png, .glb or .gltf")?;
+    }
+    let document = options.model.open()?;
+    let (clip, time) = options.moment.find(&document)?;
+    let mut editor = if options.set.is_empty() { Editor::plain(document) } else { Editor::new(document) };
+    editor.apply(Command::ChooseClip(clip))?;
+    editor.apply(Command::Seek(time))?;
+    for (name, angles) in &options.set {
+        let joint = editor.document().skeleton().find(name)?;
+        if editor.document().skeleton().base() == Some(joint) {
+            tell(
+                "note",
+                &format!("\"{name}\" is the base joint, so its angles turn the whole figure about Y, X and Z"),
+            );
+        }
+        if let Some(stopped) = editor.apply(Command::SetAngles(joint, *angles))? {
+            tell("warning", &stopped);
+        }
+    }
+    if is_picture {
+        return picture(&editor, skinning, output);
+    }
+    if Format::of(output)? == Format::Obj {
+        return formats::save_posed(editor.document(), &editor.keyed_pose(), skinning, output);
+    }
+    editor.apply(Command::KeyInNewClip("pose".into()))?;
+    if let Some(clip) = editor.clip().filter(|clip| clip.name != "pose") {
+        tell("note", &format!("the model has a clip named \"pose\" already, so the new one is \"{}\"", clip.name));
+    }
+    formats::save(editor.document(), output)
+}
+
+#[cfg(feature = "viewer")]
+fn picture(editor: &Editor, skinning: Skinning, output: &Path) -> Result<()> {
+    let png = crate::render::picture(editor, skinning).map_err(|error| error.in_file(output))?;
+    formats::file::write_atomically(output, &png)
+}
+
+#[cfg(not(feature = "viewer"))]
+fn picture(_: &Editor, _: Skinning, output: &Path) -> Result<()> {
+    Err(Error::new("this build has no `viewer` feature, and draws no pictures").in_file(output))
+}
+
+pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
+    ensure_output(&options.output, &[Format::Glb, Format::Gltf], ".glb, .gltf or .vrm")?;
+    let mut document = options.model.open()?;
+    if document.skeleton.joints().all(|joint| !document.skeleton[joint].is_inferred) {
+        document.infer_limits();
+    }
+    // The options are for this fall alone, and are not saved.
+    let mut falling = document.clone();
+    let physics = &mut falling.physics;
+    (physics.size, physics.floor) = (options.size.or(physics.size), options.floor.or(physics.floor));
+    physics.strength = options.strength.unwrap_or(physics.strength);
+    let units = document.bounds(document.skeleton.rest()).size();
+    if physics.size.is_none() && physics.real_size(units) != units {
+        tell(
+            "note",
+            &format!(
+                "the model is {units:.4} units long, and is taken to be {} m; --size says otherwise",
+                physics.real_size(units)
+            ),
+        );
+    }
+    let (clip, time) = options.moment.find(&document)?;
+    let (push, seconds) = (options.push.unwrap_or_default(), options.seconds);
+    let fall =
+        Fall { clip, time, lift: options.lift, push, seconds, fps: options.fps, seed: options.seed, ..Fall::default() };
+    let mut seeds = fastrand::Rng::with_seed(options.seed);
+    let falls: Vec<_> = match options.variations {
+        Some(count) => {
+            (1..=count).map(|number| (format!("{} {number}", options.name), fall.varied(seeds.u64(..)))).collect()
+        }
+        None => vec![(options.name.clone(), fall)],
+    };
+    let clips = with_progress(|progress| {
+        falls.par_iter().map(|(name, fall)| falling.bake_with(name, fall, progress)).collect::<Result<Vec<_>>>()
+    })?;
+    let mut report = String::new();
+    for mut clip in clips {
+        options.reduce.map_or(Ok(()), |error| falling.reduce_keys(&mut clip, error))?;
+        let added = document.add_clip(clip)?;
+        let clip = &document.clips[added];
+        report += &format!("added \"{}\": {:.2} s, {} keys\n", plain(&clip.name), clip.seconds(), clip.key_count());
+    }
+    formats::save(&document, &options.output)?;
+    terminal::print(&report)
+}
+
+pub(super) fn rig(options: &args::Rig) -> Result<()> {
+    ensure_output(
+        &options.output,
+        &[Format::Glb, Format::Gltf, Format::Rig, Format::Obj],
+        ".glb, .gltf, .obj or .rig.toml",
+    )?;
+    let mut document = options.model.open()?;
+    let template = options.template.map(|name| match name {
+        TemplateName::Biped => Template::Biped,
+        TemplateName::Quadruped => Template::Quadruped,
+    });
+    ensure!(template.is_none() || !document.parts.is_empty(), "a template is fitted to a mesh, and the model has none");
+    let notes = with_progress(|progress| match template {
+        None if document.parts.is_empty() => document.grow_mesh(progress),
+        // Opening it with a skeleton has skinned it already.
+        None if document.has_automatic_weights => Ok(Vec::new()),
+        None if document.skeleton.base().is_some() => document.weigh(progress),
+        _ => document.find_skeleton(template, progress),
+    })?;
+    notes.iter().for_each(|note| tell("warning", note));
+    if Format::of(&options.output)? == Format::Rig {
+        document.infer_limits();
+    }
+    formats::save(&document, &options.output)?;
+    terminal::print(&format!(
+        "{} vertices are skinned to {} joints\n",
+        document.vertex_count(),
+        document.skeleton.joints().count()
+    ))
+}

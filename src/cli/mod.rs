@@ -1,0 +1,97 @@
+//! The command line. It is public only so that `main.rs` can call it.
+
+mod args;
+mod info;
+mod jobs;
+mod terminal;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use args::{Arguments, Job, Model};
+
+use crate::error::{Error, Result};
+use crate::formats::{self, Opened};
+
+/// Runs the program. It exits with 0 for success, 1 for bad input or a failed job, and 2 for wrong usage.
+pub fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::tell("error", &error.to_string());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    let Some(job) = arguments.job else { return view(&arguments.model) };
+    // An error that names no file is about the model.
+    let about =
+        |model: &Model, result: Result<()>| result.map_err(|e| model.model.iter().fold(e, |e, path| e.in_file(path)));
+    match &job {
+        Job::Info { model, json } => info::print(model.open_quietly()?, *json),
+        Job::Convert { model, output } => {
+            formats::Format::of(output).and_then(|_| formats::save(&model.open()?, output))
+        }
+        Job::Pose(pose) => about(&pose.model, jobs::pose(pose)),
+        Job::Ragdoll(ragdoll) => about(&ragdoll.model, jobs::ragdoll(ragdoll)),
+        Job::Rig(rig) => about(&rig.model, jobs::rig(rig)),
+        Job::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "sinew", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+impl Model {
+    fn open_quietly(&self) -> Result<Opened> {
+        terminal::with_progress(|progress| match &self.model {
+            Some(path) => formats::open_with(path, self.skeleton.as_deref(), progress),
+            None => {
+                let mut opened = Opened { document: formats::mannequin(), warnings: Vec::new() };
+                self.skeleton.iter().try_for_each(|skeleton| formats::add_skeleton(&mut opened, skeleton, progress))?;
+                Ok(opened)
+            }
+        })
+    }
+
+    fn open(&self) -> Result<crate::Document> {
+        let opened = self.open_quietly()?;
+        let name = self.model.as_deref().unwrap_or(Path::new("mannequin"));
+        opened
+            .warnings
+            .iter()
+            .for_each(|warning| terminal::tell("warning", &Error::new(warning).in_file(name).to_string()));
+        Ok(opened.document)
+    }
+}
+
+fn view(model: &Model) -> Result<()> {
+    // A mistyped command would otherwise be reported as a missing model.
+    if let Some(word) = model.model.as_ref().filter(|path| path.extension().is_none() && !path.exists()) {
+        let mut grammar = Arguments::command();
+        let commands = grammar.get_subcommands().map(clap::Command::get_name);
+        let error = Error::unknown("file or command", &word.to_string_lossy(), commands);
+        grammar.error(clap::error::ErrorKind::InvalidSubcommand, error).exit();
+    }
+    open_window(model).map_err(|error| match error.file() {
+        Some(_) => error,
+        None => Error::new(format!(
+            "{error}. These commands need no display: info, pose, convert, ragdoll and rig (see `sinew --help`)"
+        )),
+    })
+}
+
+#[cfg(feature = "viewer")]
+fn open_window(model: &Model) -> Result<()> {
+    crate::app::run(model.open_quietly()?, model.model.clone())
+}
+
+#[cfg(not(feature = "viewer"))]
+fn open_window(_: &Model) -> Result<()> {
+    Err(Error::new("this build has no viewer"))
+}

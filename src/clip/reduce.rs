@@ -1,0 +1,55 @@
+//! Dropping the keys that their neighbours already imply.
+
+use glam::Vec3;
+
+use super::track::{interpolate, unit};
+use super::{Clip, Interpolation, Property, Track};
+use crate::math::rotation_vector;
+use crate::skeleton::Skeleton;
+
+impl Clip {
+    /// Drops linear rotation and translation keys while no point of the figure strays more than
+    /// `error` from where it was. `reach` is the farthest that a point lies from any joint
+    /// which carries it. Both are in model units.
+    pub fn reduce(&mut self, skeleton: &Skeleton, error: f32, reach: f32) {
+        let is_reducible = |track: &Track| {
+            track.interpolation == Interpolation::Linear
+                && track.times.len() > 2
+                && matches!(track.property, Property::Rotation | Property::Translation)
+        };
+        // Errors add up along a chain, so the tracks of the longest chain share the allowance.
+        let mut depths = vec![0u32; skeleton.len()];
+        self.tracks.iter().filter(|track| is_reducible(track)).for_each(|track| depths[track.joint.index()] += 1);
+        for node in skeleton.nodes() {
+            depths[node.index()] += skeleton[node].parent.map_or(0, |parent| depths[parent.index()]);
+        }
+        let share = error / depths.into_iter().max().unwrap_or(1).max(1) as f32;
+        for track in self.tracks.iter_mut().filter(|track| is_reducible(track)) {
+            let (above, property) = (skeleton.rest_model().or_identity(skeleton[track.joint].parent), track.property);
+            keep_needed(track, share, |a, b| match property {
+                Property::Rotation => reach * rotation_vector(unit(a) * unit(b).inverse()).length(),
+                _ => above.transform_vector3(Vec3::from_slice(a) - Vec3::from_slice(b)).length(),
+            });
+        }
+    }
+}
+
+/// Douglas–Peucker: keeps the worst key of a span until none is more than `allowed` away.
+fn keep_needed(track: &mut Track, allowed: f32, apart: impl Fn(&[f32], &[f32]) -> f32) {
+    let (last, times) = (track.times.len() - 1, &track.times);
+    let (mut kept, mut spans, mut guess) = (vec![0, last], vec![(0, last)], vec![0.0; track.width()]);
+    while let Some((from, to)) = spans.pop() {
+        let errors = (from + 1..to).map(|key| {
+            let t = (times[key] - times[from]) / (times[to] - times[from]).max(f32::MIN_POSITIVE);
+            interpolate(track.property, track.value(from), track.value(to), t, &mut guess);
+            (apart(&guess, track.value(key)), key)
+        });
+        if let Some((_, key)) = errors.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|worst| worst.0 > allowed) {
+            kept.push(key);
+            spans.extend([(from, key), (key, to)]);
+        }
+    }
+    kept.sort_unstable();
+    track.values = kept.iter().flat_map(|&key| track.value(key)).copied().collect();
+    track.times = kept.iter().map(|&key| track.times[key]).collect();
+}

@@ -1,0 +1,33 @@
+//! Which clip is shown, and when in it.
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Clock {
+    pub clip: Option<usize>,
+    /// In seconds.
+    pub time: f32,
+    pub is_playing: bool,
+    pub is_looping: bool,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self { clip: None, time: 0.0, is_playing: false, is_looping: true }
+    }
+}
+
+impl Clock {
+    pub(super) fn choose(&mut self, clip: Option<usize>) {
+        *self = Self { clip, time: 0.0, is_playing: self.is_playing && clip.is_some(), ..*self };
+    }
+
+    /// Plays on by `seconds` in a clip that is `length` long.
+    pub(super) fn advance(&mut self, seconds: f32, length: f32) {
+        if self.is_playing {
+            self.time += seconds;
+            if self.time >= length {
+                self.is_playing = self.is_looping && length > 0.0;
+                self.time = if self.is_playing { self.time % length } else { length };
+            }
+        }
+    }
+}

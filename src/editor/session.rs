@@ -1,0 +1,302 @@
+//! The ragdoll in real time: handing over to it, playing with it, recording it and easing back.
+
+use glam::{Quat, Vec3};
+
+use super::{Editor, Simulate, State};
+use crate::clip::Clip;
+use crate::error::{Error, Result, ensure};
+use crate::math::geometry::smoothstep;
+use crate::ragdoll::{Handle, Launch, Physics, Ragdoll, ensure_within};
+use crate::skeleton::Pose;
+
+/// Seconds to blend from where the body lies back to the keyed pose.
+const RETURN_SECONDS: f32 = 0.7;
+const SLACKENING_SECONDS: f32 = 1.0;
+/// After a stall the simulation runs slow, and does not try to catch up.
+const MOST_STEPS_A_TICK: f32 = 8.0;
+/// Two minutes.
+const MOST_RECORDED_STEPS: usize = 7200;
+const MOST_FIGURES: usize = 24;
+
+#[derive(Debug, Default)]
+pub(super) struct Physical {
+    pub session: Option<Session>,
+    /// The first figure after each step of the last session. Time asleep is left out.
+    recording: Vec<Pose>,
+    /// The pose that physics ended in, and the seconds since.
+    returning: Option<(Pose, f32)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Session {
+    ragdoll: Ragdoll,
+    launch: Launch,
+    /// Each figure one step ago and now. What is shown lies between.
+    poses: [Vec<Pose>; 2],
+    /// Real time not yet simulated, in steps.
+    owed: f32,
+    pub is_paused: bool,
+    pub speed: f32,
+    /// The hold, where it is, and where the pointer wants it.
+    grab: Option<(Handle, Vec3, Vec3)>,
+    pins: Vec<Handle>,
+    /// What is left of the muscles, while they go slack.
+    tone: Option<f32>,
+}
+
+impl Physical {
+    /// Returns whether the blend goes on.
+    pub fn ease_back(&mut self, seconds: f32) -> bool {
+        self.returning =
+            self.returning.take().map(|(pose, since)| (pose, since + seconds)).filter(|r| r.1 < RETURN_SECONDS);
+        self.returning.is_some()
+    }
+}
+
+impl Session {
+    pub fn is_asleep(&self) -> bool {
+        self.ragdoll.is_asleep()
+    }
+
+    pub fn pins(&self) -> impl Iterator<Item = Vec3> {
+        self.pins.iter().filter_map(|&pin| self.ragdoll.held_point(pin))
+    }
+
+    /// The held point of the body, and where it is pulled to.
+    pub fn grab(&self) -> Option<[Vec3; 2]> {
+        self.grab.and_then(|(handle, _, wanted)| Some([self.ragdoll.held_point(handle)?, wanted]))
+    }
+
+    fn read_poses(&mut self) {
+        self.poses.swap(0, 1);
+        self.poses[1] = (0..self.ragdoll.figures()).map(|figure| self.ragdoll.pose(figure)).collect();
+        let known = self.poses[0].len();
+        let new = self.poses[1][known..].to_vec();
+        self.poses[0].extend(new);
+    }
+
+    fn physics(&self, state: &State) -> Physics {
+        let (mut physics, tone) = (state.document.physics.clone(), self.tone.unwrap_or(1.0));
+        physics.strength *= tone;
+        physics.bodies.values_mut().filter_map(|body| body.strength.as_mut()).for_each(|strength| *strength *= tone);
+        physics
+    }
+}
+
+impl Editor {
+    /// What is shown of each figure. There is always one.
+    pub fn poses(&self) -> Vec<Pose> {
+        let blended = |from: &Pose, to: &Pose, amount| {
+            let mut pose = from.clone();
+            pose.blend(to, amount);
+            pose
+        };
+        match (&self.physical.session, &self.physical.returning) {
+            (Some(Session { poses: [before, now], owed, .. }), _) => {
+                before.iter().zip(now).map(|(a, b)| blended(a, b, *owed)).collect()
+            }
+            (None, Some((lying, since))) => {
+                vec![blended(lying, &self.keyed_pose(), smoothstep(since / RETURN_SECONDS))]
+            }
+            (None, None) => vec![self.keyed_pose()],
+        }
+    }
+
+    pub fn is_returning(&self) -> bool {
+        self.physical.returning.is_some()
+    }
+
+    /// The length of what [`Command::Bake`](super::Command::Bake) would make.
+    pub fn recorded_seconds(&self) -> f32 {
+        self.physical.recording.len().saturating_sub(1) as f32 * Ragdoll::STEP
+    }
+
+    pub(super) fn start_ragdoll(&mut self) -> Result<&mut Session> {
+        let session = match self.physical.session.take() {
+            Some(session) => session,
+            None => {
+                let length = self.clip().map_or(0.0, Clip::seconds);
+                let after = self.state.clock.time.clamp(Ragdoll::STEP, length.max(Ragdoll::STEP));
+                let motion =
+                    (!self.is_returning()).then(|| [after - Ragdoll::STEP, after].map(|time| self.state.pose_at(time)));
+                self.launch(Launch {
+                    pose: self.poses().swap_remove(0),
+                    motion,
+                    push: Vec3::ZERO,
+                    spin: Vec3::ZERO,
+                    seed: 0,
+                })?
+            }
+        };
+        Ok(self.physical.session.insert(session))
+    }
+
+    fn launch(&mut self, launch: Launch) -> Result<Session> {
+        let (document, no_skeleton) =
+            (&self.state.document, || Error::new("the model has no skeleton to fall with: give it one under Rig"));
+        let anatomy = self.state.anatomy.clone().ok_or_else(|| {
+            document.anatomy().err().filter(|_| document.skeleton.base().is_some()).unwrap_or_else(no_skeleton)
+        })?;
+        let ragdoll =
+            Ragdoll::new(document.skeleton.clone(), document.parts.clone(), anatomy, &document.physics, &launch);
+        let first = vec![ragdoll.pose(0)];
+        self.physical = Physical { recording: first.clone(), ..Physical::default() };
+        Ok(Session {
+            ragdoll,
+            launch,
+            poses: [first.clone(), first],
+            owed: 0.0,
+            is_paused: false,
+            speed: 1.0,
+            grab: None,
+            pins: Vec::new(),
+            tone: None,
+        })
+    }
+
+    pub(super) fn stop_ragdoll(&mut self) {
+        if self.physical.session.is_some() {
+            self.physical.returning = Some((self.poses().swap_remove(0), 0.0));
+            self.physical.session = None;
+        }
+    }
+
+    pub(super) fn simulate(&mut self, action: Simulate) -> Result<()> {
+        if self.session().is_none() && matches!(action, Simulate::DragTo(_) | Simulate::Release) {
+            return Ok(());
+        }
+        let (skeleton, size) = (self.state.document.skeleton.clone(), self.state.bounds.size());
+        let session = self.start_ragdoll()?;
+        match action {
+            Simulate::Pause(is_on) => session.is_paused = is_on,
+            Simulate::Step => {
+                (session.is_paused, session.owed) = (true, 1.0);
+                self.step_session(1.0);
+            }
+            Simulate::Speed(speed) => ensure_within("the speed", speed, 0.01, 4.0).map(|()| session.speed = speed)?,
+            Simulate::Restart => {
+                let (launch, is_paused, speed) = (session.launch.clone(), session.is_paused, session.speed);
+                self.physical.session = Some(Session { is_paused, speed, ..self.launch(launch)? });
+            }
+            Simulate::Shove(at, velocity) => session.ragdoll.shove(at.figure, at.joint, at.place, velocity)?,
+            Simulate::Grab(at) => {
+                let handle = session.ragdoll.grab(at.figure, at.joint, at.place)?;
+                if let Some((old, ..)) = session.grab.replace((handle, at.place, at.place)) {
+                    session.ragdoll.release(old);
+                }
+            }
+            Simulate::DragTo(place) => {
+                session.grab.iter_mut().filter(|_| place.is_finite()).for_each(|grab| grab.2 = place)
+            }
+            Simulate::Release => {
+                session.grab.take().into_iter().for_each(|(handle, ..)| session.ragdoll.release(handle))
+            }
+            Simulate::Pin(at) => session.pins.push(session.ragdoll.pin(at.figure, at.joint, at.place)?),
+            Simulate::Unpin(only) => {
+                let all = 0..session.pins.len();
+                session
+                    .pins
+                    .drain(only.filter(|at| all.contains(at)).map_or(all, |at| at..at + 1))
+                    .for_each(|pin| session.ragdoll.release(pin));
+            }
+            Simulate::AddFigure => {
+                let seed = session.ragdoll.figures() as u64;
+                ensure!(session.ragdoll.figures() < MOST_FIGURES, "the viewer holds {MOST_FIGURES} ragdolls at most");
+                let (mut random, mut pose) = (fastrand::Rng::with_seed(seed), session.launch.pose.clone());
+                let mut any = || random.f32() - 0.5;
+                let turn = Quat::from_rotation_y(6.0 * any()) * Quat::from_rotation_x(any());
+                let pivot = skeleton.base().map_or(Vec3::ZERO, |base| skeleton.model_pose(&pose).position(base));
+                skeleton.place(&mut pose, pivot, turn, Vec3::new(0.4 * any(), 1.1, 0.4 * any()) * size);
+                session.ragdoll.add_figure(&Launch {
+                    pose,
+                    motion: None,
+                    push: Vec3::ZERO,
+                    spin: Vec3::new(any(), any(), any()) * 3.0,
+                    seed,
+                });
+                session.read_poses();
+            }
+            Simulate::GoSlack => session.tone = session.tone.or(Some(1.0)),
+        }
+        Ok(())
+    }
+
+    pub(super) fn run_session(&mut self, seconds: f32) -> bool {
+        let Some(session) = self.physical.session.as_mut().filter(|session| !session.is_paused) else { return false };
+        let owed = session.owed + (seconds * session.speed / Ragdoll::STEP).min(MOST_STEPS_A_TICK);
+        session.owed = owed.fract();
+        (1..=owed as usize).rev().for_each(|left| self.step_session(1.0 / left as f32));
+        let is_chasing = self.state.clock.is_playing && self.state.document.physics.has_muscles();
+        self.session().is_some_and(|session| {
+            !session.is_asleep()
+                || session.poses[0] != session.poses[1]
+                || session.grab.is_some()
+                || (is_chasing && session.tone.is_none())
+        })
+    }
+
+    /// One step, in which a grab goes `share` of its way to the pointer.
+    fn step_session(&mut self, share: f32) {
+        let Some(session) = &mut self.physical.session else { return };
+        if let Some(tone) = session.tone.as_mut().filter(|tone| **tone > 0.0) {
+            *tone = (*tone - Ragdoll::STEP / SLACKENING_SECONDS).max(0.0);
+            let _ = session.ragdoll.set_physics(&session.physics(&self.state));
+        }
+        if self.state.document.physics.has_muscles() && session.tone != Some(0.0) {
+            let length = self.state.clip().map_or(0.0, Clip::seconds);
+            self.state.clock.advance(Ragdoll::STEP, length);
+            session.ragdoll.chase(&self.state.pose_at(self.state.clock.time));
+        }
+        if let Some((handle, at, wanted)) = &mut session.grab {
+            *at = at.lerp(*wanted, share);
+            session.ragdoll.drag(*handle, *at);
+        }
+        let is_moving = !session.is_asleep();
+        session.ragdoll.step();
+        session.read_poses();
+        if is_moving && self.physical.recording.len() <= MOST_RECORDED_STEPS {
+            self.physical.recording.push(session.poses[1][0].clone());
+        }
+    }
+
+    pub(super) fn set_physics(&mut self, physics: Physics) -> Result<()> {
+        let shapes = |physics: &Physics| {
+            let edits = physics.bodies.iter().map(|(&joint, body)| (joint, body.is_body, body.mass, body.capsule));
+            (physics.size, edits.filter(|edit| (edit.1, edit.2, edit.3) != (None, None, None)).collect::<Vec<_>>())
+        };
+        let is_reshaped = shapes(&physics) != shapes(&self.state.document.physics);
+        self.edit().set_physics(physics)?;
+        if is_reshaped {
+            self.state.derive();
+        }
+        Ok(())
+    }
+
+    /// Brings the simulation into line with a document that was `before`.
+    pub(super) fn follow_document(&mut self, before: &State) {
+        let (old, new) = (&before.document, &self.state.document);
+        let (was, is) = (&old.skeleton, &new.skeleton);
+        if was.rest() != is.rest()
+            || !was.nodes().map(|node| was[node].parent).eq(is.nodes().map(|node| is[node].parent))
+        {
+            self.physical = Physical::default();
+        } else if let Some(session) = self.physical.session.as_mut().filter(|_| old.physics != new.physics) {
+            session.tone = session.tone.filter(|_| old.physics.strength == new.physics.strength);
+            let _ = session.ragdoll.set_physics(&session.physics(&self.state));
+        }
+    }
+
+    pub(super) fn bake(&mut self, fps: f32, error: Option<f32>) -> Result<String> {
+        ensure!(self.physical.recording.len() > 1, "there is nothing to bake yet: press R to let the model fall");
+        let document = &self.state.document;
+        let mut clip = document.clip_of_steps("fall", &self.physical.recording, fps)?;
+        error.map_or(Ok(()), |error| document.reduce_keys(&mut clip, error))?;
+        let (seconds, keys) = (clip.seconds(), clip.key_count());
+        let clip = self.edit().add_clip(clip)?;
+        // The new clip takes over at its end, which is where the body lies.
+        self.physical = Physical::default();
+        self.state.edits = Default::default();
+        self.state.clock = super::Clock { clip: Some(clip), time: seconds, is_playing: false, ..self.state.clock };
+        Ok(format!("Baked \"{}\": {seconds:.2} s, {keys} keys", self.state.document.clips[clip].name))
+    }
+}

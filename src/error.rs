@@ -1,0 +1,139 @@
+//! The one error type, and helpers for wording that quotes a user's file.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// A result whose error is [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What went wrong: the file, the place in it and the cause, as far as they are known.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error {
+    file: Option<PathBuf>,
+    place: Option<String>,
+    cause: String,
+}
+
+impl Error {
+    /// An error with a cause alone.
+    pub fn new(cause: impl fmt::Display) -> Self {
+        Self { file: None, place: None, cause: cause.to_string() }
+    }
+
+    /// Names the place, such as `line 5`. An inner place is kept after it.
+    #[must_use]
+    pub fn at(mut self, place: impl fmt::Display) -> Self {
+        self.place = Some(match self.place {
+            Some(inner) => format!("{place}, {inner}"),
+            None => place.to_string(),
+        });
+        self
+    }
+
+    /// Names the file, unless one is named already.
+    #[must_use]
+    pub fn in_file(mut self, file: &Path) -> Self {
+        self.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+
+    /// The file at fault.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// The cause, without file or place.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
+    /// No `kind` (joint, clip, key) has this name; suggests the nearest of `known`.
+    pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        const SUGGESTIONS: usize = 3;
+        let wanted = name.to_lowercase();
+        let likeness = |other: &str| {
+            let other = other.to_lowercase();
+            strsim::jaro_winkler(&wanted, &other) + f64::from(other.contains(&wanted))
+        };
+        let mut ranked: Vec<_> = known.into_iter().map(|other| (likeness(other), other)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let near: Vec<_> = ranked.iter().take(SUGGESTIONS).map(|(_, other)| format!("\"{other}\"")).collect();
+        if near.is_empty() {
+            return Self::new(format!("no {kind} is named \"{name}\": there are no {kind}s"));
+        }
+        Self::new(format!("no {kind} is named \"{name}\"; the nearest: {}", near.join(", ")))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(f, "{}: ", plain(&file.to_string_lossy()))?;
+        }
+        if let Some(place) = &self.place {
+            write!(f, "{}: ", plain(place))?;
+        }
+        f.write_str(&plain(&self.cause))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::NotFound => Self::new("no such file or folder"),
+            _ => Self::new(error),
+        }
+    }
+}
+
+/// `text` with control and direction characters spelled out, so that a name cannot
+/// start a new line of a file or steer a terminal.
+pub(crate) fn plain(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            out.extend(c.escape_default());
+        } else {
+            out.push(c);
+        }
+    }
+    out
+}
+
+/// Returns an [`Error`] with a formatted cause.
+macro_rules! bail {
+    ($($words:tt)*) => { return Err($crate::error::Error::new(format!($($words)*))) };
+}
+
+/// Returns an [`Error`] with a formatted cause unless the condition holds.
+macro_rules! ensure {
+    ($holds:expr, $($words:tt)*) => {
+        let holds: bool = $holds;
+        if !holds { $crate::error::bail!($($words)*) }
+    };
+}
+pub(crate) use {bail, ensure};
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn message_has_file_then_place_then_cause() {
+        let error = Error::new("bad").at("corner 2").at("line 5").in_file(Path::new("a.obj"));
+        assert_eq!(error.to_string(), "a.obj: line 5, corner 2: bad");
+    }
+
+    #[test]
+    fn unknown_name_suggests_the_nearest_first() {
+        let error = Error::unknown("joint", "elbw", ["hips", "elbow", "knee"]);
+        assert!(error.cause().contains("nearest: \"elbow\""), "{error}");
+    }
+
+    #[test]
+    fn names_cannot_steer_a_terminal() {
+        assert_eq!(plain("a\u{1b}[2J\né"), "a\\u{1b}[2J\\né");
+    }
+}

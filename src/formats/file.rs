@@ -1,0 +1,142 @@
+//! Reading and writing whole files safely.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result, bail, ensure};
+
+/// The largest file that is read. It is about the most that a GLB can hold.
+const MOST_BYTES: u64 = 4 << 30;
+
+/// The bytes of an ordinary file. Devices and pipes are refused, since reading one may never end.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+    let about = std::fs::metadata(path)?;
+    ensure!(!about.is_dir(), "this is a folder, not a file");
+    ensure!(about.is_file(), "this is not an ordinary file");
+    ensure!(about.len() <= MOST_BYTES, "the file is larger than the limit of {} GiB", MOST_BYTES >> 30);
+    Ok(std::fs::read(path)?)
+}
+
+/// Refuses what failed downloads and checkouts leave in place of a model.
+pub(crate) fn ensure_real(bytes: &[u8]) -> Result<()> {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]).to_lowercase();
+    let start = start.trim_start_matches('\u{feff}').trim_start();
+    ensure!(!start.is_empty() || bytes.len() > 256, "the file is empty");
+    ensure!(
+        !start.starts_with("version https://git-lfs"),
+        "this is a Git LFS pointer; fetch the file with `git lfs pull`"
+    );
+    ensure!(
+        !start.starts_with("<!doctype") && !start.starts_with("<html"),
+        "this is a web page; download the file itself"
+    );
+    ensure!(!bytes.starts_with(b"PK\x03\x04"), "this is a ZIP archive; unpack it first");
+    Ok(())
+}
+
+/// Text in UTF-8, UTF-16 or Latin-1, with every kind of line end made `\n`.
+pub(crate) fn decode_text(bytes: &[u8]) -> String {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=127, 0, 1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..=127, 0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => {
+            let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+            std::str::from_utf8(bytes)
+                .map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), String::from)
+        }
+    };
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+/// The folder that `path` is in.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Finds a file that a model in `folder` names. Exporters write backslashes, the wrong letter
+/// case and their own computer's folders, so leading folders are dropped until something matches.
+pub(crate) fn find_beside(folder: &Path, name: &str) -> Result<PathBuf> {
+    if name.contains("://") && !name.starts_with("file://") {
+        bail!("\"{name}\" is a web address, and Sinew fetches nothing");
+    }
+    let steps: Vec<_> = name.split(['/', '\\']).filter(|step| !step.is_empty() && !step.ends_with(':')).collect();
+    let tails = (0..steps.len()).map(|first| steps[first..].to_vec());
+    let in_usual_folder = steps.last().map(|&file| vec!["textures", file]);
+    let found = tails.chain(in_usual_folder).find_map(|tail| tail.into_iter().try_fold(folder.to_owned(), step_into));
+    found.ok_or_else(|| Error::new(format!("the file \"{name}\" is missing")))
+}
+
+fn step_into(folder: PathBuf, name: &str) -> Option<PathBuf> {
+    let exact = folder.join(name);
+    if exact.exists() {
+        return Some(exact);
+    }
+    let entries = std::fs::read_dir(folder).ok()?.flatten();
+    entries
+        .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == name.to_lowercase())
+        .map(|e| e.path())
+        .min()
+}
+
+/// Replaces `path` in one step, so that it holds the old bytes or all of the new.
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> Result<()> {
+        // Saving through a link replaces what it points to, and keeps the link.
+        let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let old = std::fs::metadata(&target).ok();
+        ensure!(old.as_ref().is_none_or(|old| old.is_file()), "this is not an ordinary file");
+        ensure!(old.as_ref().is_none_or(|old| !old.permissions().readonly()), "the file is read-only");
+        ensure!(folder_of(&target).is_dir(), "its folder does not exist");
+        // `File::create_new` honours the user's default permissions; a plain temporary file is private.
+        let mut file =
+            tempfile::Builder::new().prefix(".sinew-").make_in(folder_of(&target), |p| std::fs::File::create_new(p))?;
+        file.write_all(bytes)?;
+        if let Some(old) = old {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        file.persist(target).map_err(|failed| failed.error)?;
+        Ok(())
+    };
+    write().map_err(|error| error.at("cannot write").in_file(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_gives_the_same_text() {
+        let utf16: Vec<u8> = "\u{feff}tête\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [&utf16[..], b"t\xeate\rb", "\u{feff}tête\nb".as_bytes()] {
+            assert_eq!(decode_text(bytes), "tête\nb");
+        }
+    }
+
+    #[test]
+    fn a_texture_is_found_under_another_computers_path() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("Maps")).unwrap();
+        std::fs::write(folder.path().join("Maps/Skin.png"), "x").unwrap();
+        assert!(find_beside(folder.path(), r"C:\Users\me\maps\skin.PNG").unwrap().is_file());
+        assert!(find_beside(folder.path(), "https://example.com/Maps/Skin.png").is_err());
+    }
+
+    #[test]
+    fn a_refused_write_leaves_the_old_file_and_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.glb");
+        write_atomically(&path, b"old").unwrap();
+        let mut locked = std::fs::metadata(&path).unwrap().permissions();
+        locked.set_readonly(true);
+        std::fs::set_permissions(&path, locked).unwrap();
+        assert!(write_atomically(&path, b"new").unwrap_err().to_string().contains("read-only"));
+        assert_eq!(std::fs::read(&path).unwrap(), b"old");
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

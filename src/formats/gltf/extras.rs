@@ -1,0 +1,196 @@
+//! `extras.sinew`: limits, frames and physics settings. `docs/files.md` describes it.
+
+use std::collections::BTreeMap;
+
+use glam::{Quat, Vec3, Vec4};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::document::Document;
+use crate::error::{Error, Result, bail, ensure};
+use crate::ragdoll::{BodyEdit, Capsule, Obstacle, ObstacleKind, Physics};
+use crate::skeleton::{Joint, JointId, Limits};
+
+const VERSION: u64 = 1;
+const KINDS: [(ObstacleKind, &str); 3] =
+    [(ObstacleKind::Box, "box"), (ObstacleKind::Sphere, "sphere"), (ObstacleKind::Stairs, "stairs")];
+
+#[derive(Serialize, Deserialize, Default)]
+#[serde(default)]
+struct Saved {
+    version: u64,
+    /// By node index.
+    joints: BTreeMap<usize, SavedJoint>,
+    physics: Option<SavedPhysics>,
+}
+
+#[derive(Serialize, Deserialize, Default, PartialEq)]
+#[serde(default)]
+struct SavedJoint {
+    /// To find the joint again if another tool has renumbered the nodes.
+    name: String,
+    limits: Option<SavedLimits>,
+    frame: Option<[f32; 4]>,
+    inferred: Option<bool>,
+    radius: Option<f32>,
+    body: Option<bool>,
+    mass: Option<f32>,
+    capsule: Option<SavedCapsule>,
+    strength: Option<f32>,
+}
+
+#[derive(Serialize, Deserialize, PartialEq)]
+struct SavedLimits {
+    horizontal: [f32; 2],
+    vertical: [f32; 2],
+    twist: [f32; 2],
+}
+
+#[derive(Serialize, Deserialize, PartialEq)]
+struct SavedCapsule {
+    from: Vec3,
+    to: Vec3,
+    radius: f32,
+}
+
+#[derive(Serialize, Deserialize, Default)]
+#[serde(default)]
+struct SavedPhysics {
+    size: Option<f32>,
+    floor: Option<f32>,
+    slope: Option<f32>,
+    gravity: Option<f32>,
+    friction: Option<f32>,
+    damping: Option<f32>,
+    strength: Option<f32>,
+    stays_up: Option<bool>,
+    obstacles: Vec<SavedObstacle>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedObstacle {
+    kind: String,
+    position: Vec3,
+    size: Vec3,
+}
+
+/// Applies the saved settings to `joints`, and returns the physics. `ids` gives each node's joint.
+pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings: &mut Vec<String>) -> Result<Physics> {
+    let Some(raw) = json["extras"].get("sinew").or(json["asset"]["extras"].get("sinew")) else {
+        return Ok(Physics::default());
+    };
+    let mut apply = || {
+        let version = raw["version"].as_u64().unwrap_or(VERSION);
+        ensure!(version <= VERSION, "it has version {version}, from a newer Sinew; this one reads version {VERSION}");
+        let saved = Saved::deserialize(raw).map_err(Error::new)?;
+        let mut physics = saved.physics.unwrap_or_default().into_physics()?;
+        for (node, saved) in saved.joints {
+            let numbered = ids.get(node).copied().filter(|id| joints[id.index()].name == saved.name);
+            let Some(id) =
+                numbered.or_else(|| joints.iter().position(|joint| joint.name == saved.name).map(JointId::new))
+            else {
+                warnings.push(format!("the saved settings of \"{}\" are ignored: no node has that name", saved.name));
+                continue;
+            };
+            let joint = &mut joints[id.index()];
+            joint.is_plain = false;
+            joint.limits = saved.limits.map(|limits| Limits::new(limits.horizontal, limits.vertical, limits.twist));
+            joint.frame = saved.frame.map(Vec4::from).filter(|frame| frame.length().is_normal()).map(Quat::from_vec4);
+            joint.is_inferred = saved.inferred.unwrap_or(false);
+            joint.radius = saved.radius.filter(|radius| radius.is_finite() && *radius > 0.0);
+            let capsule = saved.capsule.map(|SavedCapsule { from, to, radius }| Capsule { from, to, radius });
+            let edit = BodyEdit { is_body: saved.body, mass: saved.mass, capsule, strength: saved.strength };
+            physics.bodies.extend((edit != BodyEdit::default()).then_some((id, edit)));
+        }
+        physics.validate().map(|()| physics)
+    };
+    apply().map_err(|error| error.at("extras.sinew"))
+}
+
+impl SavedPhysics {
+    fn into_physics(self) -> Result<Physics> {
+        let obstacle = |saved: SavedObstacle| match KINDS.iter().find(|(_, name)| *name == saved.kind) {
+            Some(&(kind, _)) => Ok(Obstacle::new(kind, saved.position, saved.size)),
+            None => Err(Error::unknown("obstacle kind", &saved.kind, KINDS.map(|(_, name)| name))),
+        };
+        let usual = Physics::default();
+        Ok(Physics {
+            size: self.size,
+            floor: self.floor,
+            slope: self.slope.unwrap_or(usual.slope),
+            gravity: self.gravity.unwrap_or(usual.gravity),
+            friction: self.friction.unwrap_or(usual.friction),
+            damping: self.damping.unwrap_or(usual.damping),
+            strength: self.strength.unwrap_or(usual.strength),
+            stays_up: self.stays_up.unwrap_or(usual.stays_up),
+            obstacles: self.obstacles.into_iter().map(obstacle).collect::<Result<_>>()?,
+            bodies: BTreeMap::new(),
+        })
+    }
+
+    fn of(physics: &Physics) -> Self {
+        let name = |kind| KINDS.iter().find(|known| known.0 == kind).map_or("", |known| known.1).to_owned();
+        let obstacle = |o: &Obstacle| SavedObstacle { kind: name(o.kind), position: o.position, size: o.size };
+        Self {
+            size: physics.size,
+            floor: physics.floor,
+            slope: Some(physics.slope),
+            gravity: Some(physics.gravity),
+            friction: Some(physics.friction),
+            damping: Some(physics.damping),
+            strength: Some(physics.strength),
+            stays_up: Some(physics.stays_up),
+            obstacles: physics.obstacles.iter().map(obstacle).collect(),
+        }
+    }
+}
+
+/// Stores the settings of `document` in `json`, if it has any. `nodes` gives each joint's node.
+pub(super) fn write(json: &mut Value, document: &Document, nodes: &[usize]) -> Result<()> {
+    let mut saved = Saved { version: VERSION, ..Saved::default() };
+    for id in document.skeleton.joints() {
+        let (joint, edit) = (&document.skeleton[id], document.physics.bodies.get(&id).copied().unwrap_or_default());
+        let entry = SavedJoint {
+            name: String::new(),
+            limits: joint.limits.map(|Limits { horizontal, vertical, twist }| SavedLimits {
+                horizontal,
+                vertical,
+                twist,
+            }),
+            frame: joint.frame.map(Quat::to_array),
+            inferred: joint.is_inferred.then_some(true),
+            radius: joint.radius,
+            body: edit.is_body,
+            mass: edit.mass,
+            capsule: edit.capsule.map(|Capsule { from, to, radius }| SavedCapsule { from, to, radius }),
+            strength: edit.strength,
+        };
+        if entry != SavedJoint::default() {
+            saved.joints.insert(nodes[id.index()], SavedJoint { name: joint.name.clone(), ..entry });
+        }
+    }
+    let world = Physics { bodies: BTreeMap::new(), ..document.physics.clone() };
+    saved.physics = (world != Physics::default()).then(|| SavedPhysics::of(&world));
+
+    // Extras may be any JSON, and another tool's string or list must not be replaced.
+    let has_room = |owner: &Value| owner["extras"].is_object() || owner["extras"].is_null();
+    let owner = if has_room(json) { json } else { &mut json["asset"] };
+    if saved.joints.is_empty() && saved.physics.is_none() && owner["extras"].get("sinew").is_none() {
+        return Ok(());
+    }
+    if !has_room(owner) {
+        bail!("the file's own extras are not objects, so there is no room for Sinew's settings");
+    }
+    // Through text, so that each f32 keeps its short decimal form.
+    let mut value = serde_json::to_string(&saved).and_then(|text| serde_json::from_str(&text)).map_err(Error::new)?;
+    drop_nulls(&mut value);
+    owner["extras"]["sinew"] = value;
+    Ok(())
+}
+
+fn drop_nulls(value: &mut Value) {
+    if let Value::Object(object) = value {
+        object.retain(|_, inner| !inner.is_null());
+        object.values_mut().for_each(drop_nulls);
+    }
+}

@@ -1,0 +1,86 @@
+//! From a glTF to a document.
+
+mod accessors;
+mod clips;
+mod materials;
+mod meshes;
+mod nodes;
+
+use std::cell::Cell;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::container::{self, Reach};
+use super::{Source, extras, list};
+use crate::document::Document;
+use crate::error::{Error, Result, bail, ensure};
+use crate::skeleton::Skeleton;
+
+/// Extensions without which the geometry cannot be read at all.
+const COMPRESSIONS: [(&str, &str); 3] = [
+    ("KHR_draco_mesh_compression", "Draco"),
+    ("EXT_meshopt_compression", "meshopt"),
+    ("KHR_meshopt_compression", "meshopt"),
+];
+
+/// The JSON and its buffers. Nothing in them is trusted until it is looked up through here.
+struct File {
+    json: Value,
+    buffers: Vec<Vec<u8>>,
+    /// How many numbers have been decoded, since accessors can be shared without end.
+    decoded: Cell<usize>,
+}
+
+impl File {
+    /// Item `index` of a top-level array.
+    fn raw(&self, array: &str, index: usize) -> Result<&Value> {
+        let items = list(&self.json[array]);
+        items
+            .get(index)
+            .ok_or_else(|| Error::new(format!("{array}[{index}] is named, but there are only {}", items.len())))
+    }
+
+    /// The same as one of the `gltf` crate's types. Items are parsed one by one, so that one which
+    /// Sinew has no use for cannot refuse the file, and an error has its place.
+    fn typed<'a, T: Deserialize<'a>>(&'a self, array: &str, index: usize) -> Result<T> {
+        T::deserialize(self.raw(array, index)?).map_err(|error| Error::new(error).at(format!("{array}[{index}]")))
+    }
+}
+
+pub(in crate::formats) fn read(bytes: &[u8], folder: &Path, warnings: &mut Vec<String>) -> Result<Document> {
+    let (json, binary) = container::unwrap(bytes)?;
+    for (extension, name) in COMPRESSIONS {
+        if list(&json["extensionsRequired"]).iter().any(|required| required == extension) {
+            bail!("it is compressed with {name} ({extension}), which is not read yet; export it without compression");
+        }
+    }
+    let load = |(index, buffer)| read_buffer(buffer, binary, folder).map_err(|e| e.at(format!("buffers[{index}]")));
+    let buffers = list(&json["buffers"]).iter().enumerate().map(load).collect::<Result<_>>()?;
+    let file = File { json, buffers, decoded: Cell::new(0) };
+
+    let mut tree = nodes::Tree::read(&file)?;
+    let physics = extras::read(&file.json, &mut tree.joints, &tree.ids, warnings)?;
+    let skeleton = Skeleton::new(std::mem::take(&mut tree.joints))?;
+    let images = materials::images(&file, folder, warnings);
+    let parts = meshes::parts(&file, &tree, &materials::materials(&file, &images)?, warnings)?;
+    let clips = clips::clips(&file, &tree, &skeleton, warnings)?;
+
+    let opened = Document { skeleton: Arc::new(skeleton), parts, clips, physics, ..Document::default() };
+    let source = Source { json: file.json, buffers: file.buffers, images, opened: opened.clone() };
+    Ok(Document { source: Some(Arc::new(source)), ..opened })
+}
+
+fn read_buffer(buffer: &Value, binary: Option<&[u8]>, folder: &Path) -> Result<Vec<u8>> {
+    let mut bytes = match (buffer["uri"].as_str(), binary) {
+        (Some(uri), _) => container::fetch(uri, folder, Reach::OwnFolder)?,
+        (None, Some(binary)) => binary.to_vec(),
+        (None, None) => bail!("it has no data"),
+    };
+    let length = super::index(&buffer["byteLength"]).unwrap_or(bytes.len());
+    ensure!(length <= bytes.len(), "the data is truncated: it has {} of its {length} bytes", bytes.len());
+    bytes.truncate(length);
+    Ok(bytes)
+}

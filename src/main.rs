@@ -1,0 +1,5 @@
+//! The `sinew` program.
+
+fn main() -> std::process::ExitCode {
+    sinew::cli::main()
+}

@@ -1,0 +1,15 @@
+//! Transforms, swing and twist, dual quaternions and small geometry.
+
+mod angles;
+mod bounds;
+mod dual_quat;
+pub(crate) mod geometry;
+mod mirror;
+mod transform;
+
+pub use angles::{Angles, Axis};
+pub use bounds::Bounds;
+pub(crate) use dual_quat::DualQuat;
+pub(crate) use mirror::Mirror;
+pub use transform::Transform;
+pub(crate) use transform::{rotation_of, rotation_vector, safe_inverse};

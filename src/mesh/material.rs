@@ -1,0 +1,160 @@
+//! Metal-rough materials and their textures.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use glam::{Affine2, Vec3, Vec4};
+
+use crate::error::{Error, Result};
+
+/// The longest side of an image that is decoded, in pixels.
+const MOST_PIXELS_A_SIDE: u32 = 16_384;
+
+/// An image file's bytes. They are decoded only to be drawn, and saved as they came.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Image {
+    /// For messages.
+    pub name: String,
+    /// PNG, JPEG, WebP, GIF, BMP or TGA.
+    pub bytes: Vec<u8>,
+}
+
+impl Image {
+    /// Holds `bytes` without looking at them.
+    pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), bytes }
+    }
+
+    fn reader(&self) -> image::ImageReader<std::io::Cursor<&[u8]>> {
+        // TGA alone has no signature.
+        let format = image::guess_format(&self.bytes).unwrap_or(image::ImageFormat::Tga);
+        let mut reader = image::ImageReader::with_format(std::io::Cursor::new(&self.bytes[..]), format);
+        let mut limits = image::Limits::default();
+        (limits.max_image_width, limits.max_image_height) = (Some(MOST_PIXELS_A_SIDE), Some(MOST_PIXELS_A_SIDE));
+        reader.limits(limits);
+        reader
+    }
+
+    fn fault(&self, cause: image::ImageError) -> Error {
+        Error::new(format!("image \"{}\" cannot be shown: {cause}", self.name))
+    }
+
+    /// Whether the header is that of an image which can be drawn.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.reader().into_dimensions().map(drop).map_err(|cause| self.fault(cause))
+    }
+
+    pub(crate) fn decode(&self) -> Result<image::RgbaImage> {
+        Ok(self.reader().decode().map_err(|cause| self.fault(cause))?.into_rgba8())
+    }
+
+    /// The bytes in one of the two formats that every engine reads; any other becomes a PNG.
+    pub(crate) fn as_png_or_jpeg(&self) -> Result<(Cow<'_, [u8]>, image::ImageFormat)> {
+        use image::ImageFormat::{Jpeg, Png};
+        if let Ok(format @ (Png | Jpeg)) = image::guess_format(&self.bytes) {
+            return Ok((Cow::Borrowed(&self.bytes), format));
+        }
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        self.decode()?.write_to(&mut bytes, Png).map_err(|cause| self.fault(cause))?;
+        Ok((Cow::Owned(bytes.into_inner()), Png))
+    }
+}
+
+/// What a texture shows outside 0 to 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wrap {
+    /// Tiles.
+    Repeat,
+    /// Tiles, flipping every other.
+    Mirror,
+    /// The edge's colour.
+    Clamp,
+}
+
+/// An image and how it lies on a mesh.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Texture {
+    /// Shared by the textures that use it.
+    pub image: Arc<Image>,
+    /// Which of the mesh's UV sets.
+    pub uv_set: usize,
+    /// Applied to the UVs.
+    pub transform: Affine2,
+    /// Along U and V.
+    pub wrap: [Wrap; 2],
+    /// Whether pixels stay sharp when enlarged.
+    pub is_pixelated: bool,
+}
+
+impl Texture {
+    /// Tiled and filtered, on the first UV set.
+    pub fn new(image: Arc<Image>) -> Self {
+        Self { image, uv_set: 0, transform: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], is_pixelated: false }
+    }
+}
+
+/// What the base colour's alpha does.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Alpha {
+    /// Nothing.
+    Opaque,
+    /// Below this value the surface is a hole.
+    Cutout(f32),
+    /// The surface is see-through.
+    Blend,
+}
+
+/// A surface, as glTF describes it. Colours are linear, and each map multiplies its factor.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// May be empty.
+    pub name: String,
+    /// RGBA.
+    pub color: Vec4,
+    /// sRGB.
+    pub color_map: Option<Texture>,
+    /// 0 to 1.
+    pub metallic: f32,
+    /// 0 to 1.
+    pub roughness: f32,
+    /// Roughness in green, metal in blue.
+    pub metal_rough_map: Option<Texture>,
+    /// In tangent space.
+    pub normal_map: Option<Texture>,
+    /// How strongly the normal map tilts.
+    pub normal_scale: f32,
+    /// Light given off.
+    pub emissive: Vec3,
+    /// sRGB.
+    pub emissive_map: Option<Texture>,
+    /// Holes and transparency.
+    pub alpha: Alpha,
+    /// Whether faces show from behind.
+    pub is_double_sided: bool,
+    /// Whether the base colour is shown with no lighting.
+    pub is_unlit: bool,
+}
+
+impl Default for Material {
+    /// Pale matt clay.
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            color: Vec4::new(0.6, 0.6, 0.6, 1.0),
+            color_map: None,
+            metallic: 0.0,
+            roughness: 0.7,
+            metal_rough_map: None,
+            normal_map: None,
+            normal_scale: 1.0,
+            emissive: Vec3::ZERO,
+            emissive_map: None,
+            alpha: Alpha::Opaque,
+            is_double_sided: true,
+            is_unlit: false,
+        }
+    }
+}

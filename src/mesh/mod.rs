@@ -1,0 +1,80 @@
+//! Geometry and materials.
+
+mod material;
+mod pieces;
+mod ray_tree;
+mod weld;
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec4};
+
+pub use material::{Alpha, Image, Material, Texture, Wrap};
+pub(crate) use pieces::Pieces;
+pub(crate) use ray_tree::RayTree;
+pub(crate) use weld::Weld;
+
+/// Triangles with one material. Each attribute is empty or has a value for every vertex.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// In bind space.
+    pub positions: Vec<Vec3>,
+    /// Without them the faces are shaded flat.
+    pub normals: Vec<Vec3>,
+    /// Two sets, each with its origin at the image's top left.
+    pub uvs: [Vec<Vec2>; 2],
+    /// Linear RGBA, multiplied into the base colour.
+    pub colors: Vec<Vec4>,
+    /// Anticlockwise seen from outside.
+    pub triangles: Vec<[u32; 3]>,
+    /// Applied before skinning.
+    pub morphs: Vec<Morph>,
+    /// How it is shaded.
+    pub material: Arc<Material>,
+}
+
+/// A morph target: offsets that are empty or given for every vertex.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Morph {
+    /// Added to the positions.
+    pub positions: Vec<Vec3>,
+    /// Added to the normals.
+    pub normals: Vec<Vec3>,
+}
+
+impl Mesh {
+    /// A mesh with the default material and no other attribute.
+    pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
+        Self { positions, triangles, ..Self::default() }
+    }
+
+    /// Sets normals that are smooth across seams: each is the area-weighted mean at its place.
+    pub fn smooth_normals(&mut self) {
+        let weld = Weld::new(&self.positions);
+        let mut sums = vec![Vec3::ZERO; weld.positions.len()];
+        for triangle in &self.triangles {
+            let [a, b, c] = triangle.map(|v| self.positions[v as usize]);
+            triangle.iter().for_each(|&v| sums[weld.of_vertex[v as usize] as usize] += (b - a).cross(c - a));
+        }
+        self.normals = weld.of_vertex.iter().map(|&w| sums[w as usize].normalize_or(Vec3::Y)).collect();
+    }
+}
+
+/// Each edge of `triangles` once, lower index first, in order.
+pub(crate) fn edges(triangles: &[[u32; 3]]) -> Vec<[u32; 2]> {
+    let sides = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    let mut edges: Vec<_> = sides.filter(|[a, b]| a != b).map(|[a, b]| [a.min(b), a.max(b)]).collect();
+    edges.sort_unstable();
+    edges.dedup();
+    edges
+}
+
+pub(crate) fn srgb_to_linear(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+pub(crate) fn linear_to_srgb(value: f32) -> f32 {
+    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+}

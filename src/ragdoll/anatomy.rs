@@ -1,0 +1,168 @@
+//! A model's bodies at rest: their masses, shapes and tree.
+
+use glam::Vec3;
+
+use super::flesh::{self, Flesh, Sample};
+use super::{Capsule, Physics, links, selection};
+use crate::error::{Result, ensure};
+use crate::math::Bounds;
+use crate::math::geometry::{distance_to_segment, principal_axes};
+use crate::skeleton::{JointId, Skeleton};
+use crate::skin::Part;
+
+/// In kg/m³: water, as flesh nearly is.
+const DENSITY: f32 = 1000.0;
+/// No capsule is thinner than this share of the figure's size.
+const LEAST_RADIUS: f32 = 0.008;
+/// A body is at most this many times lighter than its neighbours. The solver passes a load through
+/// a light body too slowly to keep a joint shut.
+const MOST_MASS_RATIO: f32 = 8.0;
+/// The most bodies in one figure. Self-collision is quadratic in them.
+const MOST_BODIES: usize = 1000;
+
+/// One rigid piece. Places are in model space at rest.
+#[derive(Debug, Clone)]
+pub(crate) struct BodyPlan {
+    /// The joint that it starts at, and moves with.
+    pub joint: JointId,
+    /// The body that it hangs from; none for the trunk.
+    pub parent: Option<usize>,
+    /// Where it turns on that.
+    pub pivot: Vec3,
+    /// Whether the skeleton hangs it from something else, as with a foot that is an IK target.
+    pub is_detached: bool,
+    pub centre: Vec3,
+    pub capsule: Capsule,
+    /// Whether the user's capsule, not the mesh, meets the floor.
+    pub has_own_capsule: bool,
+    /// In kilograms.
+    pub mass: f32,
+    /// The mean square distance of its skin from its centre.
+    pub spread: f32,
+    /// Around its skin.
+    pub bounds: Bounds,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Anatomy {
+    pub bodies: Vec<BodyPlan>,
+    /// The bodies with each parent before its children; the trunk is first.
+    pub order: Vec<usize>,
+    /// The body that carries each joint; none for a helper that physics leaves where it is.
+    pub body_of: Vec<Option<usize>>,
+    /// Around the model at rest.
+    pub bounds: Bounds,
+    /// The figure's longest side without what it holds, in model units.
+    pub size: f32,
+    /// Model units in a metre.
+    pub metre: f32,
+    /// Whether there is no mesh, so that capsules meet the floor.
+    pub is_bare: bool,
+}
+
+impl Anatomy {
+    pub fn new(skeleton: &Skeleton, parts: &[Part], physics: &Physics) -> Result<Self> {
+        ensure!(skeleton.base().is_some(), "the model has no skeleton to fall with; `sinew rig` makes one");
+        let flesh = Flesh::new(skeleton, parts);
+        ensure!(flesh.bounds.extent().length_squared().is_finite(), "the model is too large for its size to be finite");
+        let is_body = selection::choose(skeleton, &flesh, physics);
+        let joints: Vec<_> = skeleton.joints().filter(|joint| is_body[joint.index()]).collect();
+        ensure!(joints.len() <= MOST_BODIES, "the ragdoll would pass the limit of {MOST_BODIES} bodies");
+        let mut body_of = vec![None; skeleton.len()];
+        for joint in skeleton.joints() {
+            body_of[joint.index()] =
+                joints.binary_search(&joint).ok().or_else(|| body_of[skeleton.parent(joint)?.index()]);
+        }
+        let (size, metre) = (flesh.size(), flesh.bounds.size() / physics.real_size(flesh.bounds.size()));
+        let mut samples = vec![Vec::new(); joints.len()];
+        for joint in skeleton.joints() {
+            if let Some(body) = body_of[joint.index()] {
+                samples[body].extend(&flesh.samples[joint.index()]);
+            }
+        }
+        let plan = |(&joint, samples): (&JointId, &Vec<Sample>)| {
+            let parent = skeleton.parent(joint).and_then(|parent| body_of[parent.index()]);
+            BodyPlan { parent, ..BodyPlan::around(joint, skeleton.rest_model().position(joint), samples, size, metre) }
+        };
+        let bodies = joints.iter().zip(&samples).map(plan).collect();
+        let mut anatomy =
+            Self { bodies, order: Vec::new(), body_of, bounds: flesh.bounds, size, metre, is_bare: flesh.is_bare };
+        links::connect(&mut anatomy, skeleton, &flesh);
+        anatomy.even_out_masses();
+        for body in &mut anatomy.bodies {
+            let edit = physics.bodies.get(&body.joint).copied().unwrap_or_default();
+            body.mass = edit.mass.unwrap_or(body.mass);
+            if let Some(capsule) = edit.capsule {
+                (body.capsule, body.centre, body.has_own_capsule) = (capsule, capsule.from.midpoint(capsule.to), true);
+            }
+        }
+        Ok(anatomy)
+    }
+
+    fn even_out_masses(&mut self) {
+        for &body in self.order.iter().rev().chain(&self.order) {
+            let Some(parent) = self.bodies[body].parent else { continue };
+            let least = self.bodies[body].mass.max(self.bodies[parent].mass) / MOST_MASS_RATIO;
+            for either in [body, parent] {
+                self.bodies[either].mass = self.bodies[either].mass.max(least);
+            }
+        }
+    }
+
+    /// The body that starts at `joint`.
+    pub fn body_at(&self, joint: JointId) -> Option<&BodyPlan> {
+        self.body_of[joint.index()].map(|body| &self.bodies[body]).filter(|body| body.joint == joint)
+    }
+
+    pub fn children(&self, body: usize) -> impl Iterator<Item = usize> {
+        (0..self.bodies.len()).filter(move |&child| self.bodies[child].parent == Some(body))
+    }
+
+    /// `body`, its parent, and so on up.
+    pub fn ancestry(&self, body: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(body), |&below| self.bodies[below].parent)
+    }
+
+    /// The way that the figure faces, as far as its feet tell.
+    pub fn forward(&self) -> Vec3 {
+        super::limbs::Limbs::new(self).forward
+    }
+
+    pub fn mass(&self) -> f32 {
+        self.bodies.iter().map(|body| body.mass).sum()
+    }
+}
+
+impl BodyPlan {
+    /// Fits a cylinder to the second moments of the skin.
+    fn around(joint: JointId, pivot: Vec3, samples: &[Sample], size: f32, metre: f32) -> Self {
+        let centre = flesh::centre(samples.iter()).unwrap_or(pivot);
+        // In figure lengths, so that no scale of model overflows or vanishes.
+        let axes =
+            principal_axes(samples.iter().map(|sample| ((sample.place - centre) / size, sample.area / size / size)));
+        let [long, wide, thin] = axes.map(|(_, mean_square)| mean_square.sqrt().max(0.7 * LEAST_RADIUS) * size);
+        // A tube's wall has a mean square of r²/2 across it, and of L²/12 along it.
+        let radius = (2.0 * wide * thin).sqrt();
+        let half = (3f32.sqrt() * long - radius).max(0.0);
+        let volume = std::f32::consts::PI * (radius / metre).powi(2) * (2.0 * half + 1.5 * radius) / metre;
+        let capsule =
+            Capsule { from: centre - axes[0].0 * half, to: centre + axes[0].0 * half, radius: radius.min(1.6 * thin) };
+        Self {
+            joint,
+            parent: None,
+            pivot,
+            is_detached: false,
+            centre,
+            capsule,
+            has_own_capsule: false,
+            mass: DENSITY * volume,
+            spread: long * long + wide * wide + thin * thin,
+            bounds: samples.iter().map(|sample| sample.place).chain([centre]).collect(),
+        }
+    }
+
+    /// How far outside the capsule `point` is; zero inside.
+    pub fn gap_to(&self, point: Vec3) -> f32 {
+        (distance_to_segment(point, self.capsule.from, self.capsule.to) - self.capsule.radius).max(0.0)
+    }
+}

@@ -1,0 +1,236 @@
+//! Making a figure's bodies and joints in a pose, and setting them moving.
+//!
+//! A body's own axes are the model's at this moment, so its orientation is its turn since then.
+
+use glam::{DMat3, DQuat, DVec3, Quat, Vec3};
+
+use super::Capsule;
+use super::anatomy::{Anatomy, BodyPlan};
+use crate::math::geometry::{principal_axes, sphere_directions};
+use crate::math::{Axis, rotation_of, rotation_vector, safe_inverse};
+use crate::skeleton::{ModelPose, Pose, Skeleton};
+use crate::skin::{Part, Skinning};
+use crate::verlet::{Body, Joint, Probe, STEP, Shape};
+
+/// A body's outline is its skin's furthest point in this many directions.
+const OUTLINE_DIRECTIONS: usize = 72;
+/// The fastest start, in figure lengths and radians a second. A stepped key is a jump, not a speed.
+const MOST_SPEED: f32 = 8.0;
+const MOST_SPIN: f32 = 20.0;
+/// A figure that goes limp is never in perfect balance: each joint starts off at up to this many
+/// times its range each second. Without it a straight leg stands and a straight snake lands straight.
+const SLUMP_RATE: f64 = 1.5;
+/// The most motion, in figure lengths a second, that slumping gives.
+const SLUMP_SPEED: f64 = 0.35;
+
+/// The moment at which physics takes over.
+#[derive(Debug, Clone)]
+pub(crate) struct Launch {
+    pub pose: Pose,
+    /// Two poses one step apart, whose difference is the figure's motion.
+    pub motion: Option<[Pose; 2]>,
+    /// Added to every body, in m/s.
+    pub push: Vec3,
+    /// About the centre of mass, in radians a second.
+    pub spin: Vec3,
+    /// Chooses how it slumps.
+    pub seed: u64,
+}
+
+pub(super) struct Builder<'a> {
+    pub skeleton: &'a Skeleton,
+    pub anatomy: &'a Anatomy,
+    /// The starting pose.
+    pub model: &'a ModelPose,
+}
+
+impl Builder<'_> {
+    fn metres(&self, length: Vec3) -> DVec3 {
+        length.as_dvec3() / f64::from(self.anatomy.metre)
+    }
+
+    /// Where a rest point of a body is in `model`.
+    fn carried(&self, model: &ModelPose, plan: &BodyPlan, point: Vec3) -> Vec3 {
+        let rest = &self.skeleton.rest_model()[plan.joint];
+        model[plan.joint].transform_point3(safe_inverse(rest).transform_point3(point))
+    }
+
+    fn shape(&self, capsule: Capsule, centre: Vec3) -> Shape {
+        Shape {
+            ends: [capsule.from, capsule.to].map(|end| self.metres(end - centre)),
+            radius: f64::from(capsule.radius / self.anatomy.metre),
+        }
+    }
+
+    pub fn bodies(&self, parts: &[Part], pose: &Pose) -> Vec<Body> {
+        let mut skins = vec![Vec::new(); self.anatomy.bodies.len()];
+        for part in parts {
+            for (vertex, place) in
+                part.deform(self.skeleton, pose, self.model, Skinning::Linear).positions.into_iter().enumerate()
+            {
+                let body = part.owner(self.skeleton, vertex).and_then(|joint| self.anatomy.body_of[joint.index()]);
+                if let Some(body) = body {
+                    skins[body].push(place);
+                }
+            }
+        }
+        let body = |(at, (plan, skin)): (usize, (&BodyPlan, &Vec<Vec3>))| {
+            let now = |point| self.carried(self.model, plan, point);
+            let centre = now(plan.centre);
+            let shape =
+                self.shape(Capsule { from: now(plan.capsule.from), to: now(plan.capsule.to), ..plan.capsule }, centre);
+            let is_capsule = plan.has_own_capsule || self.anatomy.is_bare || skin.is_empty();
+            let points = if is_capsule { Vec::new() } else { outline(skin, centre, self.anatomy.size) };
+            let mut probes: Vec<_> = points
+                .into_iter()
+                .map(|p| Probe { centre: self.metres(p - centre), radius: 0.0, meets_floor: true })
+                .collect();
+            let balls = (shape.ends[0].distance(shape.ends[1]) / shape.radius).ceil().clamp(1.0, 12.0);
+            let ball = |ball: usize| Probe {
+                centre: shape.ends[0].lerp(shape.ends[1], ball as f64 / balls),
+                radius: shape.radius,
+                meets_floor: is_capsule,
+            };
+            probes.extend((0..=balls as usize).map(ball));
+            // A pivot far out on a body with little inertia would spin it instead of moving it.
+            let pivots = self
+                .anatomy
+                .children(at)
+                .map(|child| self.anatomy.bodies[child].pivot)
+                .chain(plan.parent.map(|_| plan.pivot));
+            let lever = pivots.map(|pivot| pivot.distance_squared(plan.centre)).fold(0.0, f32::max);
+            let gyration = (0.6 * plan.spread).max(0.35 * lever) / self.anatomy.metre.powi(2);
+            Body::new(self.metres(centre), f64::from(plan.mass), f64::from(plan.mass * gyration), shape, probes)
+        };
+        self.anatomy.bodies.iter().zip(&skins).enumerate().map(body).collect()
+    }
+
+    /// One for each body after the trunk, in the anatomy's order.
+    pub fn joints(&self, bodies: &[Body]) -> Vec<Joint> {
+        let (skeleton, plans) = (self.skeleton, &self.anatomy.bodies);
+        let turned = |plan: &BodyPlan| {
+            rotation_of(&self.model[plan.joint]) * rotation_of(&skeleton.rest_model()[plan.joint]).inverse()
+        };
+        let joint = |&child: &usize| {
+            let (plan, parent) = (&plans[child], plans[child].parent?);
+            let (frame, limits) = (skeleton.frame(plan.joint), skeleton.limits(plan.joint));
+            let frames = if plan.is_detached {
+                [turned(&plans[parent]) * frame, turned(plan) * frame]
+            } else {
+                let above = skeleton.posed_frame(self.model, plan.joint);
+                [above, turned(plan) * frame]
+            };
+            let pivot = self.metres(self.carried(self.model, plan, plan.pivot));
+            let limits = [Axis::Vertical, Axis::Horizontal, Axis::Twist]
+                .map(|axis| limits[axis].map(|degrees| f64::from(degrees).to_radians()));
+            let frames = frames.map(|frame: Quat| frame.as_dquat().normalize());
+            Some(Joint::new([parent, child], [parent, child].map(|body| pivot - bodies[body].position), frames, limits))
+        };
+        self.anatomy.order.iter().filter_map(joint).collect()
+    }
+
+    /// How deep each pair of capsules is in each other at rest, which is the artist's intent.
+    pub fn overlaps(&self) -> Vec<([usize; 2], f64)> {
+        let shapes: Vec<_> =
+            self.anatomy.bodies.iter().map(|plan| self.shape(plan.capsule, self.anatomy.bounds.centre())).collect();
+        let overlap = |[a, b]: [usize; 2]| {
+            let (depth, least) = (shapes[a].overlap(&shapes[b]).0, shapes[a].radius.min(shapes[b].radius));
+            // Neighbours once removed would jam the joint between them.
+            let is_close_kin =
+                self.anatomy.ancestry(a).take(3).any(|x| x == b) || self.anatomy.ancestry(b).take(3).any(|x| x == a);
+            match depth {
+                _ if depth > least || (is_close_kin && depth > -0.3 * least) => Some(([a, b], f64::INFINITY)),
+                _ => (depth > -0.1 * least).then_some(([a, b], depth + 0.2 * least)),
+            }
+        };
+        (0..shapes.len()).flat_map(|b| (0..b).map(move |a| [a, b])).filter_map(overlap).collect()
+    }
+
+    /// Gives the bodies the motion of the launch. `limpness` is 1 for no muscle under Earth's gravity.
+    pub fn set_moving(&self, bodies: &mut [Body], joints: &[Joint], launch: &Launch, limpness: f64) {
+        let mut motions = vec![(DVec3::ZERO, DVec3::ZERO); bodies.len()];
+        if let Some([before, after]) =
+            launch.motion.as_ref().map(|poses| poses.each_ref().map(|pose| self.skeleton.model_pose(pose)))
+        {
+            for (plan, motion) in self.anatomy.bodies.iter().zip(&mut motions) {
+                let moved = self.carried(&after, plan, plan.centre) - self.carried(&before, plan, plan.centre);
+                let turned =
+                    rotation_vector(rotation_of(&after[plan.joint]) * rotation_of(&before[plan.joint]).inverse());
+                let velocity = (moved / STEP as f32).clamp_length_max(MOST_SPEED * self.anatomy.size);
+                *motion = (self.metres(velocity), (turned / STEP as f32).clamp_length_max(MOST_SPIN).as_dvec3());
+            }
+        }
+        let size = f64::from(self.anatomy.size / self.anatomy.metre);
+        let slump = slump(bodies, joints, launch.seed);
+        // A figure in motion is off balance already, and that motion must be what carries on.
+        let (moving, slumping) = (speed(bodies, &motions), speed(bodies, &slump).max(1e-12));
+        let most = if moving > 0.01 * size { 0.3 * moving } else { SLUMP_SPEED * size };
+        let amount = limpness * (most / slumping).min(1.0);
+        let (centre, spin) = (mean(bodies, |body| bodies[body].position), launch.spin.as_dvec3());
+        for ((body, motion), slump) in bodies.iter_mut().zip(motions).zip(slump) {
+            let thrown = launch.push.as_dvec3() + spin.cross(body.position - centre);
+            body.add_velocity(motion.0 + slump.0 * amount + thrown, motion.1 + slump.1 * amount + spin);
+        }
+    }
+}
+
+/// The points of `skin` that stick out furthest. Directions are spread over the skin's own
+/// proportions, or a long limb would get points at its ends alone.
+fn outline(skin: &[Vec3], centre: Vec3, size: f32) -> Vec<Vec3> {
+    let axes = principal_axes(skin.iter().map(|&point| ((point - centre) / size, 1.0)));
+    let [x, y, z] = axes.map(|(axis, mean_square)| axis / mean_square.sqrt().max(1e-3));
+    let furthest = |way: Vec3| {
+        let way = x * way.x + y * way.y + z * way.z;
+        (0..skin.len()).max_by(|&a, &b| (skin[a] - centre).dot(way).total_cmp(&(skin[b] - centre).dot(way)))
+    };
+    let mut chosen: Vec<_> = sphere_directions(OUTLINE_DIRECTIONS).filter_map(furthest).collect();
+    chosen.sort_unstable();
+    chosen.dedup();
+    chosen.into_iter().map(|vertex| skin[vertex]).collect()
+}
+
+fn mean(bodies: &[Body], value: impl Fn(usize) -> DVec3) -> DVec3 {
+    (0..bodies.len()).map(|body| value(body) * bodies[body].mass()).sum::<DVec3>()
+        / bodies.iter().map(Body::mass).sum::<f64>()
+}
+
+/// The root mean square speed of the bodies about their centre of mass.
+fn speed(bodies: &[Body], motions: &[(DVec3, DVec3)]) -> f64 {
+    let drift = mean(bodies, |body| motions[body].0);
+    mean(bodies, |body| (motions[body].0 - drift).powf(2.0)).element_sum().sqrt()
+}
+
+/// Velocities and spins that turn each joint toward the slack side of its range, and leave the
+/// figure's momentum as it was.
+fn slump(bodies: &[Body], joints: &[Joint], seed: u64) -> Vec<(DVec3, DVec3)> {
+    let (mut random, mut motions) = (fastrand::Rng::with_seed(seed), vec![(DVec3::ZERO, DVec3::ZERO); bodies.len()]);
+    for joint in joints {
+        let [parent, child] = joint.bodies;
+        let mut rate = |[low, high]: [f64; 2]| {
+            let (low, high) = (low.max(-1.5), high.min(1.5));
+            SLUMP_RATE * (0.5 * (low + high) + (high - low - (low + high).abs()) * (random.f64() - 0.5) * 2.0)
+        };
+        let (velocity, spin) = motions[parent];
+        let own = spin + joint.frames[0] * DVec3::new(rate(joint.limits[0]), rate(joint.limits[1]), 0.0);
+        motions[child] = (velocity + spin.cross(joint.anchors[0]) - own.cross(joint.anchors[1]), own);
+    }
+    let (centre, drift) = (mean(bodies, |body| bodies[body].position), mean(bodies, |body| motions[body].0));
+    let (mut inertia, mut momentum) = (DMat3::ZERO, DVec3::ZERO);
+    for (body, (velocity, spin)) in bodies.iter().zip(&motions) {
+        let (arm, mass) = (body.position - centre, body.mass());
+        inertia += DMat3::IDENTITY * (body.inertia() + mass * arm.length_squared())
+            - DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z) * mass;
+        momentum += arm.cross(*velocity) * mass + *spin * body.inertia();
+    }
+    let whole = inertia.inverse() * momentum;
+    bodies
+        .iter()
+        .zip(motions)
+        .map(|(body, (velocity, spin))| (velocity - drift - whole.cross(body.position - centre), spin - whole))
+        .collect()
+}
+
+/// A body's turn from `from` to `to`.
+pub(super) fn turn_between(from: &ModelPose, to: &ModelPose, plan: &BodyPlan) -> DQuat {
+    (rotation_of(&to[plan.joint]) * rotation_of(&from[plan.joint]).inverse()).as_dquat().normalize()
+}

@@ -1,0 +1,91 @@
+//! Which joints get a body. The rest ride along. It is decided from geometry, never from names.
+
+use super::Physics;
+use super::flesh::{self, Flesh};
+use crate::math::Bounds;
+use crate::math::geometry::{along_segment, distance_to_segment};
+use crate::skeleton::{JointId, Skeleton};
+
+// Areas are shares of the whole surface, and lengths of the figure's longest side.
+/// What a joint must carry to be more than a finger or an eyelid.
+const LEAST_AREA: f32 = 0.007;
+const LEAST_REACH: f32 = 0.065;
+/// What reaches this far swings, however thin it is: a whip of a tail, a spider's leg.
+const LONG_REACH: f32 = 0.15;
+/// A shorter bone is folded into its parent's body.
+const LEAST_BONE: f32 = 0.04;
+/// A joint with less skin of its own is a helper.
+const LEAST_OWN_AREA: f32 = 0.0005;
+/// A twist bone lies this near its parent's bone.
+const ON_THE_BONE: f32 = 0.015;
+
+/// What hangs from a joint, gathered from the tips inward.
+#[derive(Clone)]
+struct Below {
+    area: f32,
+    bounds: Bounds,
+    /// The area that no body further down has taken.
+    loose_area: f32,
+    /// The nearest bodies further down.
+    bodies: Vec<JointId>,
+}
+
+/// Whether each joint starts a body. At least one does.
+pub(super) fn choose(skeleton: &Skeleton, flesh: &Flesh, physics: &Physics) -> Vec<bool> {
+    let (size, total) = (flesh.size(), skeleton.joints().map(|joint| flesh.area(joint)).sum::<f32>());
+    let place = |joint| skeleton.rest_model().position(joint);
+    let own = |joint: JointId| {
+        let bounds = flesh.samples[joint.index()].iter().map(|sample| sample.place).collect();
+        Below { area: flesh.area(joint), bounds, loose_area: flesh.area(joint), bodies: Vec::new() }
+    };
+    let mut below: Vec<Below> = skeleton.nodes().map(own).collect();
+    let mut is_body = vec![false; skeleton.len()];
+    for joint in skeleton.joints().rev() {
+        let mut here = below[joint.index()].clone();
+        let reach = if here.bounds.is_empty() { 0.0 } else { here.bounds.extent().length() * 0.9 } / size;
+        let is_big = (here.area >= LEAST_AREA * total && reach >= LEAST_REACH) || reach >= LONG_REACH;
+        let is_topmost = skeleton.ancestry(joint).skip(1).take(8).all(|above| !flesh.moves_something[above.index()]);
+        let automatic = match here.bodies[..] {
+            _ if here.loose_area < LEAST_OWN_AREA * total => false,
+            [] => is_big && (is_topmost || !is_passenger(skeleton, flesh, joint, size)),
+            [next] => is_topmost || place(joint).distance(place(next)) >= LEAST_BONE * size,
+            _ => true,
+        };
+        is_body[joint.index()] = physics.bodies.get(&joint).and_then(|edit| edit.is_body).unwrap_or(automatic);
+        if is_body[joint.index()] {
+            (here.loose_area, here.bodies) = (0.0, vec![joint]);
+        }
+        if let Some(parent) = skeleton.parent(joint).map(|parent| &mut below[parent.index()]) {
+            parent.area += here.area;
+            parent.loose_area += here.loose_area;
+            parent.bodies.append(&mut here.bodies);
+            here.bounds
+                .corners()
+                .into_iter()
+                .filter(|_| !here.bounds.is_empty())
+                .for_each(|corner| parent.bounds.include(corner));
+        }
+    }
+    if let Some(base) = skeleton.base().filter(|_| !is_body.contains(&true)) {
+        is_body[base.index()] = true;
+    }
+    is_body
+}
+
+/// Whether a joint at the end of a chain only shapes its parent's flesh: a twist bone beside the
+/// limb's own child, or a marker at the far end of the part that it holds.
+fn is_passenger(skeleton: &Skeleton, flesh: &Flesh, joint: JointId, size: f32) -> bool {
+    let Some(parent) = skeleton.parent(joint) else { return false };
+    let place = |joint| skeleton.rest_model().position(joint);
+    let (here, start) = (place(joint), place(parent));
+    let Some(centre) = flesh::centre(flesh.samples[joint.index()].iter()) else { return false };
+    let is_along = |&sibling: &JointId| {
+        sibling != joint
+            && along_segment(here, start, place(sibling)) < 0.9
+            && distance_to_segment(here, start, place(sibling)) < ON_THE_BONE * size
+            && distance_to_segment(centre, start, place(sibling)) < 2.0 * ON_THE_BONE * size
+    };
+    let is_behind = (centre - here).dot(here - start) < 0.0 && flesh.area(parent) < 0.25 * flesh.area(joint);
+    skeleton.children(parent).iter().take(16).any(is_along)
+        || (is_behind && skeleton.children(parent).len() == 1 && skeleton.children(joint).is_empty())
+}

@@ -1,0 +1,158 @@
+//! What users can change about the physics. All of it is saved with the model.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use crate::error::{Result, ensure};
+use crate::skeleton::JointId;
+
+/// A model whose longest side is in this range is taken to be in metres.
+const LIKELY_METRES: std::ops::RangeInclusive<f32> = 0.2..=5.0;
+/// Any other is taken to be this many metres long.
+const USUAL_SIZE: f32 = 1.8;
+
+/// The world that a ragdoll falls in, and changes to its automatic bodies.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Physics {
+    /// How many metres the model's longest side really is. See [`Physics::real_size`].
+    pub size: Option<f32>,
+    /// The floor's height in model units; by default the lowest point at rest.
+    pub floor: Option<f32>,
+    /// Degrees by which the floor falls away toward +Z.
+    pub slope: f32,
+    /// What stands on the floor.
+    pub obstacles: Vec<Obstacle>,
+    /// Downward, in m/s².
+    pub gravity: f32,
+    /// The coefficient between a body and the floor.
+    pub friction: f32,
+    /// How sluggish the joints are; 1 is flesh.
+    pub damping: f32,
+    /// Of every muscle that has none of its own, from 0 (limp) to 1 (stiff).
+    pub strength: f32,
+    /// Whether muscles also hold the trunk where the pose has it, so that the figure stays on its feet.
+    pub stays_up: bool,
+    /// By the joint that the body starts at.
+    pub bodies: BTreeMap<JointId, BodyEdit>,
+}
+
+impl Default for Physics {
+    fn default() -> Self {
+        Self {
+            size: None,
+            floor: None,
+            slope: 0.0,
+            obstacles: Vec::new(),
+            gravity: 9.81,
+            friction: 0.8,
+            damping: 1.0,
+            strength: 0.0,
+            stays_up: false,
+            bodies: BTreeMap::new(),
+        }
+    }
+}
+
+/// A fixed solid. Lengths are metres, from the point of the floor below the model's centre.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// Its shape.
+    pub kind: ObstacleKind,
+    /// The middle of its underside.
+    pub position: Vec3,
+    /// Width, height and depth. A sphere's diameter is the height.
+    pub size: Vec3,
+}
+
+/// The shape of an [`Obstacle`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ObstacleKind {
+    /// A block.
+    Box,
+    /// A ball.
+    Sphere,
+    /// A landing, and steps that go down from it toward +Z.
+    Stairs,
+}
+
+impl Obstacle {
+    /// From its parts.
+    pub fn new(kind: ObstacleKind, position: Vec3, size: Vec3) -> Self {
+        Self { kind, position, size }
+    }
+}
+
+/// The points within `radius` of a segment.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Capsule {
+    /// One end of the segment.
+    pub from: Vec3,
+    /// The other.
+    pub to: Vec3,
+    /// In the segment's units.
+    pub radius: f32,
+}
+
+/// A user's changes to one joint's body. What is none stays automatic.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[non_exhaustive]
+pub struct BodyEdit {
+    /// Whether the joint has a body of its own, or rides on its parent's.
+    pub is_body: Option<bool>,
+    /// In kilograms.
+    pub mass: Option<f32>,
+    /// Replaces the mesh's outline. In model space at rest.
+    pub capsule: Option<Capsule>,
+    /// Of the muscles of this joint and its subtree, from 0 to 1.
+    pub strength: Option<f32>,
+}
+
+/// Refuses a value outside `low` to `high`, or NaN.
+pub(crate) fn ensure_within(what: &str, value: f32, low: f32, high: f32) -> Result<()> {
+    ensure!((low..=high).contains(&value), "{what} must be from {low} to {high}, not {value}");
+    Ok(())
+}
+
+impl Physics {
+    /// The metres of a model whose longest side is `units` long: [`size`](Self::size) if given,
+    /// else `units` if that is from 0.2 to 5, else 1.8.
+    pub fn real_size(&self, units: f32) -> f32 {
+        self.size.unwrap_or(if LIKELY_METRES.contains(&units) { units } else { USUAL_SIZE })
+    }
+
+    /// Whether any joint has any strength.
+    pub(crate) fn has_muscles(&self) -> bool {
+        self.strength > 0.0 || self.bodies.values().any(|body| body.strength.is_some_and(|strength| strength > 0.0))
+    }
+
+    /// Refuses values that no simulation could use.
+    pub fn validate(&self) -> Result<()> {
+        self.size.map_or(Ok(()), |size| ensure_within("the size in metres", size, 0.01, 1000.0))?;
+        ensure!(self.floor.is_none_or(f32::is_finite), "the floor's height is not a finite number");
+        ensure_within("the slope in degrees", self.slope, -60.0, 60.0)?;
+        ensure_within("gravity", self.gravity, 0.0, 100.0)?;
+        ensure_within("friction", self.friction, 0.0, 10.0)?;
+        ensure_within("damping", self.damping, 0.0, 20.0)?;
+        ensure_within("strength", self.strength, 0.0, 1.0)?;
+        for obstacle in &self.obstacles {
+            obstacle
+                .position
+                .to_array()
+                .iter()
+                .try_for_each(|&x| ensure_within("an obstacle's place", x, -1e4, 1e4))?;
+            obstacle.size.to_array().iter().try_for_each(|&x| ensure_within("an obstacle's size", x, 1e-3, 1e3))?;
+        }
+        for body in self.bodies.values() {
+            body.mass.map_or(Ok(()), |mass| ensure_within("a body's mass in kilograms", mass, 1e-6, 1e9))?;
+            body.strength.map_or(Ok(()), |strength| ensure_within("strength", strength, 0.0, 1.0))?;
+            let is_sound =
+                |c: Capsule| c.from.is_finite() && c.to.is_finite() && c.radius.is_finite() && c.radius > 0.0;
+            ensure!(body.capsule.is_none_or(is_sound), "a body's capsule needs finite ends and a radius above 0");
+        }
+        Ok(())
+    }
+}

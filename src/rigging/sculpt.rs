@@ -1,0 +1,208 @@
+//! One closed, smooth surface round soft shapes: their distance field, meshed by surface nets
+//! (Gibson 1998).
+
+use glam::{IVec3, Vec3};
+
+use crate::error::{Result, ensure};
+use crate::math::Bounds;
+use crate::math::geometry::along_segment;
+use crate::mesh::Mesh;
+use crate::skeleton::Skeleton;
+
+/// The most cells in the grid: 128 MB of distances.
+const MOST_CELLS: f32 = 3.2e7;
+
+/// A tapered limb, squashed along the model's axes.
+#[derive(Debug, Clone, Copy)]
+struct Shape {
+    ends: [Vec3; 2],
+    radii: [f32; 2],
+    squash: Vec3,
+    blend: f32,
+}
+
+impl Shape {
+    fn distance(&self, point: Vec3) -> f32 {
+        let [from, to, point] = [self.ends[0], self.ends[1], point].map(|place| place / self.squash);
+        let t = along_segment(point, from, to);
+        let out = point - from.lerp(to, t);
+        // Divided by the slope of the squashed field, to be a true distance near the surface.
+        let slope = (out.normalize_or(Vec3::Y) / self.squash).length();
+        (out.length() - (self.radii[0] + (self.radii[1] - self.radii[0]) * t)) / slope
+    }
+
+    fn bounds(&self, margin: f32) -> Bounds {
+        let reach = self.squash * self.radii[0].max(self.radii[1]) + margin;
+        self.ends.iter().flat_map(|&end| [end - reach, end + reach]).collect()
+    }
+
+    /// The smooth minimum of this shape's distance and `others`.
+    fn melt(&self, others: f32, point: Vec3) -> f32 {
+        let own = self.distance(point);
+        let overlap = (self.blend - (own - others).abs()).max(0.0);
+        own.min(others) - overlap * overlap / (4.0 * self.blend).max(f32::MIN_POSITIVE)
+    }
+}
+
+/// Soft shapes that melt into one surface, like lumps of clay.
+#[derive(Debug, Clone, Default)]
+pub struct Sculpt {
+    shapes: Vec<Shape>,
+}
+
+impl Sculpt {
+    /// Adds a limb with a radius at each end, multiplied by `squash` along X, Y and Z. It melts
+    /// into the shapes before it over a distance of about `blend`.
+    pub fn limb(&mut self, from: (Vec3, f32), to: (Vec3, f32), squash: Vec3, blend: f32) {
+        self.shapes.push(Shape { ends: [from.0, to.0], radii: [from.1, to.1], squash, blend });
+    }
+
+    /// Adds an ellipsoid.
+    pub fn lump(&mut self, centre: Vec3, radii: Vec3, blend: f32) {
+        let radius = radii.max_element();
+        self.limb((centre, radius), (centre, radius), radii / radius, blend);
+    }
+
+    /// The surface, with edges about `cell` long.
+    pub fn mesh(&self, cell: f32) -> Result<Mesh> {
+        let is_sound =
+            |s: &Shape| s.bounds(s.blend).extent().is_finite() && s.squash.min_element() > 0.0 && s.blend >= 0.0;
+        ensure!(
+            cell > 0.0 && !self.shapes.is_empty() && self.shapes.iter().all(is_sound),
+            "a sculpt needs shapes with finite, positive sizes"
+        );
+        let margin = 2.0 * cell + self.shapes.iter().map(|shape| shape.blend).fold(0.0, f32::max);
+        let boxes: Vec<_> = self.shapes.iter().map(|shape| shape.bounds(margin)).collect();
+        let bounds: Bounds = boxes.iter().flat_map(|shape| [shape.min, shape.max]).collect();
+        ensure!(
+            (bounds.extent() / cell).element_product() <= MOST_CELLS,
+            "the cells are too small: the limit is {MOST_CELLS} of them"
+        );
+        // Centred, so that a symmetric sculpt gives a symmetric mesh.
+        let counts = (bounds.extent() / (2.0 * cell)).ceil().as_ivec3() * 2 + 1;
+        let grid = Grid { origin: bounds.centre() - (counts / 2).as_vec3() * cell, cell, counts };
+        let mut field = vec![margin; counts.element_product() as usize];
+        for (shape, around) in self.shapes.iter().zip(&boxes) {
+            for at in cells(grid.cell_of(around.min), grid.cell_of(around.max) + 1) {
+                field[grid.index(at)] = shape.melt(field[grid.index(at)], grid.place(at));
+            }
+        }
+        let mut mesh = grid.net(&field);
+        ensure!(!mesh.triangles.is_empty(), "the shapes are thinner than a cell");
+        // The net's vertices are only near the surface, and its normals would show the grid.
+        for position in &mut mesh.positions {
+            let near: Vec<_> =
+                self.shapes.iter().zip(&boxes).filter(|(_, b)| position.clamp(b.min, b.max) == *position).collect();
+            let distance = |point| near.iter().fold(margin, |others, (shape, _)| shape.melt(others, point));
+            let slope = |p: Vec3| {
+                Vec3::from(Vec3::AXES.map(|axis| distance(p + axis * 0.3 * cell) - distance(p - axis * 0.3 * cell)))
+            };
+            for _ in 0..2 {
+                *position -= slope(*position).normalize_or_zero() * distance(*position).clamp(-0.4 * cell, 0.4 * cell);
+            }
+            mesh.normals.push(slope(*position).normalize_or(Vec3::Y));
+        }
+        Ok(mesh)
+    }
+}
+
+fn cells(from: IVec3, to: IVec3) -> impl Iterator<Item = IVec3> {
+    (from.z..to.z).flat_map(move |z| (from.y..to.y).flat_map(move |y| (from.x..to.x).map(move |x| IVec3::new(x, y, z))))
+}
+
+struct Grid {
+    origin: Vec3,
+    cell: f32,
+    counts: IVec3,
+}
+
+impl Grid {
+    fn cell_of(&self, place: Vec3) -> IVec3 {
+        ((place - self.origin) / self.cell).round().as_ivec3().clamp(IVec3::ZERO, self.counts - 1)
+    }
+
+    fn place(&self, at: IVec3) -> Vec3 {
+        self.origin + at.as_vec3() * self.cell
+    }
+
+    fn index(&self, at: IVec3) -> usize {
+        ((at.z * self.counts.y + at.y) * self.counts.x + at.x) as usize
+    }
+
+    /// A quad across each edge of the grid that the surface cuts, with a vertex in each cell round it.
+    fn net(&self, field: &[f32]) -> Mesh {
+        let (mut numbers, mut sums, mut quads) =
+            (std::collections::HashMap::new(), Vec::<glam::Vec4>::new(), Vec::new());
+        for (at, axis) in cells(IVec3::ONE, self.counts - 1).flat_map(|at| (0..3).map(move |axis| (at, axis))) {
+            let [along, u, v] = [0, 1, 2].map(|turn| IVec3::AXES[(axis + turn) % 3]);
+            let (here, there) = (field[self.index(at)], field[self.index(at + along)]);
+            if (here < 0.0) != (there < 0.0) {
+                let cut = self.place(at).lerp(self.place(at + along), here / (here - there));
+                let around =
+                    if here < 0.0 { [at, at - u, at - u - v, at - v] } else { [at, at - v, at - u - v, at - u] };
+                quads.push(around.map(|cell| {
+                    let vertex = *numbers.entry(self.index(cell)).or_insert(sums.len());
+                    sums.resize(sums.len().max(vertex + 1), glam::Vec4::ZERO);
+                    sums[vertex] += cut.extend(1.0);
+                    vertex as u32
+                }));
+            }
+        }
+        let positions: Vec<_> = sums.iter().map(|sum| sum.truncate() / sum.w).collect();
+        let length = |a: u32, b: u32| positions[a as usize].distance(positions[b as usize]);
+        let halves = |&[a, b, c, d]: &[u32; 4]| {
+            if length(a, c) < length(b, d) { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] }
+        };
+        let triangles = quads.iter().flat_map(halves).collect();
+        Mesh::new(positions, triangles)
+    }
+}
+
+/// A body for a bare skeleton. A joint with no radius gets one from the bones that meet at it.
+pub(crate) fn grow(skeleton: &Skeleton) -> Result<Mesh> {
+    /// The fewest and the most cells along the skeleton's longest side.
+    const CELLS: [f32; 2] = [70.0, 220.0];
+    ensure!(skeleton.base().is_some(), "there is no skeleton to grow a mesh around");
+    let (size, place) = (skeleton.bounds().size(), |joint| skeleton.rest_model().position(joint));
+    let guess = |joint| {
+        let others: Vec<_> = skeleton.children(joint).iter().copied().chain(skeleton.parent(joint)).collect();
+        let mean =
+            others.iter().map(|&other| place(other).distance(place(joint))).sum::<f32>() / others.len().max(1) as f32;
+        let stoutness = [1.0, 0.7, 1.0, 1.5][others.len().min(3)];
+        (0.22 * mean).clamp(0.008 * size, 0.035 * size) * stoutness
+    };
+    let wanted = |joint| skeleton[joint].radius.unwrap_or_else(|| guess(joint));
+    let (thinnest, thickest) =
+        skeleton.joints().map(wanted).fold((f32::INFINITY, 0.0f32), |(a, b), r| (a.min(r), b.max(r)));
+    let whole = skeleton.bounds().extent().max_element() + 2.0 * thickest;
+    let cell = (thinnest / 2.0).clamp(whole / CELLS[1], whole / CELLS[0]);
+    let ball = |joint| (place(joint), wanted(joint).max(1.3 * cell));
+    let mut sculpt = Sculpt::default();
+    for joint in skeleton.joints() {
+        // Several roots are one body too.
+        let above = skeleton.parent(joint).or(skeleton.base()).unwrap_or(joint);
+        let (from, to) = (ball(above), ball(joint));
+        let is_fork = skeleton.children(above).len() > 1;
+        sculpt.limb(from, to, Vec3::ONE, from.1.min(to.1) * if is_fork { 0.7 } else { 0.1 });
+    }
+    sculpt.mesh(cell)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_grown_limb_is_closed_and_has_a_capsules_volume() {
+        let mut sculpt = Sculpt::default();
+        sculpt.limb((Vec3::ZERO, 0.5), (Vec3::new(1.0, 2.0, 2.0), 0.5), Vec3::ONE, 0.0);
+        let mesh = sculpt.mesh(0.08).unwrap();
+        let sides: std::collections::HashSet<_> =
+            mesh.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).collect();
+        assert!(sides.iter().all(|&(a, b)| sides.contains(&(b, a))));
+        let corners = mesh.triangles.iter().map(|triangle| triangle.map(|v| mesh.positions[v as usize]));
+        let volume: f32 = corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
+        let expected = std::f32::consts::PI * 0.25 * (3.0 + 4.0 / 3.0 * 0.5);
+        assert!((volume / expected - 1.0).abs() < 0.02, "{volume} is not {expected}");
+    }
+}

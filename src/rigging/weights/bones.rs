@@ -1,0 +1,46 @@
+//! The skeleton as line segments.
+
+use glam::Vec3;
+
+use crate::math::geometry::along_segment;
+use crate::skeleton::Skeleton;
+
+/// A segment that one joint turns.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Bone {
+    pub slot: u16,
+    pub from: Vec3,
+    pub to: Vec3,
+    /// A tip's end is not in the skeleton, and is found from the flesh round it.
+    pub is_tip: bool,
+    /// It leads off to the side, to a hip or a shoulder, and is weaker than a limb's own bone.
+    pub is_branch: bool,
+}
+
+impl Bone {
+    pub fn nearest(&self, point: Vec3) -> Vec3 {
+        self.from.lerp(self.to, along_segment(point, self.from, self.to))
+    }
+}
+
+/// A segment from each joint to each child, and one of no length yet for each tip.
+pub(super) fn of(skeleton: &Skeleton, shrink: impl Fn(Vec3) -> Vec3) -> Vec<Bone> {
+    let place = |joint| shrink(skeleton.rest_model().position(joint));
+    let mut bones = Vec::new();
+    for (joint, slot) in skeleton.joints().zip(0..=u16::MAX) {
+        let (from, children) = (place(joint), skeleton.children(joint));
+        let bone = |&child| Bone {
+            slot,
+            from,
+            to: place(child),
+            is_tip: false,
+            is_branch: skeleton.next_in_limb(joint) != Some(child),
+        };
+        bones.extend(children.iter().map(bone));
+        if children.is_empty() {
+            let ahead = skeleton.frame(joint) * Vec3::Z * 1e-3;
+            bones.push(Bone { slot, from, to: from + ahead, is_tip: true, is_branch: false });
+        }
+    }
+    bones
+}

@@ -1,0 +1,85 @@
+//! Spreading the claims along the surface: `(L + H) w = H p` for each joint, where L is the
+//! surface's Laplacian, H says how surely each node is claimed, and p is 1 where this joint claims it.
+
+use rayon::prelude::*;
+
+use super::claims::Claim;
+use super::graph::Graph;
+use super::{Influences, MOST_INFLUENCES, add_influence, tune};
+use crate::error::Result;
+use crate::progress::Progress;
+
+/// Bones nearer to the skin than this share of the model's size count as this near.
+const LEAST_DISTANCE: f32 = 0.002;
+const MOST_ITERATIONS: usize = 600;
+/// The solver stops when no weight is off by about this much.
+const TOLERANCE: f32 = 1e-4;
+
+pub(super) fn solve(graph: &Graph, claims: &[Claim], slots: usize, progress: &Progress) -> Result<Vec<Influences>> {
+    let (grip, weak, face, cut, power) =
+        (tune("GRIP", 1.0), tune("WEAK", 0.05), tune("FACE", 0.0), tune("CUT", 0.03), tune("POW", 1.0));
+    let hold = |(claim, area): (&Claim, &f32)| {
+        let sureness = if claim.is_inside { claim.facing.max(0.1).powf(face) } else { weak };
+        grip * sureness * area / claim.distance.max(LEAST_DISTANCE).powi(2)
+    };
+    let holds: Vec<f32> = claims.iter().zip(&graph.areas).map(hold).collect();
+    let done = std::sync::atomic::AtomicUsize::new(0);
+    let of_slot = |slot: usize| {
+        let count = done.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        progress.report("Spreading weights", 0.6 + 0.35 * count as f32 / slots as f32)?;
+        let claimed = claims.iter().map(|claim| f32::from(usize::from(claim.slot) == slot)).collect();
+        let weights = conjugate_gradients(graph, &holds, claimed).into_iter().zip(0u32..);
+        Ok(weights.filter(|(weight, _)| *weight > cut).collect::<Vec<_>>())
+    };
+    let columns: Vec<_> = (0..slots).into_par_iter().map(of_slot).collect::<Result<_>>()?;
+    let mut shares = vec![[(0, 0.0); MOST_INFLUENCES + 1]; graph.len()];
+    for (column, slot) in columns.iter().zip(0..=u16::MAX) {
+        column
+            .iter()
+            .for_each(|&(weight, node)| add_influence(&mut shares[node as usize], slot, (weight - cut).powf(power)));
+    }
+    let finish = |(found, claim): (&[(u16, f32); MOST_INFLUENCES + 1], &Claim)| {
+        // Taking off the first weight that does not fit keeps the rest continuous across the surface.
+        let mut kept: Influences = std::array::from_fn(|at| (found[at].0, found[at].1 - found[MOST_INFLUENCES].1));
+        if kept[0].1 <= 0.0 {
+            kept[0] = (claim.slot, 1.0);
+        }
+        let total: f32 = kept.iter().map(|influence| influence.1).sum();
+        kept.map(|(slot, weight)| (slot, weight / total))
+    };
+    Ok(shares.iter().zip(claims).map(finish).collect())
+}
+
+/// Starts from the claims themselves, with the diagonal as preconditioner.
+fn conjugate_gradients(graph: &Graph, holds: &[f32], mut weights: Vec<f32>) -> Vec<f32> {
+    let nodes = 0..graph.len();
+    let flow = |values: &[f32], node: usize| {
+        graph.neighbours(node).iter().map(|&(other, c)| c * (values[node] - values[other as usize])).sum::<f32>()
+    };
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| f64::from(a * b)).sum::<f64>();
+    let scales: Vec<f32> = nodes
+        .clone()
+        .map(|n| (holds[n] + graph.neighbours(n).iter().map(|link| link.1).sum::<f32>()).max(1e-20).recip())
+        .collect();
+    let mut residual: Vec<f32> = nodes.clone().map(|node| -flow(&weights, node)).collect();
+    let (mut way, mut scaled, mut pushed, mut before) =
+        (vec![0.0; graph.len()], vec![0.0; graph.len()], vec![0.0; graph.len()], 1.0);
+    for _ in 0..MOST_ITERATIONS {
+        nodes.clone().for_each(|node| scaled[node] = residual[node] * scales[node]);
+        if scaled.iter().all(|error| error.abs() < TOLERANCE) {
+            break;
+        }
+        let now = dot(&residual, &scaled);
+        let turn = (now / std::mem::replace(&mut before, now)) as f32;
+        nodes.clone().for_each(|node| way[node] = scaled[node] + turn * way[node]);
+        nodes.clone().for_each(|node| pushed[node] = holds[node] * way[node] + flow(&way, node));
+        let step = (now / dot(&way, &pushed)) as f32;
+        if !step.is_finite() {
+            break;
+        }
+        nodes.clone().for_each(|node| {
+            (weights[node], residual[node]) = (weights[node] + step * way[node], residual[node] - step * pushed[node])
+        });
+    }
+    weights
+}

@@ -1,0 +1,65 @@
+//! Separate pieces that should not bend: eyes, teeth, buckles, plates of armour.
+
+use rayon::prelude::*;
+
+use super::claims::Claim;
+use super::graph::Graph;
+use super::shell::Shell;
+use super::{Influences, MOST_INFLUENCES, add_influence, tune};
+
+/// A small piece looks for what it sits on among this many nodes at most.
+const MOST_SEARCHED: usize = 20_000;
+
+pub(super) struct Rigid {
+    /// For each piece of the shell.
+    pub pieces: Vec<bool>,
+    pub count: usize,
+}
+
+#[derive(Clone, Default)]
+struct Piece {
+    area: f32,
+    /// The area that has a bone inside it.
+    boned: f32,
+    sum: [(u16, f32); 2 * MOST_INFLUENCES],
+}
+
+/// Gives all nodes of each such piece the same weights.
+pub(super) fn stiffen(shell: &Shell, graph: &Graph, claims: &[Claim], shares: &mut [Influences]) -> Rigid {
+    let (small, dominant, boned) = (tune("SMALL", 0.06), tune("DOM", 0.85), tune("BONED", 0.6));
+    let piece_of = |node: usize| shell.piece_of[graph.points[node] as usize] as usize;
+    let mut pieces = vec![Piece::default(); shell.pieces.len()];
+    for (node, &area) in graph.areas.iter().enumerate() {
+        let piece = &mut pieces[piece_of(node)];
+        piece.area += area;
+        piece.boned += area * f32::from(claims[node].is_inside);
+        shares[node].iter().for_each(|&(slot, share)| add_influence(&mut piece.sum, slot, share * area));
+    }
+    let largest = pieces.iter().map(|piece| piece.area).fold(0.0, f32::max);
+    let is_small = |at: usize| shell.pieces[at].extent().max_element() < small && pieces[at].area < 0.2 * largest;
+    let hosts: Vec<_> = (0..graph.len()).filter(|&node| !is_small(piece_of(node))).collect();
+    let hosts: Vec<_> = hosts.iter().copied().step_by(hosts.len().div_ceil(MOST_SEARCHED).max(1)).collect();
+    let weights_of = |(at, piece): (usize, &Piece)| -> Option<Influences> {
+        let alone = std::array::from_fn(|rank| (piece.sum[0].0, f32::from(rank == 0)));
+        if piece.sum[0].1 > dominant * piece.area && piece.area < largest && piece.boned > boned * piece.area {
+            return Some(alone);
+        }
+        if !is_small(at) {
+            return None;
+        }
+        if piece.boned > boned * piece.area {
+            return Some(std::array::from_fn(|rank| (piece.sum[rank].0, piece.sum[rank].1 / piece.area)));
+        }
+        let centre = shell.pieces[at].centre();
+        let away = |node: usize| shell.surface.points[graph.points[node] as usize].distance_squared(centre);
+        Some(hosts.iter().copied().min_by(|&a, &b| away(a).total_cmp(&away(b))).map_or(alone, |host| shares[host]))
+    };
+    let rigid: Vec<_> = pieces.par_iter().enumerate().map(weights_of).collect();
+    (0..graph.len()).for_each(|node| shares[node] = rigid[piece_of(node)].unwrap_or(shares[node]));
+    let count = rigid
+        .iter()
+        .zip(&shell.pieces)
+        .filter(|(weights, bounds)| weights.is_some() && bounds.extent() != glam::Vec3::ZERO)
+        .count();
+    Rigid { pieces: rigid.iter().map(Option::is_some).collect(), count }
+}

@@ -1,0 +1,101 @@
+//! Automatic weights.
+//!
+//! Each point of the welded surface is claimed by the nearest bone that it can reach through the
+//! model's inside. The claims then diffuse along the surface, as heat does in Baran and Popović
+//! 2007. Unlike there, a claim is never refused, only weakened, so every piece of any mesh has a
+//! solution. Small loose pieces move rigidly.
+
+mod bones;
+mod claims;
+mod diffusion;
+mod graph;
+mod loose;
+mod shell;
+
+use glam::Vec3;
+
+use crate::error::{Result, ensure};
+use crate::progress::Progress;
+use crate::skeleton::Skeleton;
+use crate::skin::{Part, Surface, Weights};
+
+/// What every engine plays.
+const MOST_INFLUENCES: usize = 4;
+
+/// Slots and weights, heaviest first. The unused ones have no weight.
+type Influences = [(u16, f32); MOST_INFLUENCES];
+
+/// Adds `weight` to a slot's, or takes the place of the lightest if it is heavier.
+fn add_influence(influences: &mut [(u16, f32)], slot: u16, weight: f32) {
+    let last = influences.len() - 1;
+    match influences.iter().position(|known| known.0 == slot && known.1 > 0.0) {
+        Some(at) => influences[at].1 += weight,
+        None if weight > influences[last].1 => influences[last] = (slot, weight),
+        None => return,
+    }
+    influences.sort_by(|a, b| b.1.total_cmp(&a.1));
+}
+
+pub(crate) fn tune(name: &str, default: f32) -> f32 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}
+
+/// Weights for each part at rest, on the slots of [`Skin::at_rest`](crate::skin::Skin::at_rest),
+/// and a sentence for each thing that had to be guessed.
+pub(crate) fn weigh(skeleton: &Skeleton, parts: &[Part], progress: &Progress) -> Result<(Vec<Weights>, Vec<String>)> {
+    ensure!(skeleton.base().is_some(), "there is no skeleton to weight the mesh to");
+    progress.report("Welding", 0.0)?;
+    let mut surface = Surface::new(skeleton, parts);
+    // From here on the model is one unit long, so that every constant is a share of its size.
+    let bounds = surface.bounds();
+    ensure!(bounds.extent().is_finite(), "the mesh is too large for its size to be finite");
+    let shrink = |place: Vec3| (place - bounds.centre()) / bounds.size();
+    surface.points.iter_mut().for_each(|point| *point = shrink(*point));
+    let point_of = std::mem::take(&mut surface.point_of);
+    let shell = shell::Shell::new(surface);
+    let graph = graph::Graph::new(&shell);
+
+    progress.report("Finding bones", 0.2)?;
+    let mut bones = bones::of(skeleton, shrink);
+    let claims = claims::settle(&shell, &graph, &mut bones, progress)?;
+    let mut shares = diffusion::solve(&graph, &claims, skeleton.joints().count(), progress)?;
+    progress.report("Binding", 0.95)?;
+    let rigid = loose::stiffen(&shell, &graph, &claims, &mut shares);
+
+    let per_point: Vec<Influences> = graph.spread(&shell, &shares, &rigid.pieces);
+    let weights = |points: &Vec<u32>| {
+        let mut weights = Weights::new(points.len(), MOST_INFLUENCES);
+        for (vertex, &point) in points.iter().enumerate() {
+            weights.set(vertex, &mut per_point[point as usize].clone());
+        }
+        weights
+    };
+    let mut notes = Vec::new();
+    if rigid.count > 0 {
+        notes.push(format!("{} small separate pieces are bound rigidly", rigid.count));
+    }
+    let unseen: f32 = claims.iter().zip(&graph.areas).filter(|(claim, _)| !claim.is_inside).map(|(_, area)| area).sum();
+    let unseen = 100.0 * unseen / graph.areas.iter().sum::<f32>();
+    if unseen >= 10.0 {
+        notes.push(format!("{unseen:.0}% of the surface has no bone inside it, and follows what is nearest"));
+    }
+    let mut is_used = vec![false; skeleton.len()];
+    per_point
+        .iter()
+        .flatten()
+        .filter(|influence| influence.1 > 0.0)
+        .for_each(|influence| is_used[usize::from(influence.0)] = true);
+    let idle: Vec<_> = skeleton
+        .joints()
+        .zip(is_used)
+        .filter(|(_, is_used)| !is_used)
+        .map(|(joint, _)| &skeleton[joint].name)
+        .collect();
+    if let Some(first) = idle.first() {
+        let others = if idle.len() > 1 { format!(" or {} other joints", idle.len() - 1) } else { String::new() };
+        notes.push(format!(
+            "no vertex follows \"{first}\"{others}: the bones are outside the mesh, or others are nearer"
+        ));
+    }
+    Ok((point_of.iter().map(weights).collect(), notes))
+}

@@ -1,0 +1,77 @@
+//! The welded surface, split into its pieces and turned the right way out.
+
+use glam::Vec3;
+
+use crate::math::Bounds;
+use crate::mesh::Pieces;
+use crate::skin::Surface;
+
+pub(super) struct Shell {
+    pub surface: Surface,
+    /// Outward, for each point.
+    pub normals: Vec<Vec3>,
+    pub areas: Vec<f32>,
+    /// Each point's connected piece.
+    pub piece_of: Vec<u32>,
+    pub pieces: Vec<Bounds>,
+}
+
+impl Shell {
+    pub fn new(mut surface: Surface) -> Self {
+        let mut joined = Pieces::new(surface.points.len());
+        surface.triangles.iter().for_each(|&[a, b, c]| [b, c].into_iter().for_each(|other| joined.join(a, other)));
+        let (piece_of, count) = joined.into_numbers();
+        let mut pieces = vec![Bounds::EMPTY; count];
+        surface.points.iter().zip(&piece_of).for_each(|(&point, &piece)| pieces[piece as usize].include(point));
+        orient(&mut surface);
+        let mut normals = vec![Vec3::ZERO; surface.points.len()];
+        for triangle in &surface.triangles {
+            let [a, b, c] = surface.corners(triangle);
+            let normal = (b - a).cross(c - a).normalize_or_zero();
+            // By angle, so that how a corner happens to be triangulated does not tilt it.
+            for (point, [u, v]) in triangle.iter().zip([[b - a, c - a], [c - b, a - b], [a - c, b - c]]) {
+                normals[*point as usize] += normal * u.cross(v).length().atan2(u.dot(v));
+            }
+        }
+        normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        Self { areas: surface.areas(), surface, normals, piece_of, pieces }
+    }
+}
+
+/// Makes neighbouring triangles wind alike, and each patch enclose a positive volume.
+fn orient(surface: &mut Surface) {
+    let sides =
+        surface.triangles.iter().zip(0u32..).flat_map(|(&[a, b, c], face)| [(a, b, face), (b, c, face), (c, a, face)]);
+    let mut sides: Vec<_> = sides.map(|(a, b, face)| (a.min(b), a.max(b), face, a < b)).collect();
+    sides.sort_unstable();
+    // Face f as it is and turned over are items 2f and 2f + 1. Those that agree are joined.
+    let mut agreeing = Pieces::new(2 * surface.triangles.len());
+    for edge in sides.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        if let [(_, _, a, a_rises), (_, _, b, b_rises)] = *edge {
+            let flip = u32::from(a_rises == b_rises);
+            agreeing.join(2 * a, 2 * b + flip);
+            agreeing.join(2 * a + 1, 2 * b + 1 - flip);
+        }
+    }
+    drop(sides);
+    let (patch_of, count) = agreeing.into_numbers();
+    let (mut centres, mut volumes) = (vec![glam::Vec4::ZERO; count], vec![(0.0, 0.0); count]);
+    let faces =
+        || surface.triangles.iter().zip(patch_of.chunks(2)).map(|(triangle, ways)| (surface.corners(triangle), ways));
+    faces().for_each(|(corners, ways)| ways.iter().for_each(|&way| centres[way as usize] += corners[0].extend(1.0)));
+    for ([a, b, c], ways) in faces() {
+        let (centre, normal) = (centres[ways[0] as usize], (b - a).cross(c - a));
+        let (volume, area) = ((a - centre.truncate() / centre.w).dot(normal), normal.length());
+        for (&way, sign) in ways.iter().zip([1.0, -1.0]) {
+            volumes[way as usize].0 += sign * volume;
+            volumes[way as usize].1 += sign * area;
+        }
+    }
+    for (triangle, ways) in surface.triangles.iter_mut().zip(patch_of.chunks(2)) {
+        // A flat patch encloses nothing, and keeps the way that most of it was drawn.
+        let (volume, as_drawn): (f32, f32) = volumes[ways[0] as usize];
+        if volume + 0.05 * as_drawn * as_drawn.abs().sqrt() < 0.0 {
+            triangle.swap(1, 2);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Weights, the face tree with its junction map, and the deformers.
+
+mod deform;
+mod face_tree;
+mod surface;
+#[cfg(test)]
+pub(crate) mod tests;
+mod weights;
+
+use std::sync::Arc;
+
+use glam::Affine3A;
+
+pub(crate) use deform::ScaledDualQuat;
+pub use deform::{Deformed, Skinning};
+pub use face_tree::FaceTree;
+pub(crate) use surface::Surface;
+pub use weights::Weights;
+
+use crate::error::{Result, ensure};
+use crate::mesh::Mesh;
+use crate::skeleton::{JointId, ModelPose, Skeleton};
+
+/// The joints that a mesh is bound to. Weights refer to them by their slot in these lists.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Skin {
+    /// The joint in each slot.
+    pub joints: Vec<JointId>,
+    /// From the mesh's bind space to each joint's own.
+    pub inverse_binds: Vec<Affine3A>,
+}
+
+impl Skin {
+    /// Every joint of `skeleton`, for a mesh that `to_model` places around its rest pose.
+    pub fn at_rest(skeleton: &Skeleton, to_model: Affine3A) -> Self {
+        let unbind = |joint| crate::math::safe_inverse(&skeleton.rest_model()[joint]) * to_model;
+        Self { joints: skeleton.joints().collect(), inverse_binds: skeleton.joints().map(unbind).collect() }
+    }
+}
+
+/// A skin, and how much each of its joints moves each vertex.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Binding {
+    /// The joints.
+    pub skin: Arc<Skin>,
+    /// Their shares.
+    pub weights: Arc<Weights>,
+}
+
+/// A mesh in a model: skinned, hung on a node, or standing still.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Part {
+    /// May be empty.
+    pub name: String,
+    /// Its geometry.
+    pub mesh: Arc<Mesh>,
+    /// The node that holds its morph weights, and that carries it if it is not skinned.
+    pub node: Option<JointId>,
+    /// Its skin.
+    pub binding: Option<Binding>,
+    /// Which primitive of its node's mesh it is in the opened file.
+    pub(crate) origin: Option<usize>,
+}
+
+impl Part {
+    /// A mesh that stands still.
+    pub fn new(name: impl Into<String>, mesh: Mesh) -> Self {
+        Self { name: name.into(), mesh: Arc::new(mesh), node: None, binding: None, origin: None }
+    }
+
+    /// Refuses a part whose indices or array lengths do not fit its mesh or `skeleton`.
+    pub(crate) fn validate(&self, skeleton: &Skeleton) -> Result<()> {
+        let (mesh, count) = (&self.mesh, self.mesh.positions.len());
+        ensure!(!mesh.triangles.is_empty(), "it has no triangles");
+        ensure!(mesh.positions.iter().all(|position| position.is_finite()), "a position is not finite");
+        ensure!(
+            mesh.triangles.as_flattened().iter().all(|&v| (v as usize) < count),
+            "a triangle's corner is out of range"
+        );
+        let morphs = mesh.morphs.iter().flat_map(|morph| [morph.positions.len(), morph.normals.len()]);
+        let mut lengths =
+            [mesh.normals.len(), mesh.uvs[0].len(), mesh.uvs[1].len(), mesh.colors.len()].into_iter().chain(morphs);
+        ensure!(lengths.all(|length| length == 0 || length == count), "an attribute lacks a value for some vertices");
+        let mut joints = self.binding.iter().flat_map(|binding| &binding.skin.joints).chain(&self.node);
+        ensure!(joints.all(|joint| joint.index() < skeleton.len()), "a joint is not in the skeleton");
+        if let Some(Binding { skin, weights }) = &self.binding {
+            ensure!(weights.vertices() == count, "it has {count} vertices, and weights for {}", weights.vertices());
+            let is_in_skin = |(slot, _)| slot < skin.joints.len().min(skin.inverse_binds.len());
+            ensure!(
+                (0..count).flat_map(|vertex| weights.of(vertex)).all(is_in_skin),
+                "a weight's slot is not in the skin"
+            );
+        }
+        Ok(())
+    }
+
+    /// From bind space to model space, for each slot. An unskinned part has one slot.
+    pub(crate) fn palette(&self, model: &ModelPose) -> Vec<Affine3A> {
+        match &self.binding {
+            Some(Binding { skin, .. }) => {
+                skin.joints.iter().zip(&skin.inverse_binds).map(|(&j, m)| model[j] * *m).collect()
+            }
+            None => vec![model.or_identity(self.node)],
+        }
+    }
+
+    /// The one transform that takes the mesh to where it is at rest. A mesh that was bound in
+    /// another pose has none, and cannot be given new weights without moving.
+    pub(crate) fn bind_to_rest(&self, skeleton: &Skeleton) -> Result<Affine3A> {
+        let palette = self.palette(skeleton.rest_model());
+        let first = self.blend(&palette, 0);
+        let placed = || self.mesh.positions.iter().map(|&position| first.transform_point3(position));
+        let near = 1e-3 * placed().collect::<crate::math::Bounds>().size();
+        let is_at = |(vertex, place): (usize, glam::Vec3)| {
+            self.blend(&palette, vertex).transform_point3(self.mesh.positions[vertex]).distance(place) <= near
+        };
+        ensure!(
+            placed().enumerate().all(is_at),
+            "\"{}\" was skinned in a pose other than its rest pose; convert it to .obj first",
+            self.name
+        );
+        Ok(self.slots(0).next().map_or(first, |(slot, _)| palette[slot]))
+    }
+
+    /// The slots that move `vertex` and their weights, heaviest first.
+    pub(crate) fn slots(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> {
+        let bound = self.binding.iter().flat_map(move |binding| binding.weights.of(vertex));
+        bound.chain(self.binding.is_none().then_some((0, 1.0)))
+    }
+
+    /// The joint in `slot`; none if no joint carries the part.
+    pub(crate) fn slot_joint(&self, skeleton: &Skeleton, slot: usize) -> Option<JointId> {
+        self.binding
+            .as_ref()
+            .map(|binding| binding.skin.joints[slot])
+            .or(self.node)
+            .and_then(|node| skeleton.carrier(node))
+    }
+
+    /// The joints that move `vertex` and their weights, heaviest first.
+    pub fn influences(&self, skeleton: &Skeleton, vertex: usize) -> impl Iterator<Item = (JointId, f32)> {
+        self.slots(vertex).filter_map(|(slot, weight)| Some((self.slot_joint(skeleton, slot)?, weight)))
+    }
+
+    /// The joint that `vertex` belongs to: its heaviest.
+    pub fn owner(&self, skeleton: &Skeleton, vertex: usize) -> Option<JointId> {
+        self.slots(vertex).next().and_then(|(slot, _)| self.slot_joint(skeleton, slot))
+    }
+}

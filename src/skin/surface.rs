@@ -1,0 +1,52 @@
+//! All parts of a model as one welded surface.
+
+use glam::Vec3;
+
+use super::{Part, Skinning};
+use crate::math::Bounds;
+use crate::mesh::Weld;
+use crate::skeleton::Skeleton;
+
+/// The rest pose in model space, with vertices at one place merged across seams and parts.
+pub(crate) struct Surface {
+    pub points: Vec<Vec3>,
+    /// None has a repeated corner.
+    pub triangles: Vec<[u32; 3]>,
+    /// For each part, the point of each vertex.
+    pub point_of: Vec<Vec<u32>>,
+}
+
+impl Surface {
+    pub fn new(skeleton: &Skeleton, parts: &[Part]) -> Self {
+        let at_rest = |part: &Part| part.deform(skeleton, skeleton.rest(), skeleton.rest_model(), Skinning::Linear);
+        let Weld { positions, of_vertex } =
+            Weld::new(&parts.iter().flat_map(|p| at_rest(p).positions).collect::<Vec<_>>());
+        let mut numbers = of_vertex.into_iter();
+        let point_of: Vec<Vec<u32>> =
+            parts.iter().map(|p| numbers.by_ref().take(p.mesh.positions.len()).collect()).collect();
+        let mut triangles = Vec::new();
+        for (part, points) in parts.iter().zip(&point_of) {
+            let welded = part.mesh.triangles.iter().map(|corners| corners.map(|v| points[v as usize]));
+            triangles.extend(welded.filter(|[a, b, c]| a != b && b != c && c != a));
+        }
+        Self { points: positions, triangles, point_of }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.points.iter().copied().collect()
+    }
+
+    pub fn corners(&self, triangle: &[u32; 3]) -> [Vec3; 3] {
+        triangle.map(|point| self.points[point as usize])
+    }
+
+    /// A third of the area of the triangles around each point.
+    pub fn areas(&self) -> Vec<f32> {
+        let mut areas = vec![0.0; self.points.len()];
+        for triangle in &self.triangles {
+            let [a, b, c] = self.corners(triangle);
+            triangle.iter().for_each(|&point| areas[point as usize] += (b - a).cross(c - a).length() / 6.0);
+        }
+        areas
+    }
+}

@@ -1,0 +1,192 @@
+//! The keyboard.
+
+use egui::{Event, Key, Modifiers, Ui};
+
+use super::dialogs::Dialog;
+use super::files::{Next, Purpose};
+use super::{Tab, Workbench};
+use crate::editor::{Command, Rig, Simulate};
+use crate::math::Axis;
+
+/// Degrees for each press, and with Shift.
+const STEPS: [f32; 2] = [5.0, 1.0];
+const TURNS: [(Key, Axis, f32); 6] = [
+    (Key::ArrowLeft, Axis::Horizontal, -1.0),
+    (Key::ArrowRight, Axis::Horizontal, 1.0),
+    (Key::ArrowDown, Axis::Vertical, -1.0),
+    (Key::ArrowUp, Axis::Vertical, 1.0),
+    (Key::Q, Axis::Twist, -1.0),
+    (Key::E, Axis::Twist, 1.0),
+];
+
+/// What F1 shows.
+pub(super) const HELP: [(&str, &[(&str, &str)]); 4] = [
+    (
+        "Pose",
+        &[
+            ("] and [", "Next and previous joint (also PageDown, PageUp)"),
+            ("Left, Right", "Horizontal angle"),
+            ("Up, Down", "Vertical angle"),
+            ("Q, E", "Twist"),
+            ("Shift", "Fine steps"),
+            ("Backspace", "Reset the joint; with Shift, the pose"),
+            ("/", "Search the joints"),
+        ],
+    ),
+    (
+        "Clips and physics",
+        &[
+            ("Space", "Play or pause"),
+            ("C", "Next clip; with Shift, the previous"),
+            (", and .", "A frame back and on"),
+            ("K", "Key the pose"),
+            ("R", "Ragdoll on or off"),
+            ("B", "Bake the last fall into a clip"),
+        ],
+    ),
+    (
+        "View",
+        &[
+            ("Drag", "Orbit; with Shift, pan"),
+            ("Wheel, + and -", "Zoom"),
+            ("W, A, S, D", "Orbit"),
+            ("F, Home", "Frame the selection, or everything"),
+            ("X", "Show or hide the skeleton"),
+            ("1, 2, 3", "The Pose, Physics and Rig panels"),
+        ],
+    ),
+    (
+        "General",
+        &[
+            ("Ctrl+O, Ctrl+S", "Open, save"),
+            ("Ctrl+Shift+S", "Save as"),
+            ("Ctrl+Z", "Undo; with Shift, redo"),
+            ("Delete", "Delete the joint, in the Rig panel"),
+            ("Tab", "Move through the controls"),
+            ("Escape", "Leave the controls, or select nothing"),
+            ("F1", "This list"),
+        ],
+    ),
+];
+
+/// Whether a turning key is held, which makes one undo step however long it repeats.
+pub(super) fn is_turning(ui: &Ui) -> bool {
+    ui.input(|input| TURNS.iter().any(|turn| input.key_down(turn.0)))
+}
+
+impl Workbench {
+    pub(super) fn handle_keys(&mut self, ui: &Ui) {
+        let press = |event: &Event| match *event {
+            Event::Key { key, pressed: true, repeat, modifiers, .. } => Some((key, modifiers, repeat)),
+            _ => None,
+        };
+        let is_typing = ui.text_edit_focused();
+        let has_control = ui.memory(|memory| memory.focused().is_some()) || egui::Popup::is_any_open(ui);
+        for (key, modifiers, is_repeat) in ui.input(|input| input.events.iter().filter_map(press).collect::<Vec<_>>()) {
+            // A control that Tab has reached keeps the keys that work it.
+            let is_the_controls = matches!(
+                key,
+                Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown | Key::Space | Key::Escape
+            );
+            match modifiers.command {
+                true if !is_typing || !matches!(key, Key::Z | Key::Y) => self.command_key(ui, key, modifiers),
+                false if !is_typing && !modifiers.alt && !(has_control && is_the_controls) => {
+                    self.plain_key(key, modifiers.shift, is_repeat)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn command_key(&mut self, ui: &Ui, key: Key, modifiers: Modifiers) {
+        match (key, modifiers.shift) {
+            (Key::Z, false) => drop(self.run(Command::Undo)),
+            (Key::Z, true) | (Key::Y, _) => drop(self.run(Command::Redo)),
+            (Key::O, _) => self.leave(ui, Next::AskToOpen),
+            (Key::S, false) => self.save(ui, None),
+            (Key::S, true) => self.ask_for_path(ui, Purpose::Save(None)),
+            (Key::Q, _) => self.leave(ui, Next::Close),
+            _ => {}
+        }
+    }
+
+    fn plain_key(&mut self, key: Key, is_shifted: bool, is_repeat: bool) {
+        const FRAME: f32 = 1.0 / 30.0;
+        const ORBIT: f32 = 0.13;
+        let (selected, clock) = (self.editor.selected(), *self.editor.clock());
+        if let Some(&(_, axis, sign)) = TURNS.iter().find(|turn| turn.0 == key) {
+            return match selected {
+                Some(joint) => drop(self.run(Command::Turn(joint, axis, sign * STEPS[usize::from(is_shifted)]))),
+                None => self.tell("Select a joint first: click one, or press ]"),
+            };
+        }
+        let command = match key {
+            Key::CloseBracket | Key::PageDown => Command::SelectNext(1),
+            Key::OpenBracket | Key::PageUp => Command::SelectNext(-1),
+            Key::Period if self.editor.session().is_some() => Command::Simulate(Simulate::Step),
+            Key::Period => Command::Seek(((clock.time / FRAME).round() + 1.0) * FRAME),
+            Key::Comma => Command::Seek(((clock.time / FRAME).round() - 1.0) * FRAME),
+            Key::A | Key::D => {
+                return self.view.camera.orbit(glam::Vec2::X * if key == Key::A { ORBIT } else { -ORBIT });
+            }
+            Key::W | Key::S => {
+                return self.view.camera.orbit(glam::Vec2::Y * if key == Key::W { ORBIT } else { -ORBIT });
+            }
+            Key::Plus | Key::Equals | Key::Minus => {
+                return self
+                    .view
+                    .camera
+                    .zoom(if key == Key::Minus { 0.85 } else { 1.18 }, self.editor.rest_bounds().size());
+            }
+            // The rest are switches, which must not flicker while held.
+            _ if is_repeat => return,
+            Key::Backspace if is_shifted => Command::ResetPose,
+            Key::Backspace => match selected {
+                Some(joint) => Command::ResetJoint(joint),
+                None => return,
+            },
+            Key::Delete if self.tab == Tab::Rig => match selected {
+                Some(joint) => Command::Rig(Rig::Delete(joint)),
+                None => return,
+            },
+            Key::Escape => Command::Select(None),
+            Key::R => return self.toggle_ragdoll(),
+            Key::Space => return self.toggle_play(),
+            Key::K => Command::Key,
+            Key::B => self.physics.bake(),
+            Key::C => {
+                // The rest pose comes round between the last clip and the first.
+                let places = self.editor.document().clips().len() + 1;
+                let next = (clock.clip.map_or(0, |clip| clip + 1) + if is_shifted { places - 1 } else { 1 }) % places;
+                Command::ChooseClip(next.checked_sub(1))
+            }
+            Key::F => return self.view.frame(true),
+            Key::Home => return self.view.frame(false),
+            Key::X => return self.view.options.shows_skeleton ^= true,
+            Key::Slash => return self.tree.wants_focus = true,
+            Key::Num1 => return self.set_tab(Tab::Pose),
+            Key::Num2 => return self.set_tab(Tab::Physics),
+            Key::Num3 => return self.set_tab(Tab::Rig),
+            Key::F1 => return self.dialog = Some(Dialog::Keys),
+            _ => return,
+        };
+        self.run(command);
+    }
+
+    pub(super) fn toggle_ragdoll(&mut self) {
+        let is_on = self.editor.session().is_none();
+        if self.run(Command::Ragdoll(is_on)) {
+            self.message = None;
+            self.view.is_following = true;
+            self.tab = if is_on { Tab::Physics } else { self.tab };
+        }
+    }
+
+    pub(super) fn toggle_play(&mut self) {
+        self.view.is_following = true;
+        self.run(match self.editor.session() {
+            Some(session) => Command::Simulate(Simulate::Pause(!session.is_paused)),
+            None => Command::Play(!self.editor.clock().is_playing),
+        });
+    }
+}

@@ -1,0 +1,115 @@
+//! The menu bar.
+
+use egui::{Button, MenuBar, Ui};
+
+use super::Workbench;
+use super::dialogs::Dialog;
+use super::files::{Next, Purpose};
+use super::viewport::{COLOURINGS, SKINNINGS};
+use crate::editor::Command;
+
+fn item(ui: &mut Ui, label: &str, keys: &str, is_enabled: bool) -> bool {
+    ui.add_enabled(is_enabled, Button::new(label).shortcut_text(keys)).clicked()
+}
+
+impl Workbench {
+    pub(super) fn menu(&mut self, ui: &mut Ui) {
+        MenuBar::new().ui(ui, |ui| {
+            ui.spacing_mut().button_padding.x = 8.0;
+            ui.menu_button("File", |ui| self.file_menu(ui));
+            ui.menu_button("Edit", |ui| self.edit_menu(ui));
+            ui.menu_button("View", |ui| self.view_menu(ui));
+            ui.menu_button("Help", |ui| {
+                if item(ui, "Keys", "F1", true) {
+                    self.dialog = Some(Dialog::Keys);
+                }
+                ui.weak(concat!("Sinew ", env!("CARGO_PKG_VERSION")));
+            });
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                ui.weak(format!("{}{}", self.name(), if self.editor.is_unsaved() { " (unsaved)" } else { "" }));
+            });
+        });
+    }
+
+    fn file_menu(&mut self, ui: &mut Ui) {
+        let (has_mesh, has_joints) =
+            (!self.editor.document().parts().is_empty(), self.editor.document().skeleton().base().is_some());
+        let starts = [
+            ("Open…", "Ctrl+O", Next::AskToOpen),
+            ("Open a typed path…", "", Next::TypeToOpen),
+            ("Mannequin", "", Next::Mannequin),
+            ("New stick figure", "", Next::Empty),
+        ];
+        for (label, keys, next) in starts {
+            if item(ui, label, keys, true) {
+                self.leave(ui, next);
+            }
+        }
+        if item(ui, "Take a skeleton from…", "", has_mesh) {
+            self.ask_for_path(ui, Purpose::Skeleton);
+        }
+        ui.separator();
+        if item(ui, "Save", "Ctrl+S", true) {
+            self.save(ui, None);
+        }
+        let saves = [
+            ("Save as…", "Ctrl+Shift+S", true, Purpose::Save(None)),
+            ("Export the skeleton…", "", has_joints, Purpose::ExportSkeleton),
+            ("Export the posed mesh…", "", has_mesh, Purpose::ExportPose),
+        ];
+        for (label, keys, is_enabled, purpose) in saves {
+            if item(ui, label, keys, is_enabled) {
+                self.ask_for_path(ui, purpose);
+            }
+        }
+        ui.separator();
+        if item(ui, "Quit", "Ctrl+Q", true) {
+            self.leave(ui, Next::Close);
+        }
+    }
+
+    fn edit_menu(&mut self, ui: &mut Ui) {
+        let (editor, clip) = (&self.editor, self.editor.clock().clip);
+        let entries = [
+            ("Undo", "Ctrl+Z", editor.can_undo().then_some(Command::Undo)),
+            ("Redo", "Ctrl+Shift+Z", editor.can_redo().then_some(Command::Redo)),
+            ("Reset the joint", "Backspace", editor.selected().map(Command::ResetJoint)),
+            ("Reset the pose", "Shift+Backspace", editor.has_unkeyed_edits().then_some(Command::ResetPose)),
+            ("Key the pose", "K", Some(Command::Key)),
+            ("Key it in a new clip", "", Some(Command::KeyInNewClip("clip".into()))),
+            ("Delete the clip", "", clip.map(Command::DeleteClip)),
+            ("Infer all limits again", "", Some(Command::InferLimits(None))),
+        ];
+        for (at, (label, keys, command)) in entries.into_iter().enumerate() {
+            if matches!(at, 2 | 4 | 7) {
+                ui.separator();
+            }
+            if let Some(command) = command.clone().filter(|_| item(ui, label, keys, true)) {
+                self.run(command);
+            } else if command.is_none() {
+                item(ui, label, keys, false);
+            }
+        }
+    }
+
+    fn view_menu(&mut self, ui: &mut Ui) {
+        let options = &mut self.view.options;
+        ui.checkbox(&mut options.shows_skeleton, "Show the skeleton");
+        ui.checkbox(&mut options.shows_wireframe, "Show the wireframe");
+        ui.checkbox(&mut options.shows_bodies, "Show the ragdoll's bodies");
+        ui.separator();
+        COLOURINGS
+            .into_iter()
+            .for_each(|(colouring, label)| drop(ui.radio_value(&mut options.colouring, colouring, label)));
+        ui.separator();
+        SKINNINGS
+            .into_iter()
+            .for_each(|(skinning, label)| drop(ui.radio_value(&mut options.skinning, skinning, label)));
+        ui.separator();
+        for (label, keys, is_selection) in [("Frame the selection", "F", true), ("Frame everything", "Home", false)] {
+            if item(ui, label, keys, true) {
+                self.view.frame(is_selection);
+            }
+        }
+    }
+}

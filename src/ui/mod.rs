@@ -1,0 +1,175 @@
+//! The panels, keys and pointer. They know no window or GL, so they are tested with no screen.
+
+mod dialogs;
+mod files;
+mod gizmo;
+mod jobs;
+mod keys;
+mod menu;
+mod physics_panel;
+mod pointer;
+mod pose_panel;
+mod rig_panel;
+mod status;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod timeline;
+mod tree;
+mod viewport;
+mod widgets;
+
+use std::any::Any;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use egui::{CentralPanel, Panel, Ui};
+
+pub(crate) use files::MODEL_ENDINGS;
+
+use crate::editor::{Command, Editor};
+use crate::error::plain;
+use crate::formats::Opened;
+use crate::view::DrawList;
+
+/// What the right-hand panel shows, and so what the pointer does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Tab {
+    Pose,
+    Physics,
+    Rig,
+}
+
+/// The open model and everything round it.
+pub(crate) struct Workbench {
+    editor: Editor,
+    path: Option<PathBuf>,
+    tab: Tab,
+    view: viewport::View,
+    tree: tree::Tree,
+    physics: physics_panel::Choices,
+    rig: rig_panel::Choices,
+    message: Option<status::Message>,
+    /// What had to be guessed or left out when the model was opened or rigged.
+    notes: Vec<String>,
+    dialog: Option<dialogs::Dialog>,
+    job: Option<jobs::Job>,
+    is_closing: bool,
+    /// Whether anything moved in the last frame. Time spent idle must not be played.
+    was_moving: bool,
+    /// Blocks until the user has chosen a file. It is given a folder, and for saving a name.
+    pub system_dialog: Option<fn(&Path, Option<&str>) -> Option<PathBuf>>,
+}
+
+impl Workbench {
+    pub fn new(opened: Opened, path: Option<PathBuf>) -> Self {
+        let editor = Editor::new(opened.document);
+        let mut made = Self {
+            view: viewport::View::new(&editor),
+            editor,
+            path,
+            tab: Tab::Pose,
+            tree: tree::Tree::default(),
+            physics: physics_panel::Choices::default(),
+            rig: rig_panel::Choices::default(),
+            message: None,
+            notes: opened.warnings,
+            dialog: None,
+            job: None,
+            is_closing: false,
+            was_moving: false,
+            system_dialog: None,
+        };
+        made.suit_tab();
+        made
+    }
+
+    fn name(&self) -> String {
+        let unnamed = if self.editor.document().source.is_some() { "mannequin" } else { "untitled" };
+        self.path.as_deref().and_then(Path::file_name).map_or(unnamed.into(), |name| plain(&name.to_string_lossy()))
+    }
+
+    pub fn title(&self) -> String {
+        let mode = if self.editor.session().is_some() { " (ragdoll)" } else { "" };
+        format!("{}{}{mode} - Sinew", self.name(), if self.editor.is_unsaved() { "*" } else { "" })
+    }
+
+    /// A model with no skeleton can only be rigged.
+    fn suit_tab(&mut self) {
+        self.tab = if self.editor.document().skeleton().base().is_none() { Tab::Rig } else { Tab::Pose };
+    }
+
+    /// Applies a command, and shows what it has to say. Returns whether it worked.
+    fn run(&mut self, command: Command) -> bool {
+        let outcome = self.editor.apply(command);
+        match &outcome {
+            Ok(Some(note)) => self.tell(note),
+            Ok(None) => {}
+            Err(error) => self.complain(error),
+        }
+        outcome.is_ok()
+    }
+
+    /// One frame. `paint` turns the viewport's draw list into the window's kind of paint callback.
+    pub fn show(&mut self, ui: &mut Ui, paint: impl FnOnce(DrawList) -> Option<Arc<dyn Any + Send + Sync>>) {
+        theme::apply(ui);
+        let seconds = if self.was_moving { ui.input(|input| input.unstable_dt).min(0.25) } else { 0.0 };
+        self.editor.set_gesture(
+            ui.input(|input| input.pointer.any_down() || input.pointer.any_released()) || keys::is_turning(ui),
+        );
+        self.poll_job(ui);
+        self.take_dropped_file(ui);
+        self.guard_closing(ui);
+        if self.dialog.is_none() && !self.is_blocked() {
+            self.handle_keys(ui);
+        }
+        self.editor.tick(seconds);
+
+        Panel::top("menu").frame(theme::bar()).show_inside(ui, |ui| self.menu(ui));
+        Panel::bottom("status").frame(theme::bar()).show_inside(ui, |ui| self.status_line(ui));
+        Panel::bottom("timeline").frame(theme::panel()).show_inside(ui, |ui| self.timeline(ui));
+        Panel::left("joints")
+            .frame(theme::panel())
+            .default_size(215.0)
+            .size_range(150.0..=420.0)
+            .show_inside(ui, |ui| self.joint_tree(ui));
+        Panel::right("inspector")
+            .frame(theme::panel())
+            .resizable(false)
+            .exact_size(304.0)
+            .show_inside(ui, |ui| self.inspector(ui));
+        let is_following = CentralPanel::default()
+            .frame(egui::Frame::NONE)
+            .show_inside(ui, |ui| self.viewport(ui, seconds, paint))
+            .inner;
+        self.show_dialog(ui);
+
+        self.editor.set_gesture(ui.input(|input| input.pointer.any_down()) || keys::is_turning(ui));
+        self.start_owed_weights(ui);
+        self.was_moving = self.editor.tick(0.0) || is_following;
+        if self.was_moving {
+            ui.request_repaint();
+        }
+    }
+
+    fn set_tab(&mut self, tab: Tab) {
+        self.tab = tab;
+        // Joints are placed on the mesh at rest.
+        if tab == Tab::Rig {
+            self.run(Command::Ragdoll(false));
+            self.run(Command::Play(false));
+        }
+    }
+
+    fn inspector(&mut self, ui: &mut Ui) {
+        let mut tab = self.tab;
+        if widgets::segments(ui, &mut tab, &[(Tab::Pose, "Pose"), (Tab::Physics, "Physics"), (Tab::Rig, "Rig")]) {
+            self.set_tab(tab);
+        }
+        egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {
+            Tab::Pose => self.pose_panel(ui),
+            Tab::Physics => self.physics_panel(ui),
+            Tab::Rig => self.rig_panel(ui),
+        });
+    }
+}

@@ -1,0 +1,263 @@
+//! The ragdoll: running it, its muscles, its bodies, its world, and baking.
+
+use egui::{Button, CollapsingHeader, Color32, RichText, Ui};
+use glam::Vec3;
+
+use super::widgets::{buttons, heading, hint, number, row, segments, slider, vector};
+use super::{Workbench, theme};
+use crate::editor::{Command, Simulate};
+use crate::ragdoll::{BodyEdit, Obstacle, ObstacleKind, Physics};
+use crate::skeleton::JointId;
+
+/// What a click on the figure does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Click {
+    Shove,
+    Pin,
+    Select,
+}
+
+pub(super) struct Choices {
+    pub click: Click,
+    /// In m/s.
+    pub shove: f32,
+    fps: f32,
+    is_reduced: bool,
+    error_millimetres: f32,
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        Self { click: Click::Shove, shove: 1.5, fps: 60.0, is_reduced: false, error_millimetres: 5.0 }
+    }
+}
+
+impl Choices {
+    pub fn bake(&self) -> Command {
+        Command::Bake { fps: self.fps, error: self.is_reduced.then_some(self.error_millimetres / 1000.0) }
+    }
+}
+
+fn plain(label: &str) -> (&str, Color32) {
+    (label, theme::TEXT)
+}
+
+fn section(ui: &mut Ui, title: &str, add: impl FnOnce(&mut Ui)) {
+    CollapsingHeader::new(title).show_unindented(ui, add);
+}
+
+impl Workbench {
+    pub(super) fn physics_panel(&mut self, ui: &mut Ui) {
+        if self.editor.anatomy().is_none() {
+            heading(ui, "Ragdoll");
+            return hint(ui, "A ragdoll needs a skeleton. The Rig panel makes one in a click.");
+        }
+        self.running_rows(ui);
+        let mut physics = self.editor.document().physics().clone();
+        self.muscle_rows(ui, &mut physics);
+        self.bake_rows(ui);
+        ui.add_space(4.0);
+        ui.separator();
+        section(ui, "Selected body", |ui| match self.editor.selected() {
+            Some(joint) => self.body_rows(ui, joint, &mut physics),
+            None => hint(ui, "Select a joint to change its body's mass, shape or strength."),
+        });
+        section(ui, "World", |ui| self.world_rows(ui, &mut physics));
+        section(ui, "Obstacles", |ui| self.obstacle_rows(ui, &mut physics));
+        if physics != *self.editor.document().physics() {
+            self.run(Command::SetPhysics(physics));
+        }
+    }
+
+    fn running_rows(&mut self, ui: &mut Ui) {
+        heading(ui, "Ragdoll");
+        let session = self.editor.session().map(|session| (session.is_paused, session.speed, session.pins().count()));
+        let (is_on, (is_paused, mut speed, pins)) = (session.is_some(), session.unwrap_or((false, 1.0, 0)));
+        let label = RichText::new(if is_on { "Return to the pose" } else { "Let it fall" }).color(Color32::WHITE);
+        if ui
+            .add_sized([ui.available_width(), 30.0], Button::new(label).fill(theme::PHYSICS.gamma_multiply(0.42)))
+            .on_hover_text("R")
+            .clicked()
+        {
+            self.toggle_ragdoll();
+        }
+        let entries = [
+            (if is_paused { "Resume" } else { "Hold" }, "Stops time (Space)", is_on),
+            ("Step", "One sixtieth of a second (.)", true),
+            ("Restart", "From the moment that physics took over", is_on),
+            ("Add one", "Drops another copy", true),
+        ];
+        let actions = [Simulate::Pause(!is_paused), Simulate::Step, Simulate::Restart, Simulate::AddFigure];
+        let mut action = buttons(ui, &entries).map(|pressed| actions[pressed].clone());
+        if ui.add_enabled_ui(is_on, |ui| slider(ui, plain("Speed"), &mut speed, 0.05..=1.0, "×")).inner {
+            action = Some(Simulate::Speed(speed));
+        }
+        row(ui, "Click to", theme::TEXT, |ui| {
+            segments(
+                ui,
+                &mut self.physics.click,
+                &[(Click::Shove, "Shove"), (Click::Pin, "Pin"), (Click::Select, "Select")],
+            )
+        });
+        if self.physics.click == Click::Shove {
+            slider(ui, plain("Force"), &mut self.physics.shove, 0.2..=6.0, "");
+        }
+        if pins > 0 && buttons(ui, &[("Pull out all pins", "A click on a pin pulls out that one", true)]).is_some() {
+            action = Some(Simulate::Unpin(None));
+        }
+        if let Some(action) = action {
+            self.run(Command::Simulate(action));
+        }
+    }
+
+    fn muscle_rows(&mut self, ui: &mut Ui, physics: &mut Physics) {
+        const FLINCH: f32 = 0.55;
+        heading(ui, "Muscles");
+        slider(ui, plain("Strength"), &mut physics.strength, 0.0..=1.0, "");
+        ui.checkbox(&mut physics.stays_up, "Stay on its feet")
+            .on_hover_text("The muscles also hold the trunk where the pose or the clip has it");
+        let entries = [
+            ("Limp", "No muscle at all", true),
+            ("Flinch", "Gives under a hit, and recovers", true),
+            ("Stiff", "Holds the pose, and topples like a statue", true),
+            ("Go slack", "Fades the muscles out over a second", physics.has_muscles()),
+        ];
+        match buttons(ui, &entries) {
+            Some(preset @ 0..3) => {
+                (physics.strength, physics.stays_up) = [(0.0, false), (FLINCH, true), (1.0, false)][preset]
+            }
+            Some(_) => drop(self.run(Command::Simulate(Simulate::GoSlack))),
+            None => {}
+        }
+    }
+
+    fn bake_rows(&mut self, ui: &mut Ui) {
+        heading(ui, "Bake");
+        let choices = &mut self.physics;
+        ui.horizontal(|ui| {
+            number(ui, "Keys a second", 72.0, &mut choices.fps, |field| {
+                field.range(1.0..=240.0).suffix(" fps").fixed_decimals(0)
+            });
+            ui.checkbox(&mut choices.is_reduced, "Drop keys within")
+                .on_hover_text("No point of the model strays further than this");
+            ui.add_enabled_ui(choices.is_reduced, |ui| {
+                number(ui, "Allowed error", ui.available_width(), &mut choices.error_millimetres, |field| {
+                    field.range(0.0..=200.0).suffix(" mm").fixed_decimals(0)
+                })
+            });
+        });
+        let seconds = self.editor.recorded_seconds();
+        let label =
+            if seconds > 0.0 { format!("Bake {seconds:.1} s into a clip") } else { "Bake into a clip".to_owned() };
+        if buttons(ui, &[(&label, "What was just simulated becomes a new clip (B)", seconds > 0.0)]).is_some() {
+            self.run(self.physics.bake());
+        }
+    }
+
+    fn body_rows(&mut self, ui: &mut Ui, joint: JointId, physics: &mut Physics) {
+        self.joint_title(ui, joint);
+        let (body, size) =
+            (self.editor.anatomy().and_then(|anatomy| anatomy.body_at(joint)), self.editor.rest_bounds().size());
+        let mut edit = physics.bodies.get(&joint).copied().unwrap_or_default();
+        let (mut is_own, mut strength) = (edit.strength.is_some(), edit.strength.unwrap_or(0.0));
+        ui.checkbox(&mut is_own, "Its own strength, from here outward");
+        if is_own {
+            slider(ui, plain("Limb"), &mut strength, 0.0..=1.0, "");
+        }
+        edit.strength = is_own.then_some(strength);
+        let mut is_body = body.is_some();
+        if ui.checkbox(&mut is_body, "Has a body").on_hover_text("Without one it rides on its parent's").changed() {
+            edit.is_body = Some(is_body);
+        }
+        if let Some(body) = body {
+            let (mut mass, mut capsule) = (body.mass, body.capsule);
+            let field = |ui: &mut Ui, name: &str, value: &mut f32, unit: &str| {
+                let speed = *value / 100.0;
+                row(ui, name, theme::TEXT, |ui| {
+                    number(ui, name, 84.0, value, |field| {
+                        field.range(1e-5..=1e9).speed(speed).suffix(unit).max_decimals(3)
+                    })
+                    .changed()
+                })
+            };
+            if field(ui, "Mass", &mut mass, " kg") {
+                edit.mass = Some(mass);
+            }
+            if field(ui, "Radius", &mut capsule.radius, "")
+                | vector(ui, "From", &mut capsule.from, 0.002 * size)
+                | vector(ui, "To", &mut capsule.to, 0.002 * size)
+            {
+                edit.capsule = Some(capsule);
+                self.view.options.shows_bodies = true;
+            }
+        }
+        if buttons(ui, &[("Back to automatic", "Drops the changes to this body", edit != BodyEdit::default())])
+            .is_some()
+        {
+            edit = BodyEdit::default();
+        }
+        physics.bodies.insert(joint, edit);
+        physics.bodies.retain(|_, edit| *edit != BodyEdit::default());
+    }
+
+    fn world_rows(&mut self, ui: &mut Ui, physics: &mut Physics) {
+        slider(ui, plain("Gravity"), &mut physics.gravity, 0.0..=30.0, "");
+        slider(ui, plain("Friction"), &mut physics.friction, 0.0..=2.0, "");
+        slider(ui, plain("Damping"), &mut physics.damping, 0.0..=5.0, "");
+        slider(ui, plain("Slope"), &mut physics.slope, -45.0..=45.0, "°");
+        let mut size = physics.real_size(self.editor.rest_bounds().size());
+        row(ui, "Real size", theme::TEXT, |ui| {
+            if number(ui, "Real size value", 84.0, &mut size, |field| {
+                field.range(0.01..=1000.0).speed(0.01).suffix(" m").max_decimals(2)
+            })
+            .changed()
+            {
+                physics.size = Some(size);
+            }
+            ui.weak("longest side");
+        });
+    }
+
+    fn obstacle_rows(&mut self, ui: &mut Ui, physics: &mut Physics) {
+        let bounds = self.editor.rest_bounds();
+        let unit = physics.real_size(bounds.size()) / 1.8;
+        let entries = [
+            ("Add box", "A block behind the figure", true),
+            ("Add sphere", "A ball beside the figure", true),
+            ("Add stairs", "The figure stands at the top", true),
+        ];
+        // Each starts where a falling figure will meet it.
+        match buttons(ui, &entries) {
+            Some(0) => physics.obstacles.push(Obstacle::new(
+                ObstacleKind::Box,
+                Vec3::NEG_Z * 0.8 * unit,
+                Vec3::new(1.2, 0.5, 0.6) * unit,
+            )),
+            Some(1) => physics.obstacles.push(Obstacle::new(
+                ObstacleKind::Sphere,
+                Vec3::X * 0.9 * unit,
+                Vec3::splat(0.7) * unit,
+            )),
+            Some(_) => {
+                let size = Vec3::new(2.0, 1.44, 3.0) * unit;
+                physics.obstacles.push(Obstacle::new(ObstacleKind::Stairs, Vec3::Z * 0.95 * unit, size));
+                physics.floor = Some(bounds.min.y - size.y * bounds.size() / (1.8 * unit));
+                self.view.frame(false);
+            }
+            None => {}
+        }
+        let (mut at, had_stairs) = (0, physics.obstacles.iter().any(|obstacle| obstacle.kind == ObstacleKind::Stairs));
+        physics.obstacles.retain_mut(|obstacle| {
+            at += 1;
+            let is_removed =
+                row(ui, &format!("{:?} {at}", obstacle.kind), theme::PHYSICS, |ui| ui.small_button("Remove").clicked());
+            vector(ui, "Place", &mut obstacle.position, 0.01 * unit);
+            vector(ui, "Size", &mut obstacle.size, 0.01 * unit);
+            obstacle.size = obstacle.size.max(Vec3::splat(0.01));
+            !is_removed
+        });
+        if had_stairs && physics.obstacles.iter().all(|obstacle| obstacle.kind != ObstacleKind::Stairs) {
+            physics.floor = None;
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The status line: the mode, the last message and the model's counts.
+
+use std::time::{Duration, Instant};
+
+use egui::{Align, Label, Layout, RichText, Ui};
+
+use super::dialogs::Dialog;
+use super::{Tab, Workbench, theme};
+use crate::error::{Error, plain};
+
+const MESSAGE_TIME: Duration = Duration::from_secs(6);
+
+pub(super) struct Message {
+    text: String,
+    is_error: bool,
+    since: Instant,
+}
+
+impl Workbench {
+    pub(super) fn tell(&mut self, text: &str) {
+        self.message = Some(Message { text: plain(text), is_error: false, since: Instant::now() });
+    }
+
+    pub(super) fn complain(&mut self, error: &Error) {
+        self.message = Some(Message { text: sentence(&error.to_string()), is_error: true, since: Instant::now() });
+    }
+
+    fn mode(&self) -> &'static str {
+        match self.editor.session() {
+            Some(session) if session.is_paused => "Ragdoll, paused",
+            Some(session) if session.is_asleep() => "Ragdoll, at rest",
+            Some(_) => "Ragdoll",
+            None if self.editor.is_returning() => "Returning",
+            None if self.editor.clock().is_playing => "Playing",
+            None if self.tab == Tab::Rig => "Rigging",
+            None => "Posing",
+        }
+    }
+
+    fn advice(&self) -> &'static str {
+        match self.tab {
+            _ if self.editor.session().is_some() => {
+                "Drag to grab, click to shove, Ctrl+click to pin. B bakes a clip, and R returns to the pose."
+            }
+            Tab::Rig => self.rig.tool.advice(),
+            _ if self.editor.has_unkeyed_edits() => "The pose is not keyed yet: K keys it.",
+            _ if self.editor.selected().is_some() => {
+                "Drag a handle, or turn the joint with the arrow keys, Q and E. R lets it fall."
+            }
+            _ => "Click a joint to pose it, or press R to let it fall. F1 lists the keys.",
+        }
+    }
+
+    pub(super) fn status_line(&mut self, ui: &mut Ui) {
+        self.message = self.message.take().filter(|message| message.since.elapsed() < MESSAGE_TIME);
+        ui.horizontal(|ui| {
+            ui.colored_label(if self.editor.session().is_some() { theme::PHYSICS } else { theme::ACCENT }, self.mode());
+            ui.separator();
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let document = self.editor.document();
+                ui.weak(format!(
+                    "{} joints, {} triangles",
+                    document.skeleton().joints().count(),
+                    document.triangle_count()
+                ));
+                let label =
+                    if self.notes.len() == 1 { "1 note".to_owned() } else { format!("{} notes", self.notes.len()) };
+                if !self.notes.is_empty() && ui.button(RichText::new(label).color(theme::ACCENT)).clicked() {
+                    self.dialog = Some(Dialog::Notes);
+                }
+                self.job_status(ui);
+                let text = match &self.message {
+                    Some(message) => {
+                        ui.request_repaint_after(MESSAGE_TIME.saturating_sub(message.since.elapsed()));
+                        RichText::new(&message.text).color(if message.is_error { theme::ALARM } else { theme::TEXT })
+                    }
+                    None => RichText::new(self.advice()).color(theme::FAINT),
+                };
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(text).truncate()));
+            });
+        });
+    }
+}
+
+/// With a capital letter.
+pub(super) fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

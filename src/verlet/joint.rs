@@ -1,0 +1,202 @@
+//! A ball joint with swing and twist limits, damping and a muscle.
+//!
+//! Let R be the child's frame seen from the parent's, d = R·Z the bone, θ its angle from Z, and u
+//! the swing's axis. The swing's rotation vector is θ·u. Turning the child by a small vector δ
+//! changes component i of it by δ·(uᵢ u + (θ / sin θ) wᵢ e), where w = Z × u and
+//! e = sin θ Z + cos θ w, and changes the twist by δ·(Z + d) / (1 + Z·d). Correcting along these
+//! exact gradients does no work on the other angles, so limits never add energy.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::{Body, H, Spring};
+
+/// The most that a bone swings from rest, whatever its limits: near 180° the twist is undefined.
+const MOST_SWING: f64 = 150f64.to_radians();
+/// A joint that starts past a limit is brought back this fast, in radians a second.
+const EASING_RATE: f64 = 90f64.to_radians();
+/// No joint turns faster, in radians a second. A light hand would whip round in one frame.
+const MOST_SPEED: f64 = 22.0;
+/// How far past a limit a joint is shown, in radians.
+const SHOWN_EXCESS: f64 = 2f64.to_radians();
+
+/// Pulls a joint toward a pose.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(crate) struct Muscle {
+    /// The child's orientation in the parent's space.
+    pub target: DQuat,
+    /// How fast that turns, in the parent's space.
+    pub target_spin: DVec3,
+    pub spring: Spring,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Joint {
+    /// The parent and the child.
+    pub bodies: [usize; 2],
+    /// The pivot in the space of each.
+    pub anchors: [DVec3; 2],
+    /// The joint's frame in the space of each. They coincide where all angles are zero.
+    pub frames: [DQuat; 2],
+    /// Of the swing about X, the swing about Y and the twist.
+    pub limits: [[f64; 2]; 3],
+    /// Torque for each radian a second.
+    pub damping: f64,
+    /// The torque that it takes to turn the joint at all.
+    pub friction: f64,
+    pub muscle: Muscle,
+    /// The limits, widened to hold the starting pose and closing in from there.
+    allowed: [[f64; 2]; 3],
+    allowed_swing: f64,
+}
+
+impl Joint {
+    pub fn new(bodies: [usize; 2], anchors: [DVec3; 2], frames: [DQuat; 2], limits: [[f64; 2]; 3]) -> Self {
+        let muscle = Muscle::default();
+        Self {
+            bodies,
+            anchors,
+            frames,
+            limits,
+            damping: 0.0,
+            friction: 0.0,
+            muscle,
+            allowed: limits,
+            allowed_swing: MOST_SWING,
+        }
+    }
+
+    /// Tolerates the pose that the bodies are in.
+    pub(super) fn admit(&mut self, bodies: &[Body]) {
+        let angles = angles(self.relative(bodies[self.bodies[0]].orientation, bodies[self.bodies[1]].orientation));
+        self.allowed = std::array::from_fn(|i| [self.limits[i][0].min(angles[i]), self.limits[i][1].max(angles[i])]);
+        self.allowed_swing = angles.truncate().length().max(MOST_SWING);
+    }
+
+    fn relative(&self, parent: DQuat, child: DQuat) -> DQuat {
+        (parent * self.frames[0]).conjugate() * child * self.frames[1]
+    }
+
+    /// The child's orientation, turned back if it is more than a little past the limits.
+    pub(super) fn held_within_limits(&self, parent: DQuat, child: DQuat) -> DQuat {
+        let now = angles(self.relative(parent, child));
+        let held = DVec3::from(std::array::from_fn(|i| {
+            now[i].clamp(self.allowed[i][0] - SHOWN_EXCESS, self.allowed[i][1] + SHOWN_EXCESS)
+        }));
+        if held == now {
+            return child;
+        }
+        let relative = DQuat::from_scaled_axis(held.with_z(0.0)) * DQuat::from_rotation_z(held.z);
+        parent * self.frames[0] * relative * self.frames[1].conjugate()
+    }
+
+    pub(super) fn solve(&mut self, bodies: &mut [Body]) {
+        let Ok([parent, child]) = bodies.get_disjoint_mut(self.bodies) else { return };
+        self.resist(parent, child);
+        self.keep_limits(parent, child);
+        self.close_gap(parent, child);
+    }
+
+    /// The muscle, damping and dry friction, each solved implicitly so that none can overshoot.
+    fn resist(&self, parent: &mut Body, child: &mut Body) {
+        let give = parent.inverse_inertia + child.inverse_inertia;
+        let turned = child.turned() - parent.turned();
+        let (mut impulse, mut slip) = (DVec3::ZERO, turned);
+        if self.muscle.spring.stiffness > 0.0 {
+            let error = parent.orientation * self.muscle.target * child.orientation.conjugate();
+            let lag = parent.orientation * self.muscle.target_spin * H - turned;
+            impulse = self.muscle.spring.impulse(2.0 * error.xyz() * error.w.signum(), lag, give);
+            slip = impulse * give - lag;
+        }
+        let angle = slip.length();
+        if angle > 0.0 {
+            let damped = angle * self.damping * H / (1.0 + give * self.damping * H) + self.friction * H * H;
+            impulse -= slip * (damped.max((angle - MOST_SPEED * H) / give).min(angle / give) / angle);
+        }
+        parent.twist(-impulse);
+        child.twist(impulse);
+    }
+
+    fn keep_limits(&mut self, parent: &mut Body, child: &mut Body) {
+        let mut relative = self.relative(parent.orientation, child.orientation);
+        let mut now = angles(relative);
+        // The three angles, and then the whole swing.
+        for i in 0..4 {
+            let excess = if i < 3 {
+                let ([low, high], [lowest, highest]) = (self.limits[i], &mut self.allowed[i]);
+                *lowest = (*lowest + EASING_RATE * H).max(now[i]).min(low);
+                *highest = (*highest - EASING_RATE * H).min(now[i]).max(high);
+                now[i] - now[i].clamp(*lowest, *highest)
+            } else {
+                let swing = now.truncate().length();
+                self.allowed_swing = (self.allowed_swing - EASING_RATE * H).min(swing).max(MOST_SWING);
+                (swing - self.allowed_swing).max(0.0)
+            };
+            if excess != 0.0 {
+                let gradient = parent.orientation * self.frames[0] * gradient(relative, now, i);
+                let impulse = gradient
+                    * (excess / (gradient.length_squared() * (parent.inverse_inertia + child.inverse_inertia)));
+                parent.twist(impulse);
+                child.twist(-impulse);
+                relative = self.relative(parent.orientation, child.orientation);
+                now = angles(relative);
+            }
+        }
+    }
+
+    /// All three directions at once: one at a time leaves long limbs springy.
+    fn close_gap(&self, parent: &mut Body, child: &mut Body) {
+        let (a, b) = (parent.orientation * self.anchors[0], child.orientation * self.anchors[1]);
+        let impulse =
+            (point_give(parent, a) + point_give(child, b)).inverse() * (child.position + b - parent.position - a);
+        parent.push(a, impulse);
+        child.push(b, -impulse);
+    }
+}
+
+/// How an impulse at `arm` from the centre moves that point.
+pub(super) fn point_give(body: &Body, arm: DVec3) -> DMat3 {
+    let lever = arm * body.inverse_inertia;
+    DMat3::from_diagonal(DVec3::splat(body.inverse_mass + arm.dot(lever)))
+        - DMat3::from_cols(lever * arm.x, lever * arm.y, lever * arm.z)
+}
+
+/// The swing about X, the swing about Y and the twist.
+fn angles(relative: DQuat) -> DVec3 {
+    let q = if relative.w < 0.0 { -relative } else { relative };
+    // The sine and cosine of half the swing.
+    let (sine, cosine) = ((q.x * q.x + q.y * q.y).sqrt(), (q.z * q.z + q.w * q.w).sqrt().max(1e-9));
+    let scale = if sine > 1e-9 { 2.0 * (sine / cosine).atan() / (sine * cosine) } else { 2.0 };
+    DVec3::new((q.x * q.w - q.y * q.z) * scale, (q.y * q.w + q.x * q.z) * scale, 2.0 * q.z.atan2(q.w))
+}
+
+/// Of angle `i`, or for 3 of the whole swing, in the parent's frame.
+fn gradient(relative: DQuat, angles: DVec3, i: usize) -> DVec3 {
+    const LEAST_DIVISOR: f64 = 0.05;
+    let (bone, swing) = (relative * DVec3::Z, angles.truncate().length());
+    let u = angles.with_z(0.0).normalize_or(DVec3::X);
+    match i {
+        2 => (DVec3::Z + bone).try_normalize().map_or(u, |_| (DVec3::Z + bone) / (1.0 + bone.z).max(LEAST_DIVISOR)),
+        3 => u,
+        _ => {
+            let (w, sine) = (DVec3::Z.cross(u), bone.truncate().length());
+            let stretch = if swing > 0.1 { swing / sine.max(LEAST_DIVISOR) } else { 1.0 };
+            u[i] * u + stretch * w[i] * (sine * DVec3::Z + bone.z * w)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gradients_match_finite_differences() {
+        let relative = DQuat::from_scaled_axis(DVec3::new(1.1, -0.7, 0.0)) * DQuat::from_rotation_z(0.6);
+        let now = angles(relative);
+        assert!(now.abs_diff_eq(DVec3::new(1.1, -0.7, 0.6), 1e-12));
+        for axis in DVec3::AXES {
+            let change = (angles(DQuat::from_scaled_axis(axis * 1e-6) * relative) - now) / 1e-6;
+            (0..3).for_each(|i| assert!((change[i] - gradient(relative, now, i).dot(axis)).abs() < 1e-4));
+        }
+    }
+}

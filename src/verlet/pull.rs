@@ -1,0 +1,68 @@
+//! A spring from a point of a body to a moving place: a grab, a pin or a puppet's string.
+
+use glam::{DQuat, DVec3};
+
+use super::{Body, H, SUBSTEPS};
+
+/// A damped spring, along a line or about an axis.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(crate) struct Spring {
+    pub stiffness: f64,
+    pub damping: f64,
+}
+
+impl Spring {
+    /// Brings `inertia` to its target at `rate` radians a second, with no overshoot.
+    pub fn critical(inertia: f64, rate: f64) -> Self {
+        Self { stiffness: inertia * rate * rate, damping: 2.0 * inertia * rate }
+    }
+
+    /// One implicit substep. `error` is the way to the target, `lag` how much further the target
+    /// moved in this substep, and `give` how far a unit impulse moves the end.
+    pub(super) fn impulse(&self, error: DVec3, lag: DVec3, give: f64) -> DVec3 {
+        let (stiffness, damping) = (self.stiffness * H * H, self.damping * H);
+        (error * stiffness + lag * damping) / (1.0 + give * (stiffness + damping))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Pull {
+    pub body: usize,
+    /// In the body's space.
+    pub anchor: DVec3,
+    /// Where the anchor is wanted at the end of the next step.
+    pub target: DVec3,
+    pub spring: Spring,
+    /// In newtons, so that a drag cannot pull a figure apart or through the floor.
+    pub most_force: f64,
+    /// An orientation to hold as well.
+    pub turn: Option<(DQuat, Spring)>,
+    /// The target of the step before. The substeps glide from there.
+    previous_target: DVec3,
+}
+
+impl Pull {
+    pub fn new(body: usize, anchor: DVec3, target: DVec3, spring: Spring) -> Self {
+        Self { body, anchor, target, spring, most_force: f64::INFINITY, turn: None, previous_target: target }
+    }
+
+    /// `done` is the share of the step that has passed.
+    pub(super) fn solve(&self, body: &mut Body, done: f64) {
+        if let Some((target, spring)) = self.turn {
+            let error = target * body.orientation.conjugate();
+            body.twist(spring.impulse(2.0 * error.xyz() * error.w.signum(), -body.turned(), body.inverse_inertia));
+        }
+        let arm = body.orientation * self.anchor;
+        let error = self.previous_target.lerp(self.target, done) - (body.position + arm);
+        let lag = (self.target - self.previous_target) / SUBSTEPS as f64
+            - (body.position + arm - body.previous_point(self.anchor));
+        // The most that the point gives in any direction, which can never overshoot.
+        let give = body.inverse_mass + body.inverse_inertia * arm.length_squared();
+        body.push(arm, self.spring.impulse(error, lag, give).clamp_length_max(self.most_force * H * H));
+        body.is_touched = true;
+    }
+
+    pub(super) fn arrive(&mut self) {
+        self.previous_target = self.target;
+    }
+}

@@ -1,0 +1,149 @@
+//! An orbit camera, at any scale.
+
+use glam::{EulerRot, Mat4, Quat, Vec2, Vec3};
+
+use crate::math::Bounds;
+use crate::math::geometry::Ray;
+
+/// From the bottom of the picture to the top, in radians. A long lens flatters a figure.
+const FIELD_OF_VIEW: f32 = 0.56;
+/// What is framed fills this share of the picture.
+const FILL: f32 = 0.84;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Camera {
+    pub target: Vec3,
+    pub distance: f32,
+    /// In radians: round from +Z, and up from level.
+    pub yaw: f32,
+    pub pitch: f32,
+}
+
+impl Camera {
+    /// A three-quarter view of a model that faces `forward`. A long one is seen more from the side,
+    /// and a flat one more from above.
+    pub fn facing(bounds: Bounds, forward: Vec3) -> Self {
+        let extent = bounds.extent();
+        let is_long = extent.dot(forward.abs()) > 1.2 * extent.dot(Vec3::Y.cross(forward).abs());
+        let pitch = if extent.y < 0.3 * bounds.size() { 0.5 } else { 0.2 };
+        Self {
+            target: bounds.centre(),
+            distance: 2.5 * bounds.size(),
+            yaw: forward.x.atan2(forward.z) + if is_long { 0.95 } else { 0.42 },
+            pitch,
+        }
+    }
+
+    pub fn orientation(&self) -> Quat {
+        Quat::from_euler(EulerRot::YXZ, self.yaw, -self.pitch, 0.0)
+    }
+
+    /// Fits `bounds` into a picture of this width over height.
+    pub fn frame(&mut self, bounds: Bounds, aspect: f32) {
+        let (slope, from_model) = ((FIELD_OF_VIEW / 2.0).tan() * FILL, self.orientation().inverse());
+        let needed = |corner: Vec3| {
+            let seen = from_model * (corner - bounds.centre());
+            0.6 * seen.z + (seen.x.abs() / aspect).max(seen.y.abs()) / slope
+        };
+        self.target = bounds.centre();
+        self.distance = if bounds.extent() == Vec3::ZERO {
+            3.0
+        } else {
+            bounds.corners().map(needed).into_iter().fold(0.0, f32::max)
+        };
+    }
+
+    /// By radians.
+    pub fn orbit(&mut self, by: Vec2) {
+        (self.yaw, self.pitch) = (self.yaw - by.x, (self.pitch + by.y).clamp(-1.55, 1.55));
+    }
+
+    /// By a share of the picture's height.
+    pub fn pan(&mut self, by: Vec2) {
+        self.target +=
+            self.orientation() * Vec3::new(-by.x, by.y, 0.0) * 2.0 * self.distance * (FIELD_OF_VIEW / 2.0).tan();
+    }
+
+    /// Stays within sight of a model `size` long.
+    pub fn zoom(&mut self, factor: f32, size: f32) {
+        self.distance = (self.distance / factor).clamp(0.02 * size, 200.0 * size);
+    }
+
+    /// Drifts after `point` when it is far from the picture's middle. Returns whether it moved.
+    pub fn follow(&mut self, point: Vec3, seconds: f32) -> bool {
+        let excess = point.distance(self.target) - 0.11 * self.distance;
+        self.target = self.target.move_towards(point, excess.max(0.0) * (1.0 - (-3.5 * seconds).exp()));
+        excess > 0.003 * self.distance
+    }
+
+    /// For a picture of `size` points.
+    pub fn lens(&self, size: Vec2) -> Lens {
+        let (orientation, size) = (self.orientation(), size.max(Vec2::ONE));
+        let eye = self.target + orientation * Vec3::Z * self.distance;
+        let projection =
+            Mat4::perspective_rh_gl(FIELD_OF_VIEW, size.x / size.y, 0.02 * self.distance, 300.0 * self.distance);
+        Lens {
+            eye,
+            orientation,
+            size,
+            to_clip: projection * Mat4::from_rotation_translation(orientation, eye).inverse(),
+        }
+    }
+}
+
+/// Between model space and a picture, whose points count from its top left.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Lens {
+    pub eye: Vec3,
+    pub orientation: Quat,
+    pub size: Vec2,
+    pub to_clip: Mat4,
+}
+
+impl Lens {
+    pub fn forward(&self) -> Vec3 {
+        self.orientation * Vec3::NEG_Z
+    }
+
+    /// Half the picture's width and height, one unit from the eye.
+    pub fn spread(&self) -> Vec2 {
+        self.size / self.size.y * (FIELD_OF_VIEW / 2.0).tan()
+    }
+
+    /// None behind the eye.
+    pub fn project(&self, place: Vec3) -> Option<Vec2> {
+        let seen = self.orientation.inverse() * (place - self.eye);
+        (seen.z < 0.0).then(|| (Vec2::new(seen.x, -seen.y) / -seen.z / self.spread() + 1.0) * self.size / 2.0)
+    }
+
+    pub fn ray(&self, point: Vec2) -> Ray {
+        let across = (2.0 * point / self.size - 1.0) * self.spread();
+        Ray { origin: self.eye, direction: (self.orientation * Vec3::new(across.x, -across.y, -1.0)).normalize() }
+    }
+
+    /// The model units that one point of the picture covers at `place`.
+    pub fn scale_at(&self, place: Vec3) -> f32 {
+        (place - self.eye).dot(self.forward()).abs() * 2.0 * self.spread().y / self.size.y
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_framed_model_is_in_the_picture_at_any_scale() {
+        for scale in [1e-3, 1.0, 1e4] {
+            let bounds: Bounds =
+                [Vec3::new(5.0, 0.0, -1.0) * scale, Vec3::new(8.0, 1.0, 0.0) * scale].into_iter().collect();
+            let mut camera = Camera::facing(bounds, Vec3::Z);
+            camera.frame(bounds, 0.5);
+            let lens = camera.lens(Vec2::new(400.0, 800.0));
+            let seen = bounds.corners().map(|corner| lens.project(corner).unwrap());
+            assert!(seen.iter().all(|point| point.clamp(Vec2::ZERO, lens.size) == *point), "{seen:?}");
+            assert!(seen.iter().any(|point| point.x > 330.0));
+            let ray = lens.ray(seen[0]);
+            assert!(ray.at(ray.origin.distance(bounds.min)).distance(bounds.min) < 1e-4 * scale);
+        }
+    }
+}

@@ -1,0 +1,270 @@
+//! From the editor's state to a draw list. Nothing here is done for each vertex in each frame.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+
+use super::{Camera, Lens, Marker, markers, shapes};
+use crate::document::Document;
+use crate::editor::Editor;
+use crate::math::Bounds;
+use crate::mesh::{Material, Mesh};
+use crate::ragdoll::{Block, Stage};
+use crate::skeleton::{JointId, Pose, Skeleton};
+use crate::skin::{FaceTree, Part, Skinning, Weights};
+
+/// The stoutest bone is drawn this share of the model's size thick, and this many points at most.
+const BONE_THICKNESS: f32 = 0.0095;
+const MOST_BONE_POINTS: f32 = 9.0;
+// Linear RGB.
+const JUNCTION: Vec3 = Vec3::new(0.015, 0.015, 0.02);
+const OBSTACLE: Vec4 = Vec4::new(0.17, 0.2, 0.25, 1.0);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Colouring {
+    Materials,
+    /// Each face by its joint, with junction faces dark.
+    Joints,
+    /// The selected joint's weights, from blue to red.
+    Weights,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Options {
+    pub skinning: Skinning,
+    pub colouring: Colouring,
+    pub shows_skeleton: bool,
+    pub shows_wireframe: bool,
+    pub shows_bodies: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            skinning: Skinning::Linear,
+            colouring: Colouring::Materials,
+            shows_skeleton: true,
+            shows_wireframe: false,
+            shows_bodies: false,
+        }
+    }
+}
+
+/// A part's triangles in the order of its face tree.
+#[derive(Debug)]
+pub(crate) struct FaceGroups {
+    pub corners: Vec<u32>,
+    /// Ranges of `corners`, each with a linear colour.
+    pub groups: Vec<(Range<u32>, Vec3)>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Tint {
+    Material,
+    Faces(Arc<FaceGroups>),
+    /// The weight of this slot; none has no weight anywhere.
+    Weight(Option<usize>),
+}
+
+/// A mesh to skin and draw.
+#[derive(Debug, Clone)]
+pub(crate) struct Item {
+    pub mesh: Arc<Mesh>,
+    pub weights: Option<Arc<Weights>>,
+    pub palette: Vec<Affine3A>,
+    pub morphs: Vec<(usize, f32)>,
+    pub tint: Tint,
+    pub bounds: Bounds,
+    pub has_wireframe: bool,
+}
+
+/// All that one picture shows.
+#[derive(Debug, Clone)]
+pub(crate) struct DrawList {
+    pub lens: Lens,
+    /// What the camera looks at. The floor fades out round it.
+    pub focus: Vec3,
+    pub stage: Stage,
+    pub skinning: Skinning,
+    pub items: Vec<Item>,
+    /// Layers of triangles, each drawn over all before it.
+    pub markers: [Vec<Marker>; 2],
+    /// Around all that casts a shadow.
+    pub bounds: Bounds,
+}
+
+/// What is worked out once for a part, and kept while its mesh and weights stay the same.
+struct Known {
+    part: Part,
+    /// Around the vertices that each slot moves, in bind space.
+    slots: Vec<Bounds>,
+    faces: Option<Arc<FaceGroups>>,
+}
+
+/// Makes draw lists.
+pub(crate) struct Scene {
+    known: Vec<Known>,
+    /// A cube and a ball.
+    obstacles: [Arc<Mesh>; 2],
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        let material = Arc::new(Material { color: OBSTACLE, roughness: 0.85, ..Material::default() });
+        let obstacles =
+            [shapes::cube(), shapes::ball(24, 48)].map(|mesh| Arc::new(Mesh { material: material.clone(), ..mesh }));
+        Self { known: Vec::new(), obstacles }
+    }
+}
+
+/// A linear colour that differs from those of the joints next to it.
+pub(crate) fn joint_colour(joint: JointId) -> Vec3 {
+    const GOLDEN_TURN: f32 = 0.381_966;
+    let hue = joint.index() as f32 * GOLDEN_TURN;
+    Vec3::new(0.0, 1.0, 2.0)
+        .map(|channel| (0.62 + 0.33 * ((hue + channel / 3.0) * std::f32::consts::TAU).cos()).powf(2.2))
+}
+
+impl Known {
+    fn new(part: &Part) -> Self {
+        let mut slots = vec![Bounds::EMPTY; part.binding.as_ref().map_or(1, |binding| binding.skin.joints.len())];
+        for (vertex, &position) in part.mesh.positions.iter().enumerate() {
+            part.slots(vertex).take(1).for_each(|(slot, _)| slots[slot].include(position));
+        }
+        Self { part: part.clone(), slots, faces: None }
+    }
+
+    fn is_of(&self, part: &Part) -> bool {
+        let shape = |part: &Part| {
+            (
+                Arc::as_ptr(&part.mesh),
+                part.node,
+                part.binding.as_ref().map(|b| (Arc::as_ptr(&b.weights), Arc::as_ptr(&b.skin))),
+            )
+        };
+        shape(&self.part) == shape(part)
+    }
+
+    fn bounds(&self, palette: &[Affine3A]) -> Bounds {
+        let used = self.slots.iter().zip(palette).filter(|(bounds, _)| !bounds.is_empty());
+        used.flat_map(|(bounds, matrix)| bounds.corners().map(|corner| matrix.transform_point3(corner))).collect()
+    }
+
+    fn faces(&mut self, skeleton: &Skeleton) -> Arc<FaceGroups> {
+        let group = || {
+            let (tree, mut grouped) =
+                (FaceTree::new(skeleton, &self.part), FaceGroups { corners: Vec::new(), groups: Vec::new() });
+            let on_joints =
+                tree.faces_by_joint().map(|(joint, faces)| (joint.map_or(Vec3::splat(0.4), joint_colour), faces));
+            for (colour, faces) in on_joints.chain([(JUNCTION, tree.junction_faces())]) {
+                let start = grouped.corners.len() as u32;
+                grouped.corners.extend(faces.iter().flat_map(|&face| self.part.mesh.triangles[face as usize]));
+                grouped.groups.push((start..grouped.corners.len() as u32, colour));
+            }
+            Arc::new(grouped)
+        };
+        self.faces.get_or_insert_with(group).clone()
+    }
+}
+
+impl Scene {
+    fn update(&mut self, document: &Document) {
+        self.known.truncate(document.parts.len());
+        for (at, part) in document.parts.iter().enumerate() {
+            match self.known.get_mut(at) {
+                Some(known) if known.is_of(part) => {}
+                Some(known) => *known = Known::new(part),
+                None => self.known.push(Known::new(part)),
+            }
+        }
+    }
+
+    /// A box around the model in `pose`, a little loose.
+    pub fn bounds(&mut self, document: &Document, pose: &Pose) -> Bounds {
+        self.update(document);
+        if self.known.is_empty() {
+            return document.bounds(pose);
+        }
+        let model = document.skeleton.model_pose(pose);
+        self.known
+            .iter()
+            .map(|known| known.bounds(&known.part.palette(&model)))
+            .flat_map(|bounds| [bounds.min, bounds.max])
+            .collect()
+    }
+
+    pub fn draw(
+        &mut self,
+        editor: &Editor,
+        poses: &[Pose],
+        camera: &Camera,
+        size: Vec2,
+        options: &Options,
+    ) -> DrawList {
+        let (document, selected, lens) = (editor.document(), editor.selected(), camera.lens(size));
+        let (skeleton, rest) =
+            (&*document.skeleton, editor.anatomy().map_or(editor.rest_bounds(), |anatomy| anatomy.bounds));
+        self.update(document);
+        let stage = Stage::new(&document.physics, rest);
+        let (mut items, mut markers) = (Vec::new(), [Vec::new(), Vec::new()]);
+        for (figure, pose) in poses.iter().enumerate() {
+            let (model, selected) = (skeleton.model_pose(pose), selected.filter(|_| figure == 0));
+            for known in &mut self.known {
+                let palette = known.part.palette(&model);
+                let tint = match options.colouring {
+                    Colouring::Materials => Tint::Material,
+                    Colouring::Joints => Tint::Faces(known.faces(skeleton)),
+                    Colouring::Weights => Tint::Weight(
+                        (0..palette.len())
+                            .find(|&slot| selected.is_some() && known.part.slot_joint(skeleton, slot) == selected),
+                    ),
+                };
+                let (part, bounds) = (&known.part, known.bounds(&palette));
+                let (weights, morphs) =
+                    (part.binding.as_ref().map(|binding| binding.weights.clone()), part.active_morphs(skeleton, pose));
+                items.push(Item {
+                    mesh: part.mesh.clone(),
+                    weights,
+                    palette,
+                    morphs,
+                    tint,
+                    bounds,
+                    has_wireframe: options.shows_wireframe,
+                });
+            }
+            if let Some(anatomy) = editor.anatomy().filter(|_| options.shows_bodies) {
+                markers[0].extend(markers::bodies(skeleton, &model, anatomy, selected));
+            }
+            if (options.shows_skeleton && figure == 0) || document.parts.is_empty() {
+                let centre = skeleton.base().map_or(rest.centre(), |base| model.position(base));
+                let stoutness = if document.parts.is_empty() { 2.0 } else { 1.0 };
+                let thickness =
+                    (BONE_THICKNESS * rest.size()).min(MOST_BONE_POINTS * lens.scale_at(centre)) * stoutness;
+                markers[1].extend(markers::skeleton(skeleton, &model, editor.anatomy(), selected, thickness));
+            }
+        }
+        items.extend(stage.blocks.iter().map(|block| self.obstacle(block, &stage)));
+        let bounds = items.iter().flat_map(|item| [item.bounds.min, item.bounds.max]).collect();
+        DrawList { lens, focus: camera.target, stage, skinning: options.skinning, items, markers, bounds }
+    }
+
+    fn obstacle(&self, block: &Block, stage: &Stage) -> Item {
+        let matrix = Affine3A::from_scale_rotation_translation(block.half, stage.tilt, block.centre);
+        let bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE }
+            .corners()
+            .into_iter()
+            .map(|corner| matrix.transform_point3(corner))
+            .collect();
+        let mesh = self.obstacles[usize::from(block.is_round)].clone();
+        Item {
+            mesh,
+            weights: None,
+            palette: vec![matrix],
+            morphs: Vec::new(),
+            tint: Tint::Material,
+            bounds,
+            has_wireframe: false,
+        }
+    }
+}
