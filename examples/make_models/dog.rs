@@ -22,7 +22,7 @@ const TAIL: [Link; 4] = [
     ("", vec3(0.0, 0.7, -0.465), 0.013),
 ];
 const FRONT_LEG: [Link; 4] = [
-    ("FrontUpperLeg", vec3(0.068, 0.43, 0.18), 0.055),
+    ("FrontUpperLeg", vec3(0.056, 0.43, 0.17), 0.052),
     ("FrontLowerLeg", vec3(0.076, 0.28, 0.135), 0.033),
     ("FrontFoot", vec3(0.072, 0.1, 0.16), 0.022),
     ("", vec3(0.072, 0.03, 0.17), 0.022),
@@ -38,14 +38,13 @@ pub fn make() -> Result<Document> {
     let (mut bones, mut clay) = (Bones::default(), Sculpt::default());
     let rump = (vec3(0.0, 0.475, -0.22), 0.085);
     let hips = bones.add("hips", None, rump.0);
-    // A link with no name is only the end of the flesh.
-    let mut chain = |prefix: &str, mut parent, mut from: Option<(Vec3, f32)>, links: [Link; 4], side: f32| {
-        links.map(|(name, place, radius)| {
-            let to = (place * vec3(side, 1.0, 1.0), radius);
-            clay.limb(from.unwrap_or(to), to, vec3(0.88, 1.0, 1.0), if from.is_some() { 0.008 } else { 0.03 });
-            from = Some(to);
+    let mut chain = |prefix: &str, mut parent, from: Option<(Vec3, f32)>, links: [Link; 4], side: f32| {
+        let links = links.map(|(name, place, radius)| (name, (place * vec3(side, 1.0, 1.0), radius)));
+        clay.limb(&from.into_iter().chain(links.map(|link| link.1)).collect::<Vec<_>>(), vec3(0.88, 1.0, 1.0), 0.03);
+        // A link with no name is only the end of the flesh.
+        links.map(|(name, (place, _))| {
             if !name.is_empty() {
-                parent = bones.add(&format!("{prefix}{name}"), Some(parent), to.0);
+                parent = bones.add(&format!("{prefix}{name}"), Some(parent), place);
             }
             parent
         })
@@ -59,11 +58,10 @@ pub fn make() -> Result<Document> {
     // Ribs, skull and muzzle; then ears and paws.
     clay.lump(vec3(0.0, 0.41, 0.08), vec3(0.085, 0.11, 0.15), 0.04);
     clay.lump(vec3(0.0, 0.668, 0.345), vec3(0.06, 0.06, 0.07), 0.02);
-    clay.limb((vec3(0.0, 0.648, 0.39), 0.038), (vec3(0.0, 0.636, 0.475), 0.027), Vec3::ONE, 0.018);
+    clay.limb(&[(vec3(0.0, 0.648, 0.39), 0.038), (vec3(0.0, 0.636, 0.475), 0.027)], Vec3::ONE, 0.018);
     for side in [Vec3::ONE, vec3(-1.0, 1.0, 1.0)] {
         clay.limb(
-            (vec3(0.04, 0.705, 0.32) * side, 0.026),
-            (vec3(0.055, 0.78, 0.315) * side, 0.011),
+            &[(vec3(0.04, 0.705, 0.32) * side, 0.026), (vec3(0.055, 0.78, 0.315) * side, 0.011)],
             vec3(1.0, 1.0, 0.65),
             0.012,
         );
@@ -71,5 +69,5 @@ pub fn make() -> Result<Document> {
             clay.lump((leg[3].1.with_y(0.02) + Vec3::Z * 0.02) * side, vec3(0.028, 0.02, 0.042), 0.015);
         }
     }
-    skinned("dog", bones.skeleton()?, clay.mesh(0.0115)?, vec3(0.5, 0.25, 0.1))
+    skinned("dog", bones.skeleton()?, clay.mesh(0.0115)?, vec3(0.36, 0.17, 0.07))
 }

@@ -17,7 +17,7 @@ pub const ANKLE: Vec3 = vec3(0.113, 0.085, -0.025);
 pub const BALL: Vec3 = vec3(0.122, 0.026, 0.105);
 
 pub fn make() -> Result<Document> {
-    let mut model = skinned("mannequin", skeleton()?, body().mesh(0.0125)?, vec3(0.62, 0.43, 0.29))?;
+    let mut model = skinned("mannequin", skeleton()?, body().mesh(0.0125)?, vec3(0.52, 0.3, 0.17))?;
     for clip in motions::clips(model.skeleton())? {
         model.add_clip(clip)?;
     }
@@ -73,54 +73,81 @@ fn skeleton() -> Result<Skeleton> {
 }
 
 fn body() -> Sculpt {
-    let mut clay = Sculpt::default();
-    // Pelvis, waist, ribs and the top of the back.
-    clay.lump(vec3(0.0, 0.965, -0.008), vec3(0.142, 0.105, 0.097), 0.0);
-    clay.limb((vec3(0.0, 1.02, 0.003), 0.125), (vec3(0.0, 1.2, 0.006), 0.122), vec3(1.0, 0.8, 0.72), 0.03);
-    clay.lump(vec3(0.0, 1.315, 0.0), vec3(0.152, 0.175, 0.11), 0.04);
-    clay.lump(vec3(0.0, 1.41, -0.025), vec3(0.15, 0.075, 0.075), 0.04);
-    // Neck, skull, jaw, brow and nose.
-    clay.limb((vec3(0.0, 1.47, -0.025), 0.052), (vec3(0.0, 1.62, -0.008), 0.046), Vec3::ONE, 0.035);
-    clay.lump(vec3(0.0, 1.708, 0.0), vec3(0.078, 0.092, 0.098), 0.015);
-    clay.limb((vec3(0.0, 1.67, 0.025), 0.066), (vec3(0.0, 1.597, 0.058), 0.031), Vec3::ONE, 0.02);
-    clay.limb((vec3(-0.028, 1.712, 0.075), 0.018), (vec3(0.028, 1.712, 0.075), 0.018), Vec3::ONE, 0.02);
-    clay.limb((vec3(0.0, 1.695, 0.088), 0.008), (vec3(0.0, 1.655, 0.098), 0.012), Vec3::ONE, 0.016);
+    let (mut clay, round) = (Sculpt::default(), Vec3::ONE);
+    let trunk = [
+        (0.955, -0.008, 0.138),
+        (1.03, 0.0, 0.134),
+        (1.12, 0.004, 0.121),
+        (1.23, 0.003, 0.138),
+        (1.345, -0.002, 0.157),
+    ];
+    clay.limb(&trunk.map(|(y, z, radius)| (vec3(0.0, y, z), radius)), vec3(1.0, 0.8, 0.7), 0.0);
+    // The neck, the skull and the face.
+    clay.limb(&[(vec3(0.0, 1.46, -0.025), 0.054), (vec3(0.0, 1.62, -0.01), 0.046)], round, 0.04);
+    clay.lump(vec3(0.0, 1.705, -0.002), vec3(0.081, 0.094, 0.097), 0.015);
+    clay.limb(
+        &[(vec3(0.0, 1.69, 0.02), 0.074), (vec3(0.0, 1.64, 0.034), 0.062), (vec3(0.0, 1.598, 0.052), 0.036)],
+        vec3(0.95, 1.0, 1.0),
+        0.012,
+    );
     // Each shape is added for both sides before the next, which keeps the blends symmetric.
-    let mut limb = |from: (Vec3, f32), to: (Vec3, f32), squash: Vec3, blend: f32| {
+    let mut limb = |balls: &[(Vec3, f32)], squash: Vec3, blend: f32| {
         for side in [Vec3::ONE, vec3(-1.0, 1.0, 1.0)] {
-            clay.limb((from.0 * side, from.1), (to.0 * side, to.1), squash, blend);
+            clay.limb(&balls.iter().map(|&(place, radius)| (place * side, radius)).collect::<Vec<_>>(), squash, blend);
         }
     };
-    let round = Vec3::ONE;
-    // Breast, the slope of the shoulder, and the shoulder's cap.
-    limb((vec3(0.055, 1.345, 0.058), 0.062), (vec3(0.1, 1.365, 0.04), 0.055), vec3(1.0, 1.0, 0.8), 0.025);
-    limb((vec3(0.03, 1.485, -0.035), 0.033), (SHOULDER + vec3(-0.02, 0.005, 0.0), 0.036), round, 0.03);
-    limb((SHOULDER, 0.056), (SHOULDER.lerp(ELBOW, 0.35), 0.046), round, 0.022);
-    limb((SHOULDER.lerp(ELBOW, 0.5), 0.046), (ELBOW, 0.035), round, 0.008);
-    limb((ELBOW, 0.035), (ELBOW.lerp(WRIST, 0.28), 0.04), round, 0.006);
-    limb((ELBOW.lerp(WRIST, 0.28), 0.039), (WRIST, 0.023), round, 0.004);
+    // The breast, the slope of the shoulder and the buttock.
+    limb(&[(vec3(0.052, 1.345, 0.058), 0.062), (vec3(0.105, 1.38, 0.03), 0.055)], vec3(1.0, 1.0, 0.8), 0.03);
+    limb(&[(vec3(0.02, 1.485, -0.035), 0.04), (SHOULDER + vec3(-0.025, -0.002, 0.0), 0.042)], round, 0.035);
+    limb(&[(vec3(0.062, 0.925, -0.042), 0.074)], round, 0.025);
+    let (upper, lower) = (|t| SHOULDER.lerp(ELBOW, t), |t| ELBOW.lerp(WRIST, t));
+    let arm = [
+        (upper(0.07), 0.05),
+        (upper(0.27), 0.055),
+        (upper(0.6), 0.046),
+        (ELBOW, 0.037),
+        (lower(0.28), 0.041),
+        (lower(0.68), 0.03),
+        (WRIST, 0.024),
+    ];
+    limb(&arm, round, 0.02);
     // A mitten of three fingers side by side, slightly cupped, and a thumb.
     let (along, palm) = ((WRIST - ELBOW).with_z(0.0).normalize(), vec3(-0.766, -0.643, 0.0));
-    for (across, length) in [(-0.024, 0.152), (0.0, 0.172), (0.023, 0.166)] {
-        let knuckle = WRIST + along * 0.092 + Vec3::Z * across;
-        limb((WRIST + along * 0.02 + Vec3::Z * across * 0.4, 0.017), (knuckle, 0.016), round, 0.012);
-        limb((knuckle, 0.015), (WRIST + along * length + palm * 0.016 + Vec3::Z * across * 0.8, 0.0125), round, 0.008);
+    let hand = |length: f32, across: f32, cupped: f32| WRIST + along * length + Vec3::Z * across + palm * cupped;
+    for (across, length) in [(-0.024, 0.155), (0.0, 0.174), (0.023, 0.168)] {
+        limb(
+            &[
+                (hand(0.025, 0.4 * across, 0.0), 0.018),
+                (hand(0.09, across, 0.0), 0.0165),
+                (hand(length, 0.8 * across, 0.016), 0.0125),
+            ],
+            round,
+            0.009,
+        );
     }
     limb(
-        (WRIST + along * 0.025 + Vec3::Z * 0.018, 0.017),
-        (WRIST + along * 0.088 + palm * 0.016 + Vec3::Z * 0.066, 0.0125),
+        &[(hand(0.03, 0.018, 0.004), 0.018), (hand(0.065, 0.052, 0.012), 0.0145), (hand(0.102, 0.068, 0.016), 0.0125)],
         round,
         0.01,
     );
-    // Buttock, thigh, knee, calf and shin.
-    limb((vec3(0.066, 0.93, -0.045), 0.074), (vec3(0.072, 0.9, -0.04), 0.068), round, 0.018);
-    limb((HIP, 0.08), (HIP.lerp(KNEE, 0.35) + vec3(0.002, 0.0, 0.008), 0.078), vec3(0.96, 1.0, 1.04), 0.014);
-    limb((HIP.lerp(KNEE, 0.35) + vec3(0.002, 0.0, 0.008), 0.077), (KNEE, 0.05), vec3(0.97, 1.0, 1.03), 0.004);
-    limb((KNEE, 0.048), (ANKLE, 0.029), round, 0.008);
-    limb((KNEE.lerp(ANKLE, 0.27) + vec3(0.0, 0.0, -0.018), 0.052), (KNEE.lerp(ANKLE, 0.75), 0.029), round, 0.018);
-    // Heel, instep and toes.
-    limb((vec3(ANKLE.x, 0.033, -0.05), 0.031), (BALL, 0.024), vec3(1.2, 1.0, 1.0), 0.025);
-    limb((ANKLE, 0.03), (BALL + vec3(0.0, 0.004, -0.02), 0.026), round, 0.02);
-    limb((BALL.with_y(0.023), 0.022), (BALL + vec3(0.0, -0.008, 0.055), 0.017), vec3(1.95, 1.0, 1.1), 0.012);
+    let (thigh, shin) = (|t| HIP.lerp(KNEE, t), |t, back| KNEE.lerp(ANKLE, t) - Vec3::Z * back);
+    let leg = [
+        (HIP + vec3(-0.018, 0.04, -0.004), 0.07),
+        (thigh(0.2), 0.085),
+        (thigh(0.58) + Vec3::Z * 0.004, 0.073),
+        (KNEE, 0.052),
+        (shin(0.28, 0.014), 0.057),
+        (shin(0.68, 0.003), 0.038),
+        (ANKLE, 0.031),
+    ];
+    limb(&leg, vec3(0.95, 1.0, 1.02), 0.016);
+    // The sole, the instep and the toes.
+    limb(&[(vec3(ANKLE.x, 0.032, -0.048), 0.031), (BALL, 0.023)], vec3(1.2, 1.0, 1.0), 0.025);
+    limb(&[(ANKLE + vec3(0.0, -0.01, 0.008), 0.028), (BALL + vec3(0.0, 0.003, -0.02), 0.024)], round, 0.015);
+    limb(
+        &[(BALL + vec3(0.0, -0.003, -0.015), 0.022), (BALL + vec3(0.0, -0.008, 0.055), 0.017)],
+        vec3(1.95, 1.0, 1.1),
+        0.012,
+    );
     clay
 }

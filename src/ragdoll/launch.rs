@@ -12,8 +12,11 @@ use crate::skeleton::{ModelPose, Pose, Skeleton};
 use crate::skin::{Part, Skinning};
 use crate::verlet::{Body, Joint, Probe, STEP, Shape};
 
-/// A body's outline is its skin's furthest point in this many directions.
-const OUTLINE_DIRECTIONS: usize = 72;
+/// A body's outline is chosen from its skin's furthest points in twice this many directions.
+const OUTLINE_DIRECTIONS: usize = 150;
+/// As a share of the figure's size.
+const OUTLINE_ERROR: f32 = 0.002;
+const MOST_OUTLINE_POINTS: usize = 72;
 /// The fastest start, in figure lengths and radians a second. A stepped key is a jump, not a speed.
 const MOST_SPEED: f32 = 8.0;
 const MOST_SPIN: f32 = 20.0;
@@ -21,7 +24,7 @@ const MOST_SPIN: f32 = 20.0;
 /// times its range each second. Without it a straight leg stands and a straight snake lands straight.
 const SLUMP_RATE: f64 = 1.5;
 /// The most motion, in figure lengths a second, that slumping gives.
-const SLUMP_SPEED: f64 = 0.35;
+const SLUMP_SPEED: f64 = 0.1;
 
 /// The moment at which physics takes over.
 #[derive(Debug, Clone)]
@@ -164,7 +167,7 @@ impl Builder<'_> {
         let slump = slump(bodies, joints, launch.seed);
         // A figure in motion is off balance already, and that motion must be what carries on.
         let (moving, slumping) = (speed(bodies, &motions), speed(bodies, &slump).max(1e-12));
-        let most = if moving > 0.01 * size { 0.3 * moving } else { SLUMP_SPEED * size };
+        let most = if moving > 0.01 * size { (0.3 * moving).min(SLUMP_SPEED * size) } else { SLUMP_SPEED * size };
         let amount = limpness * (most / slumping).min(1.0);
         let (centre, spin) = (mean(bodies, |body| bodies[body].position), launch.spin.as_dvec3());
         for ((body, motion), slump) in bodies.iter_mut().zip(motions).zip(slump) {
@@ -174,19 +177,27 @@ impl Builder<'_> {
     }
 }
 
-/// The points of `skin` that stick out furthest. Directions are spread over the skin's own
-/// proportions, or a long limb would get points at its ends alone.
+/// Few points of `skin` whose hull is within a small error of its own.
 fn outline(skin: &[Vec3], centre: Vec3, size: f32) -> Vec<Vec3> {
     let axes = principal_axes(skin.iter().map(|&point| ((point - centre) / size, 1.0)));
     let [x, y, z] = axes.map(|(axis, mean_square)| axis / mean_square.sqrt().max(1e-3));
+    // Half are spread over the skin's own proportions, or a long limb would get points at its ends alone.
+    let ways =
+        sphere_directions(OUTLINE_DIRECTIONS).flat_map(|way| [way, (x * way.x + y * way.y + z * way.z).normalize()]);
     let furthest = |way: Vec3| {
-        let way = x * way.x + y * way.y + z * way.z;
-        (0..skin.len()).max_by(|&a, &b| (skin[a] - centre).dot(way).total_cmp(&(skin[b] - centre).dot(way)))
+        let reach = |point: &Vec3| (*point - centre).dot(way);
+        Some((way, *skin.iter().max_by(|a, b| reach(a).total_cmp(&reach(b)))?, f32::INFINITY))
     };
-    let mut chosen: Vec<_> = sphere_directions(OUTLINE_DIRECTIONS).filter_map(furthest).collect();
-    chosen.sort_unstable();
-    chosen.dedup();
-    chosen.into_iter().map(|vertex| skin[vertex]).collect()
+    // Each direction, its furthest point, and how far that is beyond the points chosen so far.
+    let (mut missing, mut chosen): (Vec<_>, Vec<Vec3>) = (ways.filter_map(furthest).collect(), Vec::new());
+    while let Some(&(_, point, error)) = missing.iter().max_by(|a, b| a.2.total_cmp(&b.2)) {
+        if error < OUTLINE_ERROR * size || chosen.len() == MOST_OUTLINE_POINTS {
+            break;
+        }
+        chosen.push(point);
+        missing.iter_mut().for_each(|(way, furthest, error)| *error = error.min((*furthest - point).dot(*way)));
+    }
+    chosen
 }
 
 fn mean(bodies: &[Body], value: impl Fn(usize) -> DVec3) -> DVec3 {

@@ -24,6 +24,8 @@ pub(super) enum Role {
     Elbow,
     /// A wrist, an ankle, or anything further out.
     Extremity,
+    /// Off the side of a limb.
+    Feather,
 }
 
 pub(super) struct Limbs {
@@ -55,7 +57,13 @@ impl Limbs {
         }
         let is_aside = |body: usize| {
             let [low, high] = sides[body];
-            let has_twin = || (0..bodies.len()).any(|other| (side(other) + side(body)).abs() < 0.5 * side(body).abs());
+            let depth = |body| anatomy.ancestry(body).count();
+            let is_twin = |other: usize| {
+                side(other) * side(body) < 0.0
+                    && reach[other].min(reach[body]) > 0.6 * reach[other].max(reach[body])
+                    && depth(other).abs_diff(depth(body)) <= 1
+            };
+            let has_twin = || (0..bodies.len()).any(is_twin);
             low * high > 0.0
                 && low.abs().max(high.abs()) > OFF_CENTRE
                 && low.abs().min(high.abs()) > 0.3 * OFF_CENTRE
@@ -90,11 +98,14 @@ impl Limbs {
             }
             (0..bodies.len())
                 .filter(|&body| anatomy.ancestry(body).any(|above| above == root))
-                .for_each(|body| roles[body] = Role::Extremity);
-            // The upper and lower bones are the neighbours that make the longest even pair.
-            let pair = |at: usize| lengths[chain[at]].min(lengths[chain[at + 1]]) * 0.85f32.powi(at as i32);
-            let upper = (0..chain.len() - 1).max_by(|&a, &b| pair(a).total_cmp(&pair(b))).unwrap_or(0);
-            chain[..upper].iter().for_each(|&body| roles[body] = Role::Girdle);
+                .for_each(|body| roles[body] = Role::Feather);
+            chain.iter().for_each(|&body| roles[body] = Role::Extremity);
+            // A collarbone starts near the middle, and is shorter than the limb's own first bone.
+            let offset = |at: usize| (bodies[chain[at]].pivot.dot(across) - middle).abs();
+            let is_girdle =
+                chain.len() > 2 && offset(0) < 0.45 * offset(1) && lengths[chain[0]] < 0.9 * lengths[chain[1]];
+            let upper = usize::from(is_girdle);
+            roles[root] = Role::Girdle;
             roles[chain[upper]] = if is_leg { Role::Hip } else { Role::Shoulder };
             if let Some(&body) = chain.get(upper + 1) {
                 roles[body] = if is_leg { Role::Knee } else { Role::Elbow };

@@ -129,15 +129,18 @@ fn of_body(
             (Limits::new(lift, [-45.0, 95.0], [-55.0, 55.0]), Some(frame))
         }
         (Role::Hip | Role::Shoulder | Role::Knee | Role::Elbow, _) => (even(60.0, 30.0), plain_frame),
-        (Role::Girdle, _) => (even(15.0, 8.0), plain_frame),
+        (Role::Girdle | Role::Feather, _) => (even(15.0, 8.0), plain_frame),
         (Role::Extremity, _) => (even(35.0, 20.0), plain_frame),
         // A spine of many short bones bends no more in all than one of few long ones.
         (Role::Spine, _) => (even((250.0 * length).clamp(12.0, 28.0), 14.0), plain_frame),
         (Role::End, _) => (even(32.0, 30.0), plain_frame),
         (Role::Coil, _) => (even(35.0, 12.0), plain_frame),
     };
-    let most =
-        if matches!(role, Role::Spine | Role::End | Role::Girdle) { [15.0, 15.0, 10.0] } else { [35.0, 35.0, 20.0] };
+    let most = if matches!(role, Role::Spine | Role::End | Role::Girdle | Role::Feather) {
+        [15.0, 15.0, 10.0]
+    } else {
+        [35.0, 35.0, 20.0]
+    };
     (widen(limits, frame.unwrap_or(skeleton.frame(plan.joint)), turns, most), frame)
 }
 

@@ -16,6 +16,8 @@ const LONG_REACH: f32 = 0.15;
 const LEAST_BONE: f32 = 0.04;
 /// A joint with less skin of its own is a helper.
 const LEAST_OWN_AREA: f32 = 0.0005;
+/// A short tip with less than this share of its parent's skin is a feature of it: a jaw, an ear, a toe.
+const FEATURE_AREA: f32 = 0.4;
 /// A twist bone lies this near its parent's bone.
 const ON_THE_BONE: f32 = 0.015;
 
@@ -45,9 +47,11 @@ pub(super) fn choose(skeleton: &Skeleton, flesh: &Flesh, physics: &Physics) -> V
         let reach = if here.bounds.is_empty() { 0.0 } else { here.bounds.extent().length() * 0.9 } / size;
         let is_big = (here.area >= LEAST_AREA * total && reach >= LEAST_REACH) || reach >= LONG_REACH;
         let is_topmost = skeleton.ancestry(joint).skip(1).take(8).all(|above| !flesh.moves_something[above.index()]);
+        let is_feature = reach < LONG_REACH
+            && skeleton.parent(joint).is_some_and(|parent| here.area < FEATURE_AREA * flesh.area(parent));
         let automatic = match here.bodies[..] {
             _ if here.loose_area < LEAST_OWN_AREA * total => false,
-            [] => is_big && (is_topmost || !is_passenger(skeleton, flesh, joint, size)),
+            [] => is_big && (is_topmost || !(is_feature || is_passenger(skeleton, flesh, joint, size))),
             [next] => is_topmost || place(joint).distance(place(next)) >= LEAST_BONE * size,
             _ => true,
         };
@@ -85,7 +89,7 @@ fn is_passenger(skeleton: &Skeleton, flesh: &Flesh, joint: JointId, size: f32) -
             && distance_to_segment(here, start, place(sibling)) < ON_THE_BONE * size
             && distance_to_segment(centre, start, place(sibling)) < 2.0 * ON_THE_BONE * size
     };
-    let is_behind = (centre - here).dot(here - start) < 0.0 && flesh.area(parent) < 0.25 * flesh.area(joint);
+    let is_behind = (centre - here).dot(here - start) < -0.05 * here.distance_squared(start);
     skeleton.children(parent).iter().take(16).any(is_along)
         || (is_behind && skeleton.children(parent).len() == 1 && skeleton.children(joint).is_empty())
 }

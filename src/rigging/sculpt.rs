@@ -1,39 +1,48 @@
 //! One closed, smooth surface round soft shapes: their distance field, meshed by surface nets
 //! (Gibson 1998).
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec4};
 
 use crate::error::{Result, ensure};
 use crate::math::Bounds;
-use crate::math::geometry::along_segment;
 use crate::mesh::Mesh;
 use crate::skeleton::Skeleton;
 
 /// The most cells in the grid: 128 MB of distances.
 const MOST_CELLS: f32 = 3.2e7;
 
-/// A tapered limb, squashed along the model's axes.
-#[derive(Debug, Clone, Copy)]
+/// Straight pieces in each span of a curved limb.
+const PIECES: usize = 8;
+
+/// A limb, squashed along the model's axes.
+#[derive(Debug, Clone)]
 struct Shape {
-    ends: [Vec3; 2],
-    radii: [f32; 2],
+    /// Places along it, each with its radius in `w`. There are at least two.
+    spine: Vec<Vec4>,
     squash: Vec3,
     blend: f32,
 }
 
 impl Shape {
     fn distance(&self, point: Vec3) -> f32 {
-        let [from, to, point] = [self.ends[0], self.ends[1], point].map(|place| place / self.squash);
-        let t = along_segment(point, from, to);
-        let out = point - from.lerp(to, t);
-        // Divided by the slope of the squashed field, to be a true distance near the surface.
-        let slope = (out.normalize_or(Vec3::Y) / self.squash).length();
-        (out.length() - (self.radii[0] + (self.radii[1] - self.radii[0]) * t)) / slope
+        let to_piece = |ends: &[Vec4]| {
+            let [from, to, point] = [ends[0].truncate(), ends[1].truncate(), point].map(|place| place / self.squash);
+            let length = from.distance(to);
+            // On a cone the nearest ball is toward the thick end.
+            let taper = if length > 0.0 { ((ends[1].w - ends[0].w) / length).clamp(-0.95, 0.95) } else { 0.0 };
+            let aside = (point - from).reject_from_normalized((to - from).normalize_or_zero()).length();
+            let along = (point - from).dot(to - from) / length + aside * taper / (1.0 - taper * taper).sqrt();
+            let t = if length > 0.0 { (along / length).clamp(0.0, 1.0) } else { 0.0 };
+            let out = point - from.lerp(to, t);
+            // Divided by the slope of the squashed field, to be a true distance near the surface.
+            (out.length() - ends[0].lerp(ends[1], t).w) / (out.normalize_or(Vec3::Y) / self.squash).length()
+        };
+        self.spine.windows(2).map(to_piece).fold(f32::INFINITY, f32::min)
     }
 
     fn bounds(&self, margin: f32) -> Bounds {
-        let reach = self.squash * self.radii[0].max(self.radii[1]) + margin;
-        self.ends.iter().flat_map(|&end| [end - reach, end + reach]).collect()
+        let reach = |ball: &Vec4| self.squash * ball.w + margin;
+        self.spine.iter().flat_map(|ball| [ball.truncate() - reach(ball), ball.truncate() + reach(ball)]).collect()
     }
 
     /// The smooth minimum of this shape's distance and `others`.
@@ -51,16 +60,26 @@ pub struct Sculpt {
 }
 
 impl Sculpt {
-    /// Adds a limb with a radius at each end, multiplied by `squash` along X, Y and Z. It melts
-    /// into the shapes before it over a distance of about `blend`.
-    pub fn limb(&mut self, from: (Vec3, f32), to: (Vec3, f32), squash: Vec3, blend: f32) {
-        self.shapes.push(Shape { ends: [from.0, to.0], radii: [from.1, to.1], squash, blend });
+    /// Adds a limb that curves smoothly through `balls`, each a place and a radius. The radii are
+    /// multiplied by `squash` along X, Y and Z. It melts into the shapes before it over a distance
+    /// of about `blend`.
+    pub fn limb(&mut self, balls: &[(Vec3, f32)], squash: Vec3, blend: f32) {
+        let Some(last) = balls.len().checked_sub(1) else { return };
+        let ball = |at: usize| balls[at.min(last)].0.extend(balls[at.min(last)].1);
+        // A Catmull-Rom spline.
+        let curve = |step: usize| {
+            let (span, t) = (step / PIECES, (step % PIECES) as f32 / PIECES as f32);
+            let [a, b, c, d] = [span.saturating_sub(1), span, span + 1, span + 2].map(ball);
+            b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
+        };
+        let spine = if last < 2 { vec![ball(0), ball(1)] } else { (0..=last * PIECES).map(curve).collect() };
+        self.shapes.push(Shape { spine, squash, blend });
     }
 
     /// Adds an ellipsoid.
     pub fn lump(&mut self, centre: Vec3, radii: Vec3, blend: f32) {
         let radius = radii.max_element();
-        self.limb((centre, radius), (centre, radius), radii / radius, blend);
+        self.limb(&[(centre, radius)], radii / radius, blend);
     }
 
     /// The surface, with edges about `cell` long.
@@ -95,7 +114,7 @@ impl Sculpt {
                 self.shapes.iter().zip(&boxes).filter(|(_, b)| position.clamp(b.min, b.max) == *position).collect();
             let distance = |point| near.iter().fold(margin, |others, (shape, _)| shape.melt(others, point));
             let slope = |p: Vec3| {
-                Vec3::from(Vec3::AXES.map(|axis| distance(p + axis * 0.3 * cell) - distance(p - axis * 0.3 * cell)))
+                Vec3::from(Vec3::AXES.map(|axis| distance(p + axis * 0.6 * cell) - distance(p - axis * 0.6 * cell)))
             };
             for _ in 0..2 {
                 *position -= slope(*position).normalize_or_zero() * distance(*position).clamp(-0.4 * cell, 0.4 * cell);
@@ -131,8 +150,7 @@ impl Grid {
 
     /// A quad across each edge of the grid that the surface cuts, with a vertex in each cell round it.
     fn net(&self, field: &[f32]) -> Mesh {
-        let (mut numbers, mut sums, mut quads) =
-            (std::collections::HashMap::new(), Vec::<glam::Vec4>::new(), Vec::new());
+        let (mut numbers, mut sums, mut quads) = (std::collections::HashMap::new(), Vec::<Vec4>::new(), Vec::new());
         for (at, axis) in cells(IVec3::ONE, self.counts - 1).flat_map(|at| (0..3).map(move |axis| (at, axis))) {
             let [along, u, v] = [0, 1, 2].map(|turn| IVec3::AXES[(axis + turn) % 3]);
             let (here, there) = (field[self.index(at)], field[self.index(at + along)]);
@@ -142,7 +160,7 @@ impl Grid {
                     if here < 0.0 { [at, at - u, at - u - v, at - v] } else { [at, at - v, at - u - v, at - u] };
                 quads.push(around.map(|cell| {
                     let vertex = *numbers.entry(self.index(cell)).or_insert(sums.len());
-                    sums.resize(sums.len().max(vertex + 1), glam::Vec4::ZERO);
+                    sums.resize(sums.len().max(vertex + 1), Vec4::ZERO);
                     sums[vertex] += cut.extend(1.0);
                     vertex as u32
                 }));
@@ -183,7 +201,7 @@ pub(crate) fn grow(skeleton: &Skeleton) -> Result<Mesh> {
         let above = skeleton.parent(joint).or(skeleton.base()).unwrap_or(joint);
         let (from, to) = (ball(above), ball(joint));
         let is_fork = skeleton.children(above).len() > 1;
-        sculpt.limb(from, to, Vec3::ONE, from.1.min(to.1) * if is_fork { 0.7 } else { 0.1 });
+        sculpt.limb(&[from, to], Vec3::ONE, from.1.min(to.1) * if is_fork { 0.7 } else { 0.1 });
     }
     sculpt.mesh(cell)
 }
@@ -195,7 +213,7 @@ mod tests {
     #[test]
     fn a_grown_limb_is_closed_and_has_a_capsules_volume() {
         let mut sculpt = Sculpt::default();
-        sculpt.limb((Vec3::ZERO, 0.5), (Vec3::new(1.0, 2.0, 2.0), 0.5), Vec3::ONE, 0.0);
+        sculpt.limb(&[(Vec3::ZERO, 0.5), (Vec3::new(1.0, 2.0, 2.0), 0.5)], Vec3::ONE, 0.0);
         let mesh = sculpt.mesh(0.08).unwrap();
         let sides: std::collections::HashSet<_> =
             mesh.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).collect();

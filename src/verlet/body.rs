@@ -6,6 +6,8 @@ use super::H;
 
 /// Air slows a spin by this share each second.
 const SPIN_DRAG: f64 = 0.6;
+/// No body carries on spinning faster, in radians a second.
+const MOST_SPIN: f64 = 28.0;
 
 /// A ball or a point on a body, which the fixed solids push on.
 #[derive(Debug, Clone, Copy)]
@@ -95,7 +97,8 @@ impl Body {
             (self.position - self.previous_position, self.orientation * self.previous_orientation.conjugate());
         self.stop();
         self.position += moved * keep + gravity * (H * H);
-        let turn = DQuat::from_vec4((turn.xyz() * (keep - SPIN_DRAG * H)).extend(turn.w));
+        let half_turn = (turn.xyz() * (keep - SPIN_DRAG * H)).clamp_length_max(0.5 * MOST_SPIN * H);
+        let turn = DQuat::from_vec4(half_turn.extend(turn.w));
         self.orientation = (turn * self.orientation).normalize();
     }
 

@@ -16,8 +16,12 @@ const MOST_SWING: f64 = 150f64.to_radians();
 const EASING_RATE: f64 = 90f64.to_radians();
 /// No joint turns faster, in radians a second. A light hand would whip round in one frame.
 const MOST_SPEED: f64 = 22.0;
+/// Friction undoes a slip of up to this many radians when it can.
+const REMEMBERED_SLIP: f64 = 5e-4;
 /// How far past a limit a joint is shown, in radians.
 const SHOWN_EXCESS: f64 = 2f64.to_radians();
+/// How far a joint is shown to turn in one step, in radians.
+const MOST_SHOWN_TURN: f64 = 36f64.to_radians();
 
 /// Pulls a joint toward a pose.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -47,6 +51,10 @@ pub(crate) struct Joint {
     /// The limits, widened to hold the starting pose and closing in from there.
     allowed: [[f64; 2]; 3],
     allowed_swing: f64,
+    /// The child's orientation in the parent's space that friction holds.
+    held: DQuat,
+    /// The same as it is shown.
+    pub(super) shown: DQuat,
 }
 
 impl Joint {
@@ -62,6 +70,8 @@ impl Joint {
             muscle,
             allowed: limits,
             allowed_swing: MOST_SWING,
+            held: DQuat::IDENTITY,
+            shown: DQuat::IDENTITY,
         }
     }
 
@@ -76,44 +86,66 @@ impl Joint {
         (parent * self.frames[0]).conjugate() * child * self.frames[1]
     }
 
-    /// The child's orientation, turned back if it is more than a little past the limits.
-    pub(super) fn held_within_limits(&self, parent: DQuat, child: DQuat) -> DQuat {
+    /// After each step, from the parent as it is shown: follows the child, but never far past the
+    /// limits and never with a snap. Returns the child's orientation as it is shown.
+    pub(super) fn show(&mut self, parent: DQuat, child: DQuat) -> DQuat {
         let now = angles(self.relative(parent, child));
         let held = DVec3::from(std::array::from_fn(|i| {
             now[i].clamp(self.allowed[i][0] - SHOWN_EXCESS, self.allowed[i][1] + SHOWN_EXCESS)
         }));
-        if held == now {
-            return child;
-        }
-        let relative = DQuat::from_scaled_axis(held.with_z(0.0)) * DQuat::from_rotation_z(held.z);
-        parent * self.frames[0] * relative * self.frames[1].conjugate()
+        let wanted = match held == now {
+            true => parent.conjugate() * child,
+            false => {
+                self.frames[0]
+                    * DQuat::from_scaled_axis(held.with_z(0.0))
+                    * DQuat::from_rotation_z(held.z)
+                    * self.frames[1].conjugate()
+            }
+        };
+        let is_snap = self.shown.dot(wanted).abs() < (MOST_SHOWN_TURN / 2.0).cos();
+        self.shown = if is_snap { self.shown.rotate_towards(wanted, MOST_SHOWN_TURN) } else { wanted }.normalize();
+        parent * self.shown
     }
 
-    pub(super) fn solve(&mut self, bodies: &mut [Body]) {
+    pub(super) fn solve(&mut self, bodies: &mut [Body], grip: f64) {
         let Ok([parent, child]) = bodies.get_disjoint_mut(self.bodies) else { return };
         self.resist(parent, child);
+        self.stick(parent, child, grip);
         self.keep_limits(parent, child);
         self.close_gap(parent, child);
     }
 
-    /// The muscle, damping and dry friction, each solved implicitly so that none can overshoot.
+    /// The muscle and damping, solved implicitly so that neither can overshoot.
     fn resist(&self, parent: &mut Body, child: &mut Body) {
         let give = parent.inverse_inertia + child.inverse_inertia;
         let turned = child.turned() - parent.turned();
         let (mut impulse, mut slip) = (DVec3::ZERO, turned);
         if self.muscle.spring.stiffness > 0.0 {
-            let error = parent.orientation * self.muscle.target * child.orientation.conjugate();
             let lag = parent.orientation * self.muscle.target_spin * H - turned;
-            impulse = self.muscle.spring.impulse(2.0 * error.xyz() * error.w.signum(), lag, give);
+            impulse = self.muscle.spring.impulse(way_to(self.muscle.target, parent, child), lag, give);
             slip = impulse * give - lag;
         }
         let angle = slip.length();
         if angle > 0.0 {
-            let damped = angle * self.damping * H / (1.0 + give * self.damping * H) + self.friction * H * H;
-            impulse -= slip * (damped.max((angle - MOST_SPEED * H) / give).min(angle / give) / angle);
+            let damped = angle * self.damping * H / (1.0 + give * self.damping * H);
+            impulse -= slip * (damped.max((angle - MOST_SPEED * H) / give) / angle);
         }
         parent.twist(-impulse);
         child.twist(impulse);
+    }
+
+    /// Dry friction, `grip` times the joint's own. It turns the joint back to where it last held,
+    /// because a load arrives through the later corrections, and would make it creep.
+    fn stick(&mut self, parent: &mut Body, child: &mut Body, grip: f64) {
+        let give = parent.inverse_inertia + child.inverse_inertia;
+        let (axis, angle) = way_to(self.held, parent, child).normalize_and_length();
+        let undone = angle.min(grip * self.friction * H * H * give);
+        parent.twist(axis * (-undone / give));
+        child.twist(axis * (undone / give));
+        if angle - undone > REMEMBERED_SLIP {
+            let back = DQuat::from_vec4((0.5 * REMEMBERED_SLIP * axis).extend(1.0));
+            self.held = (parent.orientation.conjugate() * back * child.orientation).normalize();
+        }
     }
 
     fn keep_limits(&mut self, parent: &mut Body, child: &mut Body) {
@@ -153,8 +185,14 @@ impl Joint {
     }
 }
 
+/// The rotation vector, in world space, that gives the child the `relative` orientation.
+fn way_to(relative: DQuat, parent: &Body, child: &Body) -> DVec3 {
+    let error = parent.orientation * relative * child.orientation.conjugate();
+    2.0 * error.xyz() * error.w.signum()
+}
+
 /// How an impulse at `arm` from the centre moves that point.
-pub(super) fn point_give(body: &Body, arm: DVec3) -> DMat3 {
+fn point_give(body: &Body, arm: DVec3) -> DMat3 {
     let lever = arm * body.inverse_inertia;
     DMat3::from_diagonal(DVec3::splat(body.inverse_mass + arm.dot(lever)))
         - DMat3::from_cols(lever * arm.x, lever * arm.y, lever * arm.z)

@@ -135,7 +135,9 @@ impl World {
             for group in self.groups.iter().filter(|group| !group.sleep.is_asleep()) {
                 let keep = 1.0 - group.sleep.drag() * H;
                 self.bodies[group.bodies.clone()].iter_mut().for_each(|body| body.advance(self.gravity, keep));
-                self.joints[group.joints.clone()].iter_mut().for_each(|joint| joint.solve(&mut self.bodies));
+                self.joints[group.joints.clone()]
+                    .iter_mut()
+                    .for_each(|joint| joint.solve(&mut self.bodies, group.sleep.grip()));
             }
             for pull in self.pulls.values() {
                 let body = &mut self.bodies[pull.body];
@@ -154,7 +156,12 @@ impl World {
         }
         self.pulls.values_mut().for_each(Pull::arrive);
         self.pairs.finish_step();
-        for group in &mut self.groups {
+        for group in self.groups.iter_mut().filter(|group| !group.sleep.is_asleep()) {
+            let mut shown: Vec<_> = self.bodies[group.bodies.clone()].iter().map(|body| body.orientation).collect();
+            for joint in &mut self.joints[group.joints.clone()] {
+                let [parent, child] = joint.bodies.map(|body| body - group.bodies.start);
+                shown[child] = joint.show(shown[parent], shown[child]);
+            }
             group.sleep.update(&mut self.bodies[group.bodies.clone()], self.size, self.gravity.length());
         }
     }
@@ -166,7 +173,7 @@ impl World {
             self.bodies[bodies.clone()].iter().map(|body| (body.position, body.orientation)).collect();
         for joint in &self.joints[self.joints_of(group)] {
             let [parent, child] = joint.bodies.map(|body| body - bodies.start);
-            let (above, orientation) = (places[parent], joint.held_within_limits(places[parent].1, places[child].1));
+            let (above, orientation) = (places[parent], places[parent].1 * joint.shown);
             places[child] = (above.0 + above.1 * joint.anchors[0] - orientation * joint.anchors[1], orientation);
         }
         // Closing the gaps must not move the figure as a whole.

@@ -12,8 +12,11 @@ const STILL_DISTANCE: f64 = 0.0015;
 const SETTLING_SPEED: f64 = 0.2;
 /// Drag on a settling group grows by this much each second. It stands for the give of flesh,
 /// without which a round head rocks for ever.
-const SETTLING_DRAG: f64 = 14.0;
-const MOST_DRAG: f64 = 30.0;
+const SETTLING_DRAG: f64 = 7.0;
+const MOST_DRAG: f64 = 10.0;
+/// After this many seconds of settling its joints set, and it takes less and less to count as still.
+const SETTING_TIME: f64 = 0.6;
+const MOST_GRIP: f64 = 400.0;
 
 #[derive(Debug, Clone)]
 pub(super) struct Sleep {
@@ -50,11 +53,13 @@ impl Sleep {
         (SETTLING_DRAG * self.settling_seconds).min(MOST_DRAG)
     }
 
-    /// After each step.
+    /// How many times its own friction each joint has.
+    pub fn grip(&self) -> f64 {
+        (1.0 + (self.settling_seconds / SETTING_TIME).powi(4)).min(MOST_GRIP)
+    }
+
+    /// After each step awake.
     pub fn update(&mut self, bodies: &mut [Body], size: f64, gravity: f64) {
-        if self.is_asleep() {
-            return;
-        }
         let is_held = bodies.iter_mut().fold(false, |any, body| std::mem::take(&mut body.is_touched) | any);
         // Weak gravity makes everything slow, and slow must not be taken for settled.
         let pace = if is_held { (gravity / size / 5.0).sqrt().clamp(0.05, 1.0) } else { 1e-3 };
@@ -66,7 +71,12 @@ impl Sleep {
         let strayed = |(body, mark): (&Body, &(DVec3, DQuat))| {
             body.position.distance(mark.0) + 2.0 * (body.orientation * mark.1.conjugate()).xyz().length() * body.reach
         };
-        if bodies.iter().zip(&self.marks).map(strayed).any(|distance| distance > STILL_DISTANCE * size * pace * pace) {
+        if bodies
+            .iter()
+            .zip(&self.marks)
+            .map(strayed)
+            .any(|distance| distance > STILL_DISTANCE * size * pace * pace * self.grip().powf(0.4))
+        {
             *self = Self { settling_seconds: self.settling_seconds, ..Self::new(bodies) };
             return;
         }

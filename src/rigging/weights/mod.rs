@@ -71,8 +71,10 @@ pub(crate) fn weigh(skeleton: &Skeleton, parts: &[Part], progress: &Progress) ->
         weights
     };
     let mut notes = Vec::new();
-    if rigid.count > 0 {
-        notes.push(format!("{} small separate pieces are bound rigidly", rigid.count));
+    match rigid.count {
+        0 => {}
+        1 => notes.push("one separate piece is bound rigidly".to_owned()),
+        count => notes.push(format!("{count} separate pieces are bound rigidly")),
     }
     let unseen: f32 = claims.iter().zip(&graph.areas).filter(|(claim, _)| !claim.is_inside).map(|(_, area)| area).sum();
     let unseen = 100.0 * unseen / graph.areas.iter().sum::<f32>();
