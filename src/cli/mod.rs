@@ -59,7 +59,7 @@ impl Model {
         })
     }
 
-    fn open(&self) -> Result<crate::Document> {
+    fn open(&self) -> Result<crate::document::Document> {
         let opened = self.open_quietly()?;
         let name = self.model.as_deref().unwrap_or(Path::new("mannequin"));
         opened

@@ -4,6 +4,8 @@ mod fall;
 mod joints;
 mod reshape;
 mod rig;
+#[cfg(test)]
+pub(crate) mod tests;
 mod weights;
 
 use std::any::Any;

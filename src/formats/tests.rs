@@ -1,1 +1,114 @@
+use std::path::PathBuf;
 
+use glam::Vec3;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::document::tests::{furthest_apart, vertices};
+use crate::ragdoll::{BodyEdit, Obstacle, ObstacleKind};
+use crate::skeleton::Limits;
+
+fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn reopened(document: &Document, name: &str) -> Document {
+    let folder = tempfile::tempdir().unwrap();
+    save(document, folder.path().join(name)).unwrap();
+    open(folder.path().join(name)).unwrap().document
+}
+
+fn open_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Opened> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    open(folder.path().join(name))
+}
+
+fn json_of(document: &Document) -> Value {
+    serde_json::from_slice(&gltf::write(document).unwrap().into_text()).unwrap()
+}
+
+#[test]
+fn the_mannequin_has_limits_and_three_clips() {
+    let model = mannequin();
+    assert_eq!(model.clips().map(|clip| clip.name.as_str()).collect::<Vec<_>>(), ["idle", "walk", "wave"]);
+    assert_eq!(model.skeleton.joints().filter(|&joint| model.skeleton[joint].limits.is_none()).count(), 1);
+}
+
+#[test]
+fn the_flower_finds_its_skeleton_and_texture_and_saves_as_gltf() {
+    let flower = open(in_project("models/flower.obj")).unwrap().document;
+    let saved = reopened(&flower, "flower.glb");
+    assert_eq!(saved.skeleton.joints().count(), 5);
+    assert!(saved.parts[0].mesh.material.color_map.is_some());
+    assert!(furthest_apart(&vertices(&flower, flower.skeleton.rest()), &vertices(&saved, saved.skeleton.rest())) < 1e-5);
+}
+
+#[test]
+fn limits_and_physics_come_back_from_a_save() {
+    let mut model = mannequin();
+    let (neck, limits) = (model.skeleton.find("neck").unwrap(), Limits::new([-1.0, 2.0], [-3.0, 4.0], [0.0, 0.5]));
+    std::sync::Arc::make_mut(&mut model.skeleton).set_limits(neck, limits).unwrap();
+    model.physics.gravity = 1.62;
+    model.physics.bodies.insert(neck, BodyEdit { mass: Some(3.5), ..BodyEdit::default() });
+    model.physics.obstacles.push(Obstacle::new(ObstacleKind::Stairs, Vec3::Z, Vec3::ONE));
+    let saved = reopened(&model, "MODEL.GLTF");
+    assert_eq!((&saved.skeleton, &saved.physics), (&model.skeleton, &model.physics));
+}
+
+#[test]
+fn what_sinew_does_not_understand_is_saved_as_it_came() {
+    let mut source = json_of(&mannequin());
+    source["extensions"] = json!({ "VENDOR_thing": { "node": 3 } });
+    source["extras"]["studio"] = json!(["a", 1]);
+    source["animations"][0]["channels"][0]["extras"] = json!({ "note": "é" });
+    let mut model = open_bytes("a.gltf", source.to_string()).unwrap().document;
+    model.add_clip(model.bake("fall", &crate::Fall { seconds: Some(0.2), ..Default::default() }).unwrap()).unwrap();
+    let saved = json_of(&model);
+    assert!(["extensions", "extras", "nodes", "materials", "meshes"].iter().all(|key| saved[key] == source[key]));
+    assert_eq!(saved["animations"][0], source["animations"][0]);
+}
+
+#[test]
+fn files_saved_by_version_1_open_whole() {
+    for name in ["v1.rig.toml", "v1.gltf"] {
+        let model = open(in_project("tests/samples").join(name)).unwrap().document;
+        let (skeleton, elbow) = (model.skeleton(), model.skeleton.find("elbow").unwrap());
+        assert_eq!(skeleton.limits(elbow), Limits::new([0.0, 120.0], [0.0; 2], [-10.0, 10.0]), "{name}");
+        assert_eq!(skeleton[elbow].radius, Some(0.1));
+        assert!((skeleton.frame(elbow) * Vec3::X).abs_diff_eq(Vec3::Z, 1e-5));
+        assert!(skeleton.rest_model().position(skeleton.find("hand").unwrap()).abs_diff_eq(Vec3::new(0.5, 1.0, 0.0), 1e-5));
+        if name.ends_with("gltf") {
+            assert_eq!((model.physics.gravity, model.physics.obstacles.len()), (3.7, 1));
+            assert_eq!(model.physics.bodies[&elbow].mass, Some(2.5));
+        }
+    }
+}
+
+#[test]
+fn a_skeleton_file_keeps_any_name_as_plain_text() {
+    let mut model = mannequin();
+    let name = "a \"b\"\n[[joint]]\\ é";
+    model.rename_joint(model.skeleton.find("head").unwrap(), name).unwrap();
+    let saved = reopened(&model, "a.rig.toml");
+    assert_eq!(saved.skeleton.joints().count(), model.skeleton.joints().count());
+    assert!(saved.skeleton.find(name).is_ok());
+}
+
+#[test]
+fn a_bad_file_is_refused_with_its_name_place_and_cause() {
+    let ring = json!({ "asset": { "version": "2.0" }, "nodes": [{ "children": [1] }, { "children": [0] }] }).to_string();
+    let cases = [
+        ("a.glb", "", "empty"),
+        ("b.glb", "<!DOCTYPE html>", "web page"),
+        ("c.gltf", &ring, "nodes[0]: the nodes form a cycle"),
+        ("d.obj", "v 0 0 0\nv 1 0 nan\n", "line 2"),
+        ("e.obj", "v 0 0 0\nf 1 1 7\n", "line 2: the face uses vertex 7"),
+        ("f.rig.toml", "[[joint]]\nname = 'a'\npostion = [0, 0, 0]", "line 3: no key is named \"postion\"; the nearest: \"position\""),
+        ("g.rig.toml", "version = 2", "newer Sinew"),
+    ];
+    for (name, text, cause) in cases {
+        let error = open_bytes(name, text).unwrap_err().to_string();
+        assert!(error.contains(name) && error.contains(cause), "{error}");
+    }
+}

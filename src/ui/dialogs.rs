@@ -64,7 +64,7 @@ impl Workbench {
 
     /// Returns whether it is done with.
     fn dialog_contents(&mut self, ui: &mut Ui, dialog: &mut Dialog) -> bool {
-        ui.set_width(if matches!(dialog, Dialog::Keys) { 800.0 } else { 480.0 });
+        ui.set_width(if matches!(dialog, Dialog::Keys) { 850.0 } else { 480.0 });
         match dialog {
             Dialog::Keys => list_keys(ui),
             Dialog::Notes => {

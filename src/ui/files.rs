@@ -121,7 +121,7 @@ impl Workbench {
         &mut self,
         ui: &Ui,
         path: Option<PathBuf>,
-        read: impl FnOnce(&Progress) -> crate::Result<Opened> + Send + 'static,
+        read: impl FnOnce(&Progress) -> crate::error::Result<Opened> + Send + 'static,
     ) {
         self.start_job(ui, "Opening", move |progress| {
             let mut new = Self::new(read(progress)?, path);

@@ -24,7 +24,7 @@ pub(super) const HELP: [(&str, &[(&str, &str)]); 4] = [
     (
         "Pose",
         &[
-            ("] and [", "Next and previous joint (also PageDown, PageUp)"),
+            ("] and [", "Next and previous joint, as PageDown and PageUp"),
             ("Left, Right", "Horizontal angle"),
             ("Up, Down", "Vertical angle"),
             ("Q, E", "Twist"),

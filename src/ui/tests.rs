@@ -1,1 +1,147 @@
+use egui::accesskit::Role;
+use egui::{Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
 
+use super::*;
+use crate::document::Document;
+use crate::formats;
+
+type Screen = Harness<'static, Workbench>;
+
+fn screen_of(document: Document) -> Screen {
+    let bench = Workbench::new(Opened { document, warnings: Vec::new() }, None);
+    let builder = Harness::builder().with_size([1280.0, 800.0]).with_step_dt(1.0 / 60.0);
+    let mut screen = builder.build_ui_state(|ui, bench: &mut Workbench| bench.show(ui, |_| None), bench);
+    screen.run_steps(2);
+    screen
+}
+
+fn screen() -> Screen {
+    screen_of(formats::mannequin())
+}
+
+/// Runs a few frames, and then until no job is left.
+fn settle(screen: &mut Screen) {
+    screen.run_steps(3);
+    while screen.state().job.is_some() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        screen.step();
+    }
+    screen.run_steps(2);
+}
+
+fn click(screen: &mut Screen, label: &str) {
+    screen.get_by_label(label).click();
+    settle(screen);
+}
+
+fn press(screen: &mut Screen, modifiers: Modifiers, keys: &[Key]) {
+    for &key in keys {
+        screen.key_press_modifiers(modifiers, key);
+        settle(screen);
+    }
+}
+
+/// Replaces the text of a field, and presses Enter.
+fn enter(screen: &mut Screen, label: &str, text: &str) {
+    screen.get_by_label(label).focus();
+    settle(screen);
+    press(screen, Modifiers::COMMAND, &[Key::A]);
+    screen.event(egui::Event::Text(text.into()));
+    settle(screen);
+    press(screen, Modifiers::NONE, &[Key::Enter]);
+}
+
+fn editor(screen: &Screen) -> &Editor {
+    &screen.state().editor
+}
+
+fn angles(screen: &Screen) -> [f32; 3] {
+    let angles = editor(screen).angles(editor(screen).selected().unwrap());
+    [angles.horizontal, angles.vertical, angles.twist].map(f32::round)
+}
+
+#[test]
+fn keys_alone_select_turn_and_undo() {
+    let mut screen = screen();
+    press(&mut screen, Modifiers::NONE, &[Key::CloseBracket, Key::PageDown, Key::ArrowRight, Key::ArrowUp, Key::Q]);
+    press(&mut screen, Modifiers::SHIFT, &[Key::ArrowUp]);
+    assert_eq!(editor(&screen).selected(), editor(&screen).document().skeleton().find("spine").ok());
+    assert_eq!(angles(&screen), [5.0, 6.0, -5.0]);
+    press(&mut screen, Modifiers::COMMAND, &[Key::Z, Key::Z]);
+    assert_eq!(angles(&screen), [5.0, 5.0, 0.0]);
+}
+
+#[test]
+fn typed_degrees_stop_at_the_limit_that_was_typed() {
+    let mut screen = screen();
+    click(&mut screen, "leftLowerLeg");
+    enter(&mut screen, "Highest vertical", "40");
+    enter(&mut screen, "Vertical value", "100");
+    assert_eq!(angles(&screen), [0.0, 40.0, 0.0]);
+    click(&mut screen, "Reset joint");
+    assert_eq!(angles(&screen), [0.0; 3]);
+}
+
+#[test]
+fn the_search_narrows_the_tree() {
+    let mut screen = screen();
+    screen.get_by_label("Search joints").focus();
+    screen.get_by_label("Search joints").type_text("HAND");
+    settle(&mut screen);
+    assert!(screen.query_by_label("leftHand").is_some() && screen.query_by_label("spine").is_none());
+}
+
+#[test]
+fn a_fall_is_baked_from_the_physics_panel() {
+    let mut screen = screen();
+    click(&mut screen, "Physics");
+    click(&mut screen, "Let it fall");
+    screen.run_steps(20);
+    screen.get_by_label_contains("s into a clip").click();
+    settle(&mut screen);
+    assert_eq!(editor(&screen).clip().unwrap().name, "fall");
+    assert!(editor(&screen).session().is_none() && editor(&screen).is_unsaved());
+}
+
+#[test]
+fn a_bad_file_says_why_and_leaves_the_open_model() {
+    let (mut screen, folder) = (screen(), tempfile::tempdir().unwrap());
+    std::fs::write(folder.path().join("bad.glb"), "").unwrap();
+    screen.input_mut().dropped_files.push(egui::DroppedFile { path: Some(folder.path().join("bad.glb")), ..Default::default() });
+    settle(&mut screen);
+    screen.get_by_role_and_label(Role::Label, "Opening failed");
+    assert!(screen.query_all_by_label_contains("bad.glb: the file is empty").count() > 0);
+    assert_eq!(editor(&screen).document().clips().len(), 3);
+}
+
+#[test]
+fn quitting_with_unsaved_work_asks_and_saves_it() {
+    let (mut screen, folder) = (screen(), tempfile::tempdir().unwrap());
+    press(&mut screen, Modifiers::NONE, &[Key::K]);
+    press(&mut screen, Modifiers::COMMAND, &[Key::Q]);
+    assert!(!screen.state().is_closing);
+    click(&mut screen, "Save first");
+    enter(&mut screen, "Path", &folder.path().join("kept").to_string_lossy());
+    assert!(screen.state().is_closing);
+    assert_eq!(formats::open(folder.path().join("kept.glb")).unwrap().document.clips().len(), 4);
+}
+
+#[test]
+fn a_bare_mesh_is_rigged_in_one_click_and_that_is_undone_in_one() {
+    let mesh = (*formats::mannequin().parts[0].mesh).clone();
+    let mut screen = screen_of(Document::new(Default::default(), vec![crate::skin::Part::new("", mesh)]).unwrap());
+    click(&mut screen, "Biped");
+    screen.get_by_label("leftUpperArm");
+    press(&mut screen, Modifiers::COMMAND, &[Key::Z]);
+    assert!(editor(&screen).document().skeleton().base().is_none());
+}
+
+#[test]
+fn an_idle_window_asks_for_no_more_frames() {
+    let mut screen = screen();
+    assert!(screen.try_run().is_ok());
+    press(&mut screen, Modifiers::NONE, &[Key::Space]);
+    assert!(screen.try_run().is_err());
+}

@@ -1,0 +1,209 @@
+use std::sync::Arc;
+
+use glam::{Quat, Vec3};
+use rayon::prelude::*;
+
+use super::{furthest_apart, vertices};
+use crate::document::{Document, Fall};
+use crate::formats::mannequin;
+use crate::math::{Angles, Transform};
+use crate::ragdoll::{BodyEdit, Obstacle, ObstacleKind, Ragdoll};
+use crate::skeleton::tests::skeleton_of;
+use crate::skeleton::{Pose, Skeleton};
+
+/// The pose after each step, until it sleeps or `seconds` are up.
+fn run(ragdoll: &mut Ragdoll, seconds: f32) -> Vec<Pose> {
+    let mut poses = vec![ragdoll.pose(0)];
+    while !ragdoll.is_asleep() && poses.len() as f32 * Ragdoll::STEP <= seconds {
+        ragdoll.step();
+        poses.push(ragdoll.pose(0));
+    }
+    poses
+}
+
+fn last(mut poses: Vec<Pose>) -> Pose {
+    poses.pop().unwrap()
+}
+
+fn place(model: &Document, pose: &Pose, joint: &str) -> Vec3 {
+    model.skeleton.model_pose(pose).position(model.skeleton.find(joint).unwrap())
+}
+
+/// The mannequin with a one-key clip, as clip 3, in which `change` has posed it.
+fn posed(change: impl FnOnce(&Skeleton, &mut Pose)) -> (Document, Fall) {
+    let mut model = mannequin();
+    let mut pose = model.skeleton.rest().clone();
+    change(&model.skeleton, &mut pose);
+    let clip = model.add_clip(crate::clip::Clip::from_poses("pose", &model.skeleton, &[pose], 1.0, [])).unwrap();
+    (model, Fall { clip: Some(clip), ..Fall::default() })
+}
+
+#[test]
+fn a_hundred_drops_keep_limits_and_lengths_gain_no_energy_and_sleep() {
+    let model = mannequin();
+    let skeleton = model.skeleton();
+    (0..100u64).into_par_iter().for_each(|seed| {
+        let fall = Fall { lift: 0.1 + 0.1 * (seed % 10) as f32, ..Fall::default() }.varied(seed);
+        let mut ragdoll = model.ragdoll(&fall).unwrap();
+        let start = ragdoll.energy();
+        for _ in 0..360 {
+            ragdoll.step();
+            let pose = ragdoll.pose(0);
+            assert!(ragdoll.energy() <= start, "drop {seed} gained energy");
+            for joint in skeleton.joints().filter(|&joint| Some(joint) != skeleton.base()) {
+                let (name, excess) = (&skeleton[joint].name, skeleton.limits(joint).excess(skeleton.angles(&pose, joint)));
+                assert!(excess <= 5.0, "drop {seed}: {name} is {excess}° past a limit");
+                assert_eq!(pose[joint].translation, skeleton[joint].rest.translation, "drop {seed}: {name} stretched");
+            }
+            if ragdoll.is_asleep() {
+                return;
+            }
+        }
+        panic!("drop {seed} is awake after 6 s");
+    });
+}
+
+#[test]
+fn a_throw_at_thirty_metres_a_second_does_not_pass_a_thin_slab() {
+    let mut model = mannequin();
+    model.physics.obstacles.push(Obstacle::new(ObstacleKind::Box, Vec3::Z * 2.0, Vec3::new(60.0, 30.0, 0.02)));
+    let mut ragdoll = model.ragdoll(&Fall { lift: 1.0, push: Vec3::Z * 30.0, ..Fall::default() }).unwrap();
+    let poses = run(&mut ragdoll, 2.0);
+    let furthest = |pose: &Pose| {
+        let posed = model.skeleton.model_pose(pose);
+        model.skeleton.joints().map(|joint| posed.position(joint).z).fold(f32::MIN, f32::max)
+    };
+    let wall = 2.0 + model.bounds(model.skeleton.rest()).centre().z;
+    assert!(poses.iter().map(furthest).fold(f32::MIN, f32::max) > wall - 0.3, "it never reached the slab");
+    assert!(furthest(&last(poses)) < wall);
+}
+
+#[test]
+fn a_start_inside_the_floor_does_not_launch_it() {
+    let model = mannequin();
+    let poses = run(&mut model.ragdoll(&Fall { lift: -0.3, ..Fall::default() }).unwrap(), 6.0);
+    let start = place(&model, &poses[0], "hips").y;
+    assert!(poses.iter().all(|pose| place(&model, pose, "hips").y < start + 0.3));
+    assert!(model.bounds(&last(poses)).min.y > -0.03);
+}
+
+#[test]
+fn a_start_outside_the_limits_does_not_launch_it() {
+    let (model, fall) = posed(|skeleton, pose| {
+        for name in ["leftLowerLeg", "rightLowerArm", "spine"] {
+            let joint = skeleton.find(name).unwrap();
+            pose[joint].rotation = skeleton.rotation_for(joint, Angles::new(40.0, -60.0, 0.0));
+        }
+    });
+    let poses = run(&mut model.ragdoll(&fall).unwrap(), 6.0);
+    assert!(poses.iter().all(|pose| place(&model, pose, "hips").y < 1.03));
+    let (knee, end) = (model.skeleton.find("leftLowerLeg").unwrap(), last(poses));
+    assert!(model.skeleton.limits(knee).excess(model.skeleton.angles(&end, knee)) < 5.0);
+}
+
+#[test]
+fn with_no_gravity_a_posed_figure_stays_still() {
+    let (mut model, fall) = posed(|skeleton, pose| {
+        for name in ["leftUpperLeg", "rightLowerArm", "spine"] {
+            skeleton.set_angles(pose, skeleton.find(name).unwrap(), Angles::new(-10.0, 35.0, 5.0));
+        }
+    });
+    model.physics.gravity = 0.0;
+    let poses = run(&mut model.ragdoll(&Fall { lift: 0.2, ..fall }).unwrap(), 3.0);
+    assert!(furthest_apart(&vertices(&model, &poses[0]), &vertices(&model, &last(poses))) < 1e-4);
+}
+
+#[test]
+fn scale_and_distance_from_the_origin_do_not_change_a_fall() {
+    // Up to just after landing: later, any rounding grows into another tumble.
+    let hips_in_metres = |scale: f32, shift: Vec3| {
+        let mut model = mannequin();
+        let mut joints = model.skeleton.to_joints();
+        for root in joints.iter_mut().filter(|joint| joint.parent.is_none()) {
+            let Transform { translation, rotation, scale: own } = root.rest;
+            root.rest = Transform { translation: translation * scale + shift, rotation, scale: own * scale };
+        }
+        (model.skeleton, model.physics.size) = (Arc::new(Skeleton::new(joints).unwrap()), Some(1.8));
+        let mut ragdoll = model.ragdoll(&Fall { lift: 0.5, push: Vec3::X, ..Fall::default() }).unwrap();
+        let poses = run(&mut ragdoll, 6.0);
+        assert!(ragdoll.is_asleep());
+        [&poses[30], &poses[poses.len() - 1]].map(|pose| (place(&model, pose, "hips") - shift) / scale)
+    };
+    let usual = hips_in_metres(1.0, Vec3::ZERO);
+    for (scale, shift) in [(0.01, Vec3::ZERO), (100.0, Vec3::ZERO), (1.0, Vec3::new(1000.0, 0.0, 1000.0))] {
+        let [landed, lying] = hips_in_metres(scale, shift);
+        assert!(landed.distance(usual[0]) < 0.02, "at {scale} and {shift}: {landed} is not {}", usual[0]);
+        assert!(lying.y < 0.35 && lying.distance(usual[1]) < 0.6, "at {scale} and {shift} it lies at {lying}");
+    }
+}
+
+#[test]
+fn one_joint_and_bones_of_no_length_give_finite_poses() {
+    let stacked = [("a", None, [0.0; 3]), ("b", Some(0), [0.0; 3]), ("c", Some(1), [0.0; 3]), ("d", Some(2), [0.0, 1.0, 0.0])];
+    for rows in [&stacked[..1], &stacked[..3], &stacked[..]] {
+        let model = Document::new(skeleton_of(rows), Vec::new()).unwrap();
+        let poses = run(&mut model.ragdoll(&Fall { lift: 1.0, push: Vec3::X, ..Fall::default() }).unwrap(), 3.0);
+        assert!(poses.iter().all(Pose::is_finite));
+        assert!(place(&model, &last(poses), "a").y < 0.5);
+    }
+}
+
+#[test]
+fn the_frame_rate_only_chooses_which_moments_are_keyed() {
+    let model = mannequin();
+    let at = |fps| {
+        let clip = model.bake("fall", &Fall { fps, seconds: Some(1.0), push: Vec3::Z, ..Fall::default() }).unwrap();
+        vertices(&model, &clip.pose_at(&model.skeleton, 1.0))
+    };
+    assert!(furthest_apart(&at(24.0), &at(120.0)) < 1e-5);
+}
+
+#[test]
+fn a_sleeping_figure_is_exactly_still_and_wakes_when_touched() {
+    let model = mannequin();
+    let mut ragdoll = model.ragdoll(&Fall::default()).unwrap();
+    let lying = last(run(&mut ragdoll, 6.0));
+    ragdoll.step();
+    assert_eq!(ragdoll.pose(0), lying);
+    let hand = model.skeleton.find("leftHand").unwrap();
+    let held = ragdoll.grab(0, hand, place(&model, &lying, "leftHand")).unwrap();
+    ragdoll.drag(held, Vec3::Y * 2.5);
+    assert!(place(&model, &last(run(&mut ragdoll, 3.0)), "leftHand").distance(Vec3::Y * 2.5) < 0.08);
+}
+
+#[test]
+fn muscles_hold_the_body_while_one_arm_hangs_limp() {
+    let mut model = mannequin();
+    (model.physics.strength, model.physics.stays_up) = (1.0, true);
+    let arm = model.skeleton.find("leftUpperArm").unwrap();
+    model.physics.bodies.insert(arm, BodyEdit { strength: Some(0.0), ..BodyEdit::default() });
+    let end = last(run(&mut model.ragdoll(&Fall::default()).unwrap(), 3.0));
+    let moved = |joint| place(&model, &end, joint).distance(place(&model, model.skeleton.rest(), joint));
+    assert!(moved("head") < 0.03 && moved("rightHand") < 0.05, "{} {}", moved("head"), moved("rightHand"));
+    assert!(moved("leftHand") > 0.15);
+}
+
+#[test]
+fn inferred_knees_and_elbows_bend_only_their_own_way() {
+    let mut model = mannequin();
+    let mut joints = model.skeleton.to_joints();
+    for (at, joint) in joints.iter_mut().enumerate() {
+        (joint.limits, joint.frame, joint.name) = (None, None, format!("j{at}"));
+        if joint.parent.is_none() {
+            joint.rest.rotation = Quat::from_rotation_y(std::f32::consts::PI) * joint.rest.rotation;
+        }
+    }
+    let named = std::mem::replace(&mut model.skeleton, Arc::new(Skeleton::new(joints).unwrap()));
+    model.clips.clear();
+    model.infer_limits();
+    // The figure has been turned to face −Z.
+    for (hinge, end, way) in [("leftLowerLeg", "leftFoot", 1.0), ("rightLowerArm", "rightHand", -1.0)] {
+        let (skeleton, [hinge, end]) = (model.skeleton(), [hinge, end].map(|name| named.find(name).unwrap()));
+        let swing = |degrees| {
+            let mut pose = skeleton.rest().clone();
+            skeleton.set_angles(&mut pose, hinge, Angles::new(0.0, degrees, 0.0));
+            way * (skeleton.model_pose(&pose).position(end) - skeleton.rest_model().position(end)).z
+        };
+        assert!(swing(90.0) > 0.15 && swing(-90.0) > -0.08, "{} and {}", swing(90.0), swing(-90.0));
+    }
+}

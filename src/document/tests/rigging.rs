@@ -1,0 +1,170 @@
+use glam::{Vec3, vec3};
+
+use super::{furthest_apart, vertices};
+use crate::document::{Brush, Dab, Document};
+use crate::formats::mannequin;
+use crate::mesh::Mesh;
+use crate::progress::Progress;
+use crate::rigging::{Sculpt, Template};
+use crate::skeleton::tests::skeleton_of;
+use crate::skeleton::{JointId, Skeleton};
+use crate::skin::Part;
+
+fn tubes(tubes: &[(Vec3, Vec3, f32)], cell: f32) -> Mesh {
+    let mut sculpt = Sculpt::default();
+    tubes.iter().for_each(|&(from, to, radius)| sculpt.limb(&[(from, radius), (to, radius)], Vec3::ONE, 0.0));
+    sculpt.mesh(cell).unwrap()
+}
+
+fn weighed(skeleton: Skeleton, meshes: Vec<Mesh>) -> Document {
+    let mut model = Document::new(skeleton, meshes.into_iter().map(|mesh| Part::new("", mesh)).collect()).unwrap();
+    model.weigh(&Progress::default()).unwrap();
+    model
+}
+
+fn weight(model: &Document, part: usize, vertex: usize, joint: JointId) -> f32 {
+    model.parts[part].influences(&model.skeleton, vertex).filter(|pair| pair.0 == joint).map(|pair| pair.1).sum()
+}
+
+fn leg() -> (Skeleton, Mesh) {
+    let rows = [("hip", None, [0.0, 1.0, 0.0]), ("knee", Some(0), [0.0, 0.5, 0.0]), ("ankle", Some(1), [0.0; 3])];
+    (skeleton_of(&rows), tubes(&[(Vec3::Y, Vec3::ZERO, 0.1)], 0.025))
+}
+
+fn bare(model: &Document) -> Document {
+    let mesh = Mesh::new(vertices(model, model.skeleton.rest()), model.parts[0].mesh.triangles.clone());
+    Document::new(Skeleton::default(), vec![Part::new("", mesh)]).unwrap()
+}
+
+#[test]
+fn a_hand_a_centimetre_from_a_thigh_shares_no_weight_with_it() {
+    // The hand's bone is nearer to the thigh's skin than the thigh's own bone is.
+    let skeleton = skeleton_of(&[
+        ("chest", None, [0.0, 1.0, 0.0]),
+        ("thigh", Some(0), [0.0, 0.6, 0.0]),
+        ("knee", Some(1), [0.0, 0.0, 0.0]),
+        ("arm", Some(0), [0.13, 1.0, 0.0]),
+        ("hand", Some(3), [0.13, 0.45, 0.0]),
+    ]);
+    let (shoulder, fingers) = (vec3(0.13, 1.0, 0.0), vec3(0.13, 0.3, 0.0));
+    let mesh = tubes(&[(Vec3::Y, Vec3::ZERO, 0.1), (Vec3::Y, shoulder, 0.03), (shoulder, fingers, 0.02)], 0.006);
+    let model = weighed(skeleton, vec![mesh]);
+    let beside = model.parts[0].mesh.positions.iter().enumerate().filter(|(_, place)| place.y < 0.5);
+    for (vertex, place) in beside {
+        let of_arm = weight(&model, 0, vertex, JointId::new(3)) + weight(&model, 0, vertex, JointId::new(4));
+        assert!((of_arm - f32::from(place.x > 0.105)).abs() < 0.01, "{place} has {of_arm} of the arm");
+    }
+}
+
+#[test]
+fn a_mesh_cut_into_loose_triangles_with_holes_does_not_tear() {
+    let (skeleton, mesh) = leg();
+    let kept = mesh.triangles.iter().enumerate().filter(|(at, _)| at % 17 != 0).flat_map(|(_, triangle)| *triangle);
+    let corners: Vec<_> = kept.collect();
+    let soup = Mesh::new(
+        corners.iter().map(|&corner| mesh.positions[corner as usize]).collect(),
+        (0..corners.len() as u32 / 3).map(|face| [3 * face, 3 * face + 1 + face % 2, 3 * face + 2 - face % 2]).collect(),
+    );
+    let model = weighed(skeleton, vec![soup]);
+    let mut seen = vec![None; mesh.positions.len()];
+    for (vertex, &corner) in corners.iter().enumerate() {
+        let (knee, y) = (weight(&model, 0, vertex, JointId::new(1)), mesh.positions[corner as usize].y);
+        assert_eq!(*seen[corner as usize].get_or_insert(knee), knee);
+        assert!(!(0.22..0.28).contains(&y) || knee > 0.8, "the shin has only {knee} of the knee");
+    }
+}
+
+#[test]
+fn a_buckle_on_a_joint_moves_rigidly() {
+    let (skeleton, mesh) = leg();
+    let buckle = tubes(&[(vec3(0.0, 0.49, 0.115), vec3(0.0, 0.51, 0.115), 0.015)], 0.005);
+    let model = weighed(skeleton, vec![mesh, buckle]);
+    let of_knee = |vertex| weight(&model, 1, vertex, JointId::new(1));
+    assert!((0.2..0.8).contains(&of_knee(0)));
+    assert!((0..model.parts[1].mesh.positions.len()).all(|vertex| of_knee(vertex) == of_knee(0)));
+}
+
+#[test]
+fn a_skeleton_wholly_outside_the_mesh_still_weights_it_and_says_so() {
+    let skeleton = skeleton_of(&[("a", None, [2.0, 1.0, 0.0]), ("b", Some(0), [2.0, 0.0, 0.0])]);
+    let mut model = Document::new(skeleton, vec![Part::new("", leg().1)]).unwrap();
+    let notes = model.weigh(&Progress::default()).unwrap();
+    assert!(notes.iter().any(|note| note.contains("no bone inside")), "{notes:?}");
+    let total = |vertex| model.parts[0].influences(&model.skeleton, vertex).map(|pair| pair.1).sum::<f32>();
+    assert!((0..model.vertex_count()).all(|vertex| (total(vertex) - 1.0).abs() < 1e-5));
+}
+
+#[test]
+fn the_biped_template_finds_the_mannequins_own_limb_joints() {
+    let (own, mut model) = (mannequin(), bare(&mannequin()));
+    model.find_skeleton(Some(Template::Biped), &Progress::default()).unwrap();
+    for side in ["left", "right"] {
+        for part in ["UpperLeg", "LowerLeg", "Foot", "UpperArm", "LowerArm", "Hand"] {
+            let name = format!("{side}{part}");
+            let place = |model: &Document| model.skeleton.rest_model().position(model.skeleton.find(&name).unwrap());
+            assert!(place(&own).distance(place(&model)) < 0.07, "{name}: {} is not {}", place(&model), place(&own));
+        }
+    }
+}
+
+#[test]
+fn the_quadruped_template_puts_a_foot_under_each_corner_of_the_dog() {
+    let mut model = bare(&crate::formats::open(concat!(env!("CARGO_MANIFEST_DIR"), "/models/dog.glb")).unwrap().document);
+    model.find_skeleton(Some(Template::Quadruped), &Progress::default()).unwrap();
+    let place = |name: &str| model.skeleton.rest_model().position(model.skeleton.find(name).unwrap());
+    assert!(place("head").z > place("chest").z && place("chest").z > place("hips").z);
+    for (foot, x, z) in [("leftFrontFoot", 1.0, 1.0), ("rightHindFoot", -1.0, -1.0)] {
+        let from_spine = place(foot) - place("spine");
+        assert!(from_spine.x * x > 0.0 && from_spine.z * z > 0.0 && place(foot).y < 0.4 * place("spine").y);
+    }
+}
+
+#[test]
+fn an_extracted_skeleton_reaches_each_limb_and_is_symmetric() {
+    let (own, mut model) = (mannequin(), bare(&mannequin()));
+    model.find_skeleton(None, &Progress::default()).unwrap();
+    let places: Vec<_> = model.skeleton.joints().map(|joint| model.skeleton.rest_model().position(joint)).collect();
+    let nearest = |place: Vec3| places.iter().map(|other| other.distance(place)).fold(f32::MAX, f32::min);
+    assert!(places.iter().all(|&place| nearest(place * vec3(-1.0, 1.0, 1.0)) < 1e-3));
+    for tip in ["head", "leftHand", "rightFoot"] {
+        assert!(nearest(own.skeleton.rest_model().position(own.skeleton.find(tip).unwrap())) < 0.15, "{tip}");
+    }
+}
+
+#[test]
+fn inserting_and_deleting_a_joint_leave_the_clips_as_they_were() {
+    let mut model = mannequin();
+    let walking = |model: &Document| vertices(model, &model.clips[1].pose_at(&model.skeleton, 0.3));
+    let before = walking(&model);
+    let new = model.insert_joint(model.skeleton.find("leftLowerLeg").unwrap(), 0.5, None).unwrap();
+    assert!((0..model.vertex_count()).any(|vertex| weight(&model, 0, vertex, new) > 0.5));
+    assert!(furthest_apart(&before, &walking(&model)) < 1e-4);
+    model.delete_joint(new).unwrap();
+    assert!(furthest_apart(&before, &walking(&model)) < 1e-4);
+}
+
+#[test]
+fn moving_and_reparenting_a_joint_leave_the_mesh_where_it_is() {
+    let mut model = mannequin();
+    let (before, mirror) = (vertices(&model, model.skeleton.rest()), model.mirror(model.bounds(model.skeleton.rest())));
+    let find = |model: &Document, name| model.skeleton.find(name).unwrap();
+    model.move_joint(find(&model, "leftLowerLeg"), vec3(0.1, 0.4, 0.0), Some(&mirror)).unwrap();
+    model.reparent_joint(find(&model, "head"), find(&model, "rightToes")).unwrap();
+    assert!(model.skeleton.rest_model().position(find(&model, "rightLowerLeg")).abs_diff_eq(vec3(-0.1, 0.4, 0.0), 1e-4));
+    assert!(furthest_apart(&before, &vertices(&model, model.skeleton.rest())) < 1e-5);
+    assert!(model.reparent_joint(find(&model, "spine"), find(&model, "neck")).is_err());
+}
+
+#[test]
+fn the_brush_adds_weight_under_it_and_on_the_other_side() {
+    let mut model = mannequin();
+    let (mirror, rest) = (model.mirror(model.bounds(model.skeleton.rest())), model.skeleton.rest().clone());
+    let places = vertices(&model, &rest);
+    let near = |place: Vec3| (0..places.len()).min_by_key(|&at| places[at].distance(place).to_bits()).unwrap();
+    let [left, right] = [1.0, -1.0].map(|side| near(vec3(0.1 * side, 0.7, 0.1)));
+    let hands = ["leftHand", "rightHand"].map(|name| model.skeleton.find(name).unwrap());
+    let dab = Dab { joint: hands[0], brush: Brush::Add, centre: places[left], radius: 0.06, strength: 0.5, is_mirrored: true };
+    model.paint(&dab, &rest, Some(&mirror)).unwrap();
+    assert!((weight(&model, 0, left, hands[0]) - 0.5).abs() < 0.02);
+    assert!((weight(&model, 0, right, hands[1]) - 0.5).abs() < 0.05);
+}

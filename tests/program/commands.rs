@@ -1,0 +1,74 @@
+use serde_json::Value;
+use sinew::formats;
+use tempfile::tempdir;
+
+use crate::{program, run, sinew};
+
+#[test]
+fn info_prints_the_documented_json() {
+    let report: Value = serde_json::from_str(&sinew(tempdir().unwrap().path(), "info --json")).unwrap();
+    assert_eq!(report["joints"][0]["parent"], Value::Null);
+    assert_eq!(report["joints"][1]["parent"], "hips");
+    assert_eq!(report["joints"][1]["limits"]["vertical"][1], 40.0);
+    assert_eq!(report["clips"][1]["name"], "walk");
+    assert!(report["junction_faces"].as_u64() < report["triangles"].as_u64() && report["vertices"].is_u64());
+}
+
+#[test]
+fn bad_input_exits_1_and_wrong_usage_2_and_neither_writes() {
+    let folder = tempdir().unwrap();
+    let cases = [
+        ("pose gone.glb -o out.obj", 1, "gone.glb"),
+        ("pose --set haed=1,2 -o out.obj", 1, "\"head\""),
+        ("pose --clip wlak -o out.obj", 1, "\"walk\""),
+        ("ragdoll --fps 0 -o out.glb", 2, "--fps"),
+        ("ragdoll --seconds 1e12 -o out.glb", 2, "--seconds"),
+        ("ragdoll --push 0,NaN,0 -o out.glb", 2, "finite"),
+        ("ragdol", 2, "\"ragdoll\""),
+        ("", 1, "need no display"),
+    ];
+    for (line, code, words) in cases {
+        let output = run(folder.path(), line);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(code) && message.contains(words), "`{line}`: {message}");
+    }
+    assert!(!folder.path().join("out.obj").exists() && !folder.path().join("out.glb").exists());
+}
+
+#[test]
+fn variations_differ_from_each_other_and_not_with_the_thread_count() {
+    let folder = tempdir().unwrap();
+    let bake = |threads: &str| {
+        let line = "ragdoll --variations 3 --seed 7 --seconds 1 -o out.glb".split(' ');
+        assert!(program(folder.path()).args(line).env("RAYON_NUM_THREADS", threads).output().unwrap().status.success());
+        std::fs::read(folder.path().join("out.glb")).unwrap()
+    };
+    assert!(bake("1") == bake("4"));
+    let model = formats::open(folder.path().join("out.glb")).unwrap().document;
+    let falls: Vec<_> = model.clips().skip(3).collect();
+    assert!(falls.len() == 3 && falls[0].tracks != falls[1].tracks);
+}
+
+#[test]
+fn a_bare_skeleton_grows_a_body_that_falls() {
+    let folder = tempdir().unwrap();
+    for line in ["convert -o sticks.rig.toml", "rig sticks.rig.toml -o body.glb", "ragdoll body.glb -o body.glb"] {
+        sinew(folder.path(), line);
+    }
+    let model = formats::open(folder.path().join("body.glb")).unwrap().document;
+    let fall = model.clips().next().unwrap();
+    assert!(model.bounds(model.skeleton().rest()).extent().y > 1.5);
+    assert!(model.bounds(&fall.pose_at(model.skeleton(), fall.seconds())).extent().y < 0.8);
+}
+
+#[test]
+#[cfg(feature = "viewer")]
+#[ignore = "needs OpenGL"]
+fn a_picture_shows_the_model_with_no_display() {
+    let folder = tempdir().unwrap();
+    sinew(folder.path(), "pose --clip wave --time 1 -o out.png");
+    let picture = image::open(folder.path().join("out.png")).unwrap().into_rgb8();
+    // The mannequin is warm, and all else is a cool grey.
+    let skin = picture.pixels().filter(|pixel| pixel[0] > pixel[2].saturating_add(30)).count();
+    assert!((0.02..0.3).contains(&(skin as f32 / picture.pixels().len() as f32)));
+}
