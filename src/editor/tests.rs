@@ -51,7 +51,7 @@ fn the_ragdoll_takes_over_and_gives_back_with_no_pop() {
     let keyed = shown(&editor);
     editor.apply(Command::Ragdoll(true)).unwrap();
     assert!(furthest_apart(&keyed, &shown(&editor)) < 1e-4);
-    (0..90).for_each(|_| drop(editor.tick(1.0 / 60.0)));
+    assert!((0..60).all(|_| editor.tick(1.0 / 60.0)));
     let lying = shown(&editor);
     assert!(furthest_apart(&keyed, &lying) > 1.0);
     editor.apply(Command::Ragdoll(false)).unwrap();

@@ -41,7 +41,9 @@ fn the_flower_finds_its_skeleton_and_texture_and_saves_as_gltf() {
     let saved = reopened(&flower, "flower.glb");
     assert_eq!(saved.skeleton.joints().count(), 5);
     assert!(saved.parts[0].mesh.material.color_map.is_some());
-    assert!(furthest_apart(&vertices(&flower, flower.skeleton.rest()), &vertices(&saved, saved.skeleton.rest())) < 1e-5);
+    assert!(
+        furthest_apart(&vertices(&flower, flower.skeleton.rest()), &vertices(&saved, saved.skeleton.rest())) < 1e-5
+    );
 }
 
 #[test]
@@ -77,7 +79,9 @@ fn files_saved_by_version_1_open_whole() {
         assert_eq!(skeleton.limits(elbow), Limits::new([0.0, 120.0], [0.0; 2], [-10.0, 10.0]), "{name}");
         assert_eq!(skeleton[elbow].radius, Some(0.1));
         assert!((skeleton.frame(elbow) * Vec3::X).abs_diff_eq(Vec3::Z, 1e-5));
-        assert!(skeleton.rest_model().position(skeleton.find("hand").unwrap()).abs_diff_eq(Vec3::new(0.5, 1.0, 0.0), 1e-5));
+        assert!(
+            skeleton.rest_model().position(skeleton.find("hand").unwrap()).abs_diff_eq(Vec3::new(0.5, 1.0, 0.0), 1e-5)
+        );
         if name.ends_with("gltf") {
             assert_eq!((model.physics.gravity, model.physics.obstacles.len()), (3.7, 1));
             assert_eq!(model.physics.bodies[&elbow].mass, Some(2.5));
@@ -97,14 +101,19 @@ fn a_skeleton_file_keeps_any_name_as_plain_text() {
 
 #[test]
 fn a_bad_file_is_refused_with_its_name_place_and_cause() {
-    let ring = json!({ "asset": { "version": "2.0" }, "nodes": [{ "children": [1] }, { "children": [0] }] }).to_string();
+    let ring =
+        json!({ "asset": { "version": "2.0" }, "nodes": [{ "children": [1] }, { "children": [0] }] }).to_string();
     let cases = [
         ("a.glb", "", "empty"),
         ("b.glb", "<!DOCTYPE html>", "web page"),
         ("c.gltf", &ring, "nodes[0]: the nodes form a cycle"),
         ("d.obj", "v 0 0 0\nv 1 0 nan\n", "line 2"),
         ("e.obj", "v 0 0 0\nf 1 1 7\n", "line 2: the face uses vertex 7"),
-        ("f.rig.toml", "[[joint]]\nname = 'a'\npostion = [0, 0, 0]", "line 3: no key is named \"postion\"; the nearest: \"position\""),
+        (
+            "f.rig.toml",
+            "[[joint]]\nname = 'a'\npostion = [0, 0, 0]",
+            "line 3: no key is named \"postion\"; the nearest: \"position\"",
+        ),
         ("g.rig.toml", "version = 2", "newer Sinew"),
     ];
     for (name, text, cause) in cases {

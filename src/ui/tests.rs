@@ -109,7 +109,10 @@ fn a_fall_is_baked_from_the_physics_panel() {
 fn a_bad_file_says_why_and_leaves_the_open_model() {
     let (mut screen, folder) = (screen(), tempfile::tempdir().unwrap());
     std::fs::write(folder.path().join("bad.glb"), "").unwrap();
-    screen.input_mut().dropped_files.push(egui::DroppedFile { path: Some(folder.path().join("bad.glb")), ..Default::default() });
+    screen
+        .input_mut()
+        .dropped_files
+        .push(egui::DroppedFile { path: Some(folder.path().join("bad.glb")), ..Default::default() });
     settle(&mut screen);
     screen.get_by_role_and_label(Role::Label, "Opening failed");
     assert!(screen.query_all_by_label_contains("bad.glb: the file is empty").count() > 0);

@@ -53,7 +53,9 @@ pub(crate) struct Joint {
     allowed_swing: f64,
     /// The child's orientation in the parent's space that friction holds.
     held: DQuat,
-    /// The same as it is shown.
+    /// The muscle's impulse on the child in the last substep, in world space.
+    effort: DVec3,
+    /// The child's orientation in the parent's space, as it is shown.
     pub(super) shown: DQuat,
 }
 
@@ -71,6 +73,7 @@ impl Joint {
             allowed: limits,
             allowed_swing: MOST_SWING,
             held: DQuat::IDENTITY,
+            effort: DVec3::ZERO,
             shown: DQuat::IDENTITY,
         }
     }
@@ -109,29 +112,50 @@ impl Joint {
 
     pub(super) fn solve(&mut self, bodies: &mut [Body], grip: f64) {
         let Ok([parent, child]) = bodies.get_disjoint_mut(self.bodies) else { return };
-        self.resist(parent, child);
-        self.stick(parent, child, grip);
+        // A working muscle does its own damping.
+        if self.muscle.spring.stiffness == 0.0 {
+            self.resist(parent, child);
+            self.stick(parent, child, grip);
+        }
         self.keep_limits(parent, child);
         self.close_gap(parent, child);
     }
 
-    /// The muscle and damping, solved implicitly so that neither can overshoot.
+    /// Before a substep's other corrections: the muscle pulls as hard as it last did.
+    pub(super) fn keep_effort(&mut self, bodies: &mut [Body]) {
+        if self.muscle.spring.stiffness == 0.0 {
+            self.effort = DVec3::ZERO;
+        } else if let Ok([parent, child]) = bodies.get_disjoint_mut(self.bodies) {
+            parent.twist(-self.effort);
+            child.twist(self.effort);
+        }
+    }
+
+    /// After them, when the load has arrived: the muscle changes its pull to suit. Solved afresh
+    /// each substep, a muscle between light bodies would be many times softer than it is meant to be.
+    pub(super) fn adjust_effort(&mut self, bodies: &mut [Body]) {
+        let Ok([parent, child]) = bodies.get_disjoint_mut(self.bodies) else { return };
+        if self.muscle.spring.stiffness > 0.0 {
+            let lag = parent.orientation * self.muscle.target_spin * H - (child.turned() - parent.turned());
+            let (error, give) =
+                (way_to(self.muscle.target, parent, child), parent.inverse_inertia + child.inverse_inertia);
+            let spring = Spring { damping: self.muscle.spring.damping + self.damping, ..self.muscle.spring };
+            let change = spring.change(self.effort, error, lag, give);
+            self.effort += change;
+            self.held = parent.orientation.conjugate() * child.orientation;
+            parent.twist(-change);
+            child.twist(change);
+        }
+    }
+
+    /// Damping, solved implicitly so that it cannot overshoot.
     fn resist(&self, parent: &mut Body, child: &mut Body) {
         let give = parent.inverse_inertia + child.inverse_inertia;
-        let turned = child.turned() - parent.turned();
-        let (mut impulse, mut slip) = (DVec3::ZERO, turned);
-        if self.muscle.spring.stiffness > 0.0 {
-            let lag = parent.orientation * self.muscle.target_spin * H - turned;
-            impulse = self.muscle.spring.impulse(way_to(self.muscle.target, parent, child), lag, give);
-            slip = impulse * give - lag;
-        }
-        let angle = slip.length();
-        if angle > 0.0 {
-            let damped = angle * self.damping * H / (1.0 + give * self.damping * H);
-            impulse -= slip * (damped.max((angle - MOST_SPEED * H) / give) / angle);
-        }
-        parent.twist(-impulse);
-        child.twist(impulse);
+        let (axis, angle) = (child.turned() - parent.turned()).normalize_and_length();
+        let damped = angle * self.damping * H / (1.0 + give * self.damping * H);
+        let impulse = axis * damped.max((angle - MOST_SPEED * H) / give);
+        parent.twist(impulse);
+        child.twist(-impulse);
     }
 
     /// Dry friction, `grip` times the joint's own. It turns the joint back to where it last held,

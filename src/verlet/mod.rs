@@ -135,6 +135,7 @@ impl World {
             for group in self.groups.iter().filter(|group| !group.sleep.is_asleep()) {
                 let keep = 1.0 - group.sleep.drag() * H;
                 self.bodies[group.bodies.clone()].iter_mut().for_each(|body| body.advance(self.gravity, keep));
+                self.joints[group.joints.clone()].iter_mut().for_each(|joint| joint.keep_effort(&mut self.bodies));
                 self.joints[group.joints.clone()]
                     .iter_mut()
                     .for_each(|joint| joint.solve(&mut self.bodies, group.sleep.grip()));
@@ -152,6 +153,7 @@ impl World {
                     .bodies
                     .clone()
                     .for_each(|at| self.ground.solve(at, &mut self.bodies[at], self.friction, self.size));
+                self.joints[group.joints.clone()].iter_mut().for_each(|joint| joint.adjust_effort(&mut self.bodies));
             }
         }
         self.pulls.values_mut().for_each(Pull::arrive);

@@ -20,8 +20,13 @@ impl Spring {
     /// One implicit substep. `error` is the way to the target, `lag` how much further the target
     /// moved in this substep, and `give` how far a unit impulse moves the end.
     pub(super) fn impulse(&self, error: DVec3, lag: DVec3, give: f64) -> DVec3 {
+        self.change(DVec3::ZERO, error, lag, give)
+    }
+
+    /// The same, when `applied` has been applied in this substep already.
+    pub(super) fn change(&self, applied: DVec3, error: DVec3, lag: DVec3, give: f64) -> DVec3 {
         let (stiffness, damping) = (self.stiffness * H * H, self.damping * H);
-        (error * stiffness + lag * damping) / (1.0 + give * (stiffness + damping))
+        (error * stiffness + lag * damping - applied) / (1.0 + give * (stiffness + damping))
     }
 }
 

@@ -50,7 +50,8 @@ impl Sleep {
 
     /// The share of its motion that the group loses each second.
     pub fn drag(&self) -> f64 {
-        (SETTLING_DRAG * self.settling_seconds).min(MOST_DRAG)
+        // One slow step may be the start of a blow.
+        (SETTLING_DRAG * (self.settling_seconds - STEP)).clamp(0.0, MOST_DRAG)
     }
 
     /// How many times its own friction each joint has.

@@ -19,7 +19,15 @@ fn blender_plays_a_baked_fall_as_sinew_does() {
     sinew(folder.path(), "ragdoll --clip walk --time 0.3 --push 1,0,1 --seconds 2 --fps 24 -o fall.glb");
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/blender/bounds.py");
     let mut blender = Command::new("blender");
-    blender.current_dir(folder.path()).args(["--background", "--factory-startup", "--python", script, "--", "fall.glb", "fall"]);
+    blender.current_dir(folder.path()).args([
+        "--background",
+        "--factory-startup",
+        "--python",
+        script,
+        "--",
+        "fall.glb",
+        "fall",
+    ]);
     let printed = blender.args(FRAMES.map(|frame| frame.to_string())).output().unwrap();
     let text = String::from_utf8_lossy(&printed.stdout);
     let boxes: Vec<[Vec3; 2]> = text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
@@ -31,6 +39,9 @@ fn blender_plays_a_baked_fall_as_sinew_does() {
         let pose = fall.pose_at(skeleton, f32::from(frame) / FPS);
         let skinned = model.parts()[0].deform(skeleton, &pose, &skeleton.model_pose(&pose), Skinning::Linear);
         let ours: sinew::math::Bounds = skinned.positions.into_iter().collect();
-        assert!(ours.min.distance(min).max(ours.max.distance(max)) < 1e-3, "frame {frame}: {ours:?} is not {min} to {max}");
+        assert!(
+            ours.min.distance(min).max(ours.max.distance(max)) < 1e-3,
+            "frame {frame}: {ours:?} is not {min} to {max}"
+        );
     }
 }

@@ -19,7 +19,8 @@ fn sources(path: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn no_module_imports_against_the_layers() {
-    let (root, rank) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), |name: &str| LAYERS.iter().position(|l| *l == name));
+    let (root, rank) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), |name: &str| LAYERS.iter().position(|l| *l == name));
     let mut imports = 0;
     for path in sources(&root).into_iter().filter(|path| !path.ends_with("lib.rs") && !path.ends_with("main.rs")) {
         let top = path.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");

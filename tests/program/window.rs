@@ -53,8 +53,10 @@ fn open_select_turn_fall_return_and_save() {
     let folder = tempfile::tempdir().unwrap();
     sinew(folder.path(), "convert -o figure.glb");
     let mut server = Command::new("Xvfb");
-    let mut server = Running(server.args("-displayfd 1 -screen 0 1280x800x24".split(' ')).stdout(Stdio::piped()).spawn().unwrap());
-    let display = Display(format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()));
+    let mut server =
+        Running(server.args("-displayfd 1 -screen 0 1280x800x24".split(' ')).stdout(Stdio::piped()).spawn().unwrap());
+    let display =
+        Display(format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()));
     let _viewer = Running(program(folder.path()).arg("figure.glb").env("DISPLAY", &display.0).spawn().unwrap());
 
     let find = || display.xdotool("search --onlyvisible --name figure.glb.*Sinew");

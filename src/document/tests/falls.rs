@@ -51,7 +51,8 @@ fn a_hundred_drops_keep_limits_and_lengths_gain_no_energy_and_sleep() {
             let pose = ragdoll.pose(0);
             assert!(ragdoll.energy() <= start, "drop {seed} gained energy");
             for joint in skeleton.joints().filter(|&joint| Some(joint) != skeleton.base()) {
-                let (name, excess) = (&skeleton[joint].name, skeleton.limits(joint).excess(skeleton.angles(&pose, joint)));
+                let (name, excess) =
+                    (&skeleton[joint].name, skeleton.limits(joint).excess(skeleton.angles(&pose, joint)));
                 assert!(excess <= 5.0, "drop {seed}: {name} is {excess}° past a limit");
                 assert_eq!(pose[joint].translation, skeleton[joint].rest.translation, "drop {seed}: {name} stretched");
             }
@@ -139,7 +140,8 @@ fn scale_and_distance_from_the_origin_do_not_change_a_fall() {
 
 #[test]
 fn one_joint_and_bones_of_no_length_give_finite_poses() {
-    let stacked = [("a", None, [0.0; 3]), ("b", Some(0), [0.0; 3]), ("c", Some(1), [0.0; 3]), ("d", Some(2), [0.0, 1.0, 0.0])];
+    let stacked =
+        [("a", None, [0.0; 3]), ("b", Some(0), [0.0; 3]), ("c", Some(1), [0.0; 3]), ("d", Some(2), [0.0, 1.0, 0.0])];
     for rows in [&stacked[..1], &stacked[..3], &stacked[..]] {
         let model = Document::new(skeleton_of(rows), Vec::new()).unwrap();
         let poses = run(&mut model.ragdoll(&Fall { lift: 1.0, push: Vec3::X, ..Fall::default() }).unwrap(), 3.0);
@@ -168,7 +170,8 @@ fn a_sleeping_figure_is_exactly_still_and_wakes_when_touched() {
     let hand = model.skeleton.find("leftHand").unwrap();
     let held = ragdoll.grab(0, hand, place(&model, &lying, "leftHand")).unwrap();
     ragdoll.drag(held, Vec3::Y * 2.5);
-    assert!(place(&model, &last(run(&mut ragdoll, 3.0)), "leftHand").distance(Vec3::Y * 2.5) < 0.08);
+    let hanging = place(&model, &last(run(&mut ragdoll, 3.0)), "leftHand");
+    assert!(hanging.distance(Vec3::Y * 2.5) < 0.08, "{hanging}");
 }
 
 #[test]

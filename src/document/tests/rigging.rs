@@ -63,7 +63,9 @@ fn a_mesh_cut_into_loose_triangles_with_holes_does_not_tear() {
     let corners: Vec<_> = kept.collect();
     let soup = Mesh::new(
         corners.iter().map(|&corner| mesh.positions[corner as usize]).collect(),
-        (0..corners.len() as u32 / 3).map(|face| [3 * face, 3 * face + 1 + face % 2, 3 * face + 2 - face % 2]).collect(),
+        (0..corners.len() as u32 / 3)
+            .map(|face| [3 * face, 3 * face + 1 + face % 2, 3 * face + 2 - face % 2])
+            .collect(),
     );
     let model = weighed(skeleton, vec![soup]);
     let mut seen = vec![None; mesh.positions.len()];
@@ -109,7 +111,8 @@ fn the_biped_template_finds_the_mannequins_own_limb_joints() {
 
 #[test]
 fn the_quadruped_template_puts_a_foot_under_each_corner_of_the_dog() {
-    let mut model = bare(&crate::formats::open(concat!(env!("CARGO_MANIFEST_DIR"), "/models/dog.glb")).unwrap().document);
+    let mut model =
+        bare(&crate::formats::open(concat!(env!("CARGO_MANIFEST_DIR"), "/models/dog.glb")).unwrap().document);
     model.find_skeleton(Some(Template::Quadruped), &Progress::default()).unwrap();
     let place = |name: &str| model.skeleton.rest_model().position(model.skeleton.find(name).unwrap());
     assert!(place("head").z > place("chest").z && place("chest").z > place("hips").z);
@@ -150,7 +153,9 @@ fn moving_and_reparenting_a_joint_leave_the_mesh_where_it_is() {
     let find = |model: &Document, name| model.skeleton.find(name).unwrap();
     model.move_joint(find(&model, "leftLowerLeg"), vec3(0.1, 0.4, 0.0), Some(&mirror)).unwrap();
     model.reparent_joint(find(&model, "head"), find(&model, "rightToes")).unwrap();
-    assert!(model.skeleton.rest_model().position(find(&model, "rightLowerLeg")).abs_diff_eq(vec3(-0.1, 0.4, 0.0), 1e-4));
+    assert!(
+        model.skeleton.rest_model().position(find(&model, "rightLowerLeg")).abs_diff_eq(vec3(-0.1, 0.4, 0.0), 1e-4)
+    );
     assert!(furthest_apart(&before, &vertices(&model, model.skeleton.rest())) < 1e-5);
     assert!(model.reparent_joint(find(&model, "spine"), find(&model, "neck")).is_err());
 }
@@ -163,7 +168,14 @@ fn the_brush_adds_weight_under_it_and_on_the_other_side() {
     let near = |place: Vec3| (0..places.len()).min_by_key(|&at| places[at].distance(place).to_bits()).unwrap();
     let [left, right] = [1.0, -1.0].map(|side| near(vec3(0.1 * side, 0.7, 0.1)));
     let hands = ["leftHand", "rightHand"].map(|name| model.skeleton.find(name).unwrap());
-    let dab = Dab { joint: hands[0], brush: Brush::Add, centre: places[left], radius: 0.06, strength: 0.5, is_mirrored: true };
+    let dab = Dab {
+        joint: hands[0],
+        brush: Brush::Add,
+        centre: places[left],
+        radius: 0.06,
+        strength: 0.5,
+        is_mirrored: true,
+    };
     model.paint(&dab, &rest, Some(&mirror)).unwrap();
     assert!((weight(&model, 0, left, hands[0]) - 0.5).abs() < 0.02);
     assert!((weight(&model, 0, right, hands[1]) - 0.5).abs() < 0.05);

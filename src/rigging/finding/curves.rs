@@ -12,6 +12,8 @@ use crate::progress::Progress;
 
 /// A limb sticks out of the rest by at least this share of the model's size.
 const LEAST_LIMB: f32 = 0.055;
+/// What is this far from every bone gets one, however stout it is.
+const REMOTE: f32 = 0.22;
 /// A limb accounts for the cells within this many times its own thickness.
 const COVER: f32 = 1.5;
 /// Bones are no longer and, where there is a choice, no shorter than these shares of the model's size.
@@ -55,15 +57,25 @@ pub(super) fn extract(volume: &Volume, tree: &RayTree, progress: &Progress) -> R
     let mut runs: Vec<_> = children[0].iter().map(|&child| (child, [root; 2])).collect();
     let mut limbs = 0;
     while let Some((first, mut above)) = runs.pop() {
-        let run: Vec<_> =
+        let mut run: Vec<_> =
             std::iter::successors(Some(first), |&node| (children[node].len() == 1).then(|| children[node][0]))
                 .collect();
-        let (last, fork) = (run[run.len() - 1], nodes[first].parent.map_or(nodes[0], |parent| nodes[parent]));
+        let fork = nodes[first].parent.map_or(nodes[0], |parent| nodes[parent]);
+        // A neck is one limb even if its way ends at an ear. It forks where the way leaves the plane.
+        let central = run.iter().rposition(|&node| is_central(&nodes[node])).filter(|_| above[0] == above[1]);
+        let mut is_paired = central != Some(run.len() - 1);
+        if let Some(at) = central.filter(|&at| is_paired && nodes[run[at]].place.distance(fork.place) > fork.depth) {
+            let (parting, end) = (nodes[run[at]], run[run.len() - 1]);
+            let is_blunt = children[end].is_empty() && nodes[end].place.distance(parting.place) < 1.5 * parting.depth;
+            is_paired = false;
+            if !is_blunt {
+                run.truncate(at + 1);
+            }
+        }
+        let last = run[run.len() - 1];
         let path =
             Path { points: std::iter::once(fork.place).chain(run.iter().map(|&node| nodes[node].place)).collect() };
-        let is_paired = above[0] != above[1]
-            || !is_central(&nodes[last])
-            || 2 * run.iter().filter(|&&n| is_central(&nodes[n])).count() < run.len() / 2;
+
         let is_tip = children[last].is_empty();
         let stops =
             stops(volume, &path, fork.depth, is_tip, path.points[path.points.len() - 1].distance(sketch.0[above[0]].2));
@@ -117,7 +129,9 @@ fn trace(volume: &Volume, progress: &Progress) -> Result<Vec<Node>> {
         let outside: Vec<_> = new.iter().copied().take_while(|&cell| clearance(volume.place(cell)) > 0.0).collect();
         let thickness = outside.iter().map(|&cell| volume.depths[cell]).sum::<f32>() / outside.len().max(1) as f32;
         let length = outside.last().map_or(0.0, |&cell| ways.lengths[tip] - ways.lengths[cell]);
-        if limbs < 2 || (length > LEAST_LIMB && length > 2.2 * thickness && length > 0.7 * volume.depths[joined]) {
+        let is_slender = length > 2.2 * thickness && length > 0.7 * volume.depths[joined];
+        let is_remote = nodes.iter().all(|node| node.place.distance(volume.place(tip)) > REMOTE);
+        if limbs < 2 || (length > LEAST_LIMB && (is_slender || is_remote)) {
             limbs += 1;
             let path = Path::through(volume, new.iter().copied().chain([joined]));
             let mut parent = node_of[&joined];

@@ -34,7 +34,21 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
             .map(|place| (place.y - bounds.min.y).powi(2) * (place - stance).dot(way))
             .sum::<f32>()
     };
-    let forward = if lift(along) >= lift(-along) { along } else { -along };
+    // A raised tail is high too, but it ends far thinner than a head does.
+    let trunk = best(volume.solid.iter().copied(), |cell| volume.depths[cell]).ok_or_else(lost)?;
+    let ways = volume.ways_from(trunk, |_| true);
+    let [ahead, behind] = [along, -along].map(|way| {
+        let is_aloft =
+            |place: Vec3| place.y > bounds.centre().y - 0.2 * bounds.extent().y && (place - stance).dot(way) > 0.0;
+        let cells = || {
+            volume.solid.iter().copied().filter(|&cell| ways.lengths[cell].is_finite() && is_aloft(volume.place(cell)))
+        };
+        let furthest = cells().map(|cell| ways.lengths[cell]).fold(0.0, f32::max);
+        cells().filter(|&cell| ways.lengths[cell] > 0.7 * furthest).map(|cell| volume.depths[cell]).fold(0.0, f32::max)
+    });
+    let has_tail = ahead.min(behind) < 0.65 * ahead.max(behind);
+    let is_ahead = if has_tail { ahead > behind } else { lift(along) >= lift(-along) };
+    let forward = if is_ahead { along } else { -along };
     let left = Vec3::Y.cross(forward);
     let middle = if volume.is_symmetric { Vec3::ZERO } else { stance };
     let aside = |place: Vec3| (place - middle).dot(left);
@@ -100,7 +114,8 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
             .solid
             .iter()
             .copied()
-            .filter(|&cell| ways.lengths[cell].is_finite() && is_central(volume.place(cell)));
+            .filter(|&cell| ways.lengths[cell].is_finite() && is_central(volume.place(cell)))
+            .filter(|&cell| end < 0.0 || volume.place(cell).y > bounds.min.y + 0.2 * bounds.extent().y);
         let Some(tip) = best(central, |cell| end * volume.place(cell).dot(forward) + 0.3 * ways.lengths[cell]) else {
             continue;
         };

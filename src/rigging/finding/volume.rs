@@ -17,6 +17,8 @@ const MARGIN: i32 = 4;
 const AIR_COST: f32 = 6.0;
 /// The share of cells that must have a mirror image for the model to count as symmetric.
 const SYMMETRIC: f32 = 0.88;
+/// The share of the skin that must have one within a cell.
+const SYMMETRIC_SKIN: f32 = 0.96;
 
 /// The model is one unit long and centred on the origin, where a cell's centre is too.
 pub(super) struct Volume {
@@ -77,7 +79,12 @@ impl Volume {
         };
         let (x, z) = (share(Vec3::X), share(Vec3::Z));
         let (mirror, share) = if z.1 > x.1 + 0.05 { z } else { x };
-        Self { mirror, is_symmetric: share >= SYMMETRIC, ..volume }
+        // Thin legs are little of the bulk, and much of the skin.
+        let skin = || volume.places().filter(|&place| volume.depth(place) < 1.5 * cell);
+        let has_image =
+            |&place: &Vec3| volume.ball(mirror.point(place), 1.1 * cell).any(|near| volume.depths[near] > 0.0);
+        let is_skin_alike = skin().filter(has_image).count() as f32 >= SYMMETRIC_SKIN * skin().count() as f32;
+        Self { mirror, is_symmetric: share >= SYMMETRIC && is_skin_alike, ..volume }
     }
 
     fn index(&self, at: IVec3) -> usize {

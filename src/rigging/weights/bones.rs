@@ -13,8 +13,8 @@ pub(super) struct Bone {
     pub to: Vec3,
     /// A tip's end is not in the skeleton, and is found from the flesh round it.
     pub is_tip: bool,
-    /// It leads off to the side, to a hip or a shoulder, and is weaker than a limb's own bone.
-    pub is_branch: bool,
+    /// Its distances are divided by this: a trunk claims skin further off than a thin limb does.
+    pub stoutness: f32,
 }
 
 impl Bone {
@@ -29,17 +29,11 @@ pub(super) fn of(skeleton: &Skeleton, shrink: impl Fn(Vec3) -> Vec3) -> Vec<Bone
     let mut bones = Vec::new();
     for (joint, slot) in skeleton.joints().zip(0..=u16::MAX) {
         let (from, children) = (place(joint), skeleton.children(joint));
-        let bone = |&child| Bone {
-            slot,
-            from,
-            to: place(child),
-            is_tip: false,
-            is_branch: skeleton.next_in_limb(joint) != Some(child),
-        };
+        let bone = |&child| Bone { slot, from, to: place(child), is_tip: false, stoutness: 1.0 };
         bones.extend(children.iter().map(bone));
         if children.is_empty() {
             let ahead = skeleton.frame(joint) * Vec3::Z * 1e-3;
-            bones.push(Bone { slot, from, to: from + ahead, is_tip: true, is_branch: false });
+            bones.push(Bone { slot, from, to: from + ahead, is_tip: true, stoutness: 1.0 });
         }
     }
     bones

@@ -5,22 +5,26 @@ use rayon::prelude::*;
 
 use super::claims::Claim;
 use super::graph::Graph;
-use super::{Influences, MOST_INFLUENCES, add_influence, tune};
+use super::{Influences, MOST_INFLUENCES, add_influence};
 use crate::error::Result;
 use crate::progress::Progress;
 
 /// Bones nearer to the skin than this share of the model's size count as this near.
 const LEAST_DISTANCE: f32 = 0.002;
+/// The firmer the claims hold, the narrower the blend at a joint.
+const GRIP: f32 = 2.0;
+/// How sure a claim across air is, beside one straight through the inside.
+const UNSEEN: f32 = 0.05;
+/// This much is taken off every weight, so that a joint's reach ends smoothly.
+const CUT: f32 = 0.06;
 const MOST_ITERATIONS: usize = 600;
 /// The solver stops when no weight is off by about this much.
 const TOLERANCE: f32 = 1e-4;
 
 pub(super) fn solve(graph: &Graph, claims: &[Claim], slots: usize, progress: &Progress) -> Result<Vec<Influences>> {
-    let (grip, weak, face, cut, power) =
-        (tune("GRIP", 1.0), tune("WEAK", 0.05), tune("FACE", 0.0), tune("CUT", 0.03), tune("POW", 1.0));
     let hold = |(claim, area): (&Claim, &f32)| {
-        let sureness = if claim.is_inside { claim.facing.max(0.1).powf(face) } else { weak };
-        grip * sureness * area / claim.distance.max(LEAST_DISTANCE).powi(2)
+        let sureness = if claim.is_inside { claim.facing.max(0.1).powi(2) } else { UNSEEN };
+        GRIP * sureness * area / claim.distance.max(LEAST_DISTANCE).powi(2)
     };
     let holds: Vec<f32> = claims.iter().zip(&graph.areas).map(hold).collect();
     let done = std::sync::atomic::AtomicUsize::new(0);
@@ -29,14 +33,12 @@ pub(super) fn solve(graph: &Graph, claims: &[Claim], slots: usize, progress: &Pr
         progress.report("Spreading weights", 0.6 + 0.35 * count as f32 / slots as f32)?;
         let claimed = claims.iter().map(|claim| f32::from(usize::from(claim.slot) == slot)).collect();
         let weights = conjugate_gradients(graph, &holds, claimed).into_iter().zip(0u32..);
-        Ok(weights.filter(|(weight, _)| *weight > cut).collect::<Vec<_>>())
+        Ok(weights.filter(|(weight, _)| *weight > CUT).collect::<Vec<_>>())
     };
     let columns: Vec<_> = (0..slots).into_par_iter().map(of_slot).collect::<Result<_>>()?;
     let mut shares = vec![[(0, 0.0); MOST_INFLUENCES + 1]; graph.len()];
     for (column, slot) in columns.iter().zip(0..=u16::MAX) {
-        column
-            .iter()
-            .for_each(|&(weight, node)| add_influence(&mut shares[node as usize], slot, (weight - cut).powf(power)));
+        column.iter().for_each(|&(weight, node)| add_influence(&mut shares[node as usize], slot, weight - CUT));
     }
     let finish = |(found, claim): (&[(u16, f32); MOST_INFLUENCES + 1], &Claim)| {
         // Taking off the first weight that does not fit keeps the rest continuous across the surface.

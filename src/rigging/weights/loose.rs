@@ -5,8 +5,14 @@ use rayon::prelude::*;
 use super::claims::Claim;
 use super::graph::Graph;
 use super::shell::Shell;
-use super::{Influences, MOST_INFLUENCES, add_influence, tune};
+use super::{Influences, MOST_INFLUENCES, add_influence};
 
+/// A piece under this share of the model's size is too small to bend.
+const SMALL: f32 = 0.06;
+/// A piece with this share of its weight on one joint is that joint's alone.
+const DOMINANT: f32 = 0.85;
+/// A piece has a bone of its own if this share of its skin finds one inside.
+const BONED: f32 = 0.6;
 /// A small piece looks for what it sits on among this many nodes at most.
 const MOST_SEARCHED: usize = 20_000;
 
@@ -26,7 +32,6 @@ struct Piece {
 
 /// Gives all nodes of each such piece the same weights.
 pub(super) fn stiffen(shell: &Shell, graph: &Graph, claims: &[Claim], shares: &mut [Influences]) -> Rigid {
-    let (small, dominant, boned) = (tune("SMALL", 0.06), tune("DOM", 0.85), tune("BONED", 0.6));
     let piece_of = |node: usize| shell.piece_of[graph.points[node] as usize] as usize;
     let mut pieces = vec![Piece::default(); shell.pieces.len()];
     for (node, &area) in graph.areas.iter().enumerate() {
@@ -36,18 +41,18 @@ pub(super) fn stiffen(shell: &Shell, graph: &Graph, claims: &[Claim], shares: &m
         shares[node].iter().for_each(|&(slot, share)| add_influence(&mut piece.sum, slot, share * area));
     }
     let largest = pieces.iter().map(|piece| piece.area).fold(0.0, f32::max);
-    let is_small = |at: usize| shell.pieces[at].extent().max_element() < small && pieces[at].area < 0.2 * largest;
+    let is_small = |at: usize| shell.pieces[at].extent().max_element() < SMALL && pieces[at].area < 0.2 * largest;
     let hosts: Vec<_> = (0..graph.len()).filter(|&node| !is_small(piece_of(node))).collect();
     let hosts: Vec<_> = hosts.iter().copied().step_by(hosts.len().div_ceil(MOST_SEARCHED).max(1)).collect();
     let weights_of = |(at, piece): (usize, &Piece)| -> Option<Influences> {
         let alone = std::array::from_fn(|rank| (piece.sum[0].0, f32::from(rank == 0)));
-        if piece.sum[0].1 > dominant * piece.area && piece.area < largest && piece.boned > boned * piece.area {
+        if piece.sum[0].1 > DOMINANT * piece.area && piece.area < largest && piece.boned > BONED * piece.area {
             return Some(alone);
         }
         if !is_small(at) {
             return None;
         }
-        if piece.boned > boned * piece.area {
+        if piece.boned > BONED * piece.area {
             return Some(std::array::from_fn(|rank| (piece.sum[rank].0, piece.sum[rank].1 / piece.area)));
         }
         let centre = shell.pieces[at].centre();

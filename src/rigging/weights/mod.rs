@@ -10,6 +10,7 @@ mod claims;
 mod diffusion;
 mod graph;
 mod loose;
+mod probes;
 mod shell;
 
 use glam::Vec3;
@@ -34,10 +35,6 @@ fn add_influence(influences: &mut [(u16, f32)], slot: u16, weight: f32) {
         None => return,
     }
     influences.sort_by(|a, b| b.1.total_cmp(&a.1));
-}
-
-pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
 
 /// Weights for each part at rest, on the slots of [`Skin::at_rest`](crate::skin::Skin::at_rest),
