@@ -30,6 +30,11 @@ impl Error {
         self
     }
 
+    /// Names a place in another file that led here, such as the script line that opened this one.
+    pub(crate) fn within(self, place: impl fmt::Display) -> Self {
+        if self.file.is_some() { Self::new(self) } else { self }.at(place)
+    }
+
     /// Names the file, unless one is named already.
     #[must_use]
     pub fn in_file(mut self, file: &Path) -> Self {

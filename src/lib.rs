@@ -35,6 +35,8 @@ pub mod mesh;
 
 pub mod clip;
 
+pub mod ik;
+
 pub mod skin;
 
 pub mod rigging;

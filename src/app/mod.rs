@@ -9,7 +9,8 @@ use eframe::egui_glow::CallbackFn;
 use crate::error::{Error, Result};
 use crate::formats::Opened;
 use crate::render::Renderer;
-use crate::ui::{MODEL_ENDINGS, Workbench};
+use crate::ui::{Host, MODEL_ENDINGS, Workbench};
+use crate::view::DrawList;
 
 thread_local! {
     /// A paint callback must be `Send`, and GL objects are not. Only the window's thread paints.
@@ -22,7 +23,7 @@ struct Window {
 }
 
 /// Shows `opened` until the window is closed.
-pub(crate) fn run(opened: Opened, path: Option<PathBuf>) -> Result<()> {
+pub(crate) fn run(opened: Opened, path: Option<PathBuf>, skeleton: Option<PathBuf>) -> Result<()> {
     let viewport = egui::ViewportBuilder::default()
         .with_title("Sinew")
         .with_app_id("sinew")
@@ -32,7 +33,11 @@ pub(crate) fn run(opened: Opened, path: Option<PathBuf>) -> Result<()> {
     let create = |creation: &eframe::CreationContext| {
         RENDERER.set(Some(Renderer::new(creation.gl.clone().ok_or("there is no OpenGL context")?)?));
         let mut workbench = Workbench::new(opened, path);
-        workbench.system_dialog = Some(system_dialog);
+        workbench.host = Host { system_dialog: Some(system_dialog), photograph: Some(photograph) };
+        skeleton.into_iter().for_each(|path| workbench.note_skeleton(path));
+        if let Some(folder) = dirs::data_local_dir() {
+            workbench.keep_work_in(folder.join("sinew").join("recovery"));
+        }
         Ok(Box::new(Window { workbench, title: String::new() }) as Box<dyn eframe::App>)
     };
     eframe::run_native("Sinew", eframe::NativeOptions { viewport, ..Default::default() }, Box::new(create)).map_err(
@@ -43,6 +48,12 @@ pub(crate) fn run(opened: Opened, path: Option<PathBuf>) -> Result<()> {
             other => Error::new(format!("the viewer cannot start: {other}")),
         },
     )
+}
+
+fn photograph(list: &DrawList, pixels: glam::UVec2) -> image::RgbaImage {
+    RENDERER
+        .with_borrow_mut(|renderer| renderer.as_mut().map(|renderer| renderer.photograph(list, pixels)))
+        .unwrap_or_default()
 }
 
 /// Asks where to save if there is a `name` to suggest, and else what to open.

@@ -23,9 +23,9 @@ pub(super) struct Arguments {
 
 #[derive(Args)]
 pub(super) struct Model {
-    /// A .glb, .gltf, .vrm, .obj or .rig.toml [default: the built-in mannequin]
+    /// A .glb, .gltf, .vrm, .obj, .bvh or .rig.toml [default: the built-in mannequin]
     pub model: Option<PathBuf>,
-    /// Skins the mesh to the skeleton in this .rig.toml or glTF
+    /// Skins the mesh to the skeleton in this .rig.toml, glTF or BVH
     #[arg(long, value_name = "FILE")]
     pub skeleton: Option<PathBuf>,
 }
@@ -59,7 +59,10 @@ pub(super) enum Job {
     Convert {
         #[command(flatten)]
         model: Model,
-        /// A .glb, .gltf, .obj or .rig.toml
+        /// The clip that a .bvh holds, by name or index [default: the first]
+        #[arg(long)]
+        clip: Option<String>,
+        /// A .glb, .gltf, .obj, .bvh or .rig.toml
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,
     },
@@ -73,6 +76,20 @@ pub(super) enum Job {
         after_help = "Examples:\n  sinew rig scan.obj --template biped -o scan.glb\n  sinew rig sticks.rig.toml -o body.glb"
     )]
     Rig(Rig),
+    /// Adds another skeleton's motion as a new clip
+    #[command(after_help = "Example:\n  sinew retarget knight.glb --from dance.bvh --map head=Neck1 -o knight.glb")]
+    Retarget(Retarget),
+    /// Draws a clip as a GIF, a contact sheet or numbered pictures
+    #[command(
+        after_help = "Examples:\n  sinew render --clip walk -o walk.gif\n  sinew render knight.glb --clip Run -o 'run-###.png'"
+    )]
+    Render(Render),
+    /// Runs editor commands from a text file, such as the viewer's log
+    #[command(after_help = "Example:\n  sinew run wave.sinew")]
+    Run {
+        /// One command a line. Relative paths in it count from its folder
+        script: PathBuf,
+    },
     /// Prints a completion script for a shell
     #[command(after_help = "Example:\n  sinew completions bash > ~/.local/share/bash-completion/completions/sinew")]
     Completions { shell: clap_complete::Shell },
@@ -87,6 +104,9 @@ pub(super) struct Pose {
     /// Turns a joint to these degrees from rest, within its limits; may be repeated
     #[arg(long, value_name = "JOINT=H,V[,TWIST]", value_parser = setting)]
     pub set: Vec<(String, Angles)>,
+    /// Brings a joint to this place in model space, as near as the limits allow; may be repeated
+    #[arg(long, value_name = "JOINT=X,Y,Z", value_parser = goal)]
+    pub reach: Vec<(String, Vec3)>,
     /// How joints move vertices
     #[arg(long, value_enum, default_value = "linear")]
     pub skinning: SkinningName,
@@ -135,7 +155,7 @@ pub(super) struct Ragdoll {
     /// Chooses the falls
     #[arg(long, value_name = "S", default_value_t = 0)]
     pub seed: u64,
-    /// A .glb, .gltf or .vrm; it may be the model itself
+    /// A .glb, .gltf, .vrm or .bvh; it may be the model itself
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
 }
@@ -148,6 +168,58 @@ pub(super) struct Rig {
     #[arg(long, value_enum, conflicts_with = "skeleton")]
     pub template: Option<TemplateName>,
     /// A .glb or .gltf, or a .rig.toml for the skeleton alone
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct Retarget {
+    #[command(flatten)]
+    pub model: Model,
+    /// The BVH or model whose motion is borrowed
+    #[arg(long, value_name = "FILE")]
+    pub from: PathBuf,
+    /// Its clip, by name or index [default: the first]
+    #[arg(long)]
+    pub clip: Option<String>,
+    /// Makes a joint of the model follow this one of the source, or with none ride along; may be repeated
+    #[arg(long, value_name = "JOINT=[SOURCE]", value_parser = pair)]
+    pub map: Vec<(String, String)>,
+    /// Prints which joint follows which
+    #[arg(long)]
+    pub show_map: bool,
+    /// The new clip's name [default: its name in the source]
+    #[arg(long, value_name = "CLIP", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub name: Option<String>,
+    /// A .glb, .gltf, .vrm or .bvh; it may be the model itself
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct Render {
+    #[command(flatten)]
+    pub model: Model,
+    /// A clip's name, or its index from 0 [default: the first]
+    #[arg(long)]
+    pub clip: Option<String>,
+    /// Pictures a second, in a GIF or a numbered run
+    #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = within(1.0, 50.0))]
+    pub fps: f32,
+    /// Pictures on a contact sheet
+    #[arg(long, value_name = "N", default_value_t = 12, value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub frames: u8,
+    /// Of each picture [default: 640x480, and 480x360 on a sheet]
+    #[arg(long, value_name = "WxH", value_parser = pixels)]
+    pub pixels: Option<[u32; 2]>,
+    /// Looks from this far round from +Z [default: three quarters from the front]
+    #[arg(long, value_name = "DEGREES", value_parser = finite)]
+    pub from: Option<f32>,
+    /// Draws the skeleton over the mesh
+    #[arg(long)]
+    pub show_skeleton: bool,
+    /// A .gif; a .png for a contact sheet; or a .png with ### in its name for a picture a frame
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
 }
@@ -210,4 +282,21 @@ fn setting(text: &str) -> Result<(String, Angles), String> {
         [horizontal, vertical, twist] => Ok((joint.to_owned(), Angles::new(horizontal, vertical, twist))),
         _ => Err(usage()),
     }
+}
+
+fn goal(text: &str) -> Result<(String, Vec3), String> {
+    let (joint, place) = text.rsplit_once('=').ok_or("it needs a joint and a place, such as leftHand=0.3,1.5,0.4")?;
+    Ok((joint.to_owned(), vector(place)?))
+}
+
+fn pair(text: &str) -> Result<(String, String), String> {
+    let (joint, other) =
+        text.split_once('=').ok_or("it needs a joint of the model and one of the source, such as head=Neck1")?;
+    Ok((joint.to_owned(), other.to_owned()))
+}
+
+fn pixels(text: &str) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.trim().parse().ok().filter(|side| (16..=2048).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| "it needs a width and a height from 16 to 2048, such as 640x480".into())
 }

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use super::args::{self, Moment, TemplateName};
 use super::terminal::{self, tell, with_progress};
+use crate::clip::Clip;
 use crate::document::{Document, Fall};
-use crate::editor::{Command, Editor};
+use crate::editor::{ClipId, Command, Editor};
 use crate::error::{Error, Result, ensure, plain};
 use crate::formats::{self, Format};
 use crate::rigging::Template;
@@ -21,11 +22,36 @@ impl Moment {
 }
 
 /// Refuses an output that cannot hold the result, before any work is done.
-fn ensure_output(path: &Path, formats: &[Format], endings: &str) -> Result<()> {
+pub(super) fn ensure_output(path: &Path, formats: &[Format], endings: &str) -> Result<()> {
     match Format::of(path) {
         Ok(format) if formats.contains(&format) => Ok(()),
         _ => Err(Error::new(format!("the output's name must end in {endings}")).in_file(path)),
     }
+}
+
+/// Adds `clip`, and returns a line that says so.
+pub(super) fn report_clip(document: &mut Document, clip: Clip) -> Result<String> {
+    let added = document.add_clip(clip)?;
+    let clip = &document.clips[added];
+    Ok(format!("added \"{}\": {:.2} s, {} keys\n", plain(&clip.name), clip.seconds(), clip.key_count()))
+}
+
+/// Saves the model. A BVH holds only `clip`.
+pub(super) fn save_clip(document: &Document, clip: usize, output: &Path) -> Result<()> {
+    match Format::of(output)? {
+        Format::Bvh => formats::save(&document.with_only_clip(clip), output),
+        _ => formats::save(document, output),
+    }
+}
+
+pub(super) fn convert(model: &args::Model, clip: Option<&str>, output: &Path) -> Result<()> {
+    let is_bvh = Format::of(output)? == Format::Bvh;
+    ensure!(is_bvh || clip.is_none(), "--clip chooses the clip of a .bvh; other formats keep all of them or none");
+    let document = model.open()?;
+    if let Some(first) = document.clips.first().filter(|_| is_bvh && clip.is_none() && document.clips.len() > 1) {
+        tell("note", &format!("a BVH holds one clip, and this one gets \"{}\"; --clip chooses another", first.name));
+    }
+    save_clip(&document, clip.map_or(Ok(0), |name| document.find_clip(name))?, output)
 }
 
 pub(super) fn pose(options: &args::Pose) -> Result<()> {
@@ -36,8 +62,12 @@ pub(super) fn pose(options: &args::Pose) -> Result<()> {
     }
     let document = options.model.open()?;
     let (clip, time) = options.moment.find(&document)?;
-    let mut editor = if options.set.is_empty() { Editor::plain(document) } else { Editor::new(document) };
-    editor.apply(Command::ChooseClip(clip))?;
+    let mut editor = if options.set.is_empty() && options.reach.is_empty() {
+        Editor::plain(document)
+    } else {
+        Editor::new(document)
+    };
+    editor.apply(Command::ChooseClip(clip.map(ClipId)))?;
     editor.apply(Command::Seek(time))?;
     for (name, angles) in &options.set {
         let joint = editor.document().skeleton().find(name)?;
@@ -50,6 +80,10 @@ pub(super) fn pose(options: &args::Pose) -> Result<()> {
         if let Some(stopped) = editor.apply(Command::SetAngles(joint, *angles))? {
             tell("warning", &stopped);
         }
+    }
+    for (name, place) in &options.reach {
+        let joint = editor.document().skeleton().find(name)?;
+        editor.apply(Command::Reach(joint, *place))?.iter().for_each(|short| tell("warning", short));
     }
     if is_picture {
         return picture(&editor, skinning, output);
@@ -66,17 +100,21 @@ pub(super) fn pose(options: &args::Pose) -> Result<()> {
 
 #[cfg(feature = "viewer")]
 fn picture(editor: &Editor, skinning: Skinning, output: &Path) -> Result<()> {
-    let png = crate::render::picture(editor, skinning).map_err(|error| error.in_file(output))?;
-    formats::file::write_atomically(output, &png)
+    formats::film::write_png(crate::render::picture(editor, skinning).map_err(|error| error.in_file(output))?, output)
 }
 
 #[cfg(not(feature = "viewer"))]
 fn picture(_: &Editor, _: Skinning, output: &Path) -> Result<()> {
-    Err(Error::new("this build has no `viewer` feature, and draws no pictures").in_file(output))
+    Err(no_pictures(output))
+}
+
+#[cfg(not(feature = "viewer"))]
+pub(super) fn no_pictures(output: &Path) -> Error {
+    Error::new("this build has no `viewer` feature, and draws no pictures").in_file(output)
 }
 
 pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
-    ensure_output(&options.output, &[Format::Glb, Format::Gltf], ".glb, .gltf or .vrm")?;
+    ensure_output(&options.output, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")?;
     let mut document = options.model.open()?;
     if document.skeleton.joints().all(|joint| !document.skeleton[joint].is_inferred) {
         document.infer_limits();
@@ -113,11 +151,9 @@ pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
     let mut report = String::new();
     for mut clip in clips {
         options.reduce.map_or(Ok(()), |error| falling.reduce_keys(&mut clip, error))?;
-        let added = document.add_clip(clip)?;
-        let clip = &document.clips[added];
-        report += &format!("added \"{}\": {:.2} s, {} keys\n", plain(&clip.name), clip.seconds(), clip.key_count());
+        report += &report_clip(&mut document, clip)?;
     }
-    formats::save(&document, &options.output)?;
+    save_clip(&document, document.clips.len() - 1, &options.output)?;
     terminal::print(&report)
 }
 

@@ -3,6 +3,7 @@
 mod args;
 mod info;
 mod jobs;
+mod motion;
 mod terminal;
 
 use std::path::Path;
@@ -33,9 +34,10 @@ fn run(arguments: Arguments) -> Result<()> {
         |model: &Model, result: Result<()>| result.map_err(|e| model.model.iter().fold(e, |e, path| e.in_file(path)));
     match &job {
         Job::Info { model, json } => info::print(model.open_quietly()?, *json),
-        Job::Convert { model, output } => {
-            formats::Format::of(output).and_then(|_| formats::save(&model.open()?, output))
-        }
+        Job::Convert { model, clip, output } => about(model, jobs::convert(model, clip.as_deref(), output)),
+        Job::Retarget(retarget) => about(&retarget.model, motion::retarget(retarget)),
+        Job::Render(render) => about(&render.model, motion::render(render)),
+        Job::Run { script } => motion::run(script),
         Job::Pose(pose) => about(&pose.model, jobs::pose(pose)),
         Job::Ragdoll(ragdoll) => about(&ragdoll.model, jobs::ragdoll(ragdoll)),
         Job::Rig(rig) => about(&rig.model, jobs::rig(rig)),
@@ -81,14 +83,14 @@ fn view(model: &Model) -> Result<()> {
     open_window(model).map_err(|error| match error.file() {
         Some(_) => error,
         None => Error::new(format!(
-            "{error}. These commands need no display: info, pose, convert, ragdoll and rig (see `sinew --help`)"
+            "{error}. These commands need no display: info, pose, convert, ragdoll, rig, retarget, render and run (see `sinew --help`)"
         )),
     })
 }
 
 #[cfg(feature = "viewer")]
 fn open_window(model: &Model) -> Result<()> {
-    crate::app::run(model.open_quietly()?, model.model.clone())
+    crate::app::run(model.open_quietly()?, model.model.clone(), model.skeleton.clone())
 }
 
 #[cfg(not(feature = "viewer"))]

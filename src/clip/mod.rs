@@ -1,10 +1,13 @@
-//! Keys, sampling and key reduction.
+//! Keys: sampling, editing, reducing and retargeting them.
 
+mod keys;
 mod reduce;
+pub(crate) mod retarget;
 #[cfg(test)]
 mod tests;
 mod track;
 
+pub(crate) use keys::{LATEST_TIME, Span};
 pub(crate) use track::SAME_TIME;
 pub use track::{Interpolation, Property, Track};
 
@@ -129,10 +132,25 @@ impl Clip {
         let (joint, property) = channel;
         let value = property.read(skeleton, pose, joint);
         match self.tracks.iter_mut().rfind(|track| (track.joint, track.property) == channel) {
-            Some(track) => track.set_key(seconds, value),
+            Some(track) => {
+                let is_smooth = track.is_smooth();
+                track.set_key(seconds, value);
+                if is_smooth {
+                    track.ease(Interpolation::Cubic);
+                }
+            }
             None => {
                 let (times, values) = (vec![seconds], value.to_vec());
-                self.tracks.push(Track { joint, property, interpolation: Interpolation::Linear, times, values });
+                let mut track = Track { joint, property, interpolation: Interpolation::Linear, times, values };
+                // A new track eases as the others do, if they agree.
+                if let Some(first) = self
+                    .tracks
+                    .first()
+                    .filter(|first| self.tracks.iter().all(|t| t.interpolation == first.interpolation))
+                {
+                    track.ease(first.interpolation);
+                }
+                self.tracks.push(track);
             }
         }
     }

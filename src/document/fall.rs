@@ -82,7 +82,7 @@ impl Document {
             motion,
             push: fall.push,
             spin: fall.spin.map(f32::to_radians),
-            seed: fall.seed,
+            seed: Some(fall.seed),
         };
         Ok(Ragdoll::new(skeleton, self.parts.clone(), Arc::new(anatomy), &self.physics, &launch))
     }
@@ -104,11 +104,7 @@ impl Document {
         const LONGEST_UNTIL_REST: f32 = 10.0;
         let mut ragdoll = self.ragdoll(fall)?;
         let seconds = fall.seconds.unwrap_or(LONGEST_UNTIL_REST);
-        let transforms = f64::from(seconds * fall.fps.max(60.0)) * self.skeleton.len() as f64;
-        ensure!(
-            transforms <= MOST_BAKED_TRANSFORMS,
-            "the clip would pass the limit of {MOST_BAKED_TRANSFORMS} joint keys; shorten it"
-        );
+        self.ensure_room_for(f64::from(seconds * fall.fps.max(60.0)))?;
         let steps = (seconds / Ragdoll::STEP - 1e-3).ceil() as usize;
         let size = self.bounds(self.skeleton.rest()).size();
         let chased = fall.clip.filter(|_| self.physics.has_muscles());
@@ -125,21 +121,17 @@ impl Document {
         self.clip_of_steps(name, &poses, fall.fps)
     }
 
-    /// A clip from the pose after each step of a ragdoll. The frame rate only chooses which
-    /// moments are keyed, so the fall is the same at any.
+    /// Refuses a clip of so many poses before any is made.
+    pub(crate) fn ensure_room_for(&self, poses: f64) -> Result<()> {
+        let fits = poses * self.skeleton.len() as f64 <= MOST_BAKED_TRANSFORMS;
+        ensure!(fits, "the clip would pass the limit of {MOST_BAKED_TRANSFORMS} joint keys; shorten it");
+        Ok(())
+    }
+
+    /// A clip from the pose after each step of a simulation.
     pub(crate) fn clip_of_steps(&self, name: &str, steps: &[Pose], fps: f32) -> Result<Clip> {
-        ensure!(steps.iter().all(Pose::is_finite), "the simulation left the range of finite numbers");
-        let (steps_a_key, last) = (crate::verlet::STEP.recip() / f64::from(fps), steps.len().saturating_sub(1));
-        let key = |key: usize| {
-            let at = (key as f64 * steps_a_key + 1e-9).min(last as f64);
-            let mut pose = steps[at as usize].clone();
-            if at.fract() > 1e-6 {
-                pose.blend(&steps[at as usize + 1], at.fract() as f32);
-            }
-            pose
-        };
-        let poses: Vec<_> = (0..=(last as f64 / steps_a_key - 1e-6).ceil() as usize).map(key).collect();
-        Ok(Clip::from_poses(name, &self.skeleton, &poses, fps, self.clips()))
+        self.ensure_room_for(steps.len() as f64 * crate::verlet::STEP * f64::from(fps))?;
+        Ok(Clip::from_poses(name, &self.skeleton, &poses_of_steps(steps, fps)?, fps, self.clips()))
     }
 
     /// Drops keys of `clip` while no point of the model strays by more than `error` metres.
@@ -150,4 +142,21 @@ impl Document {
         clip.reduce(&self.skeleton, error * metre, bounds.extent().length());
         Ok(())
     }
+}
+
+/// The frame rate only chooses which moments are keyed, so the motion is the same at any.
+pub(crate) fn poses_of_steps(steps: &[Pose], fps: f32) -> Result<Vec<Pose>> {
+    ensure!(steps.iter().all(Pose::is_finite), "the simulation left the range of finite numbers");
+    let (steps_a_key, Some(last)) = (crate::verlet::STEP.recip() / f64::from(fps), steps.len().checked_sub(1)) else {
+        return Ok(Vec::new());
+    };
+    let key = |key: usize| {
+        let at = (key as f64 * steps_a_key + 1e-9).min(last as f64);
+        let mut pose = steps[at as usize].clone();
+        if at.fract() > 1e-6 {
+            pose.blend(&steps[at as usize + 1], at.fract() as f32);
+        }
+        pose
+    };
+    Ok((0..=(last as f64 / steps_a_key - 1e-6).ceil() as usize).map(key).collect())
 }

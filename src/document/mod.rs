@@ -1,5 +1,6 @@
 //! Everything that is saved: the skeleton, the meshes, the clips and the physics settings.
 
+mod borrow;
 mod fall;
 mod joints;
 mod reshape;
@@ -12,6 +13,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 pub use fall::Fall;
+pub(crate) use fall::poses_of_steps;
 pub(crate) use weights::{Brush, Dab};
 
 use crate::clip::Clip;
@@ -81,6 +83,11 @@ impl Document {
         clip.origin = None;
         self.clips.push(Arc::new(clip));
         Ok(self.clips.len() - 1)
+    }
+
+    /// A copy for a format that holds one clip.
+    pub(crate) fn with_only_clip(&self, clip: usize) -> Self {
+        Self { clips: self.clips.get(clip).cloned().into_iter().collect(), ..self.clone() }
     }
 
     /// The physics settings.

@@ -1,11 +1,19 @@
-//! Everything that a user can do. Panels, keys and command-line options all become these.
+//! Everything that a user can do. Panels, keys, command-line options and script lines all become these.
+
+use std::path::PathBuf;
 
 use glam::{Quat, Vec3};
 
+use crate::clip::{Clip, Interpolation, Span};
 use crate::document::{Dab, Document};
 use crate::math::{Angles, Axis, Transform};
 use crate::ragdoll::Physics;
+use crate::rigging::Template;
 use crate::skeleton::{JointId, Limits};
+
+/// A clip's place in the document.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct ClipId(pub usize);
 
 #[derive(Debug, Clone)]
 pub(crate) enum Command {
@@ -21,13 +29,22 @@ pub(crate) enum Command {
     Turn(JointId, Axis, f32),
     /// Moves the whole figure from where its clip has it, in model units.
     SetShift(Vec3),
+    /// Brings a joint to a place in model space, by any way within the limits.
+    Reach(JointId, Vec3),
+    /// The same, by moving there from where it is.
+    Drag(JointId, Vec3),
+    /// Keeps a joint where it is now while the rest is posed, or lets it go.
+    Pin(JointId, bool),
+    /// What is not named goes to rest.
+    SetPose(Vec<(JointId, Setting)>),
+    MirrorPose,
     ResetJoint(JointId),
     ResetPose,
     SetLimits(JointId, Limits),
     /// Replaces the limits of one joint, or of all, with inferred ones.
     InferLimits(Option<JointId>),
 
-    ChooseClip(Option<usize>),
+    ChooseClip(Option<ClipId>),
     Play(bool),
     Loop(bool),
     /// To a time in seconds, which may be past the last key.
@@ -36,22 +53,78 @@ pub(crate) enum Command {
     Key,
     /// Adds the pose as a one-key clip of this name.
     KeyInNewClip(String),
-    RenameClip(usize, String),
-    DeleteClip(usize),
+    AddClip(Clip),
+    Edit(ClipEdit),
+    /// Keys the frame after the chosen clip's last, as physics predicts it.
+    AddFrame,
+    /// Runs physics on from the chosen clip's end, and keys all of it when switched off.
+    Record(bool),
 
     SetPhysics(Physics),
     Ragdoll(bool),
     Simulate(Simulate),
+    /// Lets this many steps of physics pass.
+    Wait(u32),
     /// Adds the last simulation as a clip, with keys dropped within `error` metres if that is given.
     Bake {
         fps: f32,
         error: Option<f32>,
     },
+    /// The same, after the clip that it started from. It blends back into that at the time `resume`.
+    Splice {
+        fps: f32,
+        error: Option<f32>,
+        resume: Option<f32>,
+    },
 
     Rig(Rig),
-    /// Takes the result of a long job on the document.
-    Adopt(Box<Document>),
+    /// With its result, if that has been worked out on another thread.
+    Work(Work, Done),
+    /// Makes the automatic weights that a change to the skeleton has left owing, as part of that change.
+    Reweigh(Done),
 }
+
+/// One part of a pose.
+#[derive(Debug, Clone)]
+pub(crate) enum Setting {
+    Angles(Angles),
+    Translation(Vec3),
+    Scale(Vec3),
+    Morphs(Vec<f32>),
+}
+
+/// Changes the chosen clip. Times are in seconds.
+#[derive(Debug, Clone)]
+pub(crate) enum ClipEdit {
+    Rename(String),
+    Duplicate,
+    Delete,
+    Trim { from: f32, to: f32 },
+    CloseLoop { end: f32 },
+    MoveKeys(Vec<Span>, f32),
+    CopyKeys(Vec<Span>, f32),
+    ScaleKeys { keys: Vec<Span>, about: f32, factor: f32 },
+    DeleteKeys(Vec<Span>),
+    Ease(Vec<Span>, Interpolation),
+}
+
+/// What takes long enough to be done off the window's thread.
+#[derive(Debug, Clone)]
+pub(crate) enum Work {
+    FindSkeleton(Option<Template>),
+    TakeSkeleton(PathBuf),
+    GrowMesh,
+    Weigh,
+    /// Each correction is a joint, and the name of the one that it should follow.
+    Retarget {
+        from: PathBuf,
+        clip: Option<String>,
+        corrections: Vec<(JointId, Option<String>)>,
+    },
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Done(pub Option<Box<Document>>);
 
 /// A point on one of the ragdolls, in model space.
 #[derive(Debug, Clone, Copy)]

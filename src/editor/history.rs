@@ -24,20 +24,26 @@ impl<T> History<T> {
         self.gesture = is_on.then(|| self.gesture.unwrap_or(false));
     }
 
+    /// Says whether the next change is part of the last step.
+    pub fn set_joined(&mut self, is_joined: bool) {
+        self.gesture = is_joined.then_some(true);
+    }
+
     pub fn is_in_gesture(&self) -> bool {
         self.gesture.is_some()
     }
 
-    /// Notes the state from before a change.
-    pub fn record(&mut self, before: T) {
+    /// Notes the state from before a change. Returns whether that joined the last step.
+    pub fn record(&mut self, before: T) -> bool {
         self.future.clear();
         if self.gesture.as_mut().is_some_and(|has_recorded| std::mem::replace(has_recorded, true)) {
-            return;
+            return true;
         }
         self.past.push_back(before);
         if self.past.len() > MOST_STEPS {
             self.past.pop_front();
         }
+        false
     }
 
     pub fn can_undo(&self) -> bool {

@@ -1,31 +1,39 @@
 //! Applying commands, undo and the clock. Nothing else changes an open document.
 
+mod baking;
+mod clips;
 mod clock;
 mod command;
 mod history;
 mod posing;
+mod reaching;
 mod rig;
+pub(crate) mod script;
 mod session;
 #[cfg(test)]
 mod tests;
+mod work;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub(crate) use baking::FRAME;
 pub(crate) use clock::Clock;
-pub(crate) use command::{Command, Rig, Simulate, Touch};
+pub(crate) use command::{ClipEdit, ClipId, Command, Done, Rig, Setting, Simulate, Touch, Work};
+use glam::{Quat, Vec3};
 use history::History;
 use posing::Edits;
 use session::{Physical, Session};
 
-use crate::clip::Clip;
+use crate::clip::{Clip, LATEST_TIME};
 use crate::document::Document;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::math::Bounds;
-use crate::ragdoll::{Anatomy, ensure_within};
+use crate::ragdoll::Anatomy;
 use crate::skeleton::{JointId, Pose};
 
-/// The longest clip that can be keyed, in seconds.
-const LATEST_TIME: f32 = 3600.0;
+/// An hour of physics.
+const MOST_STEPS: u32 = 216_000;
 
 /// All that undo restores. Copies share their meshes and clips.
 #[derive(Debug, Clone)]
@@ -39,6 +47,7 @@ struct State {
     /// Whether automatic weights are owed since the skeleton changed.
     are_weights_stale: bool,
     edits: Edits,
+    pins: BTreeMap<JointId, reaching::Pin>,
     clock: Clock,
     selected: Option<JointId>,
 }
@@ -50,6 +59,10 @@ pub(crate) struct Editor {
     revisions: u64,
     saved_revision: u64,
     physical: Physical,
+    pub log: script::Log,
+    /// Where a replay of the log would have the clock.
+    logged_clock: Clock,
+    changes: u64,
 }
 
 impl State {
@@ -67,12 +80,27 @@ impl State {
         self.clock.clip.map(|clip| &*self.document.clips[clip])
     }
 
-    /// The clip at `seconds`, with the user's edits on top.
-    fn pose_at(&self, seconds: f32) -> Pose {
+    fn unplaced_pose_at(&self, seconds: f32) -> Pose {
         let skeleton = &self.document.skeleton;
         let mut pose = self.clip().map_or_else(|| skeleton.rest().clone(), |clip| clip.pose_at(skeleton, seconds));
-        self.edits.apply(skeleton, &mut pose);
+        self.edits.apply_to_joints(skeleton, &mut pose);
         pose
+    }
+
+    /// The clip at `seconds`, with the user's edits on top.
+    fn pose_at(&self, seconds: f32) -> Pose {
+        let mut pose = self.unplaced_pose_at(seconds);
+        self.edits.place(&self.document.skeleton, &mut pose);
+        pose
+    }
+
+    fn forget_pose(&mut self) {
+        (self.edits, self.pins) = Default::default();
+    }
+
+    fn keep_above_floor(&self, pose: &mut Pose) {
+        let depth = self.document.physics.floor.unwrap_or(self.bounds.min.y) - self.document.bounds(pose).min.y;
+        self.document.skeleton.place(pose, Vec3::ZERO, Quat::IDENTITY, Vec3::Y * depth.max(0.0));
     }
 }
 
@@ -88,10 +116,20 @@ impl Editor {
             bounds,
             are_weights_stale: false,
             edits,
+            pins: BTreeMap::new(),
             clock,
             selected: None,
         };
-        Self { state, history: History::default(), revisions: 0, saved_revision: 0, physical: Physical::default() }
+        Self {
+            state,
+            history: History::default(),
+            revisions: 0,
+            saved_revision: 0,
+            physical: Physical::default(),
+            log: script::Log::default(),
+            logged_clock: clock,
+            changes: 0,
+        }
     }
 
     /// An editor in which every joint has limits, and the ragdoll is ready.
@@ -152,6 +190,20 @@ impl Editor {
         self.saved_revision = revision;
     }
 
+    pub fn mark_unsaved(&mut self) {
+        self.edit();
+    }
+
+    /// Grows whenever the document or the pose changes.
+    pub fn changes(&self) -> u64 {
+        self.changes
+    }
+
+    /// Makes the next change part of the last undo step.
+    pub fn join_next(&mut self) {
+        self.history.set_joined(true);
+    }
+
     /// While this is set, all changes make one undo step. It is set for the length of a drag.
     pub fn set_gesture(&mut self, is_on: bool) {
         self.history.set_gesture(is_on);
@@ -162,16 +214,34 @@ impl Editor {
         self.state.pose_at(self.state.clock.time)
     }
 
-    /// Applies `command` whole or not at all. Returns a sentence if the user should be told something.
-    pub fn apply(&mut self, command: Command) -> Result<Option<String>> {
-        let before = self.state.clone();
-        let is_history = matches!(command, Command::Undo | Command::Redo);
-        let note = self.change(command).inspect_err(|_| self.state = before.clone())?;
-        if !is_history && (self.state.revision != before.revision || self.state.edits != before.edits) {
-            self.history.record(before.clone());
-        }
+    /// The same at another time.
+    pub fn pose_at(&self, seconds: f32) -> Pose {
+        self.state.pose_at(seconds)
+    }
+
+    /// Returns what the user should be told, and whether the change joined the last undo step.
+    fn apply_unlogged(&mut self, command: Command) -> Result<(Option<String>, bool)> {
+        let (before, had_session) = (self.state.clone(), self.session().is_some());
+        let is_own_step = !matches!(command, Command::Undo | Command::Redo | Command::Reweigh(_));
+        // The log keeps only the end of such a drag, which may be where it began.
+        let is_setting = matches!(command, Command::SetAngles(..) | Command::SetShift(_));
+        let note = self.change(command).and_then(|note| {
+            ensure!(
+                self.state.edits == before.edits || self.keyed_pose().is_finite(),
+                "the pose would leave the range of finite numbers"
+            );
+            Ok(note)
+        });
+        let note = note.inspect_err(|_| {
+            self.state = before.clone();
+            self.physical.session.take_if(|_| !had_session);
+        })?;
+        let now = &self.state;
+        let is_change =
+            is_setting || now.revision != before.revision || now.edits != before.edits || now.pins != before.pins;
+        self.changes += u64::from(is_change);
         self.follow_document(&before);
-        Ok(note)
+        Ok((note, is_change && is_own_step && self.history.record(before)))
     }
 
     /// The document, to be changed.
@@ -188,8 +258,6 @@ impl Editor {
     }
 
     fn change(&mut self, command: Command) -> Result<Option<String>> {
-        let clips = self.state.document.clips.len();
-        let clip = |clip: usize| if clip < clips { Ok(clip) } else { Err(Error::new("there is no such clip")) };
         match command {
             Command::Undo => {
                 ensure!(self.history.undo(&mut self.state), "there is nothing to undo");
@@ -204,12 +272,22 @@ impl Editor {
             Command::SetShift(shift) => {
                 ensure!(shift.is_finite(), "the place is not a finite number");
                 self.state.edits.shift = shift;
+                self.state.hold_pins(None);
             }
+            Command::Reach(joint, place) => return self.reach(self.joint(joint)?, place, false),
+            Command::Drag(joint, place) => return self.reach(self.joint(joint)?, place, true),
+            Command::Pin(joint, is_on) => self.pin(self.joint(joint)?, is_on)?,
+            Command::SetPose(settings) => self.paste_pose(settings)?,
+            Command::MirrorPose => self.mirror_pose()?,
             Command::ResetJoint(joint) => self.reset_joint(self.joint(joint)?),
-            Command::ResetPose => self.state.edits = Edits::default(),
+            Command::ResetPose => self.state.forget_pose(),
             Command::SetLimits(joint, limits) => self.set_limits(self.joint(joint)?, limits)?,
             Command::InferLimits(joint) => self.infer_limits(joint.map(|joint| self.joint(joint)).transpose()?),
-            Command::ChooseClip(chosen) => self.state.clock.choose(chosen.map(clip).transpose()?),
+            Command::ChooseClip(chosen) => {
+                ensure!(chosen.is_none_or(|clip| clip.0 < self.state.document.clips.len()), "there is no such clip");
+                self.state.clock.choose(chosen.map(|clip| clip.0));
+                self.state.pins.clear();
+            }
             Command::Play(is_on) => self.play(is_on)?,
             Command::Loop(is_on) => self.state.clock.is_looping = is_on,
             Command::Seek(seconds) => {
@@ -218,24 +296,23 @@ impl Editor {
             }
             Command::Key => return self.key(None).map(Some),
             Command::KeyInNewClip(name) => return self.key(Some(&name)).map(Some),
-            Command::RenameClip(at, name) => {
-                ensure!(!name.trim().is_empty(), "a clip needs a name");
-                Arc::make_mut(&mut self.edit().clips[clip(at)?]).name = name;
-            }
-            Command::DeleteClip(at) => {
-                self.edit().clips.remove(clip(at)?);
-                self.state.clock.choose(None);
-            }
+            Command::AddClip(clip) => self.add_clip(clip)?,
+            Command::Edit(change) => self.edit_clip(change)?,
+            Command::AddFrame => self.add_frame()?,
+            Command::Record(is_on) => self.record(is_on)?,
             Command::SetPhysics(physics) => self.set_physics(physics)?,
             Command::Ragdoll(true) => self.start_ragdoll().map(drop)?,
             Command::Ragdoll(false) => self.stop_ragdoll(),
             Command::Simulate(action) => self.simulate(action)?,
-            Command::Bake { fps, error } => {
-                ensure_within("the frame rate", fps, 1.0, 1000.0)?;
-                return self.bake(fps, error).map(Some);
+            Command::Wait(steps) => {
+                ensure!(steps <= MOST_STEPS, "a wait is {MOST_STEPS} steps at most");
+                self.wait(steps);
             }
+            Command::Bake { fps, error } => return self.bake(fps, error).map(Some),
+            Command::Splice { fps, error, resume } => return self.splice(fps, error, resume).map(Some),
             Command::Rig(change) => self.rig(change)?,
-            Command::Adopt(document) => self.adopt(*document),
+            Command::Work(work, done) => return self.work(&work, done),
+            Command::Reweigh(done) => self.reweigh(done),
         }
         Ok(None)
     }
@@ -249,12 +326,15 @@ impl Editor {
 
     /// Lets `seconds` of real time pass. Returns whether anything is still moving.
     pub fn tick(&mut self, seconds: f32) -> bool {
-        if self.session().is_some() {
-            return self.run_session(seconds);
+        if self.session().is_none() {
+            let length = self.clip().map_or(0.0, Clip::seconds);
+            self.state.clock.advance(seconds, length);
         }
-        let length = self.clip().map_or(0.0, Clip::seconds);
-        self.state.clock.advance(seconds, length);
-        self.physical.ease_back(seconds) | self.state.clock.is_playing
+        let steps = if self.is_simulating() { self.physical.steps_in(seconds) } else { 0 };
+        if steps > 0 {
+            let _ = self.apply(Command::Wait(steps));
+        }
+        self.is_simulating() || (self.session().is_none() && self.state.clock.is_playing)
     }
 
     pub fn session(&self) -> Option<&Session> {

@@ -1,30 +1,37 @@
-//! Turning joints by hand, and keying the result.
+//! Posing by hand.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{EulerRot, Quat, Vec3};
 
-use super::Editor;
-use crate::clip::Clip;
+use super::{Editor, Setting};
 use crate::error::{Result, ensure};
-use crate::math::{Angles, Axis};
+use crate::math::{Angles, Axis, Transform};
 use crate::skeleton::{JointId, Limits, Pose, Skeleton};
 
 /// What the user has changed and not yet keyed. It lies over whatever clip is playing.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub(super) struct Edits {
-    angles: BTreeMap<JointId, Angles>,
+    /// In place of the clip's, and under `angles`.
+    pub locals: BTreeMap<JointId, Transform>,
+    morphs: Option<Vec<f32>>,
+    pub angles: BTreeMap<JointId, Angles>,
     /// Of the whole figure about its base: about Y, then X, then Z.
     turn: Angles,
     pub shift: Vec3,
 }
 
 impl Edits {
-    pub fn apply(&self, skeleton: &Skeleton, pose: &mut Pose) {
+    pub fn apply_to_joints(&self, skeleton: &Skeleton, pose: &mut Pose) {
+        self.locals.iter().for_each(|(&joint, &local)| pose[joint] = local);
+        self.morphs.iter().for_each(|morphs| pose.morphs.clone_from(morphs));
         for (&joint, &angles) in &self.angles {
             pose[joint].rotation = skeleton.rotation_for(joint, angles);
         }
+    }
+
+    pub fn place(&self, skeleton: &Skeleton, pose: &mut Pose) {
         if let Some(base) = skeleton.base().filter(|_| (self.turn, self.shift) != Default::default()) {
             let [y, x, z] = Axis::ALL.map(|axis| self.turn[axis].to_radians());
             skeleton.place(
@@ -66,10 +73,12 @@ impl Editor {
         if skeleton.base() == Some(joint) {
             let [h, v, t] = Axis::ALL.map(|axis| 180.0 - (180.0 - wanted[axis]).rem_euclid(360.0));
             self.state.edits.turn = Angles::new(h, v, t);
+            self.state.hold_pins(None);
             return Ok(None);
         }
-        let got = skeleton.limits(joint).clamp(wanted);
+        let (got, skeleton) = (skeleton.limits(joint).clamp(wanted), skeleton.clone());
         self.state.edits.angles.insert(joint, got);
+        self.state.hold_pins(Some(joint));
         let stopped = Axis::ALL.into_iter().filter(|&axis| (got[axis] - wanted[axis]).abs() > 1e-3);
         let stopped: Vec<_> = stopped.map(|axis| format!("{} {:.0}°", axis.name(), got[axis] + 0.0)).collect();
         Ok((!stopped.is_empty())
@@ -85,9 +94,10 @@ impl Editor {
     /// Back to the clip's pose if it was edited, and else to rest.
     pub(super) fn reset_joint(&mut self, joint: JointId) {
         let (is_base, edits) = (self.state.document.skeleton.base() == Some(joint), &mut self.state.edits);
+        let was_pasted = edits.locals.remove(&joint).is_some();
         if is_base {
             (edits.turn, edits.shift) = Default::default();
-        } else if edits.angles.remove(&joint).is_none() && self.state.clock.clip.is_some() {
+        } else if edits.angles.remove(&joint).is_none() && !was_pasted && self.state.clock.clip.is_some() {
             edits.angles.insert(joint, Angles::default());
         }
     }
@@ -106,32 +116,43 @@ impl Editor {
         self.state.derive();
     }
 
-    pub(super) fn play(&mut self, is_on: bool) -> Result<()> {
-        if is_on && self.state.clock.clip.is_none() {
-            ensure!(!self.state.document.clips.is_empty(), "there is no clip to play: press K to key a pose");
-            self.state.clock.choose(Some(0));
+    /// Shows `pose`, whatever the clip and the limits.
+    fn set_pose(&mut self, mut pose: Pose) -> Result<()> {
+        ensure!(pose.is_finite(), "the pose is not a finite number");
+        let skeleton = &self.state.document.skeleton;
+        // Rounding would give a joint that has not moved a track of its own.
+        for node in skeleton.nodes() {
+            let (rotation, rest) = (&mut pose[node].rotation, skeleton[node].rest.rotation);
+            *rotation =
+                if rotation.abs_diff_eq(rest, 1e-6) || rotation.abs_diff_eq(-rest, 1e-6) { rest } else { *rotation };
         }
-        if is_on && self.clip().is_some_and(|clip| self.state.clock.time >= clip.seconds()) {
-            self.state.clock.time = 0.0;
-        }
-        self.state.clock.is_playing = is_on;
+        let locals = skeleton.nodes().map(|node| (node, pose[node])).collect();
+        self.state.forget_pose();
+        self.state.edits = Edits { locals, morphs: Some(pose.morphs), ..Edits::default() };
         Ok(())
     }
 
-    /// Keys the pose that is shown, a ragdoll's too: in a new clip called `name`, or in the chosen one.
-    pub(super) fn key(&mut self, name: Option<&str>) -> Result<String> {
-        ensure!(self.state.document.skeleton.base().is_some(), "the model has no joints to key");
-        let (pose, clock) = (self.poses().swap_remove(0), self.state.clock);
-        let document = self.edit();
-        match clock.clip.filter(|_| name.is_none()) {
-            Some(clip) => Arc::make_mut(&mut document.clips[clip]).key_pose(&document.skeleton, clock.time, &pose),
-            None => {
-                let clip = Clip::from_poses(name.unwrap_or("clip"), &document.skeleton, &[pose], 1.0, document.clips());
-                let clip = document.add_clip(clip)?;
-                self.state.clock.choose(Some(clip));
+    pub(super) fn mirror_pose(&mut self) -> Result<()> {
+        let document = &self.state.document;
+        self.set_pose(document.skeleton.mirrored(&self.keyed_pose(), &document.mirror(self.state.bounds)))
+    }
+
+    pub(super) fn paste_pose(&mut self, settings: Vec<(JointId, Setting)>) -> Result<()> {
+        let skeleton = &self.state.document.skeleton;
+        let mut pose = skeleton.rest().clone();
+        for (node, setting) in settings {
+            ensure!(node.index() < skeleton.len(), "there is no such joint");
+            match setting {
+                Setting::Angles(angles) => pose[node].rotation = skeleton.rotation_for(node, angles),
+                Setting::Translation(translation) => pose[node].translation = translation,
+                Setting::Scale(scale) => pose[node].scale = scale,
+                Setting::Morphs(weights) => {
+                    let own = &mut pose.morphs[skeleton.morph_range(node)];
+                    ensure!(own.len() == weights.len(), "\"{}\" has {} morph targets", skeleton[node].name, own.len());
+                    own.copy_from_slice(&weights);
+                }
             }
         }
-        self.state.edits = Edits::default();
-        Ok(format!("Keyed \"{}\" at {:.2} s", self.clip().map_or("", |clip| &clip.name), self.state.clock.time))
+        self.set_pose(pose)
     }
 }

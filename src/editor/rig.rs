@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::{Editor, Rig};
-use crate::document::Document;
 use crate::error::Result;
 use crate::skeleton::JointId;
 
@@ -48,35 +47,9 @@ impl Editor {
         };
         let is_owed =
             document.has_automatic_weights && !document.parts.is_empty() && document.skeleton.base().is_some();
-        (self.state.selected, self.state.edits, self.state.are_weights_stale) = (selected, Default::default(), is_owed);
+        (self.state.selected, self.state.are_weights_stale) = (selected, is_owed);
+        self.state.forget_pose();
         self.state.derive();
         Ok(())
-    }
-
-    pub(super) fn adopt(&mut self, document: Document) {
-        if document.skeleton.rest() != self.state.document.skeleton.rest() {
-            (self.state.selected, self.state.edits) = (None, Default::default());
-        }
-        self.state.clock.choose(None);
-        *self.edit() = document;
-        self.state.are_weights_stale = false;
-        self.state.derive();
-    }
-
-    /// Whether the skeleton has changed under automatic weights, and the user has let go of it.
-    pub fn owes_weights(&self) -> bool {
-        self.state.are_weights_stale && !self.history.is_in_gesture()
-    }
-
-    /// Settles that debt with the `weighted` document that was made from `revision`, as part of the
-    /// step that caused it. It is dropped if the document has changed since.
-    pub fn settle_weights(&mut self, revision: u64, weighted: Option<Document>) {
-        if self.state.revision == revision {
-            self.state.are_weights_stale = false;
-            if let Some(weighted) = weighted {
-                *self.edit() = weighted;
-                self.state.derive();
-            }
-        }
     }
 }

@@ -1,4 +1,6 @@
-//! The ragdoll in real time: handing over to it, playing with it, recording it and easing back.
+//! The ragdoll in real time: handing over to it, playing with it and easing back.
+
+use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
@@ -7,7 +9,7 @@ use crate::clip::Clip;
 use crate::error::{Error, Result, ensure};
 use crate::math::geometry::smoothstep;
 use crate::ragdoll::{Handle, Launch, Physics, Ragdoll, ensure_within};
-use crate::skeleton::Pose;
+use crate::skeleton::{JointId, Pose};
 
 /// Seconds to blend from where the body lies back to the keyed pose.
 const RETURN_SECONDS: f32 = 0.7;
@@ -16,13 +18,21 @@ const SLACKENING_SECONDS: f32 = 1.0;
 const MOST_STEPS_A_TICK: f32 = 8.0;
 /// Two minutes.
 const MOST_RECORDED_STEPS: usize = 7200;
+/// A grab goes this share of its way to the pointer in each step, so that it glides between frames.
+const GRAB_GLIDE: f32 = 0.5;
 const MOST_FIGURES: usize = 24;
 
 #[derive(Debug, Default)]
 pub(super) struct Physical {
     pub session: Option<Session>,
     /// The first figure after each step of the last session. Time asleep is left out.
-    recording: Vec<Pose>,
+    pub recording: Vec<Pose>,
+    /// The clip and the time that it started from.
+    pub origin: Option<(Arc<Clip>, f32)>,
+    /// Whether the recording is to be keyed onto the end of the chosen clip.
+    pub is_keying: bool,
+    /// Real time not yet simulated, in steps.
+    owed: f32,
     /// The pose that physics ended in, and the seconds since.
     returning: Option<(Pose, f32)>,
 }
@@ -33,8 +43,6 @@ pub(crate) struct Session {
     launch: Launch,
     /// Each figure one step ago and now. What is shown lies between.
     poses: [Vec<Pose>; 2],
-    /// Real time not yet simulated, in steps.
-    owed: f32,
     pub is_paused: bool,
     pub speed: f32,
     /// The hold, where it is, and where the pointer wants it.
@@ -45,17 +53,22 @@ pub(crate) struct Session {
 }
 
 impl Physical {
-    /// Returns whether the blend goes on.
-    pub fn ease_back(&mut self, seconds: f32) -> bool {
-        self.returning =
-            self.returning.take().map(|(pose, since)| (pose, since + seconds)).filter(|r| r.1 < RETURN_SECONDS);
-        self.returning.is_some()
+    /// How many steps are due once `seconds` more have passed.
+    pub fn steps_in(&mut self, seconds: f32) -> u32 {
+        let speed = self.session.as_ref().map_or(1.0, |session| session.speed);
+        let owed = self.owed + (seconds * speed / Ragdoll::STEP).min(MOST_STEPS_A_TICK);
+        self.owed = owed.fract();
+        owed as u32
     }
 }
 
 impl Session {
     pub fn is_asleep(&self) -> bool {
         self.ragdoll.is_asleep()
+    }
+
+    pub(super) fn pin(&mut self, figure: usize, joint: JointId, place: Vec3) -> Result<()> {
+        self.ragdoll.pin(figure, joint, place).map(|pin| self.pins.push(pin))
     }
 
     pub fn pins(&self) -> impl Iterator<Item = Vec3> {
@@ -92,14 +105,19 @@ impl Editor {
             pose
         };
         match (&self.physical.session, &self.physical.returning) {
-            (Some(Session { poses: [before, now], owed, .. }), _) => {
-                before.iter().zip(now).map(|(a, b)| blended(a, b, *owed)).collect()
+            (Some(Session { poses: [before, now], .. }), _) => {
+                before.iter().zip(now).map(|(a, b)| blended(a, b, self.physical.owed)).collect()
             }
             (None, Some((lying, since))) => {
                 vec![blended(lying, &self.keyed_pose(), smoothstep(since / RETURN_SECONDS))]
             }
             (None, None) => vec![self.keyed_pose()],
         }
+    }
+
+    /// The first figure after the last whole step. What is kept must not depend on the display's rate.
+    pub fn exact_pose(&self) -> Pose {
+        self.session().map_or_else(|| self.poses().swap_remove(0), |session| session.poses[1][0].clone())
     }
 
     pub fn is_returning(&self) -> bool {
@@ -119,19 +137,23 @@ impl Editor {
                 let after = self.state.clock.time.clamp(Ragdoll::STEP, length.max(Ragdoll::STEP));
                 let motion =
                     (!self.is_returning()).then(|| [after - Ragdoll::STEP, after].map(|time| self.state.pose_at(time)));
-                self.launch(Launch {
-                    pose: self.poses().swap_remove(0),
+                let session = self.launch(Launch {
+                    pose: self.exact_pose(),
                     motion,
                     push: Vec3::ZERO,
                     spin: Vec3::ZERO,
-                    seed: 0,
-                })?
+                    seed: Some(0),
+                })?;
+                let clock = self.state.clock;
+                (self.physical.origin, self.physical.is_keying) =
+                    (clock.clip.map(|clip| (self.state.document.clips[clip].clone(), clock.time)), false);
+                session
             }
         };
         Ok(self.physical.session.insert(session))
     }
 
-    fn launch(&mut self, launch: Launch) -> Result<Session> {
+    pub(super) fn launch(&mut self, launch: Launch) -> Result<Session> {
         let (document, no_skeleton) =
             (&self.state.document, || Error::new("the model has no skeleton to fall with: give it one under Rig"));
         let anatomy = self.state.anatomy.clone().ok_or_else(|| {
@@ -140,12 +162,11 @@ impl Editor {
         let ragdoll =
             Ragdoll::new(document.skeleton.clone(), document.parts.clone(), anatomy, &document.physics, &launch);
         let first = vec![ragdoll.pose(0)];
-        self.physical = Physical { recording: first.clone(), ..Physical::default() };
+        (self.physical.recording, self.physical.returning, self.physical.owed) = (first.clone(), None, 0.0);
         Ok(Session {
             ragdoll,
             launch,
             poses: [first.clone(), first],
-            owed: 0.0,
             is_paused: false,
             speed: 1.0,
             grab: None,
@@ -156,7 +177,7 @@ impl Editor {
 
     pub(super) fn stop_ragdoll(&mut self) {
         if self.physical.session.is_some() {
-            self.physical.returning = Some((self.poses().swap_remove(0), 0.0));
+            self.physical.returning = Some((self.exact_pose(), 0.0));
             self.physical.session = None;
         }
     }
@@ -170,8 +191,9 @@ impl Editor {
         match action {
             Simulate::Pause(is_on) => session.is_paused = is_on,
             Simulate::Step => {
-                (session.is_paused, session.owed) = (true, 1.0);
-                self.step_session(1.0);
+                session.is_paused = true;
+                self.physical.owed = 1.0;
+                self.step_session();
             }
             Simulate::Speed(speed) => ensure_within("the speed", speed, 0.01, 4.0).map(|()| session.speed = speed)?,
             Simulate::Restart => {
@@ -191,7 +213,7 @@ impl Editor {
             Simulate::Release => {
                 session.grab.take().into_iter().for_each(|(handle, ..)| session.ragdoll.release(handle))
             }
-            Simulate::Pin(at) => session.pins.push(session.ragdoll.pin(at.figure, at.joint, at.place)?),
+            Simulate::Pin(at) => session.pin(at.figure, at.joint, at.place)?,
             Simulate::Unpin(only) => {
                 let all = 0..session.pins.len();
                 session
@@ -212,7 +234,7 @@ impl Editor {
                     motion: None,
                     push: Vec3::ZERO,
                     spin: Vec3::new(any(), any(), any()) * 3.0,
-                    seed,
+                    seed: Some(seed),
                 });
                 session.read_poses();
             }
@@ -221,22 +243,27 @@ impl Editor {
         Ok(())
     }
 
-    pub(super) fn run_session(&mut self, seconds: f32) -> bool {
-        let Some(session) = self.physical.session.as_mut().filter(|session| !session.is_paused) else { return false };
-        let owed = session.owed + (seconds * session.speed / Ragdoll::STEP).min(MOST_STEPS_A_TICK);
-        session.owed = owed.fract();
-        (1..=owed as usize).rev().for_each(|left| self.step_session(1.0 / left as f32));
+    /// Whether more steps would change anything.
+    pub(super) fn is_simulating(&self) -> bool {
         let is_chasing = self.state.clock.is_playing && self.state.document.physics.has_muscles();
-        self.session().is_some_and(|session| {
-            !session.is_asleep()
-                || session.poses[0] != session.poses[1]
-                || session.grab.is_some()
-                || (is_chasing && session.tone.is_none())
-        })
+        let is_active = |session: &Session| {
+            let is_driven = session.grab.is_some() || session.tone.map_or(is_chasing, |tone| tone > 0.0);
+            !session.is_paused && (!session.is_asleep() || session.poses[0] != session.poses[1] || is_driven)
+        };
+        self.session().map_or(self.is_returning(), is_active)
     }
 
-    /// One step, in which a grab goes `share` of its way to the pointer.
-    fn step_session(&mut self, share: f32) {
+    pub(super) fn wait(&mut self, steps: u32) {
+        for _ in 0..steps {
+            self.step_session();
+            self.physical.returning.take_if(|(_, since)| {
+                *since += Ragdoll::STEP;
+                *since >= RETURN_SECONDS
+            });
+        }
+    }
+
+    fn step_session(&mut self) {
         let Some(session) = &mut self.physical.session else { return };
         if let Some(tone) = session.tone.as_mut().filter(|tone| **tone > 0.0) {
             *tone = (*tone - Ragdoll::STEP / SLACKENING_SECONDS).max(0.0);
@@ -248,7 +275,11 @@ impl Editor {
             session.ragdoll.chase(&self.state.pose_at(self.state.clock.time));
         }
         if let Some((handle, at, wanted)) = &mut session.grab {
-            *at = at.lerp(*wanted, share);
+            *at = if at.abs_diff_eq(*wanted, 1e-5 * self.state.bounds.size()) {
+                *wanted
+            } else {
+                at.lerp(*wanted, GRAB_GLIDE)
+            };
             session.ragdoll.drag(*handle, *at);
         }
         let is_moving = !session.is_asleep();
@@ -284,19 +315,5 @@ impl Editor {
             session.tone = session.tone.filter(|_| old.physics.strength == new.physics.strength);
             let _ = session.ragdoll.set_physics(&session.physics(&self.state));
         }
-    }
-
-    pub(super) fn bake(&mut self, fps: f32, error: Option<f32>) -> Result<String> {
-        ensure!(self.physical.recording.len() > 1, "there is nothing to bake yet: press R to let the model fall");
-        let document = &self.state.document;
-        let mut clip = document.clip_of_steps("fall", &self.physical.recording, fps)?;
-        error.map_or(Ok(()), |error| document.reduce_keys(&mut clip, error))?;
-        let (seconds, keys) = (clip.seconds(), clip.key_count());
-        let clip = self.edit().add_clip(clip)?;
-        // The new clip takes over at its end, which is where the body lies.
-        self.physical = Physical::default();
-        self.state.edits = Default::default();
-        self.state.clock = super::Clock { clip: Some(clip), time: seconds, is_playing: false, ..self.state.clock };
-        Ok(format!("Baked \"{}\": {seconds:.2} s, {keys} keys", self.state.document.clips[clip].name))
     }
 }

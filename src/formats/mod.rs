@@ -1,8 +1,11 @@
-//! glTF, OBJ and the skeleton file. No other module knows a file's conventions.
+//! glTF, OBJ, BVH and the skeleton file. No other module knows a file's conventions.
 
+mod bvh;
 pub(crate) mod file;
+pub(crate) mod film;
 mod gltf;
 mod obj;
+pub(crate) mod recovery;
 mod rig;
 #[cfg(test)]
 mod tests;
@@ -26,6 +29,7 @@ pub(crate) enum Format {
     Glb,
     Gltf,
     Obj,
+    Bvh,
     Rig,
 }
 
@@ -36,9 +40,10 @@ impl Format {
             "glb" | "vrm" => Self::Glb,
             "gltf" => Self::Gltf,
             "obj" => Self::Obj,
+            "bvh" => Self::Bvh,
             "toml" => Self::Rig,
             _ => {
-                let cause = "the name must end in .glb, .gltf, .vrm, .obj or .rig.toml";
+                let cause = "the name must end in .glb, .gltf, .vrm, .obj, .bvh or .rig.toml";
                 return Err(Error::new(cause).in_file(path));
             }
         })
@@ -55,7 +60,7 @@ pub struct Opened {
     pub warnings: Vec<String>,
 }
 
-/// Opens a `.glb`, `.gltf`, `.vrm`, `.obj` or `.rig.toml`. `NAME.obj` takes its skeleton from
+/// Opens a `.glb`, `.gltf`, `.vrm`, `.obj`, `.bvh` or `.rig.toml`. `NAME.obj` takes its skeleton from
 /// `NAME.rig.toml`, if that is beside it.
 pub fn open(path: impl AsRef<Path>) -> Result<Opened> {
     open_with(path.as_ref(), None, &Progress::default())
@@ -95,6 +100,7 @@ fn open_alone(path: &Path) -> Result<Opened> {
         let document = match format {
             Format::Glb | Format::Gltf => gltf::read(&bytes, folder, &mut warnings)?,
             Format::Obj => obj::read(&file::decode_text(&bytes), path, &mut warnings)?,
+            Format::Bvh => bvh::read(&file::decode_text(&bytes), path, &mut warnings)?,
             Format::Rig => rig::read(&file::decode_text(&bytes))?,
         };
         ensure!(!document.parts.is_empty() || document.skeleton.base().is_some(), "it has no triangles and no joints");
@@ -109,14 +115,15 @@ pub fn mannequin() -> Document {
     gltf::read(bytes, Path::new("."), &mut Vec::new()).expect("a test opens the built-in model")
 }
 
-/// Saves as `.glb`, `.gltf`, `.vrm`, `.obj` (the rest pose) or `.rig.toml` (the skeleton). The file
-/// appears whole or not at all. A glTF keeps everything that its source had.
+/// Saves as `.glb`, `.gltf`, `.vrm`, `.obj` (the rest pose), `.bvh` (the first clip) or
+/// `.rig.toml` (the skeleton). The file appears whole or not at all. A glTF keeps everything that its source had.
 pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
     let bytes = match Format::of(path)? {
         Format::Obj => return save_posed(document, document.skeleton.rest(), Skinning::Linear, path),
         Format::Glb => gltf::write(document).and_then(gltf::Written::into_glb),
         Format::Gltf => gltf::write(document).map(gltf::Written::into_text),
+        Format::Bvh => bvh::write(document).map(String::into_bytes),
         Format::Rig => rig::write(document).map(String::into_bytes),
     };
     file::write_atomically(path, &bytes.map_err(|error| error.in_file(path))?)

@@ -121,3 +121,38 @@ fn a_bad_file_is_refused_with_its_name_place_and_cause() {
         assert!(error.contains(name) && error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_bvh_turns_in_the_order_of_its_channels() {
+    for (channels, tip) in [("Zrotation Xrotation", Vec3::Z), ("Xrotation Zrotation", Vec3::NEG_X)] {
+        let joints =
+            format!("ROOT a b{{ OFFSET 0 0 0\nCHANNELS 3 {channels} Xposition\nJOINT c\n{{\nOFFSET 0 1 0\n}}\n}}");
+        let text = format!("HIERARCHY\n{joints}\nMOTION\nFrames: 2\nFrame Time: .5\n0 0 0\n90 90 2,5\n");
+        let model = open_bytes("a.bvh", text).unwrap().document;
+        let posed = model.skeleton.model_pose(&model.clips[0].pose_at(&model.skeleton, 0.5));
+        assert!(posed.position(model.skeleton.find("c").unwrap()).abs_diff_eq(tip + Vec3::X * 2.5, 1e-5), "{channels}");
+    }
+}
+
+#[test]
+fn a_clip_comes_back_from_a_bvh() {
+    let model = mannequin().with_only_clip(1);
+    let saved = reopened(&model, "walk.bvh");
+    let hand = |model: &Document| {
+        let pose = model.clips[0].pose_at(&model.skeleton, 0.5);
+        model.skeleton.model_pose(&pose).position(model.skeleton.find("leftHand").unwrap())
+    };
+    assert!(hand(&model).distance(hand(&saved)) < 2e-3);
+}
+
+#[test]
+fn work_is_offered_only_once_its_window_has_gone() {
+    use recovery::{Notes, Shelf};
+    let (folder, notes) = (tempfile::tempdir().unwrap(), Notes { path: Some("a.glb".into()), pose: None });
+    let shelf = Shelf::new(folder.path()).unwrap();
+    shelf.keep(&mannequin(), &notes).unwrap();
+    assert!(Shelf::abandoned(folder.path()).is_none());
+    drop(shelf);
+    let (found, read) = Shelf::abandoned(folder.path()).unwrap();
+    assert_eq!((read, open(found.model()).unwrap().document.clips().len()), (notes, 3));
+}

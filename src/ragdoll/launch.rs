@@ -36,8 +36,8 @@ pub(crate) struct Launch {
     pub push: Vec3,
     /// About the centre of mass, in radians a second.
     pub spin: Vec3,
-    /// Chooses how it slumps.
-    pub seed: u64,
+    /// Chooses how it slumps. With none it keeps its balance.
+    pub seed: Option<u64>,
 }
 
 pub(super) struct Builder<'a> {
@@ -164,7 +164,8 @@ impl Builder<'_> {
             }
         }
         let size = f64::from(self.anatomy.size / self.anatomy.metre);
-        let slump = slump(bodies, joints, launch.seed);
+        let slump =
+            launch.seed.map_or_else(|| vec![Default::default(); bodies.len()], |seed| slump(bodies, joints, seed));
         // A figure in motion is off balance already, and that motion must be what carries on.
         let (moving, slumping) = (speed(bodies, &motions), speed(bodies, &slump).max(1e-12));
         let most = if moving > 0.01 * size { (0.3 * moving).min(SLUMP_SPEED * size) } else { SLUMP_SPEED * size };

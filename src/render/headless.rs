@@ -50,29 +50,17 @@ pub(super) fn with_context<T>(_: impl FnOnce(Arc<three_d::context::Context>) -> 
     Err(Error::new("pictures need OpenGL through EGL, which macOS does not have"))
 }
 
-/// A PNG of the editor's pose.
-pub(crate) fn picture(editor: &Editor, skinning: Skinning) -> Result<Vec<u8>> {
+pub(crate) fn with_renderer<T>(draw: impl FnOnce(&mut Renderer) -> Result<T>) -> Result<T> {
+    with_context(|gl| draw(&mut Renderer::new(gl)?))
+}
+
+/// Of the editor's pose.
+pub(crate) fn picture(editor: &Editor, skinning: Skinning) -> Result<image::RgbaImage> {
     let (document, poses) = (editor.document(), editor.poses());
     let forward = document.anatomy().map_or(Vec3::Z, |anatomy| anatomy.forward());
     let mut camera = Camera::facing(editor.rest_bounds(), forward);
     camera.frame(document.bounds(&poses[0]), PIXELS.x as f32 / PIXELS.y as f32);
     let options = Options { skinning, shows_skeleton: false, ..Options::default() };
     let list = Scene::default().draw(editor, &poses, &camera, PIXELS.as_vec2(), &options);
-    let pixels: Vec<[u8; 4]> = with_context(|gl| {
-        let mut renderer = Renderer::new(gl)?;
-        renderer.draw(&list, PIXELS.into());
-        Ok(renderer.target.iter().flat_map(|(_, picture)| picture.as_color_target(None).read()).collect())
-    })?;
-    let (colours, mut png) =
-        (pixels.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<_>>(), std::io::Cursor::new(Vec::new()));
-    image::write_buffer_with_format(
-        &mut png,
-        &colours,
-        PIXELS.x,
-        PIXELS.y,
-        image::ColorType::Rgb8,
-        image::ImageFormat::Png,
-    )
-    .map_err(Error::new)?;
-    Ok(png.into_inner())
+    with_renderer(|renderer| Ok(renderer.photograph(&list, PIXELS)))
 }

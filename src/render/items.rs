@@ -142,6 +142,24 @@ impl<'a> Ready<'a> {
         }
     }
 
+    /// Its depth alone, or its colour where it is nearest.
+    pub fn draw_ghost(&self, program: &Program, viewport: Viewport, write_mask: WriteMask) {
+        let Tint::Ghost(colour) = self.item.tint else { return };
+        self.bind_vertices(program);
+        self.bind_material(program);
+        program.set("baseColour", colour);
+        program.set("cutoff", -1.0);
+        program.set("winding", 1.0);
+        program.set("tint", 1);
+        let states = RenderStates {
+            write_mask,
+            blend: Blend::TRANSPARENCY,
+            depth_test: DepthTest::LessOrEqual,
+            cull: Cull::None,
+        };
+        program.draw_elements(states, viewport, &self.geometry.triangles);
+    }
+
     pub fn draw_wireframe(&self, context: &Context, program: &Program, viewport: Viewport) {
         let edges = self.geometry.edges(context, &self.item.mesh);
         self.bind_vertices(program);

@@ -17,7 +17,7 @@ use three_d::core::{
     RenderTargetMultisample, Texture2D, VertexBuffer, Viewport, Wrapping, WriteMask,
 };
 
-pub(crate) use headless::picture;
+pub(crate) use headless::{picture, with_renderer};
 use items::Ready;
 use uniforms::Uniforms;
 
@@ -97,6 +97,15 @@ impl Renderer {
             });
     }
 
+    /// Draws off the screen, and reads the picture back.
+    pub fn photograph(&mut self, list: &DrawList, pixels: glam::UVec2) -> image::RgbaImage {
+        self.draw(list, pixels.into());
+        let read: Vec<[u8; 4]> =
+            self.target.iter().flat_map(|(_, picture)| picture.as_color_target(None).read()).collect();
+        let opaque = read.into_iter().flat_map(|[r, g, b, _]| [r, g, b, u8::MAX]).collect();
+        image::RgbaImage::from_raw(pixels.x, pixels.y, opaque).unwrap_or_default()
+    }
+
     fn resize(&mut self, [width, height]: [u32; 2]) {
         if self.target.as_ref().is_none_or(|(_, picture)| [picture.width(), picture.height()] != [width, height]) {
             // SAFETY: a query with no side effect.
@@ -124,6 +133,20 @@ impl Renderer {
         };
         let Ok(_) = target.clear(ClearState::depth(1.0)).write::<Infallible>(|| {
             self.draw_backdrop(list, viewport);
+            Ok(())
+        });
+        for ghost in &list.ghosts {
+            let items: Vec<_> =
+                ghost.iter().map(|item| Ready::new(&self.context, &mut self.uploads, item, list.skinning)).collect();
+            let Ok(_) = target.clear(ClearState::depth(1.0)).write::<Infallible>(|| {
+                self.surface.use_depth_texture("shadowMap", &self.shadow_map);
+                for mask in [WriteMask::DEPTH, WriteMask::COLOR] {
+                    items.iter().for_each(|ready| ready.draw_ghost(&self.surface, viewport, mask));
+                }
+                Ok(())
+            });
+        }
+        let Ok(_) = target.clear(ClearState::depth(1.0)).write::<Infallible>(|| {
             self.surface.use_depth_texture("shadowMap", &self.shadow_map);
             items.iter().for_each(|ready| ready.draw_surface(&self.surface, viewport));
             self.plain.set("toClip", list.lens.to_clip);

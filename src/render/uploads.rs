@@ -17,7 +17,10 @@ use crate::view::FaceGroups;
 const MOST_PIXELS: u32 = 4096;
 
 /// Something made from shared data, for as long as that data lives.
-struct Cache<K, V, Variant = ()>(HashMap<(usize, Variant), (Weak<K>, Rc<V>, bool)>);
+struct Cache<K, V, Variant = ()>(HashMap<(usize, Variant), Entry<K, V>>);
+
+/// The source, what was made of it, and whether that has been asked for since the last sweep.
+type Entry<K, V> = (Weak<K>, Rc<V>, bool);
 
 impl<K, V, Variant> Default for Cache<K, V, Variant> {
     fn default() -> Self {

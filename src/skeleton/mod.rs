@@ -1,5 +1,7 @@
 //! Joints, limits, poses and forward kinematics.
 
+mod aiming;
+mod biped;
 mod frames;
 mod joint;
 mod limits;
@@ -11,6 +13,7 @@ use std::ops::{Index, Range};
 
 use glam::{Affine3A, Quat, Vec3};
 
+pub(crate) use biped::{Biped, Limb, Outline};
 pub(crate) use frames::{frame_with_x, level_frame};
 pub use joint::{Joint, JointId};
 pub use limits::Limits;
@@ -214,8 +217,13 @@ impl Skeleton {
 
     /// How far `joint` is turned from rest in `pose`.
     pub fn angles(&self, pose: &Pose, joint: JointId) -> Angles {
+        self.angles_of(joint, pose[joint].rotation)
+    }
+
+    /// The angles of a rotation in parent space.
+    pub(crate) fn angles_of(&self, joint: JointId, rotation: Quat) -> Angles {
         let frame = self.frame_in_parent(joint);
-        Angles::from_rotation(frame.inverse() * pose[joint].rotation * self[joint].rest.rotation.inverse() * frame)
+        Angles::from_rotation(frame.inverse() * rotation * self[joint].rest.rotation.inverse() * frame)
     }
 
     /// Turns `joint` to the nearest angles within its limits, and returns those.

@@ -1,14 +1,17 @@
 //! Boxes that ask or tell something.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
 
 use egui::{Align, Frame, Grid, Key, Layout, Modal, ScrollArea, TextEdit, Ui, WidgetInfo, WidgetType, vec2};
 
+use super::borrow::Borrowing;
 use super::files::{Next, Purpose};
 use super::status::sentence;
 use super::{Workbench, keys, theme, widgets};
 use crate::error::{Error, plain};
 use crate::formats::Format;
+use crate::formats::recovery::{Notes, Shelf};
 
 /// A folder lists this many entries at most.
 const MOST_LISTED: usize = 500;
@@ -19,6 +22,8 @@ pub(super) enum Dialog {
     Failure(String, Error),
     Unsaved(Next),
     Path(PathBox),
+    Borrow(Box<Borrowing>),
+    Recover(Arc<Shelf>, Notes),
 }
 
 /// A typed path, with a list of its folder, for systems that have no file dialog.
@@ -36,7 +41,7 @@ pub(super) fn frame(ui: &Ui) -> Frame {
 }
 
 /// Buttons at the right, given from right to left. Enter presses the first.
-fn choices(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
+pub(super) fn choices(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
     ui.add_space(8.0);
     let mut pressed = None;
     ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), Layout::right_to_left(Align::Center), |ui| {
@@ -89,6 +94,23 @@ impl Workbench {
                 match pressed {
                     Some(0) => self.save(ui, Some(next.clone())),
                     Some(1) => self.go_on(ui, next.clone()),
+                    _ => {}
+                }
+                return pressed.is_some();
+            }
+            Dialog::Borrow(borrowing) => return self.borrowing_box(ui, borrowing),
+            Dialog::Recover(shelf, notes) => {
+                let name = notes
+                    .path
+                    .as_deref()
+                    .and_then(Path::file_name)
+                    .map_or("a model".into(), |name| plain(&name.to_string_lossy()));
+                ui.heading(format!("Recover the unsaved changes to {name}?"));
+                ui.weak("Sinew stopped before they were saved. The file itself is as it was.");
+                let pressed = choices(ui, &["Recover", "Later", "Discard"]);
+                match pressed {
+                    Some(0) => self.recover(ui, shelf.clone(), notes.clone()),
+                    Some(2) => shelf.discard(),
                     _ => {}
                 }
                 return pressed.is_some();

@@ -9,11 +9,13 @@ use super::Workbench;
 use super::dialogs::{Dialog, PathBox};
 use super::rig_panel::Tool;
 use crate::document::Document;
-use crate::editor::Command;
+use crate::editor::script::Filing;
+use crate::editor::{Command, Done, Work};
+use crate::formats::film::FilmKind;
 use crate::formats::{self, Format, Opened};
 use crate::progress::Progress;
 
-pub(crate) const MODEL_ENDINGS: [&str; 5] = ["glb", "gltf", "vrm", "obj", "toml"];
+pub(crate) const MODEL_ENDINGS: [&str; 6] = ["glb", "gltf", "vrm", "obj", "bvh", "toml"];
 /// A system dialog that gives nothing sooner than this was never shown: there is none.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(600);
 
@@ -37,6 +39,11 @@ pub(super) enum Purpose {
     Save(Option<Next>),
     ExportSkeleton,
     ExportPose,
+    ExportClip,
+    /// A file to borrow a clip from.
+    Motion,
+    Script,
+    Film(FilmKind),
 }
 
 impl Purpose {
@@ -47,13 +54,21 @@ impl Purpose {
             Self::Save(_) => "Save as glTF",
             Self::ExportSkeleton => "Export the skeleton",
             Self::ExportPose => "Export the posed mesh",
+            Self::ExportClip => "Export the clip as BVH",
+            Self::Motion => "Borrow a clip from a file",
+            Self::Script => "Save the log as a script",
+            Self::Film(_) => "Export the clip as pictures",
         }
     }
 
     /// That of the file to be written; none for one to be read.
     pub fn ending(&self) -> Option<&'static str> {
         match self {
-            Self::Open | Self::Skeleton => None,
+            Self::Open | Self::Skeleton | Self::Motion => None,
+            Self::ExportClip => Some("bvh"),
+            Self::Script => Some("sinew"),
+            Self::Film(FilmKind::Gif) => Some("gif"),
+            Self::Film(_) => Some("png"),
             Self::Save(_) => Some("glb"),
             Self::ExportSkeleton => Some("rig.toml"),
             Self::ExportPose => Some("obj"),
@@ -67,13 +82,14 @@ impl Purpose {
             | (Self::ExportSkeleton, Ok(Format::Rig), _)
             | (Self::ExportPose, Ok(Format::Obj), _)
             | (.., None) => path,
+            (.., Some(ending)) if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending)) => path,
             (.., Some(ending)) => path.with_added_extension(ending),
         }
     }
 }
 
 impl Workbench {
-    fn has_unsaved_work(&self) -> bool {
+    pub(super) fn has_unsaved_work(&self) -> bool {
         self.editor.is_unsaved() || self.editor.has_unkeyed_edits()
     }
 
@@ -128,10 +144,7 @@ impl Workbench {
             if new.editor.rest_bounds().is_empty() {
                 new.rig.tool = Tool::Add;
             }
-            Ok(Box::new(move |bench: &mut Self, _: &Ui| {
-                (new.system_dialog, new.view.options) = (bench.system_dialog, bench.view.options);
-                *bench = new;
-            }))
+            Ok(Box::new(move |bench: &mut Self, _: &Ui| bench.replace_with(new)))
         });
     }
 
@@ -143,9 +156,14 @@ impl Workbench {
     pub(super) fn ask_for_path(&mut self, ui: &Ui, purpose: Purpose) {
         let (name, folder) = (self.name(), self.folder());
         let stem = name.strip_suffix(".rig.toml").or(name.rsplit_once('.').map(|(stem, _)| stem)).unwrap_or(&name);
-        let stem = if matches!(purpose, Purpose::ExportPose) { format!("{stem}-posed") } else { stem.to_owned() };
+        let stem = match purpose {
+            Purpose::ExportPose => format!("{stem}-posed"),
+            Purpose::Film(FilmKind::Sheet) => format!("{stem}-sheet"),
+            Purpose::Film(FilmKind::Sequence) => format!("{stem}-####"),
+            _ => stem.to_owned(),
+        };
         let name = purpose.ending().map(|ending| format!("{stem}.{ending}"));
-        let Some(system_dialog) = self.system_dialog else {
+        let Some(system_dialog) = self.host.system_dialog else {
             return self.dialog = Some(Dialog::Path(PathBox::new(purpose, folder, name)));
         };
         self.start_job(ui, "Choosing a file", move |_| {
@@ -164,7 +182,7 @@ impl Workbench {
                     }
                     Some((path, _)) => bench.use_path(ui, purpose, path),
                     None if is_missing => {
-                        bench.system_dialog = None;
+                        bench.host.system_dialog = None;
                         bench.dialog = Some(Dialog::Path(PathBox::new(purpose, folder, name)));
                     }
                     None => {}
@@ -176,13 +194,10 @@ impl Workbench {
     pub(super) fn use_path(&mut self, ui: &Ui, purpose: Purpose, path: PathBuf) {
         match purpose {
             Purpose::Open => self.go_on(ui, Next::Open(path)),
-            Purpose::Skeleton => self.start_rigging(ui, move |document, progress| {
-                let mut opened = Opened { document: document.clone(), warnings: Vec::new() };
-                formats::add_skeleton(&mut opened, &path, progress)?;
-                *document = opened.document;
-                Ok(opened.warnings)
-            }),
-            Purpose::Save(_) | Purpose::ExportSkeleton | Purpose::ExportPose => self.write(ui, purpose, path),
+            Purpose::Skeleton => self.start_work(ui, Work::TakeSkeleton(path)),
+            Purpose::Motion => self.start_borrowing(ui, path),
+            Purpose::Film(_) => self.export_film(ui, path),
+            _ => self.write(ui, purpose, path),
         }
     }
 
@@ -202,13 +217,16 @@ impl Workbench {
         }
         let (mut document, revision, owes_weights) =
             (self.editor.document().clone(), self.editor.revision(), self.editor.owes_weights());
-        let (pose, skinning) = (self.editor.poses().swap_remove(0), self.view.options.skinning);
+        let (pose, skinning) = (self.editor.exact_pose(), self.view.options.skinning);
+        let (script, clip) = (self.editor.log.script(), self.editor.clock().clip.unwrap_or(0));
         self.start_job(ui, "Saving", move |progress| {
             if owes_weights {
                 document.weigh(progress)?;
             }
             match purpose {
                 Purpose::ExportPose => formats::save_posed(&document, &pose, skinning, &path)?,
+                Purpose::Script => formats::file::write_atomically(&path, script.as_bytes())?,
+                Purpose::ExportClip => formats::save(&document.with_only_clip(clip), &path)?,
                 _ => formats::save(&document, &path)?,
             }
             Ok(Box::new(move |bench: &mut Self, ui: &Ui| {
@@ -218,7 +236,10 @@ impl Workbench {
                 bench.tell(&format!("Saved {}{unkeyed}", path.display()));
                 if let Purpose::Save(next) = purpose {
                     let is_current = bench.editor.revision() == revision;
-                    bench.editor.settle_weights(revision, owes_weights.then_some(document));
+                    if is_current && owes_weights {
+                        bench.run(Command::Reweigh(Done(Some(Box::new(document)))));
+                    }
+                    bench.editor.log.note(&Filing::Save(path.clone()));
                     bench.editor.mark_saved(if is_current { bench.editor.revision() } else { revision });
                     bench.path = Some(path);
                     if let Some(next) = next {

@@ -7,8 +7,7 @@ use egui::{Modal, ProgressBar, Ui};
 
 use super::dialogs::Dialog;
 use super::{Tab, Workbench};
-use crate::document::Document;
-use crate::editor::Command;
+use crate::editor::{Command, Done, Work};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 
@@ -96,22 +95,25 @@ impl Workbench {
         }
     }
 
-    /// Changes a copy of the document, and takes the result as one undo step.
-    pub(super) fn start_rigging(
-        &mut self,
-        ui: &Ui,
-        change: impl FnOnce(&mut Document, &Progress) -> Result<Vec<String>> + Send + 'static,
-    ) {
+    /// Does `work` on a copy of the document, and takes the result as one undo step.
+    pub(super) fn start_work(&mut self, ui: &Ui, work: Work) {
         let mut document = self.editor.document().clone();
-        self.start_job(ui, "Rigging", move |progress| {
-            let notes = change(&mut document, progress)?;
+        self.start_job(ui, if work.is_rigging() { "Rigging" } else { "Making the clip" }, move |progress| {
+            let notes = work.run(&mut document, progress)?;
             Ok(Box::new(move |bench: &mut Workbench, _: &Ui| {
-                let joints = document.skeleton().joints().count();
-                bench.run(Command::Adopt(Box::new(document)));
-                (bench.notes, bench.tab) = (notes, Tab::Rig);
-                bench.tell(&format!(
-                    "Skinned to {joints} joints. Drag any that is misplaced, or press R to let it fall."
-                ));
+                let (joints, is_rigging) = (document.skeleton().joints().count(), work.is_rigging());
+                bench.run(Command::Work(work, Done(Some(Box::new(document)))));
+                bench.notes = notes;
+                if is_rigging {
+                    bench.tab = Tab::Rig;
+                    bench.tell(&format!(
+                        "Skinned to {joints} joints. Drag any that is misplaced, or press R to let it fall."
+                    ));
+                } else {
+                    bench.run(Command::Ragdoll(false));
+                    bench.run(Command::Play(true));
+                    bench.view.is_following = true;
+                }
             }))
         });
     }
@@ -125,8 +127,10 @@ impl Workbench {
         self.start_job(ui, "Weighting", move |progress| {
             let notes = document.weigh(progress);
             Ok(Box::new(move |bench: &mut Workbench, _: &Ui| {
-                bench.editor.settle_weights(revision, notes.is_ok().then_some(document));
-                bench.notes = notes.unwrap_or_else(|error| vec![error.to_string()]);
+                if bench.editor.revision() == revision {
+                    bench.run(Command::Reweigh(Done(notes.is_ok().then(|| Box::new(document)))));
+                    bench.notes = notes.unwrap_or_else(|error| vec![error.to_string()]);
+                }
             }))
         });
         self.job.iter_mut().for_each(|job| job.is_blocking = false);

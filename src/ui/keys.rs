@@ -4,8 +4,8 @@ use egui::{Event, Key, Modifiers, Ui};
 
 use super::dialogs::Dialog;
 use super::files::{Next, Purpose};
-use super::{Tab, Workbench};
-use crate::editor::{Command, Rig, Simulate};
+use super::{TABS, Tab, Workbench};
+use crate::editor::{ClipEdit, ClipId, Command, FRAME, Rig, Simulate};
 use crate::math::Axis;
 
 /// Degrees for each press, and with Shift.
@@ -30,6 +30,9 @@ pub(super) const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("Q, E", "Twist"),
             ("Shift", "Fine steps"),
             ("Backspace", "Reset the joint; with Shift, the pose"),
+            ("P", "Pin the joint in place, or free it"),
+            ("M", "Mirror the pose"),
+            ("Ctrl+C, Ctrl+V", "Copy and paste it; with Shift, copy the clip"),
             ("/", "Search the joints"),
         ],
     ),
@@ -38,8 +41,9 @@ pub(super) const HELP: [(&str, &[(&str, &str)]); 4] = [
         &[
             ("Space", "Play or pause"),
             ("C", "Next clip; with Shift, the previous"),
-            (", and .", "A frame back and on"),
+            (", and .", "A frame back and on; with Shift, a key"),
             ("K", "Key the pose"),
+            ("N", "Add a predicted frame; held, record"),
             ("R", "Ragdoll on or off"),
             ("B", "Bake the last fall into a clip"),
         ],
@@ -47,12 +51,12 @@ pub(super) const HELP: [(&str, &[(&str, &str)]); 4] = [
     (
         "View",
         &[
-            ("Drag", "Orbit; with Shift, pan"),
+            ("Drag", "Orbit; with Shift, pan. On a joint, move it"),
             ("Wheel, + and -", "Zoom"),
             ("W, A, S, D", "Orbit"),
             ("F, Home", "Frame the selection, or everything"),
             ("X", "Show or hide the skeleton"),
-            ("1, 2, 3", "The Pose, Physics and Rig panels"),
+            ("1 to 4", "The panels"),
         ],
     ),
     (
@@ -61,7 +65,8 @@ pub(super) const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("Ctrl+O, Ctrl+S", "Open, save"),
             ("Ctrl+Shift+S", "Save as"),
             ("Ctrl+Z", "Undo; with Shift, redo"),
-            ("Delete", "Delete the joint, in the Rig panel"),
+            ("Delete", "Delete the chosen keys, or in Rig the joint"),
+            ("L", "The log"),
             ("Tab", "Move through the controls"),
             ("Escape", "Leave the controls, or select nothing"),
             ("F1", "This list"),
@@ -81,6 +86,19 @@ impl Workbench {
             _ => None,
         };
         let is_typing = ui.text_edit_focused();
+        if self.editor.is_recording() && !ui.input(|input| input.key_down(Key::N)) {
+            self.run(Command::Record(false));
+        }
+        for event in ui.input(|input| input.events.clone()).into_iter().filter(|_| !is_typing) {
+            match event {
+                Event::Copy => self.copy(ui, ui.input(|input| input.modifiers.shift)),
+                Event::Paste(text) => {
+                    let outcome = self.editor.paste(&text);
+                    self.is_key_owed |= self.report(outcome);
+                }
+                _ => {}
+            }
+        }
         let has_control = ui.memory(|memory| memory.focused().is_some()) || egui::Popup::is_any_open(ui);
         for (key, modifiers, is_repeat) in ui.input(|input| input.events.iter().filter_map(press).collect::<Vec<_>>()) {
             // A control that Tab has reached keeps the keys that work it.
@@ -90,7 +108,7 @@ impl Workbench {
             );
             match modifiers.command {
                 true if !is_typing || !matches!(key, Key::Z | Key::Y) => self.command_key(ui, key, modifiers),
-                false if !is_typing && !modifiers.alt && !(has_control && is_the_controls) => {
+                false if !(is_typing || modifiers.alt || has_control && is_the_controls) => {
                     self.plain_key(key, modifiers.shift, is_repeat)
                 }
                 _ => {}
@@ -111,7 +129,6 @@ impl Workbench {
     }
 
     fn plain_key(&mut self, key: Key, is_shifted: bool, is_repeat: bool) {
-        const FRAME: f32 = 1.0 / 30.0;
         const ORBIT: f32 = 0.13;
         let (selected, clock) = (self.editor.selected(), *self.editor.clock());
         if let Some(&(_, axis, sign)) = TURNS.iter().find(|turn| turn.0 == key) {
@@ -124,6 +141,10 @@ impl Workbench {
             Key::CloseBracket | Key::PageDown => Command::SelectNext(1),
             Key::OpenBracket | Key::PageUp => Command::SelectNext(-1),
             Key::Period if self.editor.session().is_some() => Command::Simulate(Simulate::Step),
+            Key::Period | Key::Comma if is_shifted => return self.jump_to_key(key == Key::Period),
+            Key::N if is_repeat && self.editor.is_recording() => return,
+            Key::N if is_repeat => Command::Record(true),
+            Key::N => Command::AddFrame,
             Key::Period => Command::Seek(((clock.time / FRAME).round() + 1.0) * FRAME),
             Key::Comma => Command::Seek(((clock.time / FRAME).round() - 1.0) * FRAME),
             Key::A | Key::D => {
@@ -149,6 +170,15 @@ impl Workbench {
                 Some(joint) => Command::Rig(Rig::Delete(joint)),
                 None => return,
             },
+            Key::Delete if self.tab == Tab::Animate && !self.animate.keys.is_empty() => {
+                return self.edit_clip(ClipEdit::DeleteKeys(self.animate.keys.clone()));
+            }
+            Key::P => match selected {
+                Some(joint) => Command::Pin(joint, self.editor.pins().all(|pin| pin.0 != joint)),
+                None => return self.tell("Select a hand or a foot to pin first"),
+            },
+            Key::M => Command::MirrorPose,
+            Key::L => return self.shows_log ^= true,
             Key::Escape => Command::Select(None),
             Key::R => return self.toggle_ragdoll(),
             Key::Space => return self.toggle_play(),
@@ -158,15 +188,17 @@ impl Workbench {
                 // The rest pose comes round between the last clip and the first.
                 let places = self.editor.document().clips().len() + 1;
                 let next = (clock.clip.map_or(0, |clip| clip + 1) + if is_shifted { places - 1 } else { 1 }) % places;
-                Command::ChooseClip(next.checked_sub(1))
+                Command::ChooseClip(next.checked_sub(1).map(ClipId))
             }
             Key::F => return self.view.frame(true),
             Key::Home => return self.view.frame(false),
             Key::X => return self.view.options.shows_skeleton ^= true,
             Key::Slash => return self.tree.wants_focus = true,
-            Key::Num1 => return self.set_tab(Tab::Pose),
-            Key::Num2 => return self.set_tab(Tab::Physics),
-            Key::Num3 => return self.set_tab(Tab::Rig),
+            _ if let Some(tab) =
+                key.name().parse::<usize>().ok().and_then(|number| TABS.get(number.wrapping_sub(1))) =>
+            {
+                return self.set_tab(tab.0);
+            }
             Key::F1 => return self.dialog = Some(Dialog::Keys),
             _ => return,
         };

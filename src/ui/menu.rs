@@ -6,7 +6,8 @@ use super::Workbench;
 use super::dialogs::Dialog;
 use super::files::{Next, Purpose};
 use super::viewport::{COLOURINGS, SKINNINGS};
-use crate::editor::Command;
+use crate::editor::{ClipEdit, Command};
+use crate::formats::film::FilmKind;
 
 fn item(ui: &mut Ui, label: &str, keys: &str, is_enabled: bool) -> bool {
     ui.add_enabled(is_enabled, Button::new(label).shortcut_text(keys)).clicked()
@@ -48,7 +49,11 @@ impl Workbench {
         if item(ui, "Take a skeleton from…", "", has_mesh) {
             self.ask_for_path(ui, Purpose::Skeleton);
         }
+        if item(ui, "Borrow a clip from…", "", has_joints) {
+            self.ask_for_path(ui, Purpose::Motion);
+        }
         ui.separator();
+        let has_clip = self.editor.clip().is_some();
         if item(ui, "Save", "Ctrl+S", true) {
             self.save(ui, None);
         }
@@ -56,6 +61,10 @@ impl Workbench {
             ("Save as…", "Ctrl+Shift+S", true, Purpose::Save(None)),
             ("Export the skeleton…", "", has_joints, Purpose::ExportSkeleton),
             ("Export the posed mesh…", "", has_mesh, Purpose::ExportPose),
+            ("Export the clip as BVH…", "", has_clip, Purpose::ExportClip),
+            ("Export the clip as a GIF…", "", has_clip, Purpose::Film(FilmKind::Gif)),
+            ("Export it as numbered PNGs…", "", has_clip, Purpose::Film(FilmKind::Sequence)),
+            ("Export a contact sheet…", "", has_clip, Purpose::Film(FilmKind::Sheet)),
         ];
         for (label, keys, is_enabled, purpose) in saves {
             if item(ui, label, keys, is_enabled) {
@@ -75,13 +84,14 @@ impl Workbench {
             ("Redo", "Ctrl+Shift+Z", editor.can_redo().then_some(Command::Redo)),
             ("Reset the joint", "Backspace", editor.selected().map(Command::ResetJoint)),
             ("Reset the pose", "Shift+Backspace", editor.has_unkeyed_edits().then_some(Command::ResetPose)),
+            ("Mirror the pose", "M", Some(Command::MirrorPose)),
             ("Key the pose", "K", Some(Command::Key)),
             ("Key it in a new clip", "", Some(Command::KeyInNewClip("clip".into()))),
-            ("Delete the clip", "", clip.map(Command::DeleteClip)),
+            ("Delete the clip", "", clip.map(|_| Command::Edit(ClipEdit::Delete))),
             ("Infer all limits again", "", Some(Command::InferLimits(None))),
         ];
         for (at, (label, keys, command)) in entries.into_iter().enumerate() {
-            if matches!(at, 2 | 4 | 7) {
+            if matches!(at, 2 | 5 | 8) {
                 ui.separator();
             }
             if let Some(command) = command.clone().filter(|_| item(ui, label, keys, true)) {
@@ -90,6 +100,15 @@ impl Workbench {
                 item(ui, label, keys, false);
             }
         }
+        ui.separator();
+        for (label, keys, is_clip) in [("Copy the pose", "Ctrl+C", false), ("Copy the clip", "Ctrl+Shift+C", true)] {
+            if item(ui, label, keys, !is_clip || clip.is_some()) {
+                self.copy(ui, is_clip);
+            }
+        }
+        if item(ui, "Paste", "Ctrl+V", true) {
+            ui.send_viewport_cmd(egui::ViewportCommand::RequestPaste);
+        }
     }
 
     fn view_menu(&mut self, ui: &mut Ui) {
@@ -97,6 +116,7 @@ impl Workbench {
         ui.checkbox(&mut options.shows_skeleton, "Show the skeleton");
         ui.checkbox(&mut options.shows_wireframe, "Show the wireframe");
         ui.checkbox(&mut options.shows_bodies, "Show the ragdoll's bodies");
+        ui.checkbox(&mut self.shows_log, "Show the log");
         ui.separator();
         COLOURINGS
             .into_iter()

@@ -1,14 +1,20 @@
 //! The panels, keys and pointer. They know no window or GL, so they are tested with no screen.
 
+mod animate_panel;
+mod borrow;
 mod dialogs;
+mod dope_sheet;
+mod export;
 mod files;
 mod gizmo;
 mod jobs;
 mod keys;
+mod log;
 mod menu;
 mod physics_panel;
 mod pointer;
 mod pose_panel;
+mod recovery;
 mod rig_panel;
 mod status;
 #[cfg(test)]
@@ -27,7 +33,8 @@ use egui::{CentralPanel, Panel, Ui};
 
 pub(crate) use files::MODEL_ENDINGS;
 
-use crate::editor::{Command, Editor};
+use crate::editor::script::Filing;
+use crate::editor::{Command, Done, Editor, Work};
 use crate::error::plain;
 use crate::formats::Opened;
 use crate::view::DrawList;
@@ -36,8 +43,22 @@ use crate::view::DrawList;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Tab {
     Pose,
+    Animate,
     Physics,
     Rig,
+}
+
+const TABS: [(Tab, &str); 4] =
+    [(Tab::Pose, "Pose"), (Tab::Animate, "Animate"), (Tab::Physics, "Physics"), (Tab::Rig, "Rig")];
+
+/// Blocks until the user has chosen a file. It is given a folder, and for saving a name.
+type SystemDialog = fn(&Path, Option<&str>) -> Option<PathBuf>;
+
+/// What only a real window can do.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Host {
+    pub system_dialog: Option<SystemDialog>,
+    pub photograph: Option<fn(&DrawList, glam::UVec2) -> image::RgbaImage>,
 }
 
 /// The open model and everything round it.
@@ -57,13 +78,21 @@ pub(crate) struct Workbench {
     is_closing: bool,
     /// Whether anything moved in the last frame. Time spent idle must not be played.
     was_moving: bool,
-    /// Blocks until the user has chosen a file. It is given a folder, and for saving a name.
-    pub system_dialog: Option<fn(&Path, Option<&str>) -> Option<PathBuf>>,
+    /// Whether the pose has been changed, and auto-key has yet to key it.
+    is_key_owed: bool,
+    animate: animate_panel::Choices,
+    sheet: dope_sheet::Sheet,
+    shows_log: bool,
+    export: Option<export::Export>,
+    recovery: Option<recovery::Recovery>,
+    pub host: Host,
 }
 
 impl Workbench {
     pub fn new(opened: Opened, path: Option<PathBuf>) -> Self {
-        let editor = Editor::new(opened.document);
+        let unnamed = if opened.document.parts.is_empty() { Filing::New } else { Filing::Mannequin };
+        let mut editor = Editor::new(opened.document);
+        editor.log.note(&path.clone().map_or(unnamed, Filing::Open));
         let mut made = Self {
             view: viewport::View::new(&editor),
             editor,
@@ -78,10 +107,28 @@ impl Workbench {
             job: None,
             is_closing: false,
             was_moving: false,
-            system_dialog: None,
+            is_key_owed: false,
+            animate: animate_panel::Choices::default(),
+            sheet: dope_sheet::Sheet::default(),
+            shows_log: false,
+            export: None,
+            recovery: None,
+            host: Host::default(),
         };
         made.suit_tab();
         made
+    }
+
+    /// Notes in the log that the model was opened with this skeleton.
+    pub fn note_skeleton(&mut self, path: PathBuf) {
+        self.run(Command::Work(Work::TakeSkeleton(path), Done(Some(Box::new(self.editor.document().clone())))));
+    }
+
+    /// Puts another model in this window.
+    fn replace_with(&mut self, new: Self) {
+        let old = std::mem::replace(self, new);
+        (self.host, self.view.options, self.recovery, self.shows_log) =
+            (old.host, old.view.options, old.recovery, old.shows_log);
     }
 
     fn name(&self) -> String {
@@ -101,7 +148,16 @@ impl Workbench {
 
     /// Applies a command, and shows what it has to say. Returns whether it worked.
     fn run(&mut self, command: Command) -> bool {
+        use Command::{Drag, MirrorPose, Reach, ResetJoint, SetAngles, SetShift, Turn};
+        self.is_key_owed |= matches!(
+            command,
+            SetAngles(..) | Turn(..) | SetShift(_) | Reach(..) | Drag(..) | MirrorPose | ResetJoint(_)
+        );
         let outcome = self.editor.apply(command);
+        self.report(outcome)
+    }
+
+    fn report(&mut self, outcome: crate::error::Result<Option<String>>) -> bool {
         match &outcome {
             Ok(Some(note)) => self.tell(note),
             Ok(None) => {}
@@ -128,6 +184,14 @@ impl Workbench {
         Panel::top("menu").frame(theme::bar()).show_inside(ui, |ui| self.menu(ui));
         Panel::bottom("status").frame(theme::bar()).show_inside(ui, |ui| self.status_line(ui));
         Panel::bottom("timeline").frame(theme::panel()).show_inside(ui, |ui| self.timeline(ui));
+        if self.tab == Tab::Animate {
+            let sheet = Panel::bottom("sheet")
+                .frame(theme::sheet())
+                .resizable(true)
+                .default_size(150.0)
+                .size_range(80.0..=480.0);
+            sheet.show_inside(ui, |ui| self.dope_sheet(ui));
+        }
         Panel::left("joints")
             .frame(theme::panel())
             .default_size(215.0)
@@ -136,16 +200,27 @@ impl Workbench {
         Panel::right("inspector")
             .frame(theme::panel())
             .resizable(false)
-            .exact_size(304.0)
+            .exact_size(324.0)
             .show_inside(ui, |ui| self.inspector(ui));
         let is_following = CentralPanel::default()
             .frame(egui::Frame::NONE)
             .show_inside(ui, |ui| self.viewport(ui, seconds, paint))
             .inner;
+        self.log_window(ui);
         self.show_dialog(ui);
-
-        self.editor.set_gesture(ui.input(|input| input.pointer.any_down()) || keys::is_turning(ui));
+        let is_in_gesture = ui.input(|input| input.pointer.any_down()) || keys::is_turning(ui);
+        if !is_in_gesture
+            && std::mem::take(&mut self.is_key_owed)
+            && self.animate.is_auto_keying
+            && self.editor.has_unkeyed_edits()
+        {
+            self.editor.join_next();
+            self.run(Command::Key);
+        }
+        self.editor.set_gesture(is_in_gesture);
         self.start_owed_weights(ui);
+        self.draw_export(ui);
+        self.keep_work(ui);
         self.was_moving = self.editor.tick(0.0) || is_following;
         if self.was_moving {
             ui.request_repaint();
@@ -163,11 +238,12 @@ impl Workbench {
 
     fn inspector(&mut self, ui: &mut Ui) {
         let mut tab = self.tab;
-        if widgets::segments(ui, &mut tab, &[(Tab::Pose, "Pose"), (Tab::Physics, "Physics"), (Tab::Rig, "Rig")]) {
+        if widgets::segments(ui, &mut tab, &TABS) {
             self.set_tab(tab);
         }
         egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {
             Tab::Pose => self.pose_panel(ui),
+            Tab::Animate => self.animate_panel(ui),
             Tab::Physics => self.physics_panel(ui),
             Tab::Rig => self.rig_panel(ui),
         });

@@ -24,11 +24,20 @@ pub(super) struct Choices {
     fps: f32,
     is_reduced: bool,
     error_millimetres: f32,
+    /// Whether a spliced fall goes back into its clip, and at what time of that.
+    resume: (bool, f32),
 }
 
 impl Default for Choices {
     fn default() -> Self {
-        Self { click: Click::Shove, shove: 1.5, fps: 60.0, is_reduced: false, error_millimetres: 5.0 }
+        Self {
+            click: Click::Shove,
+            shove: 1.5,
+            fps: 60.0,
+            is_reduced: false,
+            error_millimetres: 5.0,
+            resume: (false, 0.0),
+        }
     }
 }
 
@@ -151,6 +160,26 @@ impl Workbench {
             if seconds > 0.0 { format!("Bake {seconds:.1} s into a clip") } else { "Bake into a clip".to_owned() };
         if buttons(ui, &[(&label, "What was just simulated becomes a new clip (B)", seconds > 0.0)]).is_some() {
             self.run(self.physics.bake());
+        }
+        let Some((clip, start)) = self.editor.fall_origin().filter(|_| seconds > 0.0) else { return };
+        let (choices, length) = (&mut self.physics, clip.seconds());
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut choices.resume.0, "Then get up, and go on from");
+            ui.add_enabled_ui(choices.resume.0, |ui| {
+                number(ui, "Time to go on from", ui.available_width(), &mut choices.resume.1, |field| {
+                    field.range(0.0..=length).speed(0.01).suffix(" s").fixed_decimals(2)
+                })
+            });
+        });
+        let tip = format!("A new clip: \"{}\" up to {start:.2} s, and then this fall", crate::error::plain(&clip.name));
+        if buttons(ui, &[("Splice onto its clip", &tip, true)]).is_some() {
+            let error = choices.is_reduced.then_some(choices.error_millimetres / 1000.0);
+            let splice = Command::Splice {
+                fps: choices.fps,
+                error,
+                resume: choices.resume.0.then_some(choices.resume.1.min(length)),
+            };
+            self.run(splice);
         }
     }
 

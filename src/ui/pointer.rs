@@ -24,6 +24,8 @@ pub(super) enum Drag {
     /// In the plane through this place that faces the camera.
     Body(Vec3),
     Joint(JointId, Vec3),
+    /// The same, with its limb following.
+    Limb(JointId, Vec3),
     Brush,
 }
 
@@ -115,12 +117,15 @@ impl Workbench {
             self.view.is_following = true;
             return self.run(Command::Simulate(Simulate::Grab(touch))).then_some(Drag::Body(touch.place));
         }
-        if self.is_placing_joints() {
+        if self.is_placing_joints() || self.tab != Tab::Rig {
             let (joint, _) = self.joint_at(sight, pointer).filter(|found| found.1.is_none())?;
             self.run(Command::Select(Some(joint)));
-            return Some(Drag::Joint(joint, sight.model.position(joint)));
+            return Some(if self.tab == Tab::Rig { Drag::Joint } else { Drag::Limb }(
+                joint,
+                sight.model.position(joint),
+            ));
         }
-        (self.tab == Tab::Rig && self.surface_at(sight, pointer).is_some()).then_some(Drag::Brush)
+        self.surface_at(sight, pointer).map(|_| Drag::Brush)
     }
 
     fn continue_drag(&mut self, sight: &Sight, drag: Drag, pointer: Pos2, moved: Vec2, is_shifted: bool) {
@@ -144,6 +149,7 @@ impl Workbench {
                     .unwrap_or(place);
                 Command::Rig(Rig::Move { joint, place, is_mirrored: self.rig.is_mirrored })
             }),
+            Drag::Limb(joint, through) => in_plane(through).map(|place| Command::Drag(joint, place)),
             Drag::Brush => self.dab(sight, pointer),
         };
         if let Some(command) = command {

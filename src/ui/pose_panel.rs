@@ -28,21 +28,27 @@ impl Workbench {
             Some(joint) if self.editor.document().skeleton().base() == Some(joint) => self.placement(ui, joint),
             Some(joint) => {
                 self.angle_rows(ui, joint);
+                self.place_rows(ui, joint);
                 self.limit_rows(ui, joint);
             }
             None => {
                 heading(ui, "Joint");
-                hint(ui, "Click a joint in the viewport or in the tree, or press ] to step through them.");
+                hint(ui, "Click a joint in the viewport or in the tree, or step through them with the bracket keys.");
+                hint(ui, "Drag a joint, and its limb follows.");
             }
         }
         self.vertex_rows(ui);
-        if let Some((at, clip)) = self.editor.clock().clip.zip(self.editor.clip()) {
-            heading(ui, "Clip");
-            let (name, summary) = (clip.name.clone(), format!("{:.2} s, {} keys", clip.seconds(), clip.key_count()));
-            if let Some(name) = row(ui, "Name", theme::TEXT, |ui| widgets::name_field(ui, ("clip name", at), &name)) {
-                self.run(Command::RenameClip(at, name));
-            }
-            hint(ui, &summary);
+    }
+
+    fn place_rows(&mut self, ui: &mut Ui, joint: JointId) {
+        heading(ui, "Reach");
+        let mut place = self.editor.document().skeleton().model_pose(&self.editor.keyed_pose()).position(joint);
+        if widgets::vector(ui, "Place", &mut place, 0.002 * self.editor.rest_bounds().size()) {
+            self.run(Command::Drag(joint, place));
+        }
+        let mut is_pinned = self.editor.pins().any(|pin| pin.0 == joint);
+        if ui.checkbox(&mut is_pinned, "Pinned").on_hover_text("It stays here while the rest is moved (P)").changed() {
+            self.run(Command::Pin(joint, is_pinned));
         }
     }
 

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use super::widgets::{self, buttons, heading, hint, number, row, segments, slider};
 use super::{Workbench, theme};
 use crate::document::Brush;
-use crate::editor::{Command, Rig};
+use crate::editor::{Command, Rig, Work};
 use crate::error::plain;
 use crate::math::Transform;
 use crate::rigging::Template;
@@ -69,13 +69,13 @@ impl Workbench {
             if let Some(template) =
                 buttons(ui, &entries).map(|pressed| [None, Some(Template::Biped), Some(Template::Quadruped)][pressed])
             {
-                self.start_rigging(ui, move |document, progress| document.find_skeleton(template, progress));
+                self.start_work(ui, Work::FindSkeleton(template));
             }
         } else {
             heading(ui, "Mesh");
             if buttons(ui, &[("Grow a mesh round the skeleton", "As thick as the joints' radii", has_joints)]).is_some()
             {
-                self.start_rigging(ui, |document, progress| document.grow_mesh(progress));
+                self.start_work(ui, Work::GrowMesh);
             }
         }
         if has_mesh && !has_joints {
@@ -106,7 +106,7 @@ impl Workbench {
                 },
             );
             if buttons(ui, &[("Compute automatic weights", "Replaces all weights", !is_automatic)]).is_some() {
-                self.start_rigging(ui, |document, progress| document.weigh(progress));
+                self.start_work(ui, Work::Weigh);
             }
         }
     }

@@ -27,6 +27,7 @@ impl Workbench {
 
     fn mode(&self) -> &'static str {
         match self.editor.session() {
+            Some(_) if self.editor.is_recording() => "Recording",
             Some(session) if session.is_paused => "Ragdoll, paused",
             Some(session) if session.is_asleep() => "Ragdoll, at rest",
             Some(_) => "Ragdoll",
@@ -39,13 +40,14 @@ impl Workbench {
 
     fn advice(&self) -> &'static str {
         match self.tab {
+            _ if self.editor.is_recording() => "Grab and fling the figure. Let go of N to key it all.",
             _ if self.editor.session().is_some() => {
                 "Drag to grab, click to shove, Ctrl+click to pin. B bakes a clip, and R returns to the pose."
             }
             Tab::Rig => self.rig.tool.advice(),
             _ if self.editor.has_unkeyed_edits() => "The pose is not keyed yet: K keys it.",
             _ if self.editor.selected().is_some() => {
-                "Drag a handle, or turn the joint with the arrow keys, Q and E. R lets it fall."
+                "Drag the joint or a handle, or turn it with the arrow keys, Q and E. R lets it fall."
             }
             _ => "Click a joint to pose it, or press R to let it fall. F1 lists the keys.",
         }

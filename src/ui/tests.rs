@@ -148,3 +148,59 @@ fn an_idle_window_asks_for_no_more_frames() {
     press(&mut screen, Modifiers::NONE, &[Key::Space]);
     assert!(screen.try_run().is_err());
 }
+
+fn drag(screen: &mut Screen, from: egui::Pos2, by: egui::Vec2) {
+    screen.hover_at(from);
+    screen.step();
+    screen.drag_at(from);
+    for share in [0.0, 0.5, 1.0] {
+        screen.hover_at(from + by * share);
+        screen.run_steps(2);
+    }
+    screen.drop_at(from + by);
+    settle(screen);
+}
+
+#[test]
+fn auto_key_keys_a_turn_and_one_undo_takes_back_both() {
+    let mut screen = screen();
+    click(&mut screen, "head");
+    click(&mut screen, "Animate");
+    click(&mut screen, "Auto-key");
+    press(&mut screen, Modifiers::NONE, &[Key::E]);
+    assert!(editor(&screen).clip().is_some() && !editor(&screen).has_unkeyed_edits());
+    press(&mut screen, Modifiers::COMMAND, &[Key::Z]);
+    assert!(editor(&screen).clip().is_none() && !editor(&screen).has_unkeyed_edits());
+}
+
+#[test]
+fn a_key_is_dragged_in_the_dope_sheet() {
+    let mut screen = screen();
+    press(&mut screen, Modifiers::NONE, &[Key::K, Key::Num2]);
+    let sheet = screen.get_by_label("Dope sheet").rect();
+    // The sheet shows two seconds, between the names and a margin.
+    let (zero, second) = (sheet.min + egui::vec2(209.0, 27.0), (sheet.width() - 217.0) / 2.0);
+    drag(&mut screen, zero, egui::Vec2::X * second);
+    assert_eq!(editor(&screen).clip().unwrap().key_times(None), [1.0]);
+}
+
+#[test]
+fn work_from_a_crashed_window_is_recovered_with_its_unkeyed_pose() {
+    let (mut crashed, folder) = (screen(), tempfile::tempdir().unwrap());
+    crashed.state_mut().keep_work_in(folder.path().into());
+    press(&mut crashed, Modifiers::NONE, &[Key::K, Key::OpenBracket, Key::ArrowUp]);
+    while !std::fs::read_dir(folder.path()).unwrap().any(|shelf| shelf.unwrap().path().join("notes.json").exists()) {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        crashed.step();
+    }
+    drop(crashed);
+    let mut screen = screen();
+    while screen.state().dialog.is_none() {
+        screen.state_mut().keep_work_in(folder.path().into());
+    }
+    settle(&mut screen);
+    click(&mut screen, "Recover");
+    press(&mut screen, Modifiers::NONE, &[Key::OpenBracket]);
+    assert!(editor(&screen).is_unsaved() && editor(&screen).document().clips().len() == 4);
+    assert_eq!(angles(&screen), [0.0, 5.0, 0.0]);
+}

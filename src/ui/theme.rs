@@ -68,3 +68,8 @@ pub(super) fn panel() -> Frame {
 pub(super) fn card() -> Frame {
     Frame::NONE.fill(BAR.gamma_multiply(0.9)).corner_radius(6).inner_margin(5)
 }
+
+/// For the dope sheet, which lies directly on the timeline.
+pub(super) fn sheet() -> Frame {
+    Frame::NONE.fill(PANEL).inner_margin(Margin { left: 10, right: 10, top: 6, bottom: 4 })
+}

@@ -1,15 +1,60 @@
 //! Choosing, playing and scrubbing clips.
 
-use egui::{Align, Align2, Button, ComboBox, FontId, Layout, RichText, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use egui::{
+    Align, Align2, Button, Color32, ComboBox, FontId, Layout, Painter, Pos2, Rect, RichText, Sense, Shape, Stroke, Ui,
+    WidgetInfo, pos2, vec2,
+};
 
 use super::widgets::number;
 use super::{Workbench, theme};
 use crate::clip::Clip;
-use crate::editor::Command;
+use crate::editor::{ClipId, Command, FRAME};
 use crate::error::plain;
 
-/// Scrubbing stops on frames of this length, in seconds.
-const FRAME: f32 = 1.0 / 30.0;
+/// A stretch of time across a strip of the window.
+pub(super) struct Ruler {
+    pub rect: Rect,
+    pub seconds: [f32; 2],
+}
+
+impl Ruler {
+    pub fn x(&self, time: f32) -> f32 {
+        egui::remap(time, self.seconds[0]..=self.seconds[1], self.rect.x_range().shrink(8.0))
+    }
+
+    pub fn time(&self, x: f32) -> f32 {
+        egui::remap(x, self.rect.x_range().shrink(8.0), self.seconds[0]..=self.seconds[1])
+    }
+
+    /// The time of the nearest whole frame that is in sight.
+    pub fn frame_at(&self, x: f32) -> f32 {
+        ((self.time(x).max(self.seconds[0]) / FRAME).round() * FRAME).min(self.seconds[1])
+    }
+
+    /// A clip of `length` seconds, with ticks `height` points long.
+    pub fn draw(&self, painter: &Painter, length: f32, height: f32) {
+        let (rect, [from, to], painter) = (self.rect, self.seconds, painter.with_clip_rect(self.rect));
+        painter.rect_filled(rect, 4, theme::WELL);
+        painter.rect_filled(rect.with_max_x(self.x(length).max(rect.left())), 4, theme::LINE.gamma_multiply(0.35));
+        let is_roomy = |every: &f32| self.x(*every) - self.x(0.0) > 48.0;
+        let every = [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 15.0, 60.0]
+            .into_iter()
+            .find(is_roomy)
+            .unwrap_or((to - from).max(3000.0) / 5.0);
+        for seconds in ((from / every) as usize..=(to / every) as usize).map(|tick| tick as f32 * every) {
+            painter.vline(self.x(seconds), rect.top()..=rect.top() + height, Stroke::new(1.0, theme::LINE));
+            let (place, text) =
+                (pos2(self.x(seconds) + 4.0, rect.top() + 1.0), ((seconds * 100.0).round() / 100.0).to_string());
+            painter.text(place, Align2::LEFT_TOP, text, FontId::proportional(10.5), theme::FAINT);
+        }
+    }
+}
+
+pub(super) fn diamond(centre: Pos2, radius: f32, colour: Color32) -> Shape {
+    let corners =
+        [(0.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0)].map(|(across, down)| centre + vec2(across, down) * radius);
+    Shape::convex_polygon(corners.to_vec(), colour, Stroke::NONE)
+}
 
 impl Workbench {
     pub(super) fn timeline(&mut self, ui: &mut Ui) {
@@ -48,6 +93,15 @@ impl Workbench {
                     {
                         self.run(Command::Seek(time));
                     }
+                    for (label, name, is_onward) in
+                        [("›", "Next key (Shift+.)", true), ("‹", "Previous key (Shift+,)", false)]
+                    {
+                        let button = ui.add_sized([26.0, 28.0], Button::new(RichText::new(label).size(17.0)));
+                        button.widget_info(|| WidgetInfo::labeled(egui::WidgetType::Button, true, name));
+                        if button.on_hover_text(name).clicked() {
+                            self.jump_to_key(is_onward);
+                        }
+                    }
                     self.scrubber(ui);
                 });
             });
@@ -70,60 +124,46 @@ impl Workbench {
         let response = ui.allocate_ui(vec2(195.0, 28.0), |ui| chooser.show_ui(ui, list).response).inner;
         response.widget_info(|| WidgetInfo::labeled(egui::WidgetType::ComboBox, true, "Clip"));
         if chosen != before {
-            self.run(Command::ChooseClip(chosen));
+            self.run(Command::ChooseClip(chosen.map(ClipId)));
         }
+    }
+
+    /// The seconds that the timeline shows. There is room after the last key to put the next.
+    pub(super) fn timeline_span(&self) -> f32 {
+        let (clip, length) = (self.editor.clip(), self.editor.clip().map_or(0.0, Clip::seconds));
+        let room = if clip.is_some_and(|clip| clip.origin.is_some()) { 0.2 } else { 2.0 };
+        (1.15 * length).max(length + room).max(self.editor.clock().time)
+    }
+
+    pub(super) fn scrub(&mut self, seconds: f32) {
+        if self.editor.clock().is_playing {
+            self.run(Command::Play(false));
+        }
+        self.run(Command::Seek(seconds));
     }
 
     fn scrubber(&mut self, ui: &mut Ui) {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 28.0), Sense::CLICK | Sense::DRAG);
-        let (clip, time, painter) = (self.editor.clip(), self.editor.clock().time, ui.painter_at(rect));
+        let (ruler, time, painter) =
+            (Ruler { rect, seconds: [0.0, self.timeline_span()] }, self.editor.clock().time, ui.painter_at(rect));
         response.widget_info(|| WidgetInfo::slider(true, f64::from(time), "Timeline"));
-        // There is room after the last key to put the next.
-        let length = clip.map_or(0.0, Clip::seconds);
-        let span = (1.15 * length)
-            .max(length + if clip.is_some_and(|clip| clip.origin.is_some()) { 0.2 } else { 2.0 })
-            .max(time);
-        let x = |seconds: f32| egui::lerp(rect.left() + 8.0..=rect.right() - 8.0, seconds / span);
-        painter.rect_filled(rect, 4, theme::WELL);
-        let Some(clip) = clip else {
-            painter.text(
-                rect.center(),
-                Align2::CENTER_CENTER,
-                "Choose a clip, or press K to start one",
-                FontId::proportional(12.5),
-                theme::TEXT,
-            );
+        let Some(clip) = self.editor.clip() else {
+            painter.rect_filled(rect, 4, theme::WELL);
+            let hint = "Choose a clip, or press K to start one";
+            painter.text(rect.center(), Align2::CENTER_CENTER, hint, FontId::proportional(12.5), theme::TEXT);
             return;
         };
-        painter.rect_filled(rect.with_max_x(x(length)), 4, theme::LINE.gamma_multiply(0.45));
-        let every = [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 15.0, 60.0]
-            .into_iter()
-            .find(|every| x(*every) - x(0.0) > 48.0)
-            .unwrap_or(600.0);
-        for seconds in (0..=(span / every) as usize).map(|tick| tick as f32 * every) {
-            painter.vline(x(seconds), rect.top()..=rect.top() + 12.0, Stroke::new(1.0, theme::LINE));
-            painter.text(
-                pos2(x(seconds) + 4.0, rect.top() + 1.0),
-                Align2::LEFT_TOP,
-                format!("{}", (seconds * 100.0).round() / 100.0),
-                FontId::proportional(10.5),
-                theme::FAINT,
-            );
-        }
+        ruler.draw(&painter, clip.seconds(), 12.0);
         let mut last = f32::MIN;
-        for key in self.key_times(clip).into_iter().map(x) {
+        for key in self.key_times(clip).into_iter().map(|time| ruler.x(time)) {
             if key - last >= 4.0 {
-                let diamond = [(0.0, -3.5), (3.5, 0.0), (0.0, 3.5), (-3.5, 0.0)]
-                    .map(|(across, down)| pos2(key + across, rect.bottom() - 7.0 + down));
-                painter.add(egui::Shape::convex_polygon(diamond.to_vec(), theme::FAINT, Stroke::NONE));
+                painter.add(diamond(pos2(key, rect.bottom() - 7.0), 3.5, theme::FAINT));
                 last = key;
             }
         }
-        painter.vline(x(time), rect.y_range(), Stroke::new(2.0, theme::ACCENT));
+        painter.vline(ruler.x(time), rect.y_range(), Stroke::new(2.0, theme::ACCENT));
         if let Some(pointer) = response.interact_pointer_pos() {
-            let seconds = egui::remap_clamp(pointer.x, x(0.0)..=x(span), 0.0..=span);
-            self.run(Command::Play(false));
-            self.run(Command::Seek(((seconds / FRAME).round() * FRAME).min(span)));
+            self.scrub(ruler.frame_at(pointer.x));
         }
     }
 

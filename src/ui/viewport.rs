@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3};
 use super::pointer::Drag;
 use super::rig_panel::Tool;
 use super::{Tab, Workbench, theme};
-use crate::editor::Editor;
+use crate::editor::{Editor, FRAME};
 use crate::math::Bounds;
 use crate::ragdoll::{Anatomy, Stage};
 use crate::skeleton::{ModelPose, Pose};
@@ -169,6 +169,11 @@ impl Workbench {
                 painter.circle(held, 5.0, theme::PHYSICS, outline);
             }
         }
+        for pin in self.editor.pins().filter_map(|pin| sight.project(pin.1)).filter(|_| self.editor.session().is_none())
+        {
+            painter.circle_stroke(pin, 8.0, Stroke::new(2.5, theme::ALARM));
+        }
+        self.draw_trail(&painter, sight);
         if let Some(pointer) = pointer.filter(|_| self.tab == Tab::Rig && self.rig.tool == Tool::Paint) {
             painter.circle_stroke(pointer, self.rig.radius, Stroke::new(1.5, Color32::WHITE));
         }
@@ -187,6 +192,25 @@ impl Workbench {
         });
         if let Some(vertex) = vertex {
             painter.circle(vertex, 3.0, Color32::WHITE, outline);
+        }
+    }
+
+    /// The selected joint's way through the clip, with a dot for each frame.
+    fn draw_trail(&self, painter: &egui::Painter, sight: &Sight) {
+        /// Frames on either side of this one.
+        const REACH: f32 = 90.0;
+        let Some((joint, clip)) = self.editor.selected().zip(self.editor.clip()).filter(|_| self.animate.shows_trail)
+        else {
+            return;
+        };
+        let (skeleton, now) = (self.editor.document().skeleton(), self.editor.clock().time / FRAME);
+        let frames = (now - REACH).max(0.0) as usize..=(now + REACH).min(clip.seconds() / FRAME).ceil() as usize;
+        let seen =
+            |frame| sight.project(skeleton.model_pose(&clip.pose_at(skeleton, frame as f32 * FRAME)).position(joint));
+        let points: Vec<_> = frames.filter_map(seen).collect();
+        painter.line(points.clone(), Stroke::new(1.5, theme::ACCENT.gamma_multiply(0.7)));
+        for point in points {
+            painter.circle_filled(point, 2.2, theme::ACCENT);
         }
     }
 

@@ -1,6 +1,6 @@
 //! A rigid body with a Verlet position and orientation.
 
-use glam::{DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use super::H;
 
@@ -105,6 +105,13 @@ impl Body {
     /// How far a unit impulse along `direction` moves the point that is `arm` from the centre.
     pub(super) fn give(&self, arm: DVec3, direction: DVec3) -> f64 {
         self.inverse_mass + self.inverse_inertia * arm.cross(direction).length_squared()
+    }
+
+    /// The same for every direction at once.
+    pub(super) fn point_give(&self, arm: DVec3) -> DMat3 {
+        let lever = arm * self.inverse_inertia;
+        DMat3::from_diagonal(DVec3::splat(self.inverse_mass + arm.dot(lever)))
+            - DMat3::from_cols(lever * arm.x, lever * arm.y, lever * arm.z)
     }
 
     /// Applies a positional impulse (mass × distance) at `arm` from the centre.

@@ -6,7 +6,7 @@
 //! e = sin θ Z + cos θ w, and changes the twist by δ·(Z + d) / (1 + Z·d). Correcting along these
 //! exact gradients does no work on the other angles, so limits never add energy.
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 
 use super::{Body, H, Spring};
 
@@ -16,6 +16,8 @@ const MOST_SWING: f64 = 150f64.to_radians();
 const EASING_RATE: f64 = 90f64.to_radians();
 /// No joint turns faster, in radians a second. A light hand would whip round in one frame.
 const MOST_SPEED: f64 = 22.0;
+/// A muscle starts each substep with this share of its last pull. From about 0.8 a body shakes.
+const KEPT_EFFORT: f64 = 0.5;
 /// Friction undoes a slip of up to this many radians when it can.
 const REMEMBERED_SLIP: f64 = 5e-4;
 /// How far past a limit a joint is shown, in radians.
@@ -121,18 +123,19 @@ impl Joint {
         self.close_gap(parent, child);
     }
 
-    /// Before a substep's other corrections: the muscle pulls as hard as it last did.
+    /// Before a substep's other corrections: the muscle goes on pulling.
     pub(super) fn keep_effort(&mut self, bodies: &mut [Body]) {
         if self.muscle.spring.stiffness == 0.0 {
             self.effort = DVec3::ZERO;
         } else if let Ok([parent, child]) = bodies.get_disjoint_mut(self.bodies) {
+            self.effort *= KEPT_EFFORT;
             parent.twist(-self.effort);
             child.twist(self.effort);
         }
     }
 
     /// After them, when the load has arrived: the muscle changes its pull to suit. Solved afresh
-    /// each substep, a muscle between light bodies would be many times softer than it is meant to be.
+    /// each substep, a muscle between light bodies would be much softer than it is meant to be.
     pub(super) fn adjust_effort(&mut self, bodies: &mut [Body]) {
         let Ok([parent, child]) = bodies.get_disjoint_mut(self.bodies) else { return };
         if self.muscle.spring.stiffness > 0.0 {
@@ -203,7 +206,7 @@ impl Joint {
     fn close_gap(&self, parent: &mut Body, child: &mut Body) {
         let (a, b) = (parent.orientation * self.anchors[0], child.orientation * self.anchors[1]);
         let impulse =
-            (point_give(parent, a) + point_give(child, b)).inverse() * (child.position + b - parent.position - a);
+            (parent.point_give(a) + child.point_give(b)).inverse() * (child.position + b - parent.position - a);
         parent.push(a, impulse);
         child.push(b, -impulse);
     }
@@ -213,13 +216,6 @@ impl Joint {
 fn way_to(relative: DQuat, parent: &Body, child: &Body) -> DVec3 {
     let error = parent.orientation * relative * child.orientation.conjugate();
     2.0 * error.xyz() * error.w.signum()
-}
-
-/// How an impulse at `arm` from the centre moves that point.
-fn point_give(body: &Body, arm: DVec3) -> DMat3 {
-    let lever = arm * body.inverse_inertia;
-    DMat3::from_diagonal(DVec3::splat(body.inverse_mass + arm.dot(lever)))
-        - DMat3::from_cols(lever * arm.x, lever * arm.y, lever * arm.z)
 }
 
 /// The swing about X, the swing about Y and the twist.

@@ -1,6 +1,6 @@
 //! A spring from a point of a body to a moving place: a grab, a pin or a puppet's string.
 
-use glam::{DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use super::{Body, H, SUBSTEPS};
 
@@ -61,9 +61,10 @@ impl Pull {
         let error = self.previous_target.lerp(self.target, done) - (body.position + arm);
         let lag = (self.target - self.previous_target) / SUBSTEPS as f64
             - (body.position + arm - body.previous_point(self.anchor));
-        // The most that the point gives in any direction, which can never overshoot.
-        let give = body.inverse_mass + body.inverse_inertia * arm.length_squared();
-        body.push(arm, self.spring.impulse(error, lag, give).clamp_length_max(self.most_force * H * H));
+        let (stiffness, damping) = (self.spring.stiffness * H * H, self.spring.damping * H);
+        let impulse = (DMat3::IDENTITY + body.point_give(arm) * (stiffness + damping)).inverse()
+            * (error * stiffness + lag * damping);
+        body.push(arm, impulse.clamp_length_max(self.most_force * H * H));
         body.is_touched = true;
     }
 

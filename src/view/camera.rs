@@ -34,6 +34,11 @@ impl Camera {
         }
     }
 
+    /// From so many degrees round from +Z. It has yet to be framed.
+    pub fn from_side(degrees: f32) -> Self {
+        Self { target: Vec3::ZERO, distance: 1.0, yaw: degrees.to_radians(), pitch: 0.15 }
+    }
+
     pub fn orientation(&self) -> Quat {
         Quat::from_euler(EulerRot::YXZ, self.yaw, -self.pitch, 0.0)
     }

@@ -1,12 +1,14 @@
 //! The camera, picking and draw lists. It is plain data, and knows no GL.
 
 mod camera;
+mod film;
 mod markers;
 mod picking;
 mod scene;
 mod shapes;
 
 pub(crate) use camera::{Camera, Lens};
+pub(crate) use film::{Film, Pace};
 pub(crate) use markers::Marker;
 pub(crate) use picking::{Hit, pick_joint, pick_surface};
 pub(crate) use scene::{Colouring, DrawList, FaceGroups, Item, Options, Scene, Tint, joint_colour};

@@ -11,7 +11,7 @@ use crate::editor::Editor;
 use crate::math::Bounds;
 use crate::mesh::{Material, Mesh};
 use crate::ragdoll::{Block, Stage};
-use crate::skeleton::{JointId, Pose, Skeleton};
+use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
 use crate::skin::{FaceTree, Part, Skinning, Weights};
 
 /// The stoutest bone is drawn this share of the model's size thick, and this many points at most.
@@ -19,6 +19,8 @@ const BONE_THICKNESS: f32 = 0.0095;
 const MOST_BONE_POINTS: f32 = 9.0;
 // Linear RGB.
 const JUNCTION: Vec3 = Vec3::new(0.015, 0.015, 0.02);
+/// The onion skins of earlier keys, and of later ones.
+const GHOSTS: [Vec3; 2] = [Vec3::new(0.9, 0.22, 0.15), Vec3::new(0.15, 0.5, 1.0)];
 const OBSTACLE: Vec4 = Vec4::new(0.17, 0.2, 0.25, 1.0);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,6 +39,7 @@ pub(crate) struct Options {
     pub shows_skeleton: bool,
     pub shows_wireframe: bool,
     pub shows_bodies: bool,
+    pub shows_onion_skins: bool,
 }
 
 impl Default for Options {
@@ -47,6 +50,7 @@ impl Default for Options {
             shows_skeleton: true,
             shows_wireframe: false,
             shows_bodies: false,
+            shows_onion_skins: false,
         }
     }
 }
@@ -65,6 +69,8 @@ pub(crate) enum Tint {
     Faces(Arc<FaceGroups>),
     /// The weight of this slot; none has no weight anywhere.
     Weight(Option<usize>),
+    /// One see-through colour.
+    Ghost(Vec4),
 }
 
 /// A mesh to skin and draw.
@@ -88,6 +94,8 @@ pub(crate) struct DrawList {
     pub stage: Stage,
     pub skinning: Skinning,
     pub items: Vec<Item>,
+    /// Figures that are drawn behind all else, each over those before it.
+    pub ghosts: Vec<Vec<Item>>,
     /// Layers of triangles, each drawn over all before it.
     pub markers: [Vec<Marker>; 2],
     /// Around all that casts a shadow.
@@ -151,6 +159,21 @@ impl Known {
         used.flat_map(|(bounds, matrix)| bounds.corners().map(|corner| matrix.transform_point3(corner))).collect()
     }
 
+    fn item(&self, skeleton: &Skeleton, pose: &Pose, model: &ModelPose, tint: Tint) -> Item {
+        let (part, palette) = (&self.part, self.part.palette(model));
+        let (weights, morphs) =
+            (part.binding.as_ref().map(|binding| binding.weights.clone()), part.active_morphs(skeleton, pose));
+        Item {
+            mesh: part.mesh.clone(),
+            weights,
+            bounds: self.bounds(&palette),
+            palette,
+            morphs,
+            tint,
+            has_wireframe: false,
+        }
+    }
+
     fn faces(&mut self, skeleton: &Skeleton) -> Arc<FaceGroups> {
         let group = || {
             let (tree, mut grouped) =
@@ -211,27 +234,16 @@ impl Scene {
         for (figure, pose) in poses.iter().enumerate() {
             let (model, selected) = (skeleton.model_pose(pose), selected.filter(|_| figure == 0));
             for known in &mut self.known {
-                let palette = known.part.palette(&model);
+                let slots = known.slots.len();
                 let tint = match options.colouring {
                     Colouring::Materials => Tint::Material,
                     Colouring::Joints => Tint::Faces(known.faces(skeleton)),
                     Colouring::Weights => Tint::Weight(
-                        (0..palette.len())
+                        (0..slots)
                             .find(|&slot| selected.is_some() && known.part.slot_joint(skeleton, slot) == selected),
                     ),
                 };
-                let (part, bounds) = (&known.part, known.bounds(&palette));
-                let (weights, morphs) =
-                    (part.binding.as_ref().map(|binding| binding.weights.clone()), part.active_morphs(skeleton, pose));
-                items.push(Item {
-                    mesh: part.mesh.clone(),
-                    weights,
-                    palette,
-                    morphs,
-                    tint,
-                    bounds,
-                    has_wireframe: options.shows_wireframe,
-                });
+                items.push(Item { has_wireframe: options.shows_wireframe, ..known.item(skeleton, pose, &model, tint) });
             }
             if let Some(anatomy) = editor.anatomy().filter(|_| options.shows_bodies) {
                 markers[0].extend(markers::bodies(skeleton, &model, anatomy, selected));
@@ -246,7 +258,31 @@ impl Scene {
         }
         items.extend(stage.blocks.iter().map(|block| self.obstacle(block, &stage)));
         let bounds = items.iter().flat_map(|item| [item.bounds.min, item.bounds.max]).collect();
-        DrawList { lens, focus: camera.target, stage, skinning: options.skinning, items, markers, bounds }
+        let ghosts =
+            if options.shows_onion_skins && editor.session().is_none() { self.onion_skins(editor) } else { Vec::new() };
+        DrawList { lens, focus: camera.target, stage, skinning: options.skinning, items, ghosts, markers, bounds }
+    }
+
+    /// Two keys on either side of this time, the nearer ones last.
+    fn onion_skins(&self, editor: &Editor) -> Vec<Vec<Item>> {
+        /// Of dense keys, only those this many seconds apart are shown.
+        const GAP: f32 = 0.09;
+        let Some(clip) = editor.clip().filter(|_| !editor.clock().is_playing) else { return Vec::new() };
+        let (times, skeleton) = (clip.key_times(None), editor.document().skeleton());
+        let before = |now: f32| times.iter().copied().rfind(|&time| time < now - GAP);
+        let after = |now: f32| times.iter().copied().find(|&time| time > now + GAP);
+        let near = [before(editor.clock().time), after(editor.clock().time)];
+        let ghost = |(at, time): (usize, Option<f32>)| {
+            let (pose, colour) =
+                (clip.pose_at(skeleton, time?), GHOSTS[at % 2].extend(if at < 2 { 0.16 } else { 0.36 }));
+            let model = skeleton.model_pose(&pose);
+            Some(self.known.iter().map(|known| known.item(skeleton, &pose, &model, Tint::Ghost(colour))).collect())
+        };
+        [near[0].and_then(before), near[1].and_then(after), near[0], near[1]]
+            .into_iter()
+            .enumerate()
+            .filter_map(ghost)
+            .collect()
     }
 
     fn obstacle(&self, block: &Block, stage: &Stage) -> Item {

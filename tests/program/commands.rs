@@ -72,3 +72,19 @@ fn a_picture_shows_the_model_with_no_display() {
     let skin = picture.pixels().filter(|pixel| pixel[0] > pixel[2].saturating_add(30)).count();
     assert!((0.02..0.3).contains(&(skin as f32 / picture.pixels().len() as f32)));
 }
+
+#[test]
+#[cfg(feature = "viewer")]
+#[ignore = "needs OpenGL"]
+fn render_writes_a_gif_a_sheet_and_numbered_pictures() {
+    use image::AnimationDecoder;
+    let folder = tempdir().unwrap();
+    for output in ["a.gif", "sheet.png", "frame-##.png"] {
+        sinew(folder.path(), &format!("render --clip walk --fps 5 --frames 6 --pixels 80x60 -o {output}"));
+    }
+    let gif = std::io::Cursor::new(std::fs::read(folder.path().join("a.gif")).unwrap());
+    let frames = image::codecs::gif::GifDecoder::new(gif).unwrap().into_frames().collect_frames().unwrap();
+    assert!(frames.len() >= 5 && frames[0].buffer() != frames[1].buffer());
+    assert!(folder.path().join(format!("frame-{:02}.png", frames.len())).exists());
+    assert_eq!(image::image_dimensions(folder.path().join("sheet.png")).unwrap(), (4 * 82 - 2, 2 * 62 - 2));
+}

@@ -1,3 +1,4 @@
+mod borrowing;
 mod falls;
 mod rigging;
 

@@ -1,6 +1,6 @@
 //! `extras.sinew`: limits, frames and physics settings. `docs/files.md` describes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
@@ -148,6 +148,8 @@ impl SavedPhysics {
 /// Stores the settings of `document` in `json`, if it has any. `nodes` gives each joint's node.
 pub(super) fn write(json: &mut Value, document: &Document, nodes: &[usize]) -> Result<()> {
     let mut saved = Saved { version: VERSION, ..Saved::default() };
+    let skinned: BTreeSet<_> =
+        document.parts.iter().flat_map(|part| &part.binding).flat_map(|binding| &binding.skin.joints).collect();
     for id in document.skeleton.joints() {
         let (joint, edit) = (&document.skeleton[id], document.physics.bodies.get(&id).copied().unwrap_or_default());
         let entry = SavedJoint {
@@ -165,7 +167,9 @@ pub(super) fn write(json: &mut Value, document: &Document, nodes: &[usize]) -> R
             capsule: edit.capsule.map(|Capsule { from, to, radius }| SavedCapsule { from, to, radius }),
             strength: edit.strength,
         };
-        if entry != SavedJoint::default() {
+        // A joint that the user added and no skin lists would otherwise come back as a plain node.
+        let was_listed = !json["extras"]["sinew"]["joints"][nodes[id.index()].to_string()].is_null();
+        if entry != SavedJoint::default() || (!skinned.contains(&id) && (joint.origin.is_none() || was_listed)) {
             saved.joints.insert(nodes[id.index()], SavedJoint { name: joint.name.clone(), ..entry });
         }
     }

@@ -128,8 +128,11 @@ fn explain(message: &str) -> Error {
     }
 }
 
-/// Each row with its parent's. Rows may come in any order.
-fn parents_first(rows: &[&Row]) -> std::result::Result<Vec<(usize, Option<usize>)>, (usize, Error)> {
+/// A row, and its parent's.
+type Link = (usize, Option<usize>);
+
+/// Rows may come in any order.
+fn parents_first(rows: &[&Row]) -> std::result::Result<Vec<Link>, (usize, Error)> {
     let mut by_name = HashMap::new();
     if let Some(row) = (0..rows.len()).find(|&row| by_name.insert(rows[row].name.as_str(), row).is_some()) {
         return Err((row, Error::new("an earlier joint has this name")));

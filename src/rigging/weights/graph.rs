@@ -71,8 +71,10 @@ impl Graph {
         sides.sort_by_key(|side| (side.0, side.1));
         let (mut starts, mut links) = (vec![0; count + 1], Vec::new());
         for edge in sides.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-            links
-                .push((edge[0].1, edge.iter().map(|side| side.2).sum::<f32>().max(CONDUCTANCE[0]).min(CONDUCTANCE[1])));
+            links.push((
+                edge[0].1,
+                edge.iter().map(|side| side.2).sum::<f32>().max(0.0).clamp(CONDUCTANCE[0], CONDUCTANCE[1]),
+            ));
             starts[edge[0].0 as usize + 1] += 1;
         }
         (0..count).for_each(|node| starts[node + 1] += starts[node]);

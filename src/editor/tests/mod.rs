@@ -1,3 +1,6 @@
+mod animating;
+mod replay;
+
 use glam::Vec3;
 
 use super::*;
@@ -45,14 +48,14 @@ fn a_refused_command_changes_nothing() {
 #[test]
 fn the_ragdoll_takes_over_and_gives_back_with_no_pop() {
     let (mut editor, _) = editor();
-    for command in [Command::ChooseClip(Some(1)), Command::Seek(0.3)] {
+    for command in [Command::ChooseClip(Some(ClipId(1))), Command::Seek(0.3)] {
         editor.apply(command).unwrap();
     }
     let keyed = shown(&editor);
     editor.apply(Command::Ragdoll(true)).unwrap();
     assert!(furthest_apart(&keyed, &shown(&editor)) < 1e-4);
     assert!((0..60).all(|_| editor.tick(1.0 / 60.0)));
-    let lying = shown(&editor);
+    let lying = vertices(editor.document(), &editor.exact_pose());
     assert!(furthest_apart(&keyed, &lying) > 1.0);
     editor.apply(Command::Ragdoll(false)).unwrap();
     assert!(furthest_apart(&lying, &shown(&editor)) < 1e-4);

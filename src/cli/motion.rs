@@ -1,0 +1,83 @@
+//! The commands that borrow motion, draw it, and run scripts.
+
+use std::path::Path;
+
+use super::args;
+use super::jobs::{ensure_output, report_clip};
+use super::terminal::{self, tell, with_progress};
+use crate::editor::{Work, script};
+use crate::error::{Result, plain};
+use crate::formats::{self, Format, file};
+
+pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
+    ensure_output(&options.output, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")?;
+    let mut document = options.model.open()?;
+    let correction = |(joint, other): &(String, String)| {
+        Ok((document.skeleton.find(joint)?, Some(other.clone()).filter(|name| !name.is_empty())))
+    };
+    let corrections: Vec<_> = options.map.iter().map(correction).collect::<Result<_>>()?;
+    let mut report = String::new();
+    if options.show_map {
+        let source = formats::open(&options.from)?.document;
+        for (joint, found) in document.match_joints(&source) {
+            let found = found.map(|other| source.skeleton[other].name.clone());
+            let other = corrections.iter().rfind(|pair| pair.0 == joint).map_or(found, |pair| pair.1.clone());
+            report += &format!("{}={}\n", plain(&document.skeleton[joint].name), plain(&other.unwrap_or_default()));
+        }
+    }
+    let work = Work::Retarget { from: options.from.clone(), clip: options.clip.clone(), corrections };
+    with_progress(|progress| work.run(&mut document, progress))?.iter().for_each(|note| tell("warning", note));
+    if let Some(clip) = document.clips.pop() {
+        let name = options.name.clone().unwrap_or_else(|| clip.name.clone());
+        report += &report_clip(&mut document, crate::clip::Clip { name, ..(*clip).clone() })?;
+    }
+    super::jobs::save_clip(&document, document.clips.len() - 1, &options.output)?;
+    terminal::print(&report)
+}
+
+#[cfg(feature = "viewer")]
+pub(super) fn render(options: &args::Render) -> Result<()> {
+    use crate::editor::{ClipId, Command, Editor};
+    use crate::formats::film::{FilmKind, write_film};
+    use crate::view::{Film, Options, Pace};
+
+    let (kind, document) = (FilmKind::of(&options.output)?, options.model.open()?);
+    crate::error::ensure!(!document.clips.is_empty(), "the model has no clip to draw; `sinew pose` draws a still");
+    let clip = options.clip.as_ref().map_or(Ok(0), |name| document.find_clip(name))?;
+    let mut editor = Editor::new(document);
+    editor.apply(Command::ChooseClip(Some(ClipId(clip))))?;
+    let pace = if kind == FilmKind::Sheet { Pace::InAll(options.frames.into()) } else { Pace::PerSecond(options.fps) };
+    let pixels = options.pixels.unwrap_or(if kind == FilmKind::Sheet { [480, 360] } else { [640, 480] });
+    let look = Options { shows_skeleton: options.show_skeleton, ..Options::default() };
+    let mut film = Film::new(&editor, pace, pixels.into(), options.from.map(crate::view::Camera::from_side), look)?;
+    let count = film.times.len();
+    let draw = |progress: &crate::progress::Progress| {
+        crate::render::with_renderer(|renderer| {
+            let frame = |at: usize| {
+                progress
+                    .report("Drawing", at as f32 / count as f32)
+                    .map(|()| renderer.photograph(&film.frame(&editor, at), pixels.into()))
+            };
+            write_film((0..count).map(frame), (count, options.fps), &options.output)
+        })
+    };
+    with_progress(draw).map_err(|error| error.in_file(&options.output))
+}
+
+#[cfg(not(feature = "viewer"))]
+pub(super) fn render(options: &args::Render) -> Result<()> {
+    Err(super::jobs::no_pictures(&options.output))
+}
+
+pub(super) fn run(path: &Path) -> Result<()> {
+    let run = || {
+        let text = file::decode_text(&file::read(path)?);
+        let note = |line: usize, note: &str| tell("note", &format!("line {line}: {note}"));
+        let editor = with_progress(|progress| script::run(&text, file::folder_of(path), progress, note))?;
+        if editor.is_unsaved() {
+            tell("warning", "the script ends with changes that it has not saved");
+        }
+        Ok(())
+    };
+    run().map_err(|error: crate::error::Error| error.in_file(path))
+}

@@ -1,0 +1,80 @@
+//! Borrowing another model's motion.
+
+use glam::Vec3;
+
+use super::Document;
+use crate::clip::Clip;
+use crate::clip::retarget::{Mapping, Rig, Transfer};
+use crate::error::{Error, Result, ensure};
+use crate::ik::plant_feet;
+use crate::ragdoll::Anatomy;
+use crate::skeleton::{Biped, JointId, Outline, Pose, Skeleton};
+
+/// Keys a second in a borrowed clip.
+const FPS: f32 = 30.0;
+
+/// Puts each joint that the skeleton hangs from afar, such as a foot that is an IK target, back on its limb.
+pub(crate) fn reattach(skeleton: &Skeleton, anatomy: &Anatomy, pose: &mut Pose) {
+    for body in anatomy.order.iter().map(|&body| &anatomy.bodies[body]).filter(|body| body.is_detached) {
+        let model = skeleton.model_pose(pose);
+        let pivot = |joint| skeleton.motion(&model, joint).transform_point3(body.pivot);
+        let gap = body.parent.map_or(Vec3::ZERO, |parent| pivot(anatomy.bodies[parent].joint) - pivot(body.joint));
+        skeleton.move_to(pose, &model, body.joint, model.position(body.joint) + gap);
+    }
+}
+
+impl Document {
+    pub(crate) fn outline(&self) -> Outline<'_> {
+        let mut moves_mesh = vec![false; self.skeleton.len()];
+        for part in &self.parts {
+            let influences = (0..part.mesh.positions.len()).flat_map(|vertex| part.influences(&self.skeleton, vertex));
+            influences.for_each(|(joint, _)| moves_mesh[joint.index()] = true);
+        }
+        Outline::new(&self.skeleton, &moves_mesh)
+    }
+
+    fn as_rig(&self) -> Rig<'_> {
+        let outline = self.outline();
+        Rig { biped: Biped::find(&outline, Vec3::Y).ok(), outline }
+    }
+
+    /// Each joint, with the joint of `source` that it follows when motion is borrowed from that.
+    pub fn match_joints(&self, source: &Self) -> Vec<(JointId, Option<JointId>)> {
+        let mapping = Mapping::find(&source.as_rig(), &self.as_rig());
+        self.skeleton.outline().into_iter().map(|(joint, _)| (joint, mapping.sources[joint.index()])).collect()
+    }
+
+    /// A clip of `source`, as a clip for [`add_clip`](Self::add_clip). Rest poses, axes, units and
+    /// proportions may differ. `corrections` replace what [`match_joints`](Self::match_joints) gives.
+    pub fn retarget(&self, source: &Self, clip: usize, corrections: &[(JointId, Option<JointId>)]) -> Result<Clip> {
+        ensure!(self.skeleton.base().is_some(), "the model has no skeleton to move; `sinew rig` makes one");
+        let clip = source.clips.get(clip).ok_or_else(|| Error::new("the source has no such clip"))?;
+        let (theirs, ours) = (source.as_rig(), self.as_rig());
+        let mut mapping = Mapping::find(&theirs, &ours);
+        for &(joint, other) in corrections {
+            let is_known =
+                joint.index() < self.skeleton.len() && other.is_none_or(|other| other.index() < source.skeleton.len());
+            ensure!(is_known, "a corrected joint is not in its skeleton");
+            mapping.set(joint, other);
+        }
+        let transfer = Transfer::new(&theirs, &ours, &mapping)
+            .ok_or_else(|| Error::new("no joint of the two skeletons matches"))?;
+
+        // A whole number of frames, so that a loop still closes.
+        let frames = (clip.seconds() * FPS).round().max(f32::from(clip.seconds() > 0.0));
+        self.ensure_room_for(f64::from(frames)).and(source.ensure_room_for(f64::from(frames)))?;
+        let fps = if frames > 0.0 { frames / clip.seconds() } else { FPS };
+        let at = |frame: usize| source.skeleton.model_pose(&clip.pose_at(&source.skeleton, frame as f32 / fps));
+        let models: Vec<_> = (0..=frames as usize).map(at).collect();
+        let mut poses: Vec<_> = models.iter().map(|model| transfer.pose(model)).collect();
+        for (biped, leg) in ours.biped.iter().flat_map(|biped| biped.legs.map(|leg| (biped, leg))) {
+            if let Some(path) = leg.end.and_then(|ankle| transfer.footsteps(&models, ankle, fps)) {
+                plant_feet(&self.skeleton, &mut poses, (&leg, biped.facing * Vec3::X), &path, fps);
+            }
+        }
+        let anatomy = self.anatomy()?;
+        poses.iter_mut().for_each(|pose| reattach(&self.skeleton, &anatomy, pose));
+        ensure!(poses.iter().all(Pose::is_finite), "the motion leaves the range of finite numbers");
+        Ok(Clip::from_poses(&clip.name, &self.skeleton, &poses, fps, self.clips()))
+    }
+}

@@ -1,0 +1,105 @@
+use glam::{Quat, Vec3};
+
+use crate::clip::Clip;
+use crate::document::Document;
+use crate::formats::{self, mannequin};
+use crate::math::Transform;
+use crate::skeleton::{Biped, Joint, JointId, Skeleton};
+
+/// The mannequin's skeleton as another studio might build it: nameless, in a T pose, in
+/// centimetres, facing −Z, with long shins and with each joint's axes turned at random.
+fn stranger() -> Document {
+    let own = mannequin().skeleton;
+    let (mut random, mut joints, mut models) = (fastrand::Rng::with_seed(2), Vec::new(), Vec::<glam::Affine3A>::new());
+    for id in own.nodes() {
+        let (above, name) =
+            (own[id].parent.map_or(glam::Affine3A::IDENTITY, |parent| models[parent.index()]), &own[id].name);
+        let bone = own[id].rest.translation * if name.ends_with("Foot") { 130.0 } else { 100.0 };
+        let bone = if name.ends_with("LowerArm") || name.ends_with("Hand") {
+            Vec3::X * bone.length().copysign(bone.x)
+        } else {
+            bone
+        };
+        let axes = Quat::from_scaled_axis(Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0);
+        models.push(glam::Affine3A::from_rotation_translation(
+            axes,
+            Vec3::from(above.translation) + bone * Vec3::new(-1.0, 1.0, -1.0),
+        ));
+        joints.push(Joint::new(
+            format!("b{}", id.index()),
+            own[id].parent,
+            Transform::from_affine(above.inverse() * models[id.index()]),
+        ));
+        joints[id.index()].is_plain = own[id].is_plain;
+    }
+    Document::new(Skeleton::new(joints).unwrap(), Vec::new()).unwrap()
+}
+
+fn place(model: &Document, clip: &Clip, joint: JointId, time: f32) -> Vec3 {
+    model.skeleton.model_pose(&clip.pose_at(&model.skeleton, time)).position(joint)
+}
+
+#[test]
+fn joints_are_matched_by_shape_alone() {
+    assert!(stranger().match_joints(&mannequin()).iter().all(|&(joint, source)| source == Some(joint)));
+}
+
+#[test]
+fn a_four_legged_rig_is_no_biped() {
+    let dog = formats::open(concat!(env!("CARGO_MANIFEST_DIR"), "/models/dog.glb")).unwrap().document;
+    assert!(Biped::find(&dog.outline(), Vec3::Y).unwrap_err().cause().contains("more than two legs"));
+}
+
+#[test]
+fn limbs_point_as_the_sources_do_through_a_bvh_file() {
+    let (own, target, folder) = (mannequin(), stranger(), tempfile::tempdir().unwrap());
+    for clip in [1, 2] {
+        formats::save(&own.with_only_clip(clip), folder.path().join("motion.bvh")).unwrap();
+        let borrowed =
+            target.retarget(&formats::open(folder.path().join("motion.bvh")).unwrap().document, 0, &[]).unwrap();
+        for name in ["leftUpperArm", "rightUpperArm", "rightLowerArm", "leftUpperLeg", "rightLowerLeg"] {
+            let joint = own.skeleton.find(name).unwrap();
+            let bone = |model, clip, time| {
+                place(model, clip, own.skeleton.next_in_limb(joint).unwrap(), time) - place(model, clip, joint, time)
+            };
+            let off = |time| {
+                (bone(&own, &own.clips[clip], time) * Vec3::new(-1.0, 1.0, -1.0))
+                    .angle_between(bone(&target, &borrowed, time))
+            };
+            let mean = (0..10).map(|at| off(at as f32 / 10.0).to_degrees()).sum::<f32>() / 10.0;
+            assert!(mean < if name.contains("Arm") { 1.0 } else { 6.0 }, "{name} is {mean}° off");
+        }
+    }
+}
+
+#[test]
+fn planted_feet_stay_planted_on_other_proportions() {
+    let (mut own, target) = (mannequin(), stranger());
+    let (skeleton, foot) = (own.skeleton.clone(), own.skeleton.find("leftFoot").unwrap());
+    let sway = |frame: usize| {
+        let mut pose = skeleton.rest().clone();
+        skeleton.place(&mut pose, Vec3::ZERO, Quat::IDENTITY, Vec3::new(0.1, -0.3, -0.1) * frame as f32 / 30.0);
+        for ankle in [foot, skeleton.find("rightFoot").unwrap()] {
+            crate::ik::Chain::to(&skeleton, ankle).reach(
+                &skeleton,
+                &mut pose,
+                skeleton.rest_model().position(ankle),
+                None,
+            );
+        }
+        pose
+    };
+    let squat =
+        own.add_clip(Clip::from_poses("squat", &skeleton, &(0..=30).map(sway).collect::<Vec<_>>(), 30.0, [])).unwrap();
+    let borrowed = target.retarget(&own, squat, &[]).unwrap();
+    assert!(place(&target, &borrowed, foot, 0.2).distance(place(&target, &borrowed, foot, 1.0)) < 0.2);
+    assert!(place(&target, &borrowed, skeleton.base().unwrap(), 1.0).y < 98.0 - 30.0);
+}
+
+#[test]
+fn a_correction_replaces_a_match() {
+    let (own, target) = (mannequin(), stranger());
+    let elbow = own.skeleton.find("rightLowerArm").unwrap();
+    let borrowed = target.retarget(&own, 2, &[(elbow, None)]).unwrap();
+    assert_eq!(borrowed.pose_at(&target.skeleton, 1.0)[elbow], target.skeleton[elbow].rest);
+}

@@ -1,0 +1,80 @@
+//! Keying, and commands that change a clip.
+
+use std::sync::Arc;
+
+use super::{ClipEdit, Editor, Edits};
+use crate::clip::Clip;
+use crate::error::{Error, Result, ensure};
+
+impl Editor {
+    pub(super) fn chosen_clip(&self) -> Result<usize> {
+        self.state.clock.clip.ok_or_else(|| Error::new("no clip is chosen: press K to start one"))
+    }
+
+    /// Adds a clip, and shows its start.
+    pub(super) fn add_clip(&mut self, clip: Clip) -> Result<()> {
+        ensure!(!clip.name.trim().is_empty() && !clip.tracks.is_empty(), "a clip needs a name and a key");
+        let clip = self.edit().add_clip(clip)?;
+        self.state.clock.choose(Some(clip));
+        self.state.edits = Edits::default();
+        Ok(())
+    }
+
+    /// Keys the pose that is shown, a ragdoll's too: in a new clip called `name`, or in the chosen one.
+    pub(super) fn key(&mut self, name: Option<&str>) -> Result<String> {
+        ensure!(self.state.document.skeleton.base().is_some(), "the model has no joints to key");
+        let (pose, clock) = (self.exact_pose(), self.state.clock);
+        let document = self.edit();
+        match clock.clip.filter(|_| name.is_none()) {
+            Some(clip) => Arc::make_mut(&mut document.clips[clip]).key_pose(&document.skeleton, clock.time, &pose),
+            None => {
+                let clip = Clip::from_poses(name.unwrap_or("clip"), &document.skeleton, &[pose], 1.0, document.clips());
+                self.add_clip(clip)?;
+            }
+        }
+        self.state.edits = Edits::default();
+        Ok(format!("Keyed \"{}\" at {:.2} s", self.clip().map_or("", |clip| &clip.name), self.state.clock.time))
+    }
+
+    pub(super) fn edit_clip(&mut self, change: ClipEdit) -> Result<()> {
+        let (at, document) = (self.chosen_clip()?, self.edit());
+        let clip = Arc::make_mut(&mut document.clips[at]);
+        match change {
+            ClipEdit::Rename(name) => {
+                ensure!(!name.trim().is_empty(), "a clip needs a name");
+                clip.name = name;
+            }
+            ClipEdit::Duplicate => {
+                let copy = clip.clone();
+                self.add_clip(copy)?;
+            }
+            ClipEdit::Delete => {
+                document.clips.remove(at);
+                self.state.clock.choose(None);
+            }
+            ClipEdit::Trim { from, to } => {
+                clip.trim(from, to)?;
+                self.state.clock.time = (self.state.clock.time - from).clamp(0.0, to - from);
+            }
+            ClipEdit::CloseLoop { end } => clip.close_loop(&document.skeleton, end)?,
+            ClipEdit::MoveKeys(keys, by) => clip.retime(&keys, 1.0, by, false)?,
+            ClipEdit::CopyKeys(keys, by) => clip.retime(&keys, 1.0, by, true)?,
+            ClipEdit::ScaleKeys { keys, about, factor } => clip.retime(&keys, factor, about * (1.0 - factor), false)?,
+            ClipEdit::DeleteKeys(keys) => clip.delete_keys(&keys)?,
+            ClipEdit::Ease(keys, easing) => clip.ease(&keys, easing)?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn play(&mut self, is_on: bool) -> Result<()> {
+        if is_on && self.state.clock.clip.is_none() {
+            ensure!(!self.state.document.clips.is_empty(), "there is no clip to play: press K to key a pose");
+            self.state.clock.choose(Some(0));
+        }
+        if is_on && self.clip().is_some_and(|clip| self.state.clock.time >= clip.seconds()) {
+            self.state.clock.time = 0.0;
+        }
+        self.state.clock.is_playing = is_on;
+        Ok(())
+    }
+}

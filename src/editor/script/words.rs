@@ -1,0 +1,146 @@
+//! Splitting text into words, and putting words together.
+
+use crate::document::Document;
+use crate::error::{Error, Result, bail, ensure};
+
+#[derive(Debug, Clone)]
+pub(super) struct Token {
+    pub text: String,
+    /// Then it is a name, whatever it spells.
+    pub is_quoted: bool,
+}
+
+/// Each statement's first line and its words. A statement goes on while a `[` is open.
+pub(super) fn statements(text: &str) -> impl Iterator<Item = Result<(usize, Vec<Token>)>> {
+    let mut lines = text.lines().zip(1..);
+    std::iter::from_fn(move || {
+        let (mut words, mut first) = (Vec::<Token>::new(), 0);
+        let mut depth = 0i64;
+        while words.is_empty() || depth > 0 {
+            let Some((line, number)) = lines.next() else {
+                return (depth > 0).then(|| Err(Error::new("a [ is never closed").at(format!("line {first}"))));
+            };
+            first = if words.is_empty() { number } else { first };
+            let new = match split(line) {
+                Ok(new) => new,
+                Err(error) => return Some(Err(error.at(format!("line {number}")))),
+            };
+            let bare = new.iter().filter(|word| !word.is_quoted);
+            depth += bare.map(|word| i64::from(word.text == "[") - i64::from(word.text == "]")).sum::<i64>();
+            words.extend(new);
+        }
+        Some(Ok((first, words)))
+    })
+}
+
+fn split(line: &str) -> Result<Vec<Token>> {
+    let (mut words, mut rest) = (Vec::<Token>::new(), line.trim_start());
+    while let Some(first) = rest.chars().next().filter(|&first| first != '#') {
+        let (text, length) = match first {
+            '"' => quoted(rest)?,
+            // Word processors curl the quotes.
+            '“' | '\'' => match rest[first.len_utf8()..].split_once(if first == '“' { '”' } else { '\'' }) {
+                Some((name, after)) => (name.to_owned(), rest.len() - after.len()),
+                None => bail!("a quote is never closed"),
+            },
+            _ => {
+                let length =
+                    rest.find(|c: char| c.is_whitespace() || c == '[' || c == ']').unwrap_or(rest.len()).max(1);
+                (rest[..length].to_owned(), length)
+            }
+        };
+        rest = rest[length..].trim_start();
+        match words.last_mut() {
+            // People put a space after each comma of a place.
+            Some(last) if !last.is_quoted && last.text.ends_with(',') => last.text.push_str(&text),
+            _ => words.push(Token { text, is_quoted: matches!(first, '"' | '“' | '\'') }),
+        }
+    }
+    Ok(words)
+}
+
+/// A JSON string and its length. One that is not, such as a Windows path, is taken as it is typed.
+fn quoted(text: &str) -> Result<(String, usize)> {
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<String>();
+    match (stream.next(), text[1..].find('"')) {
+        (Some(Ok(name)), _) => Ok((name, stream.byte_offset())),
+        (_, Some(end)) => Ok((text[1..=end].to_owned(), end + 2)),
+        _ => bail!("a quote is never closed"),
+    }
+}
+
+/// A statement with a list, with each `words` of that list on a line of their own.
+pub(super) fn unfold(line: &str, words: usize) -> String {
+    let (mut text, mut depth, mut count) = (String::new(), 0, 0);
+    for word in split(line).unwrap_or_default() {
+        let bracket = |bracket: &str| !word.is_quoted && word.text == bracket;
+        let gap = match depth {
+            1 if bracket("]") => "\n",
+            1 if count % words == 0 => "\n  ",
+            _ if text.is_empty() => "",
+            _ => " ",
+        };
+        count += usize::from(depth == 1);
+        depth += i32::from(bracket("[")) - i32::from(bracket("]"));
+        text += gap;
+        text += &if word.is_quoted { quote(&word.text) } else { word.text };
+    }
+    text + "\n"
+}
+
+/// With every character that could end the line or steer a terminal spelled out.
+pub(super) fn quote(name: &str) -> String {
+    let spelled = |c: char| match c {
+        '"' | '\\' => format!("\\{c}"),
+        _ if crate::error::plain(&c.to_string()).chars().count() > 1 => format!("\\u{:04x}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    format!("\"{}\"", name.chars().map(spelled).collect::<String>())
+}
+
+/// A value that is written as words, and read back the same. Joints and clips are those of the
+/// document that the command is about to be applied to.
+pub(super) trait Word: Sized {
+    fn write(&self, out: &mut Writer);
+    fn read(from: &mut Reader) -> Result<Self>;
+}
+
+pub(super) struct Writer<'a> {
+    pub document: &'a Document,
+    pub text: String,
+}
+
+impl Writer<'_> {
+    pub fn word(&mut self, word: impl std::fmt::Display) {
+        self.text += &format!("{}{word}", if self.text.is_empty() { "" } else { " " });
+    }
+}
+
+pub(super) struct Reader<'a> {
+    pub document: &'a Document,
+    words: &'a [Token],
+}
+
+impl<'a> Reader<'a> {
+    pub fn whole<T: Word>(words: &'a [Token], document: &'a Document) -> Result<T> {
+        let mut reader = Self { document, words };
+        let value = T::read(&mut reader)?;
+        ensure!(reader.is_done(), "\"{}\" is one word too many; a name with spaces needs quotes", reader.words[0].text);
+        Ok(value)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    pub fn next(&mut self, what: &str) -> Result<&'a Token> {
+        self.words.split_off_first().ok_or_else(|| Error::new(format!("{what} is missing")))
+    }
+
+    /// Takes the next word if it is `bare`, and not in quotes.
+    pub fn take(&mut self, bare: &str) -> bool {
+        let is_next = self.words.first().is_some_and(|word| !word.is_quoted && word.text.eq_ignore_ascii_case(bare));
+        self.words = &self.words[usize::from(is_next)..];
+        is_next
+    }
+}

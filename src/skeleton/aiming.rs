@@ -1,0 +1,80 @@
+//! Posing in model space, where a joint's own axes do not matter.
+
+use glam::{Quat, Vec3};
+
+use super::{JointId, ModelPose, Pose, Skeleton};
+use crate::math::{Mirror, rotation_of, safe_inverse};
+
+/// Twins are within this share of the skeleton's size of each other's mirror image.
+const TWIN_DISTANCE: f32 = 0.04;
+
+impl Skeleton {
+    /// How `joint` is turned from rest in model space, by itself and all above it.
+    pub(crate) fn turn(&self, model: &ModelPose, joint: JointId) -> Quat {
+        rotation_of(&model[joint]) * rotation_of(&self.rest_model[joint]).inverse()
+    }
+
+    /// Turns `joint` further `by` a rotation in model space. `model` is that of `pose`.
+    pub(crate) fn turn_by(&self, pose: &mut Pose, model: &ModelPose, joint: JointId, by: Quat) {
+        let axes = rotation_of(&model.or_identity(self[joint].parent));
+        pose[joint].rotation = (axes.inverse() * by * axes * pose[joint].rotation).normalize();
+    }
+
+    /// Puts `joint` at `place` in model space. `model` is that of `pose`.
+    pub(crate) fn move_to(&self, pose: &mut Pose, model: &ModelPose, joint: JointId, place: Vec3) {
+        pose[joint].translation = safe_inverse(&model.or_identity(self[joint].parent)).transform_point3(place);
+    }
+
+    /// `pose`, with each joint that `wish` names a [`turn`](Self::turn) or a place for given them.
+    pub(crate) fn pose_with(&self, mut pose: Pose, wish: impl Fn(JointId) -> (Option<Quat>, Option<Vec3>)) -> Pose {
+        let mut model = ModelPose::default();
+        for node in self.nodes() {
+            let ((turn, place), parent) = (wish(node), self[node].parent);
+            let above = model.or_identity(parent);
+            if let Some(turn) = turn {
+                let axes = rotation_of(&self.rest_model.or_identity(parent));
+                pose[node].rotation =
+                    (rotation_of(&above).inverse() * turn * axes * self[node].rest.rotation).normalize();
+            }
+            if let Some(place) = place {
+                self.move_to(&mut pose, &model, node, place);
+            }
+            model.matrices.push(above * pose[node].to_affine());
+        }
+        pose
+    }
+
+    /// For each joint, the one at its mirror image: itself if it is on the plane or has none.
+    pub(crate) fn twins(&self, mirror: &Mirror) -> Vec<JointId> {
+        let (mut twins, near): (Vec<_>, _) = (self.nodes().collect(), TWIN_DISTANCE * self.bounds().size());
+        for joint in self.joints() {
+            // Helpers are stacked at one place, so a twin must hang from the parent's twin.
+            let others = self.parent(joint).map_or(self.roots(), |parent| self.children(twins[parent.index()]));
+            let (place, end) = (self.rest_model.position(joint), self.rest_model.position(joint) + self.bone(joint));
+            let away = |other: JointId| {
+                let start = self.rest_model.position(other);
+                start.distance(mirror.point(place)) + 0.3 * (start + self.bone(other)).distance(mirror.point(end))
+            };
+            let best = others.iter().copied().min_by(|&a, &b| away(a).total_cmp(&away(b)));
+            let is_central = self.children(joint).len() > 1 && mirror.side(place).abs() < 0.1 * near;
+            twins[joint.index()] = best.filter(|&best| away(best) < near && !is_central).unwrap_or(joint);
+        }
+        twins
+    }
+
+    /// `pose` as it looks in the mirror.
+    pub(crate) fn mirrored(&self, pose: &Pose, mirror: &Mirror) -> Pose {
+        let (twins, model) = (self.twins(mirror), self.model_pose(pose));
+        self.pose_with(pose.clone(), |joint| {
+            let twin = twins[joint.index()];
+            let turn = self.turn(&model, twin);
+            let moved = mirror.vector(model.position(twin) - self.rest_model.position(twin));
+            let is_moved =
+                [joint, twin].iter().any(|&either| pose[either].translation != self[either].rest.translation);
+            // An axis of rotation points the other way in a mirror.
+            let turn = Quat::from_vec4((-mirror.vector(turn.xyz())).extend(turn.w));
+            let place = is_moved.then(|| self.rest_model.position(joint) + moved);
+            if self[joint].is_plain { (None, None) } else { (Some(turn), place) }
+        })
+    }
+}
