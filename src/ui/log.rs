@@ -18,9 +18,11 @@ impl Workbench {
             .default_size([400.0, 260.0])
             .default_pos([235.0, 90.0]);
         window.show(ui, |ui| {
-            hint(ui, "`sinew run` does all of this again, to the same saved bytes.");
-            match buttons(ui, &[("Copy the log", "As a script", true), ("Save as a script…", "For `sinew run`", true)])
-            {
+            hint(ui, "The command \"sinew run\" does all of this again, to the same saved bytes.");
+            match buttons(
+                ui,
+                &[("Copy the log", "As a script", true), ("Save as a script…", "For \"sinew run\"", true)],
+            ) {
                 Some(0) => ui.copy_text(self.editor.log.script()),
                 Some(_) => self.ask_for_path(ui, Purpose::Script),
                 None => {}

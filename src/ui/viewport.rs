@@ -199,7 +199,11 @@ impl Workbench {
     fn draw_trail(&self, painter: &egui::Painter, sight: &Sight) {
         /// Frames on either side of this one.
         const REACH: f32 = 90.0;
-        let Some((joint, clip)) = self.editor.selected().zip(self.editor.clip()).filter(|_| self.animate.shows_trail)
+        let Some((joint, clip)) = self
+            .editor
+            .selected()
+            .zip(self.editor.clip())
+            .filter(|_| self.animate.shows_trail && self.editor.session().is_none())
         else {
             return;
         };
