@@ -41,7 +41,7 @@ pub mod skin;
 
 pub mod rigging;
 
-mod verlet;
+pub mod verlet;
 
 pub mod ragdoll;
 

@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use glam::Vec3;
 
 use crate::math::Angles;
+use crate::ragdoll::Springiness;
 use crate::skin::Skinning;
 
 /// Pose, animate and ragdoll any rig. With no command it opens the viewer.
@@ -79,6 +80,9 @@ pub(super) enum Job {
     /// Adds another skeleton's motion as a new clip
     #[command(after_help = "Example:\n  sinew retarget knight.glb --from dance.bvh --map head=Neck1 -o knight.glb")]
     Retarget(Retarget),
+    /// Adds a copy of a clip in which tails, ears or hair swing
+    #[command(after_help = "Example:\n  sinew springs fox.glb --clip Run --chain tail=0.4,0.3,0.2 -o fox.glb")]
+    Springs(Springs),
     /// Draws a clip as a GIF, a contact sheet or numbered pictures
     #[command(
         after_help = "Examples:\n  sinew render --clip walk -o walk.gif\n  sinew render knight.glb --clip Run -o 'run-###.png'"
@@ -224,6 +228,28 @@ pub(super) struct Render {
     pub output: PathBuf,
 }
 
+#[derive(Args)]
+pub(super) struct Springs {
+    #[command(flatten)]
+    pub model: Model,
+    /// A clip's name, or its index from 0 [default: every clip]
+    #[arg(long)]
+    pub clip: Option<String>,
+    /// Makes this joint and all below it springy, with values from 0 to 1; may be repeated [default: the chains
+    /// saved in the model, or a VRM's own]
+    #[arg(long, value_name = "JOINT[=STIFFNESS,DAMPING,GRAVITY]", value_parser = chain)]
+    pub chain: Vec<(String, Springiness)>,
+    /// Keys a second on the chains
+    #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = within(1.0, 1000.0))]
+    pub fps: f32,
+    /// The new clip's name [default: the old one's, and "springy"]
+    #[arg(long, value_name = "CLIP", requires = "clip", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub name: Option<String>,
+    /// A .glb, .gltf, .vrm or .bvh; it may be the model itself
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum TemplateName {
     Biped,
@@ -287,6 +313,14 @@ fn setting(text: &str) -> Result<(String, Angles), String> {
 fn goal(text: &str) -> Result<(String, Vec3), String> {
     let (joint, place) = text.rsplit_once('=').ok_or("it needs a joint and a place, such as leftHand=0.3,1.5,0.4")?;
     Ok((joint.to_owned(), vector(place)?))
+}
+
+fn chain(text: &str) -> Result<(String, Springiness), String> {
+    let Some((joint, values)) = text.rsplit_once('=') else { return Ok((text.to_owned(), Springiness::default())) };
+    match values.split(',').map(within(0.0, 1.0)).collect::<Result<Vec<_>, _>>()?[..] {
+        [stiffness, damping, gravity] => Ok((joint.to_owned(), Springiness { stiffness, damping, gravity })),
+        _ => Err("it needs a joint, alone or with three values, such as tail=0.5,0.3,0.2".into()),
+    }
 }
 
 fn pair(text: &str) -> Result<(String, String), String> {

@@ -1,13 +1,11 @@
-//! The commands that write a file.
+//! The commands that pose, convert and rig, and what all that write a file share.
 
 use std::path::Path;
-
-use rayon::prelude::*;
 
 use super::args::{self, Moment, TemplateName};
 use super::terminal::{self, tell, with_progress};
 use crate::clip::Clip;
-use crate::document::{Document, Fall};
+use crate::document::Document;
 use crate::editor::{ClipId, Command, Editor};
 use crate::error::{Error, Result, ensure, plain};
 use crate::formats::{self, Format};
@@ -15,7 +13,7 @@ use crate::rigging::Template;
 use crate::skin::Skinning;
 
 impl Moment {
-    fn find(&self, document: &Document) -> Result<(Option<usize>, f32)> {
+    pub(super) fn find(&self, document: &Document) -> Result<(Option<usize>, f32)> {
         let clip = self.clip.as_ref().map(|name| document.find_clip(name)).transpose()?;
         Ok((clip, clip.map_or(0.0, |clip| self.time.unwrap_or(0.0).clamp(0.0, document.clips[clip].seconds()))))
     }
@@ -111,50 +109,6 @@ fn picture(_: &Editor, _: Skinning, output: &Path) -> Result<()> {
 #[cfg(not(feature = "viewer"))]
 pub(super) fn no_pictures(output: &Path) -> Error {
     Error::new("this build has no `viewer` feature, and draws no pictures").in_file(output)
-}
-
-pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
-    ensure_output(&options.output, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")?;
-    let mut document = options.model.open()?;
-    if document.skeleton.joints().all(|joint| !document.skeleton[joint].is_inferred) {
-        document.infer_limits();
-    }
-    // The options are for this fall alone, and are not saved.
-    let mut falling = document.clone();
-    let physics = &mut falling.physics;
-    (physics.size, physics.floor) = (options.size.or(physics.size), options.floor.or(physics.floor));
-    physics.strength = options.strength.unwrap_or(physics.strength);
-    let units = document.bounds(document.skeleton.rest()).size();
-    if physics.size.is_none() && physics.real_size(units) != units {
-        tell(
-            "note",
-            &format!(
-                "the model is {units:.4} units long, and is taken to be {} m; --size says otherwise",
-                physics.real_size(units)
-            ),
-        );
-    }
-    let (clip, time) = options.moment.find(&document)?;
-    let (push, seconds) = (options.push.unwrap_or_default(), options.seconds);
-    let fall =
-        Fall { clip, time, lift: options.lift, push, seconds, fps: options.fps, seed: options.seed, ..Fall::default() };
-    let mut seeds = fastrand::Rng::with_seed(options.seed);
-    let falls: Vec<_> = match options.variations {
-        Some(count) => {
-            (1..=count).map(|number| (format!("{} {number}", options.name), fall.varied(seeds.u64(..)))).collect()
-        }
-        None => vec![(options.name.clone(), fall)],
-    };
-    let clips = with_progress(|progress| {
-        falls.par_iter().map(|(name, fall)| falling.bake_with(name, fall, progress)).collect::<Result<Vec<_>>>()
-    })?;
-    let mut report = String::new();
-    for mut clip in clips {
-        options.reduce.map_or(Ok(()), |error| falling.reduce_keys(&mut clip, error))?;
-        report += &report_clip(&mut document, clip)?;
-    }
-    save_clip(&document, document.clips.len() - 1, &options.output)?;
-    terminal::print(&report)
 }
 
 pub(super) fn rig(options: &args::Rig) -> Result<()> {

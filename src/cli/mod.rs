@@ -4,6 +4,7 @@ mod args;
 mod info;
 mod jobs;
 mod motion;
+mod simulate;
 mod terminal;
 
 use std::path::Path;
@@ -37,9 +38,10 @@ fn run(arguments: Arguments) -> Result<()> {
         Job::Convert { model, clip, output } => about(model, jobs::convert(model, clip.as_deref(), output)),
         Job::Retarget(retarget) => about(&retarget.model, motion::retarget(retarget)),
         Job::Render(render) => about(&render.model, motion::render(render)),
+        Job::Springs(springs) => about(&springs.model, simulate::springs(springs)),
         Job::Run { script } => motion::run(script),
         Job::Pose(pose) => about(&pose.model, jobs::pose(pose)),
-        Job::Ragdoll(ragdoll) => about(&ragdoll.model, jobs::ragdoll(ragdoll)),
+        Job::Ragdoll(ragdoll) => about(&ragdoll.model, simulate::ragdoll(ragdoll)),
         Job::Rig(rig) => about(&rig.model, jobs::rig(rig)),
         Job::Completions { shell } => {
             let mut script = Vec::new();
@@ -83,7 +85,7 @@ fn view(model: &Model) -> Result<()> {
     open_window(model).map_err(|error| match error.file() {
         Some(_) => error,
         None => Error::new(format!(
-            "{error}. These commands need no display: info, pose, convert, ragdoll, rig, retarget, render and run (see `sinew --help`)"
+            "{error}. These commands need no display: info, pose, convert, ragdoll, rig, retarget, springs, walk, render and run (see `sinew --help`)"
         )),
     })
 }

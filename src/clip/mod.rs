@@ -23,6 +23,8 @@ pub struct Clip {
     pub tracks: Vec<Track>,
     /// Which animation of the opened file this is.
     pub(crate) origin: Option<usize>,
+    /// Whether springy chains are baked into it, so that they must not swing again.
+    pub(crate) has_springs: bool,
 }
 
 impl Clip {

@@ -8,8 +8,8 @@ use super::Document;
 use crate::clip::Clip;
 use crate::error::{Result, ensure};
 use crate::progress::Progress;
-use crate::ragdoll::{Launch, Ragdoll, ensure_within, infer_limits};
-use crate::skeleton::Pose;
+use crate::ragdoll::{Anatomy, Launch, Ragdoll, ensure_within, infer_limits};
+use crate::skeleton::{Pose, Skeleton};
 
 /// The most poses in one baked clip, times the skeleton's length: about 1 GB.
 const MOST_BAKED_TRANSFORMS: f64 = 2e7;
@@ -69,10 +69,8 @@ impl Document {
     pub fn ragdoll(&self, fall: &Fall) -> Result<Ragdoll> {
         fall.validate()?;
         ensure!(fall.clip.is_none_or(|clip| clip < self.clips.len()), "the fall's clip is not in the model");
-        let (anatomy, mut skeleton) = (self.anatomy()?, self.skeleton.clone());
-        if skeleton.joints().all(|joint| !skeleton[joint].is_inferred) {
-            infer_limits(Arc::make_mut(&mut skeleton), &anatomy, &self.clips);
-        }
+        let anatomy = self.anatomy()?;
+        let skeleton = self.limited(&anatomy);
         let lifted = |seconds| self.fall_pose(fall, seconds, anatomy.metre);
         let time = fall.clip.map_or(0.0, |clip| fall.time.clamp(0.0, self.clips[clip].seconds()));
         let after = time.max(Ragdoll::STEP);
@@ -85,6 +83,15 @@ impl Document {
             seed: Some(fall.seed),
         };
         Ok(Ragdoll::new(skeleton, self.parts.clone(), Arc::new(anatomy), &self.physics, &launch))
+    }
+
+    /// The skeleton, with inferred limits unless it has been given them already.
+    pub(super) fn limited(&self, anatomy: &Anatomy) -> Arc<Skeleton> {
+        let mut skeleton = self.skeleton.clone();
+        if skeleton.joints().all(|joint| !skeleton[joint].is_inferred) {
+            infer_limits(Arc::make_mut(&mut skeleton), anatomy, &self.clips);
+        }
+        skeleton
     }
 
     fn fall_pose(&self, fall: &Fall, seconds: f32, metre: f32) -> Pose {

@@ -172,7 +172,7 @@ impl Document {
             .or(skeleton.children(joint).first().copied())
             .or(skeleton.joints().find(|&other| other != joint));
         self.drop_from_skins(joint, heir)?;
-        self.physics.bodies.remove(&joint);
+        self.physics.renumber(|other| (other != joint).then_some(other));
         let mut drafts = self.drafts();
         // If the file or a clip refers to it, it stays as a plain node, and its children move as before.
         let is_keyed = self.clips.iter().flat_map(|clip| &clip.tracks).any(|track| track.joint == joint);

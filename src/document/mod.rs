@@ -5,6 +5,7 @@ mod fall;
 mod joints;
 mod reshape;
 mod rig;
+mod springs;
 #[cfg(test)]
 pub(crate) mod tests;
 mod weights;
@@ -99,8 +100,8 @@ impl Document {
     pub fn set_physics(&mut self, physics: Physics) -> Result<()> {
         physics.validate()?;
         crate::error::ensure!(
-            physics.bodies.keys().all(|joint| joint.index() < self.skeleton.len()),
-            "a body's joint is not in the skeleton"
+            physics.joints().all(|joint| joint.index() < self.skeleton.len()),
+            "a setting's joint is not in the skeleton"
         );
         self.physics = physics;
         Ok(())

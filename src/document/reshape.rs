@@ -101,8 +101,7 @@ impl Document {
                 }
             }
         }
-        self.physics.bodies =
-            self.physics.bodies.iter().filter_map(|(joint, edit)| Some((ids[joint.index()]?, *edit))).collect();
+        self.physics.renumber(|joint| ids[joint.index()]);
         self.skeleton = Arc::new(new);
         Ok(ids)
     }

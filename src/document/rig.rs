@@ -50,7 +50,7 @@ impl Document {
             nodes.push(Joint { parent, origin: None, morphs: Vec::new(), ..theirs[node].clone() });
         }
         self.skeleton = Arc::new(Skeleton::new(nodes)?);
-        self.physics.bodies.clear();
+        self.physics.renumber(|_| None);
         for clip in &other.clips {
             let kept = clip.tracks.iter().filter(|track| track.property != crate::clip::Property::Morphs);
             let tracks: Vec<_> =

@@ -77,6 +77,11 @@ pub(crate) enum Command {
         resume: Option<f32>,
     },
 
+    /// Adds a copy of the chosen clip in which the springy chains swing.
+    BakeSprings {
+        fps: f32,
+    },
+    Toy(super::Play),
     Rig(Rig),
     /// With its result, if that has been worked out on another thread.
     Work(Work, Done),
@@ -149,6 +154,8 @@ pub(crate) enum Simulate {
     DragTo(Vec3),
     Release,
     Pin(Touch),
+    /// Ties it to a hook at this place.
+    Hang(Touch, Vec3),
     /// By its place in the list of pins, or all of them.
     Unpin(Option<usize>),
     /// Drops another copy onto the first.

@@ -5,10 +5,12 @@ mod clips;
 mod clock;
 mod command;
 mod history;
+mod playground;
 mod posing;
 mod reaching;
 mod rig;
 pub(crate) mod script;
+mod secondary;
 mod session;
 #[cfg(test)]
 mod tests;
@@ -22,6 +24,7 @@ pub(crate) use clock::Clock;
 pub(crate) use command::{ClipEdit, ClipId, Command, Done, Rig, Setting, Simulate, Touch, Work};
 use glam::{Quat, Vec3};
 use history::History;
+pub(crate) use playground::{Play, Playground, Toy};
 use posing::Edits;
 use session::{Physical, Session};
 
@@ -59,6 +62,8 @@ pub(crate) struct Editor {
     revisions: u64,
     saved_revision: u64,
     physical: Physical,
+    secondary: Option<secondary::Secondary>,
+    playground: Option<Playground>,
     pub log: script::Log,
     /// Where a replay of the log would have the clock.
     logged_clock: Clock,
@@ -126,6 +131,8 @@ impl Editor {
             revisions: 0,
             saved_revision: 0,
             physical: Physical::default(),
+            secondary: None,
+            playground: None,
             log: script::Log::default(),
             logged_clock: clock,
             changes: 0,
@@ -310,6 +317,12 @@ impl Editor {
             }
             Command::Bake { fps, error } => return self.bake(fps, error).map(Some),
             Command::Splice { fps, error, resume } => return self.splice(fps, error, resume).map(Some),
+            Command::BakeSprings { fps } => {
+                let clip = self.state.document.bake_springs(self.chosen_clip()?, fps)?;
+                self.add_clip(clip)?;
+                return Ok(self.clip().map(|clip| format!("Baked the springs into \"{}\"", clip.name)));
+            }
+            Command::Toy(action) => self.play_with(action)?,
             Command::Rig(change) => self.rig(change)?,
             Command::Work(work, done) => return self.work(&work, done),
             Command::Reweigh(done) => self.reweigh(done),
@@ -330,11 +343,17 @@ impl Editor {
             let length = self.clip().map_or(0.0, Clip::seconds);
             self.state.clock.advance(seconds, length);
         }
-        let steps = if self.is_simulating() { self.physical.steps_in(seconds) } else { 0 };
+        let steps = if self.is_stepping() { self.physical.steps_in(seconds) } else { 0 };
         if steps > 0 {
             let _ = self.apply(Command::Wait(steps));
         }
-        self.is_simulating() || (self.session().is_none() && self.state.clock.is_playing)
+        self.tick_secondary(seconds) | self.is_stepping() || (self.session().is_none() && self.state.clock.is_playing)
+    }
+
+    fn is_stepping(&self) -> bool {
+        let is_stirring = self.state.clock.is_playing;
+        self.is_simulating()
+            || self.playground().is_some_and(|toys| toys.is_moving() || (toys.shows_model() && is_stirring))
     }
 
     pub fn session(&self) -> Option<&Session> {

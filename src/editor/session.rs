@@ -71,6 +71,10 @@ impl Session {
         self.ragdoll.pin(figure, joint, place).map(|pin| self.pins.push(pin))
     }
 
+    pub(super) fn ropes(&self) -> impl Iterator<Item = &crate::verlet::Web> {
+        self.ragdoll.ropes()
+    }
+
     pub fn pins(&self) -> impl Iterator<Item = Vec3> {
         self.pins.iter().filter_map(|&pin| self.ragdoll.held_point(pin))
     }
@@ -99,6 +103,13 @@ impl Session {
 impl Editor {
     /// What is shown of each figure. There is always one.
     pub fn poses(&self) -> Vec<Pose> {
+        let mut poses = self.firm_poses();
+        self.secondary.iter().for_each(|secondary| secondary.swing(&mut poses[0]));
+        poses
+    }
+
+    /// The same, without the swing of springy chains.
+    pub(super) fn firm_poses(&self) -> Vec<Pose> {
         let blended = |from: &Pose, to: &Pose, amount| {
             let mut pose = from.clone();
             pose.blend(to, amount);
@@ -117,7 +128,7 @@ impl Editor {
 
     /// The first figure after the last whole step. What is kept must not depend on the display's rate.
     pub fn exact_pose(&self) -> Pose {
-        self.session().map_or_else(|| self.poses().swap_remove(0), |session| session.poses[1][0].clone())
+        self.session().map_or_else(|| self.firm_poses().swap_remove(0), |session| session.poses[1][0].clone())
     }
 
     pub fn is_returning(&self) -> bool {
@@ -214,6 +225,7 @@ impl Editor {
                 session.grab.take().into_iter().for_each(|(handle, ..)| session.ragdoll.release(handle))
             }
             Simulate::Pin(at) => session.pin(at.figure, at.joint, at.place)?,
+            Simulate::Hang(at, hook) => session.pins.push(session.ragdoll.hang(at.figure, at.joint, at.place, hook)?),
             Simulate::Unpin(only) => {
                 let all = 0..session.pins.len();
                 session
@@ -256,6 +268,7 @@ impl Editor {
     pub(super) fn wait(&mut self, steps: u32) {
         for _ in 0..steps {
             self.step_session();
+            self.step_playground();
             self.physical.returning.take_if(|(_, since)| {
                 *since += Ragdoll::STEP;
                 *since >= RETURN_SECONDS

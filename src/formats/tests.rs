@@ -156,3 +156,34 @@ fn work_is_offered_only_once_its_window_has_gone() {
     let (found, read) = Shelf::abandoned(folder.path()).unwrap();
     assert_eq!((read, open(found.model()).unwrap().document.clips().len()), (notes, 3));
 }
+
+#[test]
+fn springs_capes_and_baked_swings_come_back_from_a_save() {
+    let mut model = mannequin();
+    let [joint, other] = ["leftUpperArm", "rightUpperArm"].map(|name| model.skeleton.find(name).unwrap());
+    model.physics.springs.insert(joint, crate::ragdoll::Springiness::default());
+    model.physics.drapes.extend([Some(other), None].map(|other| crate::ragdoll::Drape { joint, other, length: 0.7 }));
+    model.add_clip(model.bake_springs(1, 30.0).unwrap()).unwrap();
+    let saved = reopened(&model, "out.glb");
+    assert_eq!(saved.physics, model.physics);
+    assert!(saved.clips[3].has_springs && !saved.clips[1].has_springs);
+}
+
+#[test]
+fn a_vrms_own_spring_bones_are_used_until_the_user_changes_them() {
+    let mut file = json_of(&mannequin());
+    let node = file["nodes"].as_array().unwrap().iter().position(|node| node["name"] == "head").unwrap();
+    let versions = [
+        json!({ "VRM": { "secondaryAnimation": { "boneGroups": [{ "bones": [node], "stiffiness": 4, "dragForce": 0.25 }] } } }),
+        json!({ "VRMC_springBone": { "springs": [{ "joints": [{ "node": node, "stiffness": 4, "dragForce": 0.25 }] }] } }),
+    ];
+    for extensions in versions {
+        file["extensions"] = extensions;
+        let mut model = open_bytes("hair.vrm", file.to_string()).unwrap().document;
+        let spring = model.physics.springs[&model.skeleton.find("head").unwrap()];
+        assert_eq!((spring.stiffness, spring.damping, spring.gravity), (1.0, 0.25, 0.0));
+        assert_eq!(json_of(&model)["extras"], file["extras"]);
+        model.physics.springs.clear();
+        assert!(reopened(&model, "out.vrm").physics.springs.is_empty());
+    }
+}

@@ -7,7 +7,7 @@ use super::{Capsule, Physics, links, selection};
 use crate::error::{Result, ensure};
 use crate::math::Bounds;
 use crate::math::geometry::{distance_to_segment, principal_axes};
-use crate::skeleton::{JointId, Skeleton};
+use crate::skeleton::{JointId, ModelPose, Skeleton};
 use crate::skin::Part;
 
 /// In kg/m³: water, as flesh nearly is.
@@ -126,6 +126,14 @@ impl Anatomy {
     /// The way that the figure faces, as far as its feet tell.
     pub fn forward(&self) -> Vec3 {
         super::limbs::Limbs::new(self).forward
+    }
+
+    /// Each body's joint, and its capsule in `model`, in model space.
+    pub fn capsules(&self, skeleton: &Skeleton, model: &ModelPose) -> impl Iterator<Item = (JointId, Capsule)> {
+        self.bodies.iter().map(|body| {
+            let carried = |end| skeleton.motion(model, body.joint).transform_point3(end);
+            (body.joint, Capsule { from: carried(body.capsule.from), to: carried(body.capsule.to), ..body.capsule })
+        })
     }
 
     pub fn mass(&self) -> f32 {

@@ -1,6 +1,7 @@
-//! From a skeleton to Verlet bodies and back: anatomy, limits, muscles and the simulation.
+//! From a skeleton to Verlet bodies and back: anatomy, limits, muscles, the simulation and secondary motion.
 
 mod anatomy;
+mod drapes;
 mod figure;
 mod flesh;
 mod launch;
@@ -11,11 +12,14 @@ mod scene;
 mod selection;
 mod settings;
 mod simulation;
+mod springs;
 
 pub(crate) use anatomy::Anatomy;
+pub(crate) use drapes::Drapes;
 pub(crate) use launch::Launch;
 pub(crate) use limits::infer_limits;
 pub(crate) use scene::{Block, Stage};
-pub(crate) use settings::ensure_within;
-pub use settings::{BodyEdit, Capsule, Obstacle, ObstacleKind, Physics};
+pub use settings::{BodyEdit, Capsule, Obstacle, ObstacleKind, Physics, Springiness};
+pub(crate) use settings::{Drape, ensure_within};
 pub use simulation::{Handle, Ragdoll};
+pub(crate) use springs::Springs;

@@ -65,8 +65,27 @@ impl Stage {
         Self { origin, tilt, blocks, metre }
     }
 
+    /// Level ground with the boxes and balls of `solids`, which `to_model` moves and scales.
+    pub fn around(solids: &[Solid], to_model: glam::Affine3A) -> Self {
+        let metre = to_model.matrix3.x_axis.x;
+        let block = |solid: &Solid| {
+            let (is_round, half) = match *solid {
+                Solid::Sphere { radius, .. } => (true, Vec3::splat(radius as f32)),
+                Solid::Box { half, .. } => (false, half.as_vec3()),
+                _ => return None,
+            };
+            Some(Block { is_round, centre: to_model.transform_point3(solid.centre().as_vec3()), half: half * metre })
+        };
+        Self {
+            origin: to_model.translation.into(),
+            tilt: Quat::IDENTITY,
+            blocks: solids.iter().filter_map(block).collect(),
+            metre,
+        }
+    }
+
     /// In metres.
-    pub(super) fn solids(&self) -> Vec<Solid> {
+    pub fn solids(&self) -> Vec<Solid> {
         let metres = |length: Vec3| length.as_dvec3() / f64::from(self.metre);
         let block = |block: &Block| match block.is_round {
             true => Solid::Sphere { centre: metres(block.centre), radius: metres(block.half).y },

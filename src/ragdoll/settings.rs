@@ -11,6 +11,7 @@ use crate::skeleton::JointId;
 const LIKELY_METRES: std::ops::RangeInclusive<f32> = 0.2..=5.0;
 /// Any other is taken to be this many metres long.
 const USUAL_SIZE: f32 = 1.8;
+const MOST_DRAPES: usize = 32;
 
 /// The world that a ragdoll falls in, and changes to its automatic bodies.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,6 +37,10 @@ pub struct Physics {
     pub stays_up: bool,
     /// By the joint that the body starts at.
     pub bodies: BTreeMap<JointId, BodyEdit>,
+    /// Chains that swing behind the clip, by their first joint. All below it swings too.
+    pub springs: BTreeMap<JointId, Springiness>,
+    /// Ropes and capes that the viewer hangs on the figure.
+    pub(crate) drapes: Vec<Drape>,
 }
 
 impl Default for Physics {
@@ -51,6 +56,8 @@ impl Default for Physics {
             strength: 0.0,
             stays_up: false,
             bodies: BTreeMap::new(),
+            springs: BTreeMap::new(),
+            drapes: Vec::new(),
         }
     }
 }
@@ -97,6 +104,13 @@ pub struct Capsule {
     pub radius: f32,
 }
 
+impl Capsule {
+    /// In a space whose origin is at `origin`, and whose unit is `unit` long.
+    pub(crate) fn solid(&self, origin: Vec3, unit: f32) -> crate::verlet::Solid {
+        crate::verlet::Solid::capsule((self.from - origin) / unit, (self.to - origin) / unit, self.radius / unit)
+    }
+}
+
 /// A user's changes to one joint's body. What is none stays automatic.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[non_exhaustive]
@@ -111,6 +125,34 @@ pub struct BodyEdit {
     pub strength: Option<f32>,
 }
 
+/// How a springy chain swings. Each value is from 0 to 1.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Springiness {
+    /// From a string to a steel wire.
+    pub stiffness: f32,
+    /// From bouncy to sluggish.
+    pub damping: f32,
+    /// The share of gravity that it feels.
+    pub gravity: f32,
+}
+
+impl Default for Springiness {
+    /// A tail.
+    fn default() -> Self {
+        Self { stiffness: 0.5, damping: 0.3, gravity: 0.2 }
+    }
+}
+
+/// A rope from one joint, or a cape between two.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Drape {
+    pub joint: JointId,
+    pub other: Option<JointId>,
+    /// In metres.
+    pub length: f32,
+}
+
 /// Refuses a value outside `low` to `high`, or NaN.
 pub(crate) fn ensure_within(what: &str, value: f32, low: f32, high: f32) -> Result<()> {
     ensure!((low..=high).contains(&value), "{what} must be from {low} to {high}, not {value}");
@@ -122,6 +164,23 @@ impl Physics {
     /// else `units` if that is from 0.2 to 5, else 1.8.
     pub fn real_size(&self, units: f32) -> f32 {
         self.size.unwrap_or(if LIKELY_METRES.contains(&units) { units } else { USUAL_SIZE })
+    }
+
+    /// Every joint that a setting names.
+    pub(crate) fn joints(&self) -> impl Iterator<Item = JointId> {
+        let hung = self.drapes.iter().flat_map(|drape| drape.other.into_iter().chain([drape.joint]));
+        self.bodies.keys().chain(self.springs.keys()).copied().chain(hung)
+    }
+
+    /// Follows a change to the skeleton. What names a joint that is gone is dropped.
+    pub(crate) fn renumber(&mut self, new: impl Fn(JointId) -> Option<JointId>) {
+        self.bodies = self.bodies.iter().filter_map(|(&joint, &edit)| Some((new(joint)?, edit))).collect();
+        self.springs = self.springs.iter().filter_map(|(&joint, &spring)| Some((new(joint)?, spring))).collect();
+        let drape = |drape: &Drape| {
+            let other = drape.other.map_or(Some(None), |other| new(other).map(Some))?;
+            Some(Drape { joint: new(drape.joint)?, other, ..*drape })
+        };
+        self.drapes = self.drapes.iter().filter_map(drape).collect();
     }
 
     /// Whether any joint has any strength.
@@ -146,6 +205,15 @@ impl Physics {
                 .try_for_each(|&x| ensure_within("an obstacle's place", x, -1e4, 1e4))?;
             obstacle.size.to_array().iter().try_for_each(|&x| ensure_within("an obstacle's size", x, 1e-3, 1e3))?;
         }
+        for spring in self.springs.values() {
+            ensure_within("a spring's stiffness", spring.stiffness, 0.0, 1.0)?;
+            ensure_within("a spring's damping", spring.damping, 0.0, 1.0)?;
+            ensure_within("a spring's gravity", spring.gravity, 0.0, 1.0)?;
+        }
+        ensure!(self.drapes.len() <= MOST_DRAPES, "a model has {MOST_DRAPES} ropes and capes at most");
+        self.drapes
+            .iter()
+            .try_for_each(|drape| ensure_within("a rope's or cape's length", drape.length, 0.01, 1000.0))?;
         for body in self.bodies.values() {
             body.mass.map_or(Ok(()), |mass| ensure_within("a body's mass in kilograms", mass, 1e-6, 1e9))?;
             body.strength.map_or(Ok(()), |strength| ensure_within("strength", strength, 0.0, 1.0))?;

@@ -9,7 +9,7 @@ use super::{Anatomy, Launch, Physics, Stage};
 use crate::error::{Error, Result};
 use crate::skeleton::{JointId, Pose, Skeleton};
 use crate::skin::Part;
-use crate::verlet::{Pull, STEP, Spring, World};
+use crate::verlet::{Pull, STEP, Spring, Web, World};
 
 /// How quickly a grabbed figure follows, and a pinned one is held, in rad/s.
 const GRAB_RATE: f64 = 30.0;
@@ -35,6 +35,8 @@ pub struct Ragdoll {
     world: World,
     figures: Vec<Figure>,
     handles: usize,
+    /// What [`Ragdoll::hang`] shows, in metres. The pull that it belongs to bears the load.
+    ropes: Vec<(Handle, Web)>,
 }
 
 impl Ragdoll {
@@ -52,8 +54,17 @@ impl Ragdoll {
         let mut world = World::new(f64::from(anatomy.size / anatomy.metre), DVec3::NEG_Y * f64::from(physics.gravity));
         world.friction = f64::from(physics.friction);
         world.set_solids(stage.solids());
-        let mut made =
-            Self { skeleton, parts, anatomy, physics: physics.clone(), stage, world, figures: Vec::new(), handles: 0 };
+        let mut made = Self {
+            skeleton,
+            parts,
+            anatomy,
+            physics: physics.clone(),
+            stage,
+            world,
+            figures: Vec::new(),
+            handles: 0,
+            ropes: Vec::new(),
+        };
         made.add_figure(launch);
         made
     }
@@ -102,6 +113,12 @@ impl Ragdoll {
     /// Advances by [`STEP`](Self::STEP) seconds.
     pub fn step(&mut self) {
         self.world.step();
+        for (handle, rope) in &mut self.ropes {
+            if let Some((pull, end)) = self.world.pulls.get(&handle.0).zip(rope.points().last()) {
+                rope.pin_at(end, self.world.bodies[pull.body].point(pull.anchor).as_vec3());
+                rope.step();
+            }
+        }
     }
 
     /// The pose of a figure now.
@@ -169,6 +186,29 @@ impl Ragdoll {
         self.hold(figure, joint, place, PIN_RATE, f64::INFINITY)
     }
 
+    /// Ties that part to `hook` with a rope that is just taut.
+    pub fn hang(&mut self, figure: usize, joint: JointId, place: Vec3, hook: Vec3) -> Result<Handle> {
+        const LINKS: usize = 16;
+        let [end, top] = [place, hook].map(|place| self.metres(place));
+        crate::error::ensure!(top.distance(end).is_normal(), "a rope needs a length");
+        let handle = self.pin(figure, joint, place)?;
+        self.world.pulls.entry(handle.0).and_modify(|pull| {
+            *pull = Pull::new(pull.body, pull.anchor, top, pull.spring);
+            pull.slack = top.distance(end);
+        });
+        let mut rope = Web::default();
+        (rope.gravity, rope.drag) = (self.world.gravity.as_vec3(), 2.0);
+        let points = rope.add_rope((0..=LINKS).map(|link| top.lerp(end, link as f64 / LINKS as f64).as_vec3()), 0.3);
+        rope.pin(points[0]);
+        rope.set_solids(self.stage.solids());
+        self.ropes.push((handle, rope));
+        Ok(handle)
+    }
+
+    pub(crate) fn ropes(&self) -> impl Iterator<Item = &Web> {
+        self.ropes.iter().map(|rope| &rope.1)
+    }
+
     fn hold(&mut self, figure: usize, joint: JointId, place: Vec3, rate: f64, most_force: f64) -> Result<Handle> {
         let (body, anchor) = self.touch(figure, joint, place)?;
         let mut pull =
@@ -193,6 +233,7 @@ impl Ragdoll {
     /// Lets go. The figure keeps its speed, so a drag becomes a fling.
     pub fn release(&mut self, handle: Handle) {
         self.world.pulls.remove(&handle.0);
+        self.ropes.retain(|rope| rope.0 != handle);
         self.world.wake_all();
     }
 

@@ -37,7 +37,10 @@ pub(super) struct Gizmo {
 
 impl Workbench {
     pub(super) fn gizmo(&self, sight: &Sight) -> Option<Gizmo> {
-        let joint = self.editor.selected().filter(|_| self.tab != Tab::Rig && self.editor.session().is_none())?;
+        let joint = self
+            .editor
+            .selected()
+            .filter(|_| !matches!(self.tab, Tab::Rig | Tab::Springs) && self.editor.session().is_none())?;
         let (skeleton, centre) = (self.editor.document().skeleton(), sight.model.position(joint));
         let frame = (skeleton.base() != Some(joint)).then(|| skeleton.posed_frame(&sight.model, joint));
         let limits = frame.map_or(Limits::FREE, |_| skeleton.limits(joint));

@@ -5,7 +5,7 @@ use egui::{Event, Key, Modifiers, Ui};
 use super::dialogs::Dialog;
 use super::files::{Next, Purpose};
 use super::{TABS, Tab, Workbench};
-use crate::editor::{ClipEdit, ClipId, Command, FRAME, Rig, Simulate};
+use crate::editor::{ClipEdit, ClipId, Command, FRAME, Play, Rig, Simulate};
 use crate::math::Axis;
 
 /// Degrees for each press, and with Shift.
@@ -56,7 +56,7 @@ pub(super) const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("W, A, S, D", "Orbit"),
             ("F, Home", "Frame the selection, or everything"),
             ("X", "Show or hide the skeleton"),
-            ("1 to 4", "The panels"),
+            ("1 to 6", "The panels"),
         ],
     ),
     (
@@ -131,6 +131,20 @@ impl Workbench {
     fn plain_key(&mut self, key: Key, is_shifted: bool, is_repeat: bool) {
         const ORBIT: f32 = 0.13;
         let (selected, clock) = (self.editor.selected(), *self.editor.clock());
+        if let Some(playground) = self.editor.playground() {
+            let is_for_camera =
+                [Key::W, Key::A, Key::S, Key::D, Key::Plus, Key::Equals, Key::Minus, Key::Home, Key::F1].contains(&key);
+            match key {
+                Key::Space if !is_repeat => {
+                    self.play(Play::Pause(!playground.is_paused));
+                    return;
+                }
+                Key::Escape => return self.toys.last = None,
+                Key::R | Key::C if playground.shows_model() => {}
+                _ if !is_for_camera => return,
+                _ => {}
+            }
+        }
         if let Some(&(_, axis, sign)) = TURNS.iter().find(|turn| turn.0 == key) {
             return match selected {
                 Some(joint) => drop(self.run(Command::Turn(joint, axis, sign * STEPS[usize::from(is_shifted)]))),

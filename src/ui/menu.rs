@@ -6,7 +6,7 @@ use super::Workbench;
 use super::dialogs::Dialog;
 use super::files::{Next, Purpose};
 use super::viewport::{COLOURINGS, SKINNINGS};
-use crate::editor::{ClipEdit, Command};
+use crate::editor::{ClipEdit, Command, Toy};
 use crate::formats::film::FilmKind;
 
 fn item(ui: &mut Ui, label: &str, keys: &str, is_enabled: bool) -> bool {
@@ -20,6 +20,7 @@ impl Workbench {
             ui.menu_button("File", |ui| self.file_menu(ui));
             ui.menu_button("Edit", |ui| self.edit_menu(ui));
             ui.menu_button("View", |ui| self.view_menu(ui));
+            ui.menu_button("Scenes", |ui| self.scenes_menu(ui));
             ui.menu_button("Help", |ui| {
                 if item(ui, "Keys", "F1", true) {
                     self.dialog = Some(Dialog::Keys);
@@ -108,6 +109,18 @@ impl Workbench {
         }
         if item(ui, "Paste", "Ctrl+V", true) {
             ui.send_viewport_cmd(egui::ViewportCommand::RequestPaste);
+        }
+    }
+
+    fn scenes_menu(&mut self, ui: &mut Ui) {
+        for (toy, label) in Toy::ALL {
+            if item(ui, label, "", true) {
+                self.open_playground(Some(toy));
+            }
+        }
+        ui.separator();
+        if item(ui, "Back to the model", "", self.editor.playground().is_some()) {
+            self.open_playground(None);
         }
     }
 

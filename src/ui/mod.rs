@@ -12,10 +12,12 @@ mod keys;
 mod log;
 mod menu;
 mod physics_panel;
+mod playground;
 mod pointer;
 mod pose_panel;
 mod recovery;
 mod rig_panel;
+mod springs_panel;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -46,10 +48,16 @@ enum Tab {
     Animate,
     Physics,
     Rig,
+    Springs,
 }
 
-const TABS: [(Tab, &str); 4] =
-    [(Tab::Pose, "Pose"), (Tab::Animate, "Animate"), (Tab::Physics, "Physics"), (Tab::Rig, "Rig")];
+const TABS: [(Tab, &str); 5] = [
+    (Tab::Pose, "Pose"),
+    (Tab::Animate, "Animate"),
+    (Tab::Physics, "Physics"),
+    (Tab::Rig, "Rig"),
+    (Tab::Springs, "Springs"),
+];
 
 /// Blocks until the user has chosen a file. It is given a folder, and for saving a name.
 type SystemDialog = fn(&Path, Option<&str>) -> Option<PathBuf>;
@@ -70,6 +78,7 @@ pub(crate) struct Workbench {
     tree: tree::Tree,
     physics: physics_panel::Choices,
     rig: rig_panel::Choices,
+    toys: playground::Choices,
     message: Option<status::Message>,
     /// What had to be guessed or left out when the model was opened or rigged.
     notes: Vec<String>,
@@ -101,6 +110,7 @@ impl Workbench {
             tree: tree::Tree::default(),
             physics: physics_panel::Choices::default(),
             rig: rig_panel::Choices::default(),
+            toys: playground::Choices::default(),
             message: None,
             notes: opened.warnings,
             dialog: None,
@@ -183,8 +193,11 @@ impl Workbench {
 
         Panel::top("menu").frame(theme::bar()).show_inside(ui, |ui| self.menu(ui));
         Panel::bottom("status").frame(theme::bar()).show_inside(ui, |ui| self.status_line(ui));
-        Panel::bottom("timeline").frame(theme::panel()).show_inside(ui, |ui| self.timeline(ui));
-        if self.tab == Tab::Animate {
+        let is_playground = self.editor.playground().is_some();
+        if self.editor.playground().is_none_or(|playground| playground.shows_model()) {
+            Panel::bottom("timeline").frame(theme::panel()).show_inside(ui, |ui| self.timeline(ui));
+        }
+        if self.tab == Tab::Animate && !is_playground {
             let sheet = Panel::bottom("sheet")
                 .frame(theme::sheet())
                 .resizable(true)
@@ -192,11 +205,13 @@ impl Workbench {
                 .size_range(80.0..=480.0);
             sheet.show_inside(ui, |ui| self.dope_sheet(ui));
         }
-        Panel::left("joints")
-            .frame(theme::panel())
-            .default_size(215.0)
-            .size_range(150.0..=420.0)
-            .show_inside(ui, |ui| self.joint_tree(ui));
+        if !is_playground {
+            Panel::left("joints")
+                .frame(theme::panel())
+                .default_size(215.0)
+                .size_range(150.0..=420.0)
+                .show_inside(ui, |ui| self.joint_tree(ui));
+        }
         Panel::right("inspector")
             .frame(theme::panel())
             .resizable(false)
@@ -237,8 +252,15 @@ impl Workbench {
     }
 
     fn inspector(&mut self, ui: &mut Ui) {
+        if self.editor.playground().is_some() {
+            return self.playground_panel(ui);
+        }
         let mut tab = self.tab;
-        if widgets::segments(ui, &mut tab, &TABS) {
+        let rows = |ui: &mut Ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            TABS.chunks(3).fold(false, |is_pressed, row| widgets::segments(ui, &mut tab, row) | is_pressed)
+        };
+        if ui.scope(rows).inner {
             self.set_tab(tab);
         }
         egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {
@@ -246,6 +268,7 @@ impl Workbench {
             Tab::Animate => self.animate_panel(ui),
             Tab::Physics => self.physics_panel(ui),
             Tab::Rig => self.rig_panel(ui),
+            Tab::Springs => self.springs_panel(ui),
         });
     }
 }

@@ -14,6 +14,8 @@ use crate::skeleton::JointId;
 pub(super) enum Click {
     Shove,
     Pin,
+    /// Hangs it from a hook above.
+    Rope,
     Select,
 }
 
@@ -105,13 +107,15 @@ impl Workbench {
             segments(
                 ui,
                 &mut self.physics.click,
-                &[(Click::Shove, "Shove"), (Click::Pin, "Pin"), (Click::Select, "Select")],
+                &[(Click::Shove, "Shove"), (Click::Pin, "Pin"), (Click::Rope, "Rope"), (Click::Select, "Select")],
             )
         });
         if self.physics.click == Click::Shove {
             slider(ui, plain("Force"), &mut self.physics.shove, 0.2..=6.0, "");
         }
-        if pins > 0 && buttons(ui, &[("Pull out all pins", "A click on a pin pulls out that one", true)]).is_some() {
+        if pins > 0
+            && buttons(ui, &[("Free all pins and ropes", "A click on a pin pulls out that one", true)]).is_some()
+        {
             action = Some(Simulate::Unpin(None));
         }
         if let Some(action) = action {

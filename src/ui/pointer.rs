@@ -9,7 +9,7 @@ use super::rig_panel::Tool;
 use super::viewport::Sight;
 use super::{Tab, Workbench};
 use crate::document::Dab;
-use crate::editor::{Command, Rig, Simulate, Touch};
+use crate::editor::{Command, Play, Rig, Simulate, Touch};
 use crate::skeleton::JointId;
 use crate::view::{Hit, pick_joint, pick_surface};
 
@@ -27,6 +27,9 @@ pub(super) enum Drag {
     /// The same, with its limb following.
     Limb(JointId, Vec3),
     Brush,
+    /// A point of a playground, in the plane through this place.
+    Point(Vec3),
+    Swipe,
 }
 
 impl Drag {
@@ -57,11 +60,19 @@ impl Workbench {
                 modifiers.shift,
             );
         }
-        if !response.dragged() && matches!(self.view.drag.take(), Some(Drag::Body(_))) {
-            self.run(Command::Simulate(Simulate::Release));
+        if matches!(self.view.drag, Some(Drag::Swipe)) {
+            self.swipe(ui, sight);
+        }
+        match self.view.drag.take_if(|_| !response.dragged()) {
+            Some(Drag::Body(_)) => _ = self.run(Command::Simulate(Simulate::Release)),
+            Some(Drag::Point(_)) => _ = self.play(Play::Release),
+            _ => {}
         }
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-            self.click(sight, pointer, modifiers.command);
+            match self.editor.playground() {
+                Some(_) => self.click_toy(sight, response, pointer),
+                None => self.click(sight, pointer, modifiers.command),
+            }
         }
     }
 
@@ -107,6 +118,9 @@ impl Workbench {
     }
 
     fn start_drag(&mut self, sight: &Sight, pointer: Pos2) -> Option<Drag> {
+        if self.editor.playground().is_some() {
+            return self.start_toy_drag(sight, pointer);
+        }
         if let Some((gizmo, handle)) =
             self.gizmo(sight).and_then(|gizmo| gizmo.pick(sight, pointer).map(|handle| (gizmo, handle)))
         {
@@ -151,6 +165,10 @@ impl Workbench {
             }),
             Drag::Limb(joint, through) => in_plane(through).map(|place| Command::Drag(joint, place)),
             Drag::Brush => self.dab(sight, pointer),
+            Drag::Point(through) => in_plane(through).map(|place| {
+                Command::Toy(Play::DragTo(self.editor.playground_to_model().inverse().transform_point3(place)))
+            }),
+            Drag::Swipe => None,
         };
         if let Some(command) = command {
             self.run(command);
@@ -224,6 +242,8 @@ impl Workbench {
         let way = way.with_y(way.y.max(0.15)).normalize();
         Some(if is_pinning || self.physics.click == Click::Pin {
             Simulate::Pin(touch)
+        } else if self.physics.click == Click::Rope {
+            Simulate::Hang(touch, touch.place + Vec3::Y * 0.5 * self.editor.rest_bounds().size())
         } else {
             Simulate::Shove(touch, way * self.physics.shove)
         })

@@ -27,6 +27,9 @@ impl Workbench {
 
     fn mode(&self) -> &'static str {
         match self.editor.session() {
+            _ if let Some(playground) = self.editor.playground() => {
+                ["Playground", "Playground, held"][usize::from(playground.is_paused)]
+            }
             Some(_) if self.editor.is_recording() => "Recording",
             Some(session) if session.is_paused => "Ragdoll, paused",
             Some(session) if session.is_asleep() => "Ragdoll, at rest",
@@ -40,6 +43,7 @@ impl Workbench {
 
     fn advice(&self) -> &'static str {
         match self.tab {
+            _ if self.editor.playground().is_some() => self.toys.tool.advice(),
             _ if self.editor.is_recording() => "Grab and fling the figure. Let go of N to key it all.",
             _ if self.editor.session().is_some() => {
                 "Drag to grab, click to shove, Ctrl+click to pin. B bakes a clip, and R returns to the pose."

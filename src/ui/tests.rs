@@ -204,3 +204,36 @@ fn work_from_a_crashed_window_is_recovered_with_its_unkeyed_pose() {
     assert!(editor(&screen).is_unsaved() && editor(&screen).document().clips().len() == 4);
     assert_eq!(angles(&screen), [0.0, 5.0, 0.0]);
 }
+
+#[test]
+fn a_scene_from_the_menu_runs_is_cut_and_leaves_the_model_as_it_was() {
+    let mut screen = screen();
+    ["Scenes", "Curtain", "Cut"].into_iter().for_each(|label| click(&mut screen, label));
+    let middle = screen.get_by_label("Viewport").rect().center();
+    let [from, to] = [-440.0, 440.0].map(|across| middle + egui::vec2(across, 0.1 * across));
+    screen.hover_at(from);
+    screen.drag_at(from);
+    screen.step();
+    for pointer in [from.lerp(to, 0.05), to] {
+        screen.hover_at(pointer);
+        screen.step();
+    }
+    screen.drop_at(to);
+    settle(&mut screen);
+    assert_eq!(editor(&screen).playground().unwrap().web.pieces(), 2);
+    click(&mut screen, "Leave");
+    assert!(editor(&screen).playground().is_none() && !editor(&screen).is_unsaved());
+}
+
+#[test]
+fn a_chain_is_made_springy_swings_and_is_baked() {
+    let mut screen = screen();
+    ["leftUpperArm", "Springs", "Springy, from here outward"].into_iter().for_each(|label| click(&mut screen, label));
+    press(&mut screen, Modifiers::NONE, &[Key::C, Key::C, Key::Space]);
+    screen.run_steps(20);
+    assert_ne!(editor(&screen).poses()[0], editor(&screen).keyed_pose());
+    click(&mut screen, "Bake the swing into a clip");
+    assert_eq!(editor(&screen).clip().unwrap().name, "walk springy");
+    screen.run_steps(20);
+    assert_eq!(editor(&screen).poses()[0], editor(&screen).keyed_pose());
+}

@@ -96,21 +96,28 @@ impl Workbench {
 
         let mut options = self.view.options;
         if self.tab == Tab::Rig {
-            options.shows_skeleton = true;
+            (options.shows_skeleton, options.shows_drapes) = (true, false);
             options.colouring = if self.rig.tool == Tool::Paint { Colouring::Weights } else { options.colouring };
         }
         let list = self.view.scene.draw(&self.editor, &sight.poses, &self.view.camera, sight.lens.size, &options);
         if let Some(callback) = paint(list) {
             ui.painter().add(egui::PaintCallback { rect, callback });
         }
-        self.draw_marks(ui, &sight, response.hover_pos());
-        self.view_switches(&mut ui.new_child(UiBuilder::new().max_rect(rect.shrink(8.0))));
+        if self.editor.playground().is_some() {
+            self.draw_toy_marks(&ui.painter_at(rect), &sight, response.hover_pos());
+        } else {
+            self.draw_marks(ui, &sight, response.hover_pos());
+            self.view_switches(&mut ui.new_child(UiBuilder::new().max_rect(rect.shrink(8.0))));
+        }
         is_moving
     }
 
     /// Whether joints are being placed, which is done on the mesh at rest.
     pub(super) fn is_placing_joints(&self) -> bool {
-        self.tab == Tab::Rig && self.rig.tool != Tool::Paint && self.editor.session().is_none()
+        self.tab == Tab::Rig
+            && self.editor.playground().is_none()
+            && self.rig.tool != Tool::Paint
+            && self.editor.session().is_none()
     }
 
     fn sight(&self, rect: Rect) -> Sight {
@@ -128,6 +135,13 @@ impl Workbench {
         let (document, size, view) = (self.editor.document(), self.editor.rest_bounds().size(), &mut self.view);
         if let Some(is_selection) = view.framing.take() {
             let bounds: Bounds = match self.editor.selected().filter(|_| is_selection) {
+                _ if let Some(playground) = self.editor.playground() => playground
+                    .toy
+                    .bounds()
+                    .corners()
+                    .map(|corner| self.editor.playground_to_model().transform_point3(corner))
+                    .into_iter()
+                    .collect(),
                 Some(joint) => {
                     let (place, reach) =
                         (sight.model.position(joint), document.skeleton().bone(joint).length().max(0.1 * size));
@@ -154,6 +168,7 @@ impl Workbench {
             view.camera.frame(bounds, sight.rect.aspect_ratio());
         }
         view.is_following
+            && self.editor.playground().is_none()
             && view.drag.is_none()
             && view.camera.follow(view.scene.bounds(document, &sight.poses[0]).centre(), seconds)
     }

@@ -40,6 +40,8 @@ pub(crate) struct Pull {
     pub spring: Spring,
     /// In newtons, so that a drag cannot pull a figure apart or through the floor.
     pub most_force: f64,
+    /// It does not pull within this distance of the target, as a rope of this length would not.
+    pub slack: f64,
     /// An orientation to hold as well.
     pub turn: Option<(DQuat, Spring)>,
     /// The target of the step before. The substeps glide from there.
@@ -48,7 +50,16 @@ pub(crate) struct Pull {
 
 impl Pull {
     pub fn new(body: usize, anchor: DVec3, target: DVec3, spring: Spring) -> Self {
-        Self { body, anchor, target, spring, most_force: f64::INFINITY, turn: None, previous_target: target }
+        Self {
+            body,
+            anchor,
+            target,
+            spring,
+            most_force: f64::INFINITY,
+            slack: 0.0,
+            turn: None,
+            previous_target: target,
+        }
     }
 
     /// `done` is the share of the step that has passed.
@@ -59,6 +70,12 @@ impl Pull {
         }
         let arm = body.orientation * self.anchor;
         let error = self.previous_target.lerp(self.target, done) - (body.position + arm);
+        if self.slack > 0.0 {
+            let (way, distance) = error.normalize_and_length();
+            body.push(arm, way * ((distance - self.slack).max(0.0) / body.give(arm, way)));
+            body.is_touched |= distance > self.slack;
+            return;
+        }
         let lag = (self.target - self.previous_target) / SUBSTEPS as f64
             - (body.position + arm - body.previous_point(self.anchor));
         let (stiffness, damping) = (self.spring.stiffness * H * H, self.spring.damping * H);

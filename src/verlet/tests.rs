@@ -1,3 +1,5 @@
+use glam::{DQuat, DVec3};
+
 use super::*;
 
 const GRAVITY: DVec3 = DVec3::new(0.0, -9.81, 0.0);

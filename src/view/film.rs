@@ -71,7 +71,7 @@ impl Film {
         let forward = editor.anatomy().map_or(Vec3::Z, Anatomy::forward);
         let mut camera = camera.unwrap_or(Camera::facing(editor.rest_bounds(), forward));
         camera.frame(around(&|at| path.get(at).copied().unwrap_or_default()), pixels.x as f32 / pixels.y as f32);
-        let options = Options { shows_onion_skins: false, ..options };
+        let options = Options { shows_onion_skins: false, shows_drapes: false, ..options };
         Ok(Self { pixels, times, camera, path, options, scene: Scene::default() })
     }
 

@@ -6,6 +6,7 @@ mod markers;
 mod picking;
 mod scene;
 mod shapes;
+mod webs;
 
 pub(crate) use camera::{Camera, Lens};
 pub(crate) use film::{Film, Pace};

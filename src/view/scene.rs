@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use super::{Camera, Lens, Marker, markers, shapes};
+use super::{Camera, Lens, Marker, markers, shapes, webs};
 use crate::document::Document;
 use crate::editor::Editor;
 use crate::math::Bounds;
@@ -40,6 +40,8 @@ pub(crate) struct Options {
     pub shows_wireframe: bool,
     pub shows_bodies: bool,
     pub shows_onion_skins: bool,
+    /// Ropes and capes hang as they do now, which is of no use in a picture of another moment.
+    pub shows_drapes: bool,
 }
 
 impl Default for Options {
@@ -51,6 +53,7 @@ impl Default for Options {
             shows_wireframe: false,
             shows_bodies: false,
             shows_onion_skins: false,
+            shows_drapes: true,
         }
     }
 }
@@ -83,6 +86,22 @@ pub(crate) struct Item {
     pub tint: Tint,
     pub bounds: Bounds,
     pub has_wireframe: bool,
+}
+
+impl Item {
+    /// A mesh with `bounds` round it, placed as a whole.
+    pub(super) fn rigid(mesh: Arc<Mesh>, bounds: Bounds, matrix: Affine3A) -> Self {
+        let bounds = bounds.corners().into_iter().map(|corner| matrix.transform_point3(corner)).collect();
+        Self {
+            mesh,
+            weights: None,
+            palette: vec![matrix],
+            morphs: Vec::new(),
+            tint: Tint::Material,
+            bounds,
+            has_wireframe: false,
+        }
+    }
 }
 
 /// All that one picture shows.
@@ -229,9 +248,18 @@ impl Scene {
         let (skeleton, rest) =
             (&*document.skeleton, editor.anatomy().map_or(editor.rest_bounds(), |anatomy| anatomy.bounds));
         self.update(document);
-        let stage = Stage::new(&document.physics, rest);
-        let (mut items, mut markers) = (Vec::new(), [Vec::new(), Vec::new()]);
-        for (figure, pose) in poses.iter().enumerate() {
+        let (mut stage, mut items, mut markers) =
+            (Stage::new(&document.physics, rest), Vec::new(), [Vec::new(), Vec::new()]);
+        let shows_model = editor.playground().is_none_or(|playground| playground.shows_model());
+        if let Some(playground) = editor.playground() {
+            stage = Stage::around(&playground.solids, editor.playground_to_model());
+            items.extend(webs::items(&playground.web, &playground.puppets, true, editor.playground_to_model()));
+        }
+        for web in editor.webs().filter(|_| shows_model && options.shows_drapes) {
+            let metre = editor.anatomy().map_or(1.0, |anatomy| anatomy.metre);
+            items.extend(webs::items(web, &[], false, Affine3A::from_scale(Vec3::splat(metre))));
+        }
+        for (figure, pose) in poses.iter().enumerate().filter(|_| shows_model) {
             let (model, selected) = (skeleton.model_pose(pose), selected.filter(|_| figure == 0));
             for known in &mut self.known {
                 let slots = known.slots.len();
@@ -248,7 +276,7 @@ impl Scene {
             if let Some(anatomy) = editor.anatomy().filter(|_| options.shows_bodies) {
                 markers[0].extend(markers::bodies(skeleton, &model, anatomy, selected));
             }
-            if (options.shows_skeleton && figure == 0) || document.parts.is_empty() {
+            if (options.shows_skeleton && figure == 0 && editor.playground().is_none()) || document.parts.is_empty() {
                 let centre = skeleton.base().map_or(rest.centre(), |base| model.position(base));
                 let stoutness = if document.parts.is_empty() { 2.0 } else { 1.0 };
                 let thickness =
@@ -287,20 +315,10 @@ impl Scene {
 
     fn obstacle(&self, block: &Block, stage: &Stage) -> Item {
         let matrix = Affine3A::from_scale_rotation_translation(block.half, stage.tilt, block.centre);
-        let bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE }
-            .corners()
-            .into_iter()
-            .map(|corner| matrix.transform_point3(corner))
-            .collect();
-        let mesh = self.obstacles[usize::from(block.is_round)].clone();
-        Item {
-            mesh,
-            weights: None,
-            palette: vec![matrix],
-            morphs: Vec::new(),
-            tint: Tint::Material,
-            bounds,
-            has_wireframe: false,
-        }
+        Item::rigid(
+            self.obstacles[usize::from(block.is_round)].clone(),
+            Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE },
+            matrix,
+        )
     }
 }

@@ -1,6 +1,7 @@
 mod borrowing;
 mod falls;
 mod rigging;
+mod springs;
 
 use glam::Vec3;
 

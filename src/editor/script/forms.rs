@@ -4,11 +4,12 @@ use super::Filing;
 use super::words::{Reader, Word, Writer};
 use crate::clip::{Interpolation, Property};
 use crate::document::{Brush, Dab};
-use crate::editor::{ClipEdit, Command, Rig, Setting, Simulate, Touch, Work};
+use crate::editor::{ClipEdit, Command, Play, Rig, Setting, Simulate, Touch, Toy, Work};
 use crate::error::{Error, Result};
 use crate::math::{Axis, Transform};
-use crate::ragdoll::{BodyEdit, Capsule, Obstacle, ObstacleKind};
+use crate::ragdoll::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Springiness};
 use crate::rigging::Template;
+use crate::verlet::{Effort, Limb};
 
 /// Each row is a word, the values that follow it, and the pattern that they make.
 macro_rules! forms {
@@ -115,11 +116,14 @@ forms! { Command, "command":
     "release" => (Self::Simulate(Simulate::Release)),
     "nail" at => (Self::Simulate(Simulate::Pin(at))),
     "unnail" number => (Self::Simulate(Simulate::Unpin(number))),
+    "hang" at hook => (Self::Simulate(Simulate::Hang(at, hook))),
     "add-figure" => (Self::Simulate(Simulate::AddFigure)),
     "go-slack" => (Self::Simulate(Simulate::GoSlack)),
     "bake" fps error => (Self::Bake { fps, error }),
     "splice" fps resume error => (Self::Splice { fps, error, resume }),
 
+    "bake-springs" fps => (Self::BakeSprings { fps }),
+    "toy" action => (Self::Toy(action)),
     "add-joint" parent place is_mirrored => (Self::Rig(Rig::Add { parent, place, is_mirrored })),
     "insert-joint" joint share is_mirrored => (Self::Rig(Rig::Insert { joint, share, is_mirrored })),
     "move-joint" joint place is_mirrored => (Self::Rig(Rig::Move { joint, place, is_mirrored })),
@@ -146,6 +150,29 @@ forms! { Setting, "part of a pose":
     "morphs" weights => (Self::Morphs(weights)),
 }
 
+forms! { Play, "action":
+    "open" toy => (Self::Open(toy)),
+    "pause" is_on => (Self::Pause(is_on)),
+    "add" place from => (Self::AddPoint(place, from)),
+    "join" a b => (Self::Join(a, b)),
+    "pin" point is_on => (Self::Pin(point, is_on)),
+    "grab" point => (Self::Grab(point)),
+    "pull" place => (Self::DragTo(place)),
+    "release" => (Self::Release),
+    "cut" eye from to => (Self::Cut { eye, from, to }),
+    "wind" wind => (Self::Wind(wind)),
+    "add-puppet" => (Self::AddPuppet),
+    "work" limb effort => (Self::Work(limb, effort)),
+}
+forms! { Toy, "scene":
+    "rope" => (Self::Rope), "curtain" => (Self::Curtain), "sheet" => (Self::Sheet), "puppets" => (Self::Puppets),
+    "marionette" => (Self::Marionette),
+}
+forms! { Limb, "limb":
+    "left-arm" => (Self::LeftArm), "right-arm" => (Self::RightArm), "left-leg" => (Self::LeftLeg),
+    "right-leg" => (Self::RightLeg),
+}
+forms! { Effort, "effort": "flex" => (Self::Flex), "extend" => (Self::Extend), "relax" => (Self::Relax), }
 forms! { bool, "switch": "on" => (true), "off" => (false), }
 forms! { Axis, "angle": "horizontal" => (Self::Horizontal), "vertical" => (Self::Vertical), "twist" => (Self::Twist), }
 forms! { Interpolation, "easing": "step" => (Self::Step), "linear" => (Self::Linear), "smooth" => (Self::Cubic), }
@@ -163,4 +190,6 @@ fields! {
     Obstacle { kind, position, size }
     Capsule { from, to, radius }
     BodyEdit { is_body, mass, capsule, strength }
+    Springiness { stiffness, damping, gravity }
+    Drape { joint, other, length }
 }

@@ -12,6 +12,7 @@ use crate::error::{Error, Result, bail, ensure};
 use crate::math::Angles;
 use crate::ragdoll::Physics;
 use crate::skeleton::{JointId, Limits};
+use crate::verlet::PointId;
 
 /// What has a meaning of its own where a name may stand.
 const RESERVED: [&str; 2] = ["none", "all"];
@@ -185,6 +186,16 @@ impl Word for ClipId {
     }
 }
 
+impl Word for PointId {
+    fn write(&self, out: &mut Writer) {
+        self.0.write(out);
+    }
+
+    fn read(from: &mut Reader) -> Result<Self> {
+        usize::read(from).map(Self)
+    }
+}
+
 impl Word for Done {
     fn write(&self, _: &mut Writer) {}
 
@@ -312,5 +323,5 @@ macro_rules! settings {
 
 settings!(
     "size" size, "floor" floor, "slope" slope, "gravity" gravity, "friction" friction, "damping" damping,
-    "strength" strength, "stays-up" stays_up, "obstacles" obstacles, "bodies" bodies
+    "strength" strength, "stays-up" stays_up, "obstacles" obstacles, "bodies" bodies, "springs" springs, "drapes" drapes
 );

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
-use crate::ragdoll::{BodyEdit, Capsule, Obstacle, ObstacleKind, Physics};
+use crate::ragdoll::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Physics, Springiness};
 use crate::skeleton::{Joint, JointId, Limits};
 
 const VERSION: u64 = 1;
@@ -22,6 +22,36 @@ struct Saved {
     /// By node index.
     joints: BTreeMap<usize, SavedJoint>,
     physics: Option<SavedPhysics>,
+    /// If it is there, it replaces a VRM's own.
+    springs: Option<Vec<SavedSpring>>,
+    drapes: Option<Vec<SavedDrape>>,
+}
+
+/// A joint's node, and its name in case another tool has renumbered the nodes.
+type Named = (usize, String);
+
+#[derive(Serialize, Deserialize)]
+struct SavedSpring {
+    joint: Named,
+    stiffness: f32,
+    damping: f32,
+    gravity: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedDrape {
+    joint: Named,
+    other: Option<Named>,
+    length: f32,
+}
+
+fn find(joints: &[Joint], ids: &[JointId], node: usize, name: &str, warnings: &mut Vec<String>) -> Option<JointId> {
+    let numbered = ids.get(node).copied().filter(|id| joints[id.index()].name == name);
+    let found = numbered.or_else(|| joints.iter().position(|joint| joint.name == name).map(JointId::new));
+    warnings.extend(
+        found.is_none().then(|| format!("the saved settings of \"{name}\" are ignored: no node has that name")),
+    );
+    found
 }
 
 #[derive(Serialize, Deserialize, Default, PartialEq)]
@@ -76,8 +106,11 @@ struct SavedObstacle {
 
 /// Applies the saved settings to `joints`, and returns the physics. `ids` gives each node's joint.
 pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings: &mut Vec<String>) -> Result<Physics> {
+    let joint_of =
+        |(node, spring): (usize, _)| Some((*ids.get(node).filter(|id| !joints[id.index()].is_plain)?, spring));
+    let own_springs: BTreeMap<_, _> = super::vrm::springs(json).into_iter().filter_map(joint_of).collect();
     let Some(raw) = json["extras"].get("sinew").or(json["asset"]["extras"].get("sinew")) else {
-        return Ok(Physics::default());
+        return Ok(Physics { springs: own_springs, ..Physics::default() });
     };
     let mut apply = || {
         let version = raw["version"].as_u64().unwrap_or(VERSION);
@@ -85,13 +118,7 @@ pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings
         let saved = Saved::deserialize(raw).map_err(Error::new)?;
         let mut physics = saved.physics.unwrap_or_default().into_physics()?;
         for (node, saved) in saved.joints {
-            let numbered = ids.get(node).copied().filter(|id| joints[id.index()].name == saved.name);
-            let Some(id) =
-                numbered.or_else(|| joints.iter().position(|joint| joint.name == saved.name).map(JointId::new))
-            else {
-                warnings.push(format!("the saved settings of \"{}\" are ignored: no node has that name", saved.name));
-                continue;
-            };
+            let Some(id) = find(joints, ids, node, &saved.name, warnings) else { continue };
             let joint = &mut joints[id.index()];
             joint.is_plain = false;
             joint.limits = saved.limits.map(|limits| Limits::new(limits.horizontal, limits.vertical, limits.twist));
@@ -102,6 +129,21 @@ pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings
             let edit = BodyEdit { is_body: saved.body, mass: saved.mass, capsule, strength: saved.strength };
             physics.bodies.extend((edit != BodyEdit::default()).then_some((id, edit)));
         }
+        let mut joint = |(node, name): &Named| find(joints, ids, *node, name, warnings);
+        physics.springs = saved.springs.map_or(own_springs.clone(), |springs| {
+            let spring = |SavedSpring { joint: named, stiffness, damping, gravity }| {
+                Some((joint(&named)?, Springiness { stiffness, damping, gravity }))
+            };
+            springs.into_iter().filter_map(spring).collect()
+        });
+        let drape = |saved: SavedDrape| {
+            Some(Drape {
+                joint: joint(&saved.joint)?,
+                other: saved.other.as_ref().and_then(&mut joint),
+                length: saved.length,
+            })
+        };
+        physics.drapes = saved.drapes.into_iter().flatten().filter_map(drape).collect();
         physics.validate().map(|()| physics)
     };
     apply().map_err(|error| error.at("extras.sinew"))
@@ -124,7 +166,7 @@ impl SavedPhysics {
             strength: self.strength.unwrap_or(usual.strength),
             stays_up: self.stays_up.unwrap_or(usual.stays_up),
             obstacles: self.obstacles.into_iter().map(obstacle).collect::<Result<_>>()?,
-            bodies: BTreeMap::new(),
+            ..usual
         })
     }
 
@@ -173,13 +215,31 @@ pub(super) fn write(json: &mut Value, document: &Document, nodes: &[usize]) -> R
             saved.joints.insert(nodes[id.index()], SavedJoint { name: joint.name.clone(), ..entry });
         }
     }
-    let world = Physics { bodies: BTreeMap::new(), ..document.physics.clone() };
+    let (physics, named) = (&document.physics, |id: JointId| (nodes[id.index()], document.skeleton[id].name.clone()));
+    let mut own_springs = super::vrm::springs(json);
+    own_springs.retain(|node, _| document.skeleton.joints().any(|id| nodes[id.index()] == *node));
+    if own_springs != physics.springs.iter().map(|(id, &spring)| (nodes[id.index()], spring)).collect() {
+        let spring = |(&id, &Springiness { stiffness, damping, gravity })| SavedSpring {
+            joint: named(id),
+            stiffness,
+            damping,
+            gravity,
+        };
+        saved.springs = Some(physics.springs.iter().map(spring).collect());
+    }
+    let drape =
+        |drape: &Drape| SavedDrape { joint: named(drape.joint), other: drape.other.map(named), length: drape.length };
+    saved.drapes = (!physics.drapes.is_empty()).then(|| physics.drapes.iter().map(drape).collect());
+    let mut world = physics.clone();
+    world.renumber(|_| None);
     saved.physics = (world != Physics::default()).then(|| SavedPhysics::of(&world));
 
     // Extras may be any JSON, and another tool's string or list must not be replaced.
     let has_room = |owner: &Value| owner["extras"].is_object() || owner["extras"].is_null();
     let owner = if has_room(json) { json } else { &mut json["asset"] };
-    if saved.joints.is_empty() && saved.physics.is_none() && owner["extras"].get("sinew").is_none() {
+    let is_empty =
+        saved.joints.is_empty() && saved.physics.is_none() && saved.springs.is_none() && saved.drapes.is_none();
+    if is_empty && owner["extras"].get("sinew").is_none() {
         return Ok(());
     }
     if !has_room(owner) {
@@ -193,8 +253,12 @@ pub(super) fn write(json: &mut Value, document: &Document, nodes: &[usize]) -> R
 }
 
 fn drop_nulls(value: &mut Value) {
-    if let Value::Object(object) = value {
-        object.retain(|_, inner| !inner.is_null());
-        object.values_mut().for_each(drop_nulls);
+    match value {
+        Value::Object(object) => {
+            object.retain(|_, inner| !inner.is_null());
+            object.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
     }
 }

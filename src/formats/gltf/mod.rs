@@ -4,6 +4,7 @@
 mod container;
 mod extras;
 mod read;
+mod vrm;
 mod write;
 
 use std::sync::Arc;

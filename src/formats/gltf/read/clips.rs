@@ -21,6 +21,7 @@ pub(super) fn clips(
     for (at, raw) in list(&file.json["animations"]).iter().enumerate() {
         let name = raw["name"].as_str().filter(|name| !name.is_empty());
         let mut clip = Clip { origin: Some(at), ..Clip::new(name.map_or_else(|| format!("clip {at}"), String::from)) };
+        clip.has_springs = raw["extras"]["sinew"]["springs"] == true;
         for (number, channel) in list(&raw["channels"]).iter().enumerate() {
             match track(file, tree, skeleton, raw, channel)
                 .map_err(|e| e.at(format!("animations[{at}], channel {number}")))?

@@ -18,6 +18,9 @@ pub(super) fn write(out: &mut Written, source: &Source, document: &Document, nod
         if old.is_none_or(|(old, _)| old.name != clip.name) {
             animation["name"] = json!(clip.name);
         }
+        if clip.has_springs && old.is_none() {
+            animation["extras"] = json!({ "sinew": { "springs": true } });
+        }
         let node_before = |track: &Track| source.opened.skeleton[track.joint].origin;
         let before: HashMap<_, _> =
             old.iter().flat_map(|(old, _)| &old.tracks).map(|t| ((node_before(t), t.property), t)).collect();

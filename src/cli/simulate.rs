@@ -1,0 +1,88 @@
+//! The commands that bake physics into clips.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::args;
+use super::jobs::{ensure_output, report_clip, save_clip};
+use super::terminal::{self, tell, with_progress};
+use crate::document::{Document, Fall};
+use crate::error::{Result, ensure};
+use crate::formats::Format;
+
+fn ensure_clip_output(path: &Path) -> Result<()> {
+    ensure_output(path, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")
+}
+
+/// A copy with options that are for this run alone, and are not saved.
+fn staged(document: &Document, size: Option<f32>, floor: Option<f32>) -> Document {
+    let mut staged = document.clone();
+    let physics = &mut staged.physics;
+    (physics.size, physics.floor) = (size.or(physics.size), floor.or(physics.floor));
+    let units = document.bounds(document.skeleton.rest()).size();
+    let metres = physics.real_size(units);
+    if physics.size.is_none() && metres != units {
+        tell(
+            "note",
+            &format!("the model is {units:.4} units long, and is taken to be {metres} m; --size says otherwise"),
+        );
+    }
+    staged
+}
+
+pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
+    ensure_clip_output(&options.output)?;
+    let mut document = options.model.open()?;
+    if document.skeleton.joints().all(|joint| !document.skeleton[joint].is_inferred) {
+        document.infer_limits();
+    }
+    let mut falling = staged(&document, options.size, options.floor);
+    falling.physics.strength = options.strength.unwrap_or(falling.physics.strength);
+    let (clip, time) = options.moment.find(&document)?;
+    let (push, seconds) = (options.push.unwrap_or_default(), options.seconds);
+    let fall =
+        Fall { clip, time, lift: options.lift, push, seconds, fps: options.fps, seed: options.seed, ..Fall::default() };
+    let mut seeds = fastrand::Rng::with_seed(options.seed);
+    let falls: Vec<_> = match options.variations {
+        Some(count) => {
+            (1..=count).map(|number| (format!("{} {number}", options.name), fall.varied(seeds.u64(..)))).collect()
+        }
+        None => vec![(options.name.clone(), fall)],
+    };
+    let clips = with_progress(|progress| {
+        falls.par_iter().map(|(name, fall)| falling.bake_with(name, fall, progress)).collect::<Result<Vec<_>>>()
+    })?;
+    let mut report = String::new();
+    for mut clip in clips {
+        options.reduce.map_or(Ok(()), |error| falling.reduce_keys(&mut clip, error))?;
+        report += &report_clip(&mut document, clip)?;
+    }
+    save_clip(&document, document.clips.len() - 1, &options.output)?;
+    terminal::print(&report)
+}
+
+pub(super) fn springs(options: &args::Springs) -> Result<()> {
+    ensure_clip_output(&options.output)?;
+    let mut document = options.model.open()?;
+    let mut staged = document.clone();
+    for (name, spring) in &options.chain {
+        staged.physics.springs.insert(document.skeleton.find(name)?, *spring);
+    }
+    ensure!(!staged.physics.springs.is_empty(), "no chain is springy: name its first joint with --chain");
+    let is_open = |&clip: &usize| !document.clips[clip].has_springs && document.clips[clip].seconds() > 0.0;
+    let clips: Vec<_> = match &options.clip {
+        Some(name) => vec![document.find_clip(name)?],
+        None => (0..document.clips.len()).filter(is_open).collect(),
+    };
+    ensure!(!clips.is_empty(), "the model has no clip for the chains to swing in");
+    let mut report = String::new();
+    for mut clip in
+        clips.into_par_iter().map(|clip| staged.bake_springs(clip, options.fps)).collect::<Result<Vec<_>>>()?
+    {
+        clip.name = options.name.clone().unwrap_or(clip.name);
+        report += &report_clip(&mut document, clip)?;
+    }
+    save_clip(&document, document.clips.len() - 1, &options.output)?;
+    terminal::print(&report)
+}
