@@ -14,21 +14,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     (web.gravity, web.drag, web.tears_at) = (Vec3::ZERO, 0.5, 3.0);
     let cloth = web.add_cloth(110, 56, 400.0, |at| {
         let way = Quat::from_rotation_y(0.97 * TAU * at.x) * Quat::from_rotation_x(PI * (0.05 + 0.9 * at.y)) * Vec3::Y;
-        way * (0.5 + 0.2 * (9.0 * TAU * at.x).sin() * (7.0 * PI * at.y).sin())
+        way * (0.45 + 0.35 * (13.0 * TAU * at.x + 9.0 * at.y).sin() * (11.0 * PI * at.y).sin())
     });
     let jets: Vec<_> =
         (0..9).map(|_| (Vec3::from([0; 3].map(|_| random.f32() - 0.5)) * 7.0, random.f32() * TAU)).collect();
 
     let mut light = vec![Vec3::ZERO; (SIDE * SIDE) as usize];
     for step in 0..STEPS {
+        let middle = cloth.iter().map(|&point| web.position(point)).sum::<Vec3>() / cloth.len() as f32;
         for &point in &cloth {
             // Outward, and stirred by a few crossing waves.
-            let place = web.position(point);
+            let place = web.position(point) - middle;
             let stir: Vec3 = jets
                 .iter()
                 .map(|&(wave, phase)| wave.any_orthogonal_vector().normalize() * (wave.dot(place) + phase).sin())
                 .sum();
-            web.push(point, (place.normalize_or_zero() * 0.9 + stir * 0.35) * Web::STEP);
+            web.push(point, (place.normalize_or_zero() * 1.6 + stir * 0.5) * Web::STEP);
         }
         web.step();
         let age = step as f32 / STEPS as f32;
@@ -36,8 +37,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let colour = colour.lerp(Vec3::new(0.08, 0.45, 1.0), (2.0 * age - 1.0).max(0.0)) * (PI * age).sin();
         for corners in web.triangles() {
             let ([a, b, c], along, across) =
-                (corners.map(|corner| web.position(corner)), random.f32().sqrt(), random.f32());
-            let pixel = (a.lerp(b.lerp(c, across), along).truncate() / 5.2 + 0.5) * SIDE as f32;
+                (corners.map(|corner| web.position(corner) - middle), random.f32().sqrt(), random.f32());
+            let pixel = (a.lerp(b.lerp(c, across), along).truncate() / 4.2 + 0.5) * SIDE as f32;
             if pixel.min_element() >= 0.0 && pixel.max_element() < SIDE as f32 {
                 light[pixel.y as usize * SIDE as usize + pixel.x as usize] += colour * 0.07;
             }

@@ -43,6 +43,7 @@ pub mod rigging;
 
 pub mod verlet;
 
+pub mod gait;
 pub mod ragdoll;
 
 mod document;
@@ -66,7 +67,7 @@ mod app;
 #[doc(hidden)]
 pub mod cli;
 
-pub use document::{Document, Fall};
+pub use document::{Document, Fall, Walk};
 pub use error::{Error, Result};
 pub use glam;
 pub use progress::Progress;

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use glam::Vec3;
 
+use super::values::{chain, finite, goal, limb, pair, pixels, setting, vector, within};
 use crate::math::Angles;
 use crate::ragdoll::Springiness;
+use crate::skeleton::Role;
 use crate::skin::Skinning;
 
 /// Pose, animate and ragdoll any rig. With no command it opens the viewer.
@@ -39,6 +41,16 @@ pub(super) struct Moment {
     /// Seconds into the clip, clamped to it
     #[arg(long, value_name = "S", requires = "clip", allow_negative_numbers = true, value_parser = finite)]
     pub time: Option<f32>,
+}
+
+#[derive(Args)]
+pub(super) struct Ground {
+    /// How many metres the model's longest side really is
+    #[arg(long, value_name = "M", value_parser = within(0.01, 1000.0))]
+    pub size: Option<f32>,
+    /// The floor's height in model units [default: the lowest point at rest]
+    #[arg(long, value_name = "Y", value_parser = finite)]
+    pub floor: Option<f32>,
 }
 
 #[derive(Subcommand)]
@@ -83,6 +95,11 @@ pub(super) enum Job {
     /// Adds a copy of a clip in which tails, ears or hair swing
     #[command(after_help = "Example:\n  sinew springs fox.glb --clip Run --chain tail=0.4,0.3,0.2 -o fox.glb")]
     Springs(Springs),
+    /// Adds a walk or a run as a new clip. The model must be a biped, and needs no clips of its own
+    #[command(
+        after_help = "Examples:\n  sinew walk knight.glb --loop --in-place -o knight.glb\n  sinew walk --speed 3 --seconds 5 --name run -o out.glb"
+    )]
+    Walk(Walk),
     /// Draws a clip as a GIF, a contact sheet or numbered pictures
     #[command(
         after_help = "Examples:\n  sinew render --clip walk -o walk.gif\n  sinew render knight.glb --clip Run -o 'run-###.png'"
@@ -126,12 +143,8 @@ pub(super) struct Ragdoll {
     pub model: Model,
     #[command(flatten)]
     pub moment: Moment,
-    /// How many metres the model's longest side really is
-    #[arg(long, value_name = "M", value_parser = within(0.01, 1000.0))]
-    pub size: Option<f32>,
-    /// The floor's height in model units [default: the lowest point at rest]
-    #[arg(long, value_name = "Y", value_parser = finite)]
-    pub floor: Option<f32>,
+    #[command(flatten)]
+    pub ground: Ground,
     /// Raises the model first, by metres
     #[arg(long, value_name = "M", default_value_t = 0.0, value_parser = within(-1e4, 1e4))]
     pub lift: f32,
@@ -250,6 +263,51 @@ pub(super) struct Springs {
     pub output: PathBuf,
 }
 
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct Walk {
+    #[command(flatten)]
+    pub model: Model,
+    #[command(flatten)]
+    pub ground: Ground,
+    /// Straight ahead. A person runs from about 2.2
+    #[arg(long, value_name = "M/S", default_value_t = 1.2, value_parser = within(0.0, 100.0))]
+    pub speed: f32,
+    /// The clip's length, from a standing start
+    #[arg(long, value_name = "S", default_value_t = 5.0, value_parser = within(0.01, 600.0))]
+    pub seconds: f32,
+    /// Makes one seamless round of two steps instead
+    #[arg(long = "loop", conflicts_with = "seconds")]
+    pub is_loop: bool,
+    /// Stays on the spot, for an engine that moves the character itself
+    #[arg(long)]
+    pub in_place: bool,
+    /// Multiplies the length of a step, and so the speed
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = within(0.3, 1.5))]
+    pub stride: f32,
+    /// Multiplies the steps a second, and so the speed
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = within(0.5, 2.0))]
+    pub cadence: f32,
+    /// Multiplies the rise and fall of the hips
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = within(0.0, 3.0))]
+    pub bounce: f32,
+    /// Multiplies the swing of the arms
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = within(0.0, 3.0))]
+    pub arm_swing: f32,
+    /// Says which joint is hips, head, leftUpperLeg, rightHand and so on, where it is found wrongly; may be repeated
+    #[arg(long, value_name = "LIMB=JOINT", value_parser = limb)]
+    pub limb: Vec<(Role, String)>,
+    /// Keys a second
+    #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = within(1.0, 1000.0))]
+    pub fps: f32,
+    /// The new clip's name. If it is taken, a number is added
+    #[arg(long, value_name = "CLIP", default_value = "walk", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub name: String,
+    /// A .glb, .gltf, .vrm or .bvh; it may be the model itself
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum TemplateName {
     Biped,
@@ -271,66 +329,4 @@ impl From<SkinningName> for Skinning {
             SkinningName::Rigid => Self::Rigid,
         }
     }
-}
-
-fn finite(text: &str) -> Result<f32, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|number: &f32| number.is_finite())
-        .ok_or_else(|| format!("\"{text}\" is not a finite number"))
-}
-
-fn within(low: f32, high: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
-    move |text| {
-        Some(finite(text)?)
-            .filter(|number| (low..=high).contains(number))
-            .ok_or(format!("it must be from {low} to {high}"))
-    }
-}
-
-fn list(text: &str) -> Result<Vec<f32>, String> {
-    text.split(',').map(finite).collect()
-}
-
-fn vector(text: &str) -> Result<Vec3, String> {
-    match list(text)?[..] {
-        [x, y, z] => Ok(Vec3::new(x, y, z)),
-        _ => Err("it needs three numbers, such as 1.5,0,-2".into()),
-    }
-}
-
-fn setting(text: &str) -> Result<(String, Angles), String> {
-    let usage = || "it needs a joint and two or three angles, such as head=30,0".to_owned();
-    let (joint, angles) = text.rsplit_once('=').ok_or_else(usage)?;
-    match list(angles)?[..] {
-        [horizontal, vertical] => Ok((joint.to_owned(), Angles::new(horizontal, vertical, 0.0))),
-        [horizontal, vertical, twist] => Ok((joint.to_owned(), Angles::new(horizontal, vertical, twist))),
-        _ => Err(usage()),
-    }
-}
-
-fn goal(text: &str) -> Result<(String, Vec3), String> {
-    let (joint, place) = text.rsplit_once('=').ok_or("it needs a joint and a place, such as leftHand=0.3,1.5,0.4")?;
-    Ok((joint.to_owned(), vector(place)?))
-}
-
-fn chain(text: &str) -> Result<(String, Springiness), String> {
-    let Some((joint, values)) = text.rsplit_once('=') else { return Ok((text.to_owned(), Springiness::default())) };
-    match values.split(',').map(within(0.0, 1.0)).collect::<Result<Vec<_>, _>>()?[..] {
-        [stiffness, damping, gravity] => Ok((joint.to_owned(), Springiness { stiffness, damping, gravity })),
-        _ => Err("it needs a joint, alone or with three values, such as tail=0.5,0.3,0.2".into()),
-    }
-}
-
-fn pair(text: &str) -> Result<(String, String), String> {
-    let (joint, other) =
-        text.split_once('=').ok_or("it needs a joint of the model and one of the source, such as head=Neck1")?;
-    Ok((joint.to_owned(), other.to_owned()))
-}
-
-fn pixels(text: &str) -> Result<[u32; 2], String> {
-    let side = |side: &str| side.trim().parse().ok().filter(|side| (16..=2048).contains(side));
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| "it needs a width and a height from 16 to 2048, such as 640x480".into())
 }

@@ -6,6 +6,7 @@ mod jobs;
 mod motion;
 mod simulate;
 mod terminal;
+mod values;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -39,6 +40,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Job::Retarget(retarget) => about(&retarget.model, motion::retarget(retarget)),
         Job::Render(render) => about(&render.model, motion::render(render)),
         Job::Springs(springs) => about(&springs.model, simulate::springs(springs)),
+        Job::Walk(walk) => about(&walk.model, simulate::walk(walk)),
         Job::Run { script } => motion::run(script),
         Job::Pose(pose) => about(&pose.model, jobs::pose(pose)),
         Job::Ragdoll(ragdoll) => about(&ragdoll.model, simulate::ragdoll(ragdoll)),

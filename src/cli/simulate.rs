@@ -7,16 +7,17 @@ use rayon::prelude::*;
 use super::args;
 use super::jobs::{ensure_output, report_clip, save_clip};
 use super::terminal::{self, tell, with_progress};
-use crate::document::{Document, Fall};
+use crate::document::{Document, Fall, Walk};
 use crate::error::{Result, ensure};
 use crate::formats::Format;
+use crate::gait::Gait;
 
 fn ensure_clip_output(path: &Path) -> Result<()> {
     ensure_output(path, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")
 }
 
 /// A copy with options that are for this run alone, and are not saved.
-fn staged(document: &Document, size: Option<f32>, floor: Option<f32>) -> Document {
+fn staged(document: &Document, &args::Ground { size, floor }: &args::Ground) -> Document {
     let mut staged = document.clone();
     let physics = &mut staged.physics;
     (physics.size, physics.floor) = (size.or(physics.size), floor.or(physics.floor));
@@ -37,7 +38,7 @@ pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
     if document.skeleton.joints().all(|joint| !document.skeleton[joint].is_inferred) {
         document.infer_limits();
     }
-    let mut falling = staged(&document, options.size, options.floor);
+    let mut falling = staged(&document, &options.ground);
     falling.physics.strength = options.strength.unwrap_or(falling.physics.strength);
     let (clip, time) = options.moment.find(&document)?;
     let (push, seconds) = (options.push.unwrap_or_default(), options.seconds);
@@ -83,6 +84,23 @@ pub(super) fn springs(options: &args::Springs) -> Result<()> {
         clip.name = options.name.clone().unwrap_or(clip.name);
         report += &report_clip(&mut document, clip)?;
     }
+    save_clip(&document, document.clips.len() - 1, &options.output)?;
+    terminal::print(&report)
+}
+
+pub(super) fn walk(options: &args::Walk) -> Result<()> {
+    ensure_clip_output(&options.output)?;
+    let mut document = options.model.open()?;
+    let mut staged = staged(&document, &options.ground);
+    for (role, name) in &options.limb {
+        staged.physics.limbs.insert(*role, document.skeleton.find(name)?);
+    }
+    let &args::Walk { speed, stride, cadence, bounce, arm_swing, fps, .. } = options;
+    let (gait, seconds) =
+        (Gait { stride, cadence, bounce, arm_swing, ..Gait::default() }, (!options.is_loop).then_some(options.seconds));
+    let walk = Walk { speed, seconds, is_in_place: options.in_place, fps, gait };
+    let clip = with_progress(|progress| staged.bake_walk_with(&options.name, &walk, progress))?;
+    let report = report_clip(&mut document, clip)?;
     save_clip(&document, document.clips.len() - 1, &options.output)?;
     terminal::print(&report)
 }

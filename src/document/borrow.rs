@@ -7,21 +7,11 @@ use crate::clip::Clip;
 use crate::clip::retarget::{Mapping, Rig, Transfer};
 use crate::error::{Error, Result, ensure};
 use crate::ik::plant_feet;
-use crate::ragdoll::Anatomy;
-use crate::skeleton::{Biped, JointId, Outline, Pose, Skeleton};
+
+use crate::skeleton::{Biped, JointId, Outline, Pose};
 
 /// Keys a second in a borrowed clip.
 const FPS: f32 = 30.0;
-
-/// Puts each joint that the skeleton hangs from afar, such as a foot that is an IK target, back on its limb.
-pub(crate) fn reattach(skeleton: &Skeleton, anatomy: &Anatomy, pose: &mut Pose) {
-    for body in anatomy.order.iter().map(|&body| &anatomy.bodies[body]).filter(|body| body.is_detached) {
-        let model = skeleton.model_pose(pose);
-        let pivot = |joint| skeleton.motion(&model, joint).transform_point3(body.pivot);
-        let gap = body.parent.map_or(Vec3::ZERO, |parent| pivot(anatomy.bodies[parent].joint) - pivot(body.joint));
-        skeleton.move_to(pose, &model, body.joint, model.position(body.joint) + gap);
-    }
-}
 
 impl Document {
     pub(crate) fn outline(&self) -> Outline<'_> {
@@ -33,9 +23,13 @@ impl Document {
         Outline::new(&self.skeleton, &moves_mesh)
     }
 
+    /// Its limbs as they are found, with the user's corrections.
+    pub(crate) fn biped(&self) -> Result<Biped> {
+        Biped::corrected(Biped::find(&self.outline(), Vec3::Y), &self.skeleton, &self.physics.limbs)
+    }
+
     fn as_rig(&self) -> Rig<'_> {
-        let outline = self.outline();
-        Rig { biped: Biped::find(&outline, Vec3::Y).ok(), outline }
+        Rig { biped: self.biped().ok(), outline: self.outline() }
     }
 
     /// Each joint, with the joint of `source` that it follows when motion is borrowed from that.
@@ -73,7 +67,7 @@ impl Document {
             }
         }
         let anatomy = self.anatomy()?;
-        poses.iter_mut().for_each(|pose| reattach(&self.skeleton, &anatomy, pose));
+        poses.iter_mut().for_each(|pose| anatomy.reattach(&self.skeleton, pose));
         ensure!(poses.iter().all(Pose::is_finite), "the motion leaves the range of finite numbers");
         Ok(Clip::from_poses(&clip.name, &self.skeleton, &poses, fps, self.clips()))
     }

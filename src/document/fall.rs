@@ -9,7 +9,7 @@ use crate::clip::Clip;
 use crate::error::{Result, ensure};
 use crate::progress::Progress;
 use crate::ragdoll::{Anatomy, Launch, Ragdoll, ensure_within, infer_limits};
-use crate::skeleton::{Pose, Skeleton};
+use crate::skeleton::{JointId, Pose, Skeleton};
 
 /// The most poses in one baked clip, times the skeleton's length: about 1 GB.
 const MOST_BAKED_TRANSFORMS: f64 = 2e7;
@@ -82,7 +82,9 @@ impl Document {
             spin: fall.spin.map(f32::to_radians),
             seed: Some(fall.seed),
         };
-        Ok(Ragdoll::new(skeleton, self.parts.clone(), Arc::new(anatomy), &self.physics, &launch))
+        let mut ragdoll = Ragdoll::new(skeleton, self.parts.clone(), Arc::new(anatomy), &self.physics);
+        ragdoll.add_figure(&launch);
+        Ok(ragdoll)
     }
 
     /// The skeleton, with inferred limits unless it has been given them already.
@@ -166,4 +168,26 @@ pub(crate) fn poses_of_steps(steps: &[Pose], fps: f32) -> Result<Vec<Pose>> {
         pose
     };
     Ok((0..=(last as f64 / steps_a_key - 1e-6).ceil() as usize).map(key).collect())
+}
+
+/// Makes the steps of a loop end as they begin, by spreading what is left between the two ends
+/// of each of `joints` over the round.
+pub(super) fn close_round(steps: &mut [Pose], joints: impl Iterator<Item = JointId>) {
+    let last = steps.len() - 1;
+    for joint in joints {
+        let gap = steps[0][joint].rotation * steps[last][joint].rotation.inverse();
+        for (step, pose) in steps.iter_mut().enumerate().filter(|_| gap != Quat::IDENTITY) {
+            pose[joint].rotation =
+                (Quat::IDENTITY.slerp(gap, step as f32 / last as f32) * pose[joint].rotation).normalize();
+        }
+    }
+}
+
+/// About `fps` keys a second, of which the first and the last are exactly those of `steps`, and their true rate.
+pub(super) fn keys_of_round(steps: &[Pose], seconds: f32, fps: f32) -> Result<(Vec<Pose>, f32)> {
+    let frames = (seconds * fps).round().max(1.0);
+    let mut keys = poses_of_steps(steps, frames / ((steps.len() - 1) as f32 * Ragdoll::STEP))?;
+    keys.truncate(frames as usize);
+    keys.extend(steps.last().cloned());
+    Ok((keys, frames / seconds))
 }

@@ -8,6 +8,7 @@ mod rig;
 mod springs;
 #[cfg(test)]
 pub(crate) mod tests;
+mod walk;
 mod weights;
 
 use std::any::Any;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 pub use fall::Fall;
 pub(crate) use fall::poses_of_steps;
+pub use walk::Walk;
 pub(crate) use weights::{Brush, Dab};
 
 use crate::clip::Clip;

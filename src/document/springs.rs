@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::Document;
+use super::fall::{close_round, keys_of_round};
 use crate::clip::{Clip, Property};
 use crate::error::{Error, Result, ensure};
 use crate::ragdoll::{Ragdoll, Springs, ensure_within};
@@ -55,20 +56,9 @@ impl Document {
             springs.step(&mut pose);
             poses.extend((step >= lead).then_some(pose));
         }
-        ensure!(poses.iter().all(Pose::is_finite), "the simulation left the range of finite numbers");
-        // What little is left between the two ends is spread over the round.
-        for &joint in joints.iter().filter(|_| travel.is_some()) {
-            let gap = poses[0][joint].rotation * poses[steps][joint].rotation.inverse();
-            for (step, pose) in poses.iter_mut().enumerate() {
-                pose[joint].rotation =
-                    (Quat::IDENTITY.slerp(gap, step as f32 / steps as f32) * pose[joint].rotation).normalize();
-            }
-        }
-        let frames = (seconds * fps).round().max(1.0);
-        let mut keys = super::poses_of_steps(&poses, frames / (steps as f32 * Ragdoll::STEP))?;
-        keys.truncate(frames as usize);
-        keys.extend(poses.pop());
-        let swung = Clip::from_poses("", skeleton, &keys, frames / seconds, []);
+        close_round(&mut poses, joints.iter().copied().filter(|_| travel.is_some()));
+        let (keys, fps) = keys_of_round(&poses, seconds, fps)?;
+        let swung = Clip::from_poses("", skeleton, &keys, fps, []);
         let is_swung = |track: &&crate::clip::Track| {
             track.property == Property::Rotation && joints.binary_search(&track.joint).is_ok()
         };

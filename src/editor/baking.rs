@@ -38,7 +38,7 @@ impl Editor {
 
     pub(super) fn bake(&mut self, fps: f32, error: Option<f32>) -> Result<String> {
         let steps = self.recorded_steps(fps)?.to_vec();
-        self.take_over("fall", (&steps, fps), error, f32::INFINITY)
+        self.take_over(if self.party().is_some() { "walk" } else { "fall" }, (&steps, fps), error, f32::INFINITY)
     }
 
     /// The clip and the time that the last simulation started from.

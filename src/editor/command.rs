@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::{Quat, Vec3};
 
 use crate::clip::{Clip, Interpolation, Span};
-use crate::document::{Dab, Document};
+use crate::document::{Dab, Document, Walk};
 use crate::math::{Angles, Axis, Transform};
 use crate::ragdoll::Physics;
 use crate::rigging::Template;
@@ -82,6 +82,7 @@ pub(crate) enum Command {
         fps: f32,
     },
     Toy(super::Play),
+    Direct(super::Direction),
     Rig(Rig),
     /// With its result, if that has been worked out on another thread.
     Work(Work, Done),
@@ -120,6 +121,7 @@ pub(crate) enum Work {
     TakeSkeleton(PathBuf),
     GrowMesh,
     Weigh,
+    Walk(Walk),
     /// Each correction is a joint, and the name of the one that it should follow.
     Retarget {
         from: PathBuf,
@@ -156,6 +158,13 @@ pub(crate) enum Simulate {
     Pin(Touch),
     /// Ties it to a hook at this place.
     Hang(Touch, Vec3),
+    /// A ball of so many kilograms, at so many m/s.
+    Throw {
+        from: Vec3,
+        to: Vec3,
+        mass: f32,
+        speed: f32,
+    },
     /// By its place in the list of pins, or all of them.
     Unpin(Option<usize>),
     /// Drops another copy onto the first.

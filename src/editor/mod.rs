@@ -14,6 +14,7 @@ mod secondary;
 mod session;
 #[cfg(test)]
 mod tests;
+mod walking;
 mod work;
 
 use std::collections::BTreeMap;
@@ -27,6 +28,7 @@ use history::History;
 pub(crate) use playground::{Play, Playground, Toy};
 use posing::Edits;
 use session::{Physical, Session};
+pub(crate) use walking::Direction;
 
 use crate::clip::{Clip, LATEST_TIME};
 use crate::document::Document;
@@ -323,6 +325,7 @@ impl Editor {
                 return Ok(self.clip().map(|clip| format!("Baked the springs into \"{}\"", clip.name)));
             }
             Command::Toy(action) => self.play_with(action)?,
+            Command::Direct(direction) => self.direct(direction)?,
             Command::Rig(change) => self.rig(change)?,
             Command::Work(work, done) => return self.work(&work, done),
             Command::Reweigh(done) => self.reweigh(done),

@@ -116,6 +116,6 @@ impl Editor {
         self.secondary
             .iter()
             .map(|secondary| &secondary.drapes.web)
-            .chain(self.session().into_iter().flat_map(|session| session.ropes()))
+            .chain(self.session().into_iter().flat_map(|session| session.ragdoll.ropes()))
     }
 }

@@ -7,6 +7,7 @@ use glam::{Quat, Vec3};
 use super::{Editor, Simulate, State};
 use crate::clip::Clip;
 use crate::error::{Error, Result, ensure};
+use crate::gait::Party;
 use crate::math::geometry::smoothstep;
 use crate::ragdoll::{Handle, Launch, Physics, Ragdoll, ensure_within};
 use crate::skeleton::{JointId, Pose};
@@ -39,7 +40,9 @@ pub(super) struct Physical {
 
 #[derive(Debug)]
 pub(crate) struct Session {
-    ragdoll: Ragdoll,
+    pub ragdoll: Ragdoll,
+    /// The strings on it, while it walks.
+    pub(super) party: Option<Party>,
     launch: Launch,
     /// Each figure one step ago and now. What is shown lies between.
     poses: [Vec<Pose>; 2],
@@ -71,10 +74,6 @@ impl Session {
         self.ragdoll.pin(figure, joint, place).map(|pin| self.pins.push(pin))
     }
 
-    pub(super) fn ropes(&self) -> impl Iterator<Item = &crate::verlet::Web> {
-        self.ragdoll.ropes()
-    }
-
     pub fn pins(&self) -> impl Iterator<Item = Vec3> {
         self.pins.iter().filter_map(|&pin| self.ragdoll.held_point(pin))
     }
@@ -84,7 +83,7 @@ impl Session {
         self.grab.and_then(|(handle, _, wanted)| Some([self.ragdoll.held_point(handle)?, wanted]))
     }
 
-    fn read_poses(&mut self) {
+    pub(super) fn read_poses(&mut self) {
         self.poses.swap(0, 1);
         self.poses[1] = (0..self.ragdoll.figures()).map(|figure| self.ragdoll.pose(figure)).collect();
         let known = self.poses[0].len();
@@ -170,12 +169,13 @@ impl Editor {
         let anatomy = self.state.anatomy.clone().ok_or_else(|| {
             document.anatomy().err().filter(|_| document.skeleton.base().is_some()).unwrap_or_else(no_skeleton)
         })?;
-        let ragdoll =
-            Ragdoll::new(document.skeleton.clone(), document.parts.clone(), anatomy, &document.physics, &launch);
+        let mut ragdoll = Ragdoll::new(document.skeleton.clone(), document.parts.clone(), anatomy, &document.physics);
+        ragdoll.add_figure(&launch);
         let first = vec![ragdoll.pose(0)];
         (self.physical.recording, self.physical.returning, self.physical.owed) = (first.clone(), None, 0.0);
         Ok(Session {
             ragdoll,
+            party: None,
             launch,
             poses: [first.clone(), first],
             is_paused: false,
@@ -226,6 +226,7 @@ impl Editor {
             }
             Simulate::Pin(at) => session.pin(at.figure, at.joint, at.place)?,
             Simulate::Hang(at, hook) => session.pins.push(session.ragdoll.hang(at.figure, at.joint, at.place, hook)?),
+            Simulate::Throw { from, to, mass, speed } => session.ragdoll.throw(from, to, mass, speed)?,
             Simulate::Unpin(only) => {
                 let all = 0..session.pins.len();
                 session
@@ -259,7 +260,8 @@ impl Editor {
     pub(super) fn is_simulating(&self) -> bool {
         let is_chasing = self.state.clock.is_playing && self.state.document.physics.has_muscles();
         let is_active = |session: &Session| {
-            let is_driven = session.grab.is_some() || session.tone.map_or(is_chasing, |tone| tone > 0.0);
+            let is_driven =
+                session.grab.is_some() || session.party.is_some() || session.tone.map_or(is_chasing, |tone| tone > 0.0);
             !session.is_paused && (!session.is_asleep() || session.poses[0] != session.poses[1] || is_driven)
         };
         self.session().map_or(self.is_returning(), is_active)
@@ -282,7 +284,9 @@ impl Editor {
             *tone = (*tone - Ragdoll::STEP / SLACKENING_SECONDS).max(0.0);
             let _ = session.ragdoll.set_physics(&session.physics(&self.state));
         }
-        if self.state.document.physics.has_muscles() && session.tone != Some(0.0) {
+        if let Some(party) = &mut session.party {
+            party.drive(&mut session.ragdoll);
+        } else if self.state.document.physics.has_muscles() && session.tone != Some(0.0) {
             let length = self.state.clip().map_or(0.0, Clip::seconds);
             self.state.clock.advance(Ragdoll::STEP, length);
             session.ragdoll.chase(&self.state.pose_at(self.state.clock.time));

@@ -17,6 +17,11 @@ impl Work {
             Self::FindSkeleton(template) => document.find_skeleton(*template, progress),
             Self::GrowMesh => document.grow_mesh(progress),
             Self::Weigh => document.weigh(progress),
+            Self::Walk(walk) => {
+                let name =
+                    if walk.speed > document.build(&document.anatomy()?)?.running_speed() { "run" } else { "walk" };
+                document.add_clip(document.bake_walk_with(name, walk, progress)?).map(|_| Vec::new())
+            }
             Self::TakeSkeleton(path) => {
                 let mut opened = Opened { document: document.clone(), warnings: Vec::new() };
                 formats::add_skeleton(&mut opened, path, progress)?;

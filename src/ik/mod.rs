@@ -18,7 +18,7 @@ mod tests;
 
 use glam::Vec3;
 use linkage::Linkage;
-pub(crate) use plant::plant_feet;
+pub(crate) use plant::{bend_to, plant_feet};
 
 use crate::math::{Angles, Axis, safe_inverse};
 use crate::skeleton::{JointId, Pose, Skeleton};

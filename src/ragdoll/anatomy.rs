@@ -7,7 +7,7 @@ use super::{Capsule, Physics, links, selection};
 use crate::error::{Result, ensure};
 use crate::math::Bounds;
 use crate::math::geometry::{distance_to_segment, principal_axes};
-use crate::skeleton::{JointId, ModelPose, Skeleton};
+use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
 use crate::skin::Part;
 
 /// In kg/m³: water, as flesh nearly is.
@@ -134,6 +134,30 @@ impl Anatomy {
             let carried = |end| skeleton.motion(model, body.joint).transform_point3(end);
             (body.joint, Capsule { from: carried(body.capsule.from), to: carried(body.capsule.to), ..body.capsule })
         })
+    }
+
+    /// Puts each joint that the skeleton hangs from afar, such as a foot that is an IK target, back on its limb.
+    pub fn reattach(&self, skeleton: &Skeleton, pose: &mut Pose) {
+        for body in self.order.iter().map(|&body| &self.bodies[body]).filter(|body| body.is_detached) {
+            let model = skeleton.model_pose(pose);
+            let pivot = |joint| skeleton.motion(&model, joint).transform_point3(body.pivot);
+            let gap = body.parent.map_or(Vec3::ZERO, |parent| pivot(self.bodies[parent].joint) - pivot(body.joint));
+            skeleton.move_to(pose, &model, body.joint, model.position(body.joint) + gap);
+        }
+    }
+
+    /// Whether physics moves `joint`, and does not just turn it. Moving all such joints moves the figure.
+    pub fn is_loose(&self, skeleton: &Skeleton, joint: JointId) -> bool {
+        let (own, above) =
+            (self.body_of[joint.index()], skeleton.parent(joint).and_then(|parent| self.body_of[parent.index()]));
+        let is_attached = self.body_at(joint).is_some_and(|body| body.parent.is_some() && !body.is_detached);
+        own.is_some() && own != above && !is_attached
+    }
+
+    /// `pose` with the figure moved, and a root that stands on the floor left where it is.
+    pub fn shifted(&self, skeleton: &Skeleton, pose: Pose, by: Vec3) -> Pose {
+        let model = skeleton.model_pose(&pose);
+        skeleton.pose_with(pose, |joint| (None, self.is_loose(skeleton, joint).then(|| model.position(joint) + by)))
     }
 
     pub fn mass(&self) -> f32 {

@@ -24,15 +24,17 @@ const EARTH_GRAVITY: f64 = 9.81;
 pub(super) struct Figure {
     pub group: usize,
     start: Pose,
-    start_model: ModelPose,
+    pub start_model: ModelPose,
     /// Each body's centre at the start, in metres.
-    centres: Vec<DVec3>,
+    pub centres: Vec<DVec3>,
     /// For each joint of the solver, the inertia of the lighter side about it.
     inertias: Vec<f64>,
     /// The pose that the muscles chase.
     target: Pose,
     /// Whether each node has a body at or below it, and so must stay as the bodies assume.
     is_structural: Vec<bool>,
+    /// Its own muscles, while it is on strings.
+    pub puppeted: Option<Physics>,
 }
 
 impl Figure {
@@ -83,6 +85,7 @@ impl Figure {
             inertias,
             target: launch.pose.clone(),
             is_structural,
+            puppeted: None,
         }
     }
 

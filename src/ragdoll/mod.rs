@@ -13,6 +13,7 @@ mod selection;
 mod settings;
 mod simulation;
 mod springs;
+mod strings;
 
 pub(crate) use anatomy::Anatomy;
 pub(crate) use drapes::Drapes;
@@ -23,3 +24,4 @@ pub use settings::{BodyEdit, Capsule, Obstacle, ObstacleKind, Physics, Springine
 pub(crate) use settings::{Drape, ensure_within};
 pub use simulation::{Handle, Ragdoll};
 pub(crate) use springs::Springs;
+pub(crate) use strings::{Hold, Strings};

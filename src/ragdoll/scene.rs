@@ -84,6 +84,17 @@ impl Stage {
         }
     }
 
+    /// Where a ray first meets it, to within a millimetre.
+    pub fn hit(&self, ray: &crate::math::geometry::Ray) -> Option<Vec3> {
+        let (solids, mut along) = (self.solids(), 0.0);
+        (0..400).find_map(|_| {
+            let point = (ray.at(along) / self.metre).as_dvec3();
+            let gap = solids.iter().map(|solid| solid.distance(point).0).fold(f64::MAX, f64::min) as f32;
+            along += gap * self.metre;
+            (gap.abs() < 1e-3).then(|| ray.at(along))
+        })
+    }
+
     /// In metres.
     pub fn solids(&self) -> Vec<Solid> {
         let metres = |length: Vec3| length.as_dvec3() / f64::from(self.metre);

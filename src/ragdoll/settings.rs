@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use crate::error::{Result, ensure};
-use crate::skeleton::JointId;
+use crate::skeleton::{JointId, Role};
 
 /// A model whose longest side is in this range is taken to be in metres.
 const LIKELY_METRES: std::ops::RangeInclusive<f32> = 0.2..=5.0;
@@ -41,6 +41,8 @@ pub struct Physics {
     pub springs: BTreeMap<JointId, Springiness>,
     /// Ropes and capes that the viewer hangs on the figure.
     pub(crate) drapes: Vec<Drape>,
+    /// Corrections to which joint of a biped is which.
+    pub(crate) limbs: BTreeMap<Role, JointId>,
 }
 
 impl Default for Physics {
@@ -58,6 +60,7 @@ impl Default for Physics {
             bodies: BTreeMap::new(),
             springs: BTreeMap::new(),
             drapes: Vec::new(),
+            limbs: BTreeMap::new(),
         }
     }
 }
@@ -169,13 +172,14 @@ impl Physics {
     /// Every joint that a setting names.
     pub(crate) fn joints(&self) -> impl Iterator<Item = JointId> {
         let hung = self.drapes.iter().flat_map(|drape| drape.other.into_iter().chain([drape.joint]));
-        self.bodies.keys().chain(self.springs.keys()).copied().chain(hung)
+        self.bodies.keys().chain(self.springs.keys()).chain(self.limbs.values()).copied().chain(hung)
     }
 
     /// Follows a change to the skeleton. What names a joint that is gone is dropped.
     pub(crate) fn renumber(&mut self, new: impl Fn(JointId) -> Option<JointId>) {
         self.bodies = self.bodies.iter().filter_map(|(&joint, &edit)| Some((new(joint)?, edit))).collect();
         self.springs = self.springs.iter().filter_map(|(&joint, &spring)| Some((new(joint)?, spring))).collect();
+        self.limbs = self.limbs.iter().filter_map(|(&role, &joint)| Some((role, new(joint)?))).collect();
         let drape = |drape: &Drape| {
             let other = drape.other.map_or(Some(None), |other| new(other).map(Some))?;
             Some(Drape { joint: new(drape.joint)?, other, ..*drape })

@@ -27,13 +27,15 @@ pub struct Handle(usize);
 /// so the same calls give the same poses.
 #[derive(Debug, Clone)]
 pub struct Ragdoll {
-    skeleton: Arc<Skeleton>,
-    parts: Vec<Part>,
-    anatomy: Arc<Anatomy>,
-    physics: Physics,
-    stage: Stage,
-    world: World,
-    figures: Vec<Figure>,
+    pub(crate) skeleton: Arc<Skeleton>,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) anatomy: Arc<Anatomy>,
+    pub(crate) physics: Physics,
+    pub(crate) stage: Stage,
+    pub(super) world: World,
+    pub(super) figures: Vec<Figure>,
+    /// The bodies of thrown weights, oldest first.
+    pub(super) weights: Vec<usize>,
     handles: usize,
     /// What [`Ragdoll::hang`] shows, in metres. The pull that it belongs to bears the load.
     ropes: Vec<(Handle, Web)>,
@@ -43,18 +45,13 @@ impl Ragdoll {
     /// Seconds in one [`step`](Self::step).
     pub const STEP: f32 = STEP as f32;
 
-    pub(crate) fn new(
-        skeleton: Arc<Skeleton>,
-        parts: Vec<Part>,
-        anatomy: Arc<Anatomy>,
-        physics: &Physics,
-        launch: &Launch,
-    ) -> Self {
+    /// With no figure yet.
+    pub(crate) fn new(skeleton: Arc<Skeleton>, parts: Vec<Part>, anatomy: Arc<Anatomy>, physics: &Physics) -> Self {
         let stage = Stage::new(physics, anatomy.bounds);
         let mut world = World::new(f64::from(anatomy.size / anatomy.metre), DVec3::NEG_Y * f64::from(physics.gravity));
         world.friction = f64::from(physics.friction);
         world.set_solids(stage.solids());
-        let mut made = Self {
+        Self {
             skeleton,
             parts,
             anatomy,
@@ -63,10 +60,9 @@ impl Ragdoll {
             world,
             figures: Vec::new(),
             handles: 0,
+            weights: Vec::new(),
             ropes: Vec::new(),
-        };
-        made.add_figure(launch);
-        made
+        }
     }
 
     pub(crate) fn add_figure(&mut self, launch: &Launch) {
@@ -126,7 +122,8 @@ impl Ragdoll {
     /// # Panics
     /// If there is no such figure.
     pub fn pose(&self, figure: usize) -> Pose {
-        self.figures[figure].pose(&self.world, (&self.skeleton, &self.anatomy), &self.physics)
+        let figure = &self.figures[figure];
+        figure.pose(&self.world, (&self.skeleton, &self.anatomy), figure.puppeted.as_ref().unwrap_or(&self.physics))
     }
 
     /// Whether everything has come to exact rest. Any touch wakes it.
@@ -168,10 +165,10 @@ impl Ragdoll {
         let bodies = &mut self.world.bodies[range];
         let moved: f64 = bodies.iter().zip(&shares).map(|(body, share)| body.mass() * share).sum();
         let gain = (f64::from(self.anatomy.mass()) / moved).min(4.0);
-        bodies
-            .iter_mut()
-            .zip(shares)
-            .for_each(|(body, share)| body.add_velocity(velocity.as_dvec3() * share * gain, DVec3::ZERO));
+        bodies.iter_mut().zip(shares).for_each(|(body, share)| {
+            body.add_velocity(velocity.as_dvec3() * share * gain, DVec3::ZERO);
+            body.blow += velocity.as_dvec3() * share * gain * body.mass();
+        });
         Ok(())
     }
 

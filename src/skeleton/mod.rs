@@ -6,6 +6,7 @@ mod frames;
 mod joint;
 mod limits;
 mod pose;
+mod roles;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -18,6 +19,7 @@ pub(crate) use frames::{frame_with_x, level_frame};
 pub use joint::{Joint, JointId};
 pub use limits::Limits;
 pub use pose::{ModelPose, Pose};
+pub(crate) use roles::Role;
 
 use crate::error::{Error, Result, ensure};
 use crate::math::{Angles, Bounds, Transform, rotation_of, safe_inverse};

@@ -40,7 +40,7 @@ impl Workbench {
         let joint = self
             .editor
             .selected()
-            .filter(|_| !matches!(self.tab, Tab::Rig | Tab::Springs) && self.editor.session().is_none())?;
+            .filter(|_| !matches!(self.tab, Tab::Rig | Tab::Springs | Tab::Walk) && self.editor.session().is_none())?;
         let (skeleton, centre) = (self.editor.document().skeleton(), sight.model.position(joint));
         let frame = (skeleton.base() != Some(joint)).then(|| skeleton.posed_frame(&sight.model, joint));
         let limits = frame.map_or(Limits::FREE, |_| skeleton.limits(joint));

@@ -46,6 +46,8 @@ pub(super) const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("N", "Add a predicted frame; held, record"),
             ("R", "Ragdoll on or off"),
             ("B", "Bake the last fall into a clip"),
+            ("Arrows", "In the Walk panel, steer; with Shift, run"),
+            ("J, V", "There, jump and crouch"),
         ],
     ),
     (
@@ -145,7 +147,7 @@ impl Workbench {
                 _ => {}
             }
         }
-        if let Some(&(_, axis, sign)) = TURNS.iter().find(|turn| turn.0 == key) {
+        if let Some(&(_, axis, sign)) = TURNS.iter().find(|turn| turn.0 == key && self.tab != Tab::Walk) {
             return match selected {
                 Some(joint) => drop(self.run(Command::Turn(joint, axis, sign * STEPS[usize::from(is_shifted)]))),
                 None => self.tell("Select a joint first: click one, or press ]"),

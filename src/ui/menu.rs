@@ -118,6 +118,9 @@ impl Workbench {
                 self.open_playground(Some(toy));
             }
         }
+        if item(ui, "Game of tag", "", true) {
+            self.start_tag();
+        }
         ui.separator();
         if item(ui, "Back to the model", "", self.editor.playground().is_some()) {
             self.open_playground(None);

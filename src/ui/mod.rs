@@ -25,6 +25,7 @@ mod theme;
 mod timeline;
 mod tree;
 mod viewport;
+mod walk_panel;
 mod widgets;
 
 use std::any::Any;
@@ -49,14 +50,16 @@ enum Tab {
     Physics,
     Rig,
     Springs,
+    Walk,
 }
 
-const TABS: [(Tab, &str); 5] = [
+const TABS: [(Tab, &str); 6] = [
     (Tab::Pose, "Pose"),
     (Tab::Animate, "Animate"),
     (Tab::Physics, "Physics"),
     (Tab::Rig, "Rig"),
     (Tab::Springs, "Springs"),
+    (Tab::Walk, "Walk"),
 ];
 
 /// Blocks until the user has chosen a file. It is given a folder, and for saving a name.
@@ -79,6 +82,7 @@ pub(crate) struct Workbench {
     physics: physics_panel::Choices,
     rig: rig_panel::Choices,
     toys: playground::Choices,
+    walk: walk_panel::Choices,
     message: Option<status::Message>,
     /// What had to be guessed or left out when the model was opened or rigged.
     notes: Vec<String>,
@@ -111,6 +115,7 @@ impl Workbench {
             physics: physics_panel::Choices::default(),
             rig: rig_panel::Choices::default(),
             toys: playground::Choices::default(),
+            walk: walk_panel::Choices::default(),
             message: None,
             notes: opened.warnings,
             dialog: None,
@@ -188,6 +193,7 @@ impl Workbench {
         self.guard_closing(ui);
         if self.dialog.is_none() && !self.is_blocked() {
             self.handle_keys(ui);
+            self.steer_by_keys(ui);
         }
         self.editor.tick(seconds);
 
@@ -269,6 +275,7 @@ impl Workbench {
             Tab::Physics => self.physics_panel(ui),
             Tab::Rig => self.rig_panel(ui),
             Tab::Springs => self.springs_panel(ui),
+            Tab::Walk => self.walk_panel(ui),
         });
     }
 }

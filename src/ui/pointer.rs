@@ -193,6 +193,12 @@ impl Workbench {
         if self.gizmo(sight).is_some_and(|gizmo| gizmo.pick(sight, pointer).is_some()) {
             return;
         }
+        if self.tab == Tab::Walk {
+            return match self.touch_at(sight, pointer) {
+                Some(touch) => self.throw(touch.place),
+                None => self.send_walker(sight, pointer),
+            };
+        }
         let (joint, is_mirrored) = (self.joint_at(sight, pointer), self.rig.is_mirrored);
         let command = match (self.tab, self.rig.tool, joint) {
             _ if self.is_playing_with_physics() && (is_pinning || self.physics.click != Click::Select) => {

@@ -7,7 +7,7 @@ use super::{Workbench, theme};
 use crate::editor::Command;
 use crate::error::plain;
 use crate::ragdoll::{Drape, Physics, Springiness};
-use crate::skeleton::{Biped, JointId};
+use crate::skeleton::JointId;
 
 impl Workbench {
     pub(super) fn springs_panel(&mut self, ui: &mut Ui) {
@@ -70,7 +70,7 @@ impl Workbench {
         let document = self.editor.document();
         let twins = document.skeleton().twins(&document.mirror(self.editor.rest_bounds()));
         let chosen = self.editor.selected().map(|joint| [joint, twins[joint.index()]]).filter(|[a, b]| a != b);
-        chosen.or_else(|| Some(Biped::find(&document.outline(), glam::Vec3::Y).ok()?.arms?.map(|arm| arm.top)))
+        chosen.or_else(|| Some(document.biped().ok()?.arms?.map(|arm| arm.top)))
     }
 
     fn drape_rows(&mut self, ui: &mut Ui, physics: &mut Physics) {

@@ -30,6 +30,7 @@ impl Workbench {
             _ if let Some(playground) = self.editor.playground() => {
                 ["Playground", "Playground, held"][usize::from(playground.is_paused)]
             }
+            _ if let Some(party) = self.editor.party() => super::walk_panel::state_name(party.state(0)),
             Some(_) if self.editor.is_recording() => "Recording",
             Some(session) if session.is_paused => "Ragdoll, paused",
             Some(session) if session.is_asleep() => "Ragdoll, at rest",
@@ -44,6 +45,9 @@ impl Workbench {
     fn advice(&self) -> &'static str {
         match self.tab {
             _ if self.editor.playground().is_some() => self.toys.tool.advice(),
+            Tab::Walk => {
+                "Click the floor or hold the arrow keys to walk, with Shift to run. J jumps, and V crouches. Click the figure to throw a weight."
+            }
             _ if self.editor.is_recording() => "Grab and fling the figure. Let go of N to key it all.",
             _ if self.editor.session().is_some() => {
                 "Drag to grab, click to shove, Ctrl+click to pin. B bakes a clip, and R returns to the pose."

@@ -208,7 +208,7 @@ fn work_from_a_crashed_window_is_recovered_with_its_unkeyed_pose() {
 #[test]
 fn a_scene_from_the_menu_runs_is_cut_and_leaves_the_model_as_it_was() {
     let mut screen = screen();
-    ["Scenes", "Curtain", "Cut"].into_iter().for_each(|label| click(&mut screen, label));
+    ["Scenes", "Curtain ", "Cut"].into_iter().for_each(|label| click(&mut screen, label));
     let middle = screen.get_by_label("Viewport").rect().center();
     let [from, to] = [-440.0, 440.0].map(|across| middle + egui::vec2(across, 0.1 * across));
     screen.hover_at(from);
@@ -236,4 +236,17 @@ fn a_chain_is_made_springy_swings_and_is_baked() {
     assert_eq!(editor(&screen).clip().unwrap().name, "walk springy");
     screen.run_steps(20);
     assert_eq!(editor(&screen).poses()[0], editor(&screen).keyed_pose());
+}
+
+#[test]
+fn the_walk_panel_steers_by_key_and_makes_a_loop() {
+    let mut screen = screen();
+    click(&mut screen, "Walk");
+    screen.key_down(Key::ArrowDown);
+    screen.run_steps(150);
+    screen.get_by_label("Walking");
+    assert!(editor(&screen).party().unwrap().place(0).z > 1.0);
+    screen.key_up(Key::ArrowDown);
+    click(&mut screen, "Make a clip");
+    assert!(editor(&screen).clip().unwrap().name == "walk 2" && editor(&screen).party().is_none());
 }

@@ -167,10 +167,14 @@ impl Workbench {
             };
             view.camera.frame(bounds, sight.rect.aspect_ratio());
         }
-        view.is_following
-            && self.editor.playground().is_none()
-            && view.drag.is_none()
-            && view.camera.follow(view.scene.bounds(document, &sight.poses[0]).centre(), seconds)
+        view.is_following && self.editor.playground().is_none() && view.drag.is_none() && {
+            // In a game it watches both players.
+            let watched =
+                &sight.poses[..if self.editor.party().is_some_and(|party| party.score().is_some()) { 2 } else { 1 }];
+            let centre = watched.iter().map(|pose| view.scene.bounds(document, pose).centre()).sum::<Vec3>()
+                / watched.len() as f32;
+            view.camera.follow(centre, seconds)
+        }
     }
 
     fn draw_marks(&self, ui: &Ui, sight: &Sight, pointer: Option<Pos2>) {
@@ -189,6 +193,7 @@ impl Workbench {
             painter.circle_stroke(pin, 8.0, Stroke::new(2.5, theme::ALARM));
         }
         self.draw_trail(&painter, sight);
+        self.draw_walk_marks(&painter, sight);
         if let Some(pointer) = pointer.filter(|_| self.tab == Tab::Rig && self.rig.tool == Tool::Paint) {
             painter.circle_stroke(pointer, self.rig.radius, Stroke::new(1.5, Color32::WHITE));
         }

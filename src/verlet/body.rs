@@ -43,6 +43,8 @@ pub(crate) struct Body {
     pub(super) group: usize,
     /// Whether anything has pushed on it in this step.
     pub(super) is_touched: bool,
+    /// The momentum that other figures and shoves have given it, since that was last taken.
+    pub blow: DVec3,
 }
 
 impl Body {
@@ -61,6 +63,7 @@ impl Body {
             reach,
             group: 0,
             is_touched: false,
+            blow: DVec3::ZERO,
         }
     }
 

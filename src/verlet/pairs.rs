@@ -104,6 +104,7 @@ impl Pairs {
             b.push(arm_b, impulse * share_b);
             if a.group != b.group {
                 (a.is_touched, b.is_touched) = (true, true);
+                (a.blow, b.blow) = (a.blow - impulse / super::H, b.blow + impulse / super::H);
             }
         }
     }

@@ -42,6 +42,8 @@ pub(crate) struct Pull {
     pub most_force: f64,
     /// It does not pull within this distance of the target, as a rope of this length would not.
     pub slack: f64,
+    /// In newtons, on top of the spring's.
+    pub force: DVec3,
     /// An orientation to hold as well.
     pub turn: Option<(DQuat, Spring)>,
     /// The target of the step before. The substeps glide from there.
@@ -57,6 +59,7 @@ impl Pull {
             spring,
             most_force: f64::INFINITY,
             slack: 0.0,
+            force: DVec3::ZERO,
             turn: None,
             previous_target: target,
         }
@@ -80,12 +83,13 @@ impl Pull {
             - (body.position + arm - body.previous_point(self.anchor));
         let (stiffness, damping) = (self.spring.stiffness * H * H, self.spring.damping * H);
         let impulse = (DMat3::IDENTITY + body.point_give(arm) * (stiffness + damping)).inverse()
-            * (error * stiffness + lag * damping);
+            * (error * stiffness + lag * damping + self.force * (H * H));
         body.push(arm, impulse.clamp_length_max(self.most_force * H * H));
         body.is_touched = true;
     }
 
-    pub(super) fn arrive(&mut self) {
+    /// Stops it gliding to its target.
+    pub fn arrive(&mut self) {
         self.previous_target = self.target;
     }
 }

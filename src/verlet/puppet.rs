@@ -123,7 +123,7 @@ impl Marionette {
         let puppet = Puppet::new(web, place, height);
         let ends = [puppet.head, puppet.hands[0], puppet.hands[1], puppet.knees[0], puppet.knees[1]];
         // Each hangs from out to its side, which keeps the limbs apart.
-        let spread = [(0.0, 0.0), (0.42, 0.1), (-0.42, 0.1), (0.3, 0.35), (-0.3, 0.35)];
+        let spread = [(0.0, 0.0), (0.75, 0.1), (-0.75, 0.1), (0.3, 0.35), (-0.3, 0.35)];
         let tops = std::array::from_fn(|at| {
             let above = place + Vec3::new(spread[at].0, 1.5, spread[at].1) * height;
             let top = web.add_point(above, 1.0, 0.012 * height);
@@ -143,7 +143,7 @@ impl Marionette {
         let (beat, amount) = (TAU * seconds / BAR, crate::math::geometry::smoothstep(seconds) * height);
         let lift = |phase: f32| phase.sin().max(0.0).powi(2);
         let (left, right) = (lift(beat), lift(beat + TAU / 2.0));
-        let lifts = [0.02 * (2.0 * beat).cos() - 0.01, 0.2 + 0.28 * right, 0.2 + 0.28 * left, 0.2 * left, 0.2 * right];
+        let lifts = [0.02 * (2.0 * beat).cos() - 0.01, 0.3 + 0.22 * right, 0.3 + 0.22 * left, 0.2 * left, 0.2 * right];
         for (&(top, rest), lift) in self.tops.iter().zip(lifts) {
             web.pin_at(top, rest + Vec3::new(0.08 * (beat / 4.0).sin(), lift, 0.0) * amount);
         }

@@ -80,6 +80,13 @@ impl World {
         group
     }
 
+    /// Puts `body` in place of one that is a group by itself, and has as many probes.
+    pub fn replace(&mut self, at: usize, mut body: Body) {
+        body.group = self.bodies[at].group;
+        self.wake(body.group);
+        self.bodies[at] = body;
+    }
+
     pub fn bodies_of(&self, group: usize) -> Range<usize> {
         self.groups[group].bodies.clone()
     }

@@ -285,6 +285,10 @@ impl Scene {
             }
         }
         items.extend(stage.blocks.iter().map(|block| self.obstacle(block, &stage)));
+        let weights = editor.session().into_iter().flat_map(|session| session.ragdoll.weights());
+        items.extend(weights.map(|(centre, radius)| {
+            self.obstacle(&Block { is_round: true, centre, half: Vec3::splat(radius) }, &stage)
+        }));
         let bounds = items.iter().flat_map(|item| [item.bounds.min, item.bounds.max]).collect();
         let ghosts =
             if options.shows_onion_skins && editor.session().is_none() { self.onion_skins(editor) } else { Vec::new() };

@@ -2,6 +2,7 @@ mod borrowing;
 mod falls;
 mod rigging;
 mod springs;
+mod walks;
 
 use glam::Vec3;
 

@@ -3,9 +3,10 @@
 use super::Filing;
 use super::words::{Reader, Word, Writer};
 use crate::clip::{Interpolation, Property};
-use crate::document::{Brush, Dab};
-use crate::editor::{ClipEdit, Command, Play, Rig, Setting, Simulate, Touch, Toy, Work};
+use crate::document::{Brush, Dab, Walk};
+use crate::editor::{ClipEdit, Command, Direction, Play, Rig, Setting, Simulate, Touch, Toy, Work};
 use crate::error::{Error, Result};
+use crate::gait::Gait;
 use crate::math::{Axis, Transform};
 use crate::ragdoll::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Springiness};
 use crate::rigging::Template;
@@ -122,6 +123,15 @@ forms! { Command, "command":
     "bake" fps error => (Self::Bake { fps, error }),
     "splice" fps resume error => (Self::Splice { fps, error, resume }),
 
+    "throw" from to mass speed => (Self::Simulate(Simulate::Throw { from, to, mass, speed })),
+    "stand" => (Self::Direct(Direction::Start)),
+    "steer" velocity => (Self::Direct(Direction::Steer(velocity))),
+    "go-to" place speed => (Self::Direct(Direction::GoTo(place, speed))),
+    "crouch" is_on => (Self::Direct(Direction::Crouch(is_on))),
+    "jump" => (Self::Direct(Direction::Jump)),
+    "gait" gait => (Self::Direct(Direction::Manner(gait))),
+    "tag" is_on => (Self::Direct(Direction::Tag(is_on))),
+    "bake-walk" walk done => (Self::Work(Work::Walk(walk), done)),
     "bake-springs" fps => (Self::BakeSprings { fps }),
     "toy" action => (Self::Toy(action)),
     "add-joint" parent place is_mirrored => (Self::Rig(Rig::Add { parent, place, is_mirrored })),
@@ -192,4 +202,6 @@ fields! {
     BodyEdit { is_body, mass, capsule, strength }
     Springiness { stiffness, damping, gravity }
     Drape { joint, other, length }
+    Gait { stride, cadence, bounce, arm_swing, posture, balance }
+    Walk { speed, seconds, is_in_place, fps, gait }
 }

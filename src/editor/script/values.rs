@@ -11,7 +11,7 @@ use crate::editor::{ClipId, Done};
 use crate::error::{Error, Result, bail, ensure};
 use crate::math::Angles;
 use crate::ragdoll::Physics;
-use crate::skeleton::{JointId, Limits};
+use crate::skeleton::{JointId, Limits, Role};
 use crate::verlet::PointId;
 
 /// What has a meaning of its own where a name may stand.
@@ -196,6 +196,16 @@ impl Word for PointId {
     }
 }
 
+impl Word for Role {
+    fn write(&self, out: &mut Writer) {
+        out.word(self.name());
+    }
+
+    fn read(from: &mut Reader) -> Result<Self> {
+        Self::named(&from.next("a limb")?.text)
+    }
+}
+
 impl Word for Done {
     fn write(&self, _: &mut Writer) {}
 
@@ -245,7 +255,7 @@ impl<A: Word, B: Word> Word for (A, B) {
     }
 }
 
-impl<T: Word + Clone> Word for BTreeMap<JointId, T> {
+impl<K: Word + Clone + Ord, T: Word + Clone> Word for BTreeMap<K, T> {
     fn write(&self, out: &mut Writer) {
         self.clone().into_iter().collect::<Vec<_>>().write(out);
     }
@@ -323,5 +333,5 @@ macro_rules! settings {
 
 settings!(
     "size" size, "floor" floor, "slope" slope, "gravity" gravity, "friction" friction, "damping" damping,
-    "strength" strength, "stays-up" stays_up, "obstacles" obstacles, "bodies" bodies, "springs" springs, "drapes" drapes
+    "strength" strength, "stays-up" stays_up, "obstacles" obstacles, "bodies" bodies, "springs" springs, "drapes" drapes, "limbs" limbs
 );

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
 use crate::ragdoll::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Physics, Springiness};
-use crate::skeleton::{Joint, JointId, Limits};
+use crate::skeleton::{Joint, JointId, Limits, Role};
 
 const VERSION: u64 = 1;
 const KINDS: [(ObstacleKind, &str); 3] =
@@ -25,6 +25,8 @@ struct Saved {
     /// If it is there, it replaces a VRM's own.
     springs: Option<Vec<SavedSpring>>,
     drapes: Option<Vec<SavedDrape>>,
+    /// By the name of the role.
+    limbs: Option<BTreeMap<String, Named>>,
 }
 
 /// A joint's node, and its name in case another tool has renumbered the nodes.
@@ -144,6 +146,10 @@ pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings
             })
         };
         physics.drapes = saved.drapes.into_iter().flatten().filter_map(drape).collect();
+        for (role, named) in saved.limbs.iter().flatten() {
+            let role = Role::named(role)?;
+            physics.limbs.extend(joint(named).map(|joint| (role, joint)));
+        }
         physics.validate().map(|()| physics)
     };
     apply().map_err(|error| error.at("extras.sinew"))
@@ -230,6 +236,8 @@ pub(super) fn write(json: &mut Value, document: &Document, nodes: &[usize]) -> R
     let drape =
         |drape: &Drape| SavedDrape { joint: named(drape.joint), other: drape.other.map(named), length: drape.length };
     saved.drapes = (!physics.drapes.is_empty()).then(|| physics.drapes.iter().map(drape).collect());
+    let limbs = physics.limbs.iter().map(|(role, &joint)| (role.name().to_owned(), named(joint)));
+    saved.limbs = (!physics.limbs.is_empty()).then(|| limbs.collect());
     let mut world = physics.clone();
     world.renumber(|_| None);
     saved.physics = (world != Physics::default()).then(|| SavedPhysics::of(&world));
@@ -237,8 +245,11 @@ pub(super) fn write(json: &mut Value, document: &Document, nodes: &[usize]) -> R
     // Extras may be any JSON, and another tool's string or list must not be replaced.
     let has_room = |owner: &Value| owner["extras"].is_object() || owner["extras"].is_null();
     let owner = if has_room(json) { json } else { &mut json["asset"] };
-    let is_empty =
-        saved.joints.is_empty() && saved.physics.is_none() && saved.springs.is_none() && saved.drapes.is_none();
+    let is_empty = saved.joints.is_empty()
+        && saved.physics.is_none()
+        && saved.springs.is_none()
+        && saved.drapes.is_none()
+        && saved.limbs.is_none();
     if is_empty && owner["extras"].get("sinew").is_none() {
         return Ok(());
     }

@@ -6,6 +6,9 @@ use std::collections::BinaryHeap;
 use super::{Stick, Web};
 use crate::verlet::SUBSTEPS;
 
+/// Tethers are this much longer than their sticks, or they would straighten the curve of a hanging rope.
+const TETHER_PLAY: f64 = 1.01;
+
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Rod {
     pub ends: [u32; 2],
@@ -96,7 +99,7 @@ fn tethers(web: &Web) -> Vec<Tether> {
     while let Some(Reverse((bits, point, pin))) = queue.pop() {
         if tethers[point].is_none() {
             let length = f64::from_bits(bits);
-            tethers[point] = Some(Tether { point, pin, length });
+            tethers[point] = Some(Tether { point, pin, length: TETHER_PLAY * length });
             let onward = links[point].iter().filter(|link| tethers[link.0].is_none());
             queue.extend(onward.map(|&(next, more)| Reverse(((length + more).to_bits(), next, pin))));
         }

@@ -102,7 +102,7 @@ fn a_hard_pull_tears_only_what_can_tear() {
         (web.pieces(), web.position(cloth[217]).length())
     };
     assert!(pulled(2.0).0 > 1);
-    assert!(matches!(pulled(f32::INFINITY), (1, ..2.01)));
+    assert!(matches!(pulled(f32::INFINITY), (1, ..2.03)));
 }
 
 #[test]

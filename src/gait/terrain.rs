@@ -1,0 +1,62 @@
+//! Looking at the ground. Lengths are metres.
+
+use glam::{Quat, Vec3};
+
+use super::build::Leg;
+use crate::verlet::Solid;
+
+#[derive(Debug, Clone)]
+pub(super) struct Terrain {
+    pub solids: Vec<Solid>,
+    /// How far above a place the look starts. Anything lower than that is ground, or a wall.
+    pub headroom: f32,
+}
+
+/// Where a foot lies flat: the ground below its ankle.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Foothold {
+    pub place: Vec3,
+    pub normal: Vec3,
+    pub heading: f32,
+}
+
+impl Foothold {
+    pub fn orientation(&self) -> Quat {
+        Quat::from_rotation_arc(Vec3::Y, self.normal) * Quat::from_rotation_y(self.heading)
+    }
+}
+
+impl Terrain {
+    /// The ground above or below `place`, and its normal.
+    pub fn under(&self, place: Vec3) -> (Vec3, Vec3) {
+        let start = place.as_dvec3() + glam::DVec3::Y * f64::from(self.headroom);
+        let hits = self.solids.iter().filter_map(|solid| solid.depth_below(start));
+        let (depth, normal) =
+            hits.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f64::from(self.headroom), glam::DVec3::Y));
+        (place.with_y((start.y - depth) as f32), normal.as_vec3())
+    }
+
+    /// The place nearest `wanted`, before or behind it, where the whole sole finds ground that is
+    /// within `rise` of the other foot's `level`.
+    pub fn foothold(&self, leg: &Leg, wanted: Vec3, heading: f32, (level, rise): (f32, f32)) -> Foothold {
+        let (forward, length) = (Quat::from_rotation_y(heading) * Vec3::Z, leg.sole[0] + leg.sole[1] + 0.2 * rise);
+        let judge = |offset: f32| {
+            let (place, normal) = self.under(wanted.with_y(level) + forward * offset);
+            let off = |along: f32| (self.under(place + forward * along).0 - place).dot(normal) / length;
+            // Toes against a riser are much worse than toes over an edge.
+            let blocked =
+                [-leg.sole[0] - 0.12 * length, leg.sole[1] + 0.12 * length].map(|end| f32::from(off(end) > 0.05));
+            let hanging = [-0.5 * leg.sole[0], 0.6 * leg.sole[1]].map(|end| f32::from(off(end) < -0.05));
+            let is_unfit = (place.y - level).abs() > rise || normal.y < 0.7;
+            let fault = 3.0 * (blocked[0] + blocked[1]) + hanging[0] + hanging[1] + 9.0 * f32::from(is_unfit);
+            (
+                fault + offset.abs() / length,
+                Foothold { place, normal: if normal.y < 0.7 { Vec3::Y } else { normal }, heading },
+            )
+        };
+        let first = judge(0.0);
+        let others =
+            (1..=12).flat_map(|at| [-1.0, 1.0].map(|way| way * at as f32 * length / 12.0)).filter(|_| first.0 > 0.0);
+        others.map(judge).fold(first, |best, other| if other.0 < best.0 { other } else { best }).1
+    }
+}

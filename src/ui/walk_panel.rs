@@ -1,0 +1,314 @@
+//! Walking: steering it, its manner, its limbs, and baking it.
+
+use egui::{Align2, Button, CollapsingHeader, Color32, ComboBox, FontId, Key, Painter, Pos2, RichText, Stroke, Ui};
+use glam::Vec3;
+
+use super::status::sentence;
+use super::viewport::Sight;
+use super::widgets::{buttons, heading, hint, number, row, slider};
+use super::{Tab, Workbench, theme};
+use crate::document::Walk;
+use crate::editor::{Command, Direction, Simulate, Work};
+use crate::error::{Result, plain};
+use crate::gait::{Gait, State};
+use crate::skeleton::{Biped, Role};
+
+pub(super) struct Choices {
+    /// In m/s; none until the figure's own is known.
+    speed: Option<f32>,
+    gait: Gait,
+    /// A thrown weight's share of the figure's mass.
+    weight: f32,
+    is_loop: bool,
+    is_in_place: bool,
+    seconds: f32,
+    /// What the keys last asked for.
+    steering: (Vec3, bool),
+    /// The limbs and the speed from which they run, and the revision that they were found in.
+    found: Option<(u64, Result<(Biped, f32)>)>,
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        let steering = (Vec3::ZERO, false);
+        Self {
+            speed: None,
+            gait: Gait::default(),
+            weight: 0.08,
+            is_loop: true,
+            is_in_place: true,
+            seconds: 5.0,
+            steering,
+            found: None,
+        }
+    }
+}
+
+pub(super) fn state_name(state: State) -> &'static str {
+    match state {
+        State::Standing => "Standing",
+        State::Crouching => "Crouching",
+        State::Walking => "Walking",
+        State::Running => "Running",
+        State::Turning => "Turning",
+        State::Stopping => "Feet together",
+        State::Jumping => "Jumping",
+        State::Recovering => "Recovering",
+        State::Limp => "Knocked down",
+        State::GettingUp => "Getting up",
+    }
+}
+
+impl Workbench {
+    fn direct(&mut self, direction: Direction) -> bool {
+        let is_starting = self.editor.party().is_none();
+        self.view.is_following = true;
+        let gait = Command::Direct(Direction::Manner(self.walk.gait));
+        (!is_starting || self.run(gait)) && self.run(Command::Direct(direction))
+    }
+
+    pub(super) fn start_tag(&mut self) {
+        if self.editor.playground().is_some() {
+            self.open_playground(None);
+        }
+        self.tab = Tab::Walk;
+        if self.direct(Direction::Tag(true)) {
+            (self.view.camera.distance, self.view.camera.pitch) = (7.0 * self.editor.rest_bounds().size(), 0.4);
+            self.view.options.shows_skeleton = false;
+        }
+    }
+
+    fn found_limbs(&mut self) -> Result<(Biped, f32)> {
+        let (document, revision) = (self.editor.document(), self.editor.revision());
+        let find = || {
+            let anatomy = self
+                .editor
+                .anatomy()
+                .ok_or_else(|| crate::Error::new("it has no skeleton; the Rig panel makes one"))?;
+            Ok((document.biped()?, document.build(anatomy)?.running_speed()))
+        };
+        self.walk.found.take_if(|found| found.0 != revision);
+        self.walk.found.get_or_insert_with(|| (revision, find())).1.clone()
+    }
+
+    fn walking_speed(&mut self) -> f32 {
+        self.walk.speed.unwrap_or_else(|| self.found_limbs().map_or(1.0, |found| (5.5 * found.1).round() / 10.0))
+    }
+
+    pub(super) fn walk_panel(&mut self, ui: &mut Ui) {
+        let found = self.found_limbs();
+        heading(ui, "Walk");
+        match &found {
+            Ok((_, running_speed)) => {
+                self.control_rows(ui, *running_speed);
+                self.walk_baking_rows(ui);
+            }
+            Err(error) => {
+                ui.colored_label(theme::ALARM, format!("{}.", sentence(&error.to_string())));
+                hint(ui, "Only a figure on two legs can walk. If this is one, name its legs below.");
+            }
+        }
+        ui.add_space(4.0);
+        ui.separator();
+        let limbs = CollapsingHeader::new("Limbs").default_open(found.is_err());
+        limbs.show_unindented(ui, |ui| self.limb_rows(ui, found.ok().map(|found| found.0)));
+    }
+
+    fn control_rows(&mut self, ui: &mut Ui, running_speed: f32) {
+        let (is_on, is_playing) =
+            (self.editor.party().is_some(), self.editor.party().is_some_and(|party| party.score().is_some()));
+        let label = RichText::new(if is_on { "Return to the pose" } else { "Take control" }).color(Color32::WHITE);
+        if ui
+            .add_sized([ui.available_width(), 30.0], Button::new(label).fill(theme::PHYSICS.gamma_multiply(0.42)))
+            .clicked()
+        {
+            if is_on { self.toggle_ragdoll() } else { _ = self.direct(Direction::Start) }
+        }
+        let entries = [
+            ("Jump", "J", true),
+            ("Throw", "Throws a weight at it. So does a click on it", true),
+            (if is_playing { "Stop tag" } else { "Play tag" }, "With a second copy", true),
+        ];
+        match buttons(ui, &entries) {
+            Some(0) => _ = self.direct(Direction::Jump),
+            Some(1) => self.throw(self.editor.document().bounds(&self.editor.exact_pose()).centre()),
+            Some(_) if is_playing => _ = self.direct(Direction::Tag(false)),
+            Some(_) => self.start_tag(),
+            None => {}
+        }
+        let (mut speed, mut gait) = (self.walking_speed(), self.walk.gait);
+        if slider(ui, ("Speed", theme::TEXT), &mut speed, 0.1 * running_speed..=2.0 * running_speed, " m/s") {
+            self.walk.speed = Some(speed);
+        }
+        let sliders = [
+            ("Stride", &mut gait.stride, 0.3..=1.5),
+            ("Cadence", &mut gait.cadence, 0.5..=2.0),
+            ("Bounce", &mut gait.bounce, 0.0..=3.0),
+            ("Arm swing", &mut gait.arm_swing, 0.0..=3.0),
+            ("Posture", &mut gait.posture, 0.3..=3.0),
+            ("Balance", &mut gait.balance, 0.3..=3.0),
+        ];
+        sliders.into_iter().for_each(|(label, value, range)| _ = slider(ui, (label, theme::TEXT), value, range, "×"));
+        if std::mem::replace(&mut self.walk.gait, gait) != gait && is_on {
+            self.direct(Direction::Manner(gait));
+        }
+        let mass = self.editor.anatomy().map_or(1.0, |anatomy| anatomy.mass());
+        let mut kilograms = self.walk.weight * mass;
+        if slider(ui, ("Weight", theme::TEXT), &mut kilograms, 0.01 * mass..=0.6 * mass, " kg") {
+            self.walk.weight = kilograms / mass;
+        }
+    }
+
+    fn walk_baking_rows(&mut self, ui: &mut Ui) {
+        heading(ui, "Bake");
+        let choices = &mut self.walk;
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut choices.is_in_place, "In place")
+                .on_hover_text("For an engine that moves the character itself");
+            ui.checkbox(&mut choices.is_loop, "One loop").on_hover_text("Two steps that repeat with no seam");
+            ui.add_enabled_ui(!choices.is_loop, |ui| {
+                number(ui, "Length", ui.available_width(), &mut choices.seconds, |field| {
+                    field.range(0.5..=600.0).speed(0.1).suffix(" s").fixed_decimals(1)
+                })
+            });
+        });
+        let entries = [
+            ("Make a clip", "Straight ahead, at this speed and in this manner", true),
+            ("Bake what I did", "All since you took control (B)", self.editor.party().is_some()),
+        ];
+        match buttons(ui, &entries) {
+            Some(0) => {
+                let Choices { gait, is_in_place, is_loop, seconds, .. } = self.walk;
+                let walk = Walk {
+                    speed: self.walking_speed(),
+                    seconds: (!is_loop).then_some(seconds),
+                    is_in_place,
+                    gait,
+                    ..Walk::default()
+                };
+                self.start_work(ui, Work::Walk(walk));
+            }
+            Some(_) => _ = self.run(self.physics.bake()),
+            None => {}
+        }
+    }
+
+    fn limb_rows(&mut self, ui: &mut Ui, biped: Option<Biped>) {
+        const LABELS: [&str; 14] = [
+            "Hips",
+            "Head",
+            "L thigh",
+            "L shin",
+            "L foot",
+            "R thigh",
+            "R shin",
+            "R foot",
+            "L arm",
+            "L forearm",
+            "L hand",
+            "R arm",
+            "R forearm",
+            "R hand",
+        ];
+        let (skeleton, mut physics) = (self.editor.document().skeleton(), self.editor.document().physics().clone());
+        for (role, label) in Role::all().zip(LABELS) {
+            let mut chosen = physics.limbs.remove(&role);
+            let shown = chosen
+                .or(biped.as_ref().and_then(|biped| biped.joint(role)))
+                .map_or("none".into(), |joint| plain(&skeleton[joint].name));
+            row(ui, label, if chosen.is_some() { theme::ACCENT } else { theme::TEXT }, |ui| {
+                ComboBox::from_id_salt(label).width(ui.available_width()).truncate().selected_text(shown).show_ui(
+                    ui,
+                    |ui| {
+                        ui.selectable_value(&mut chosen, None, "Automatic");
+                        skeleton.joints().for_each(|joint| {
+                            _ = ui.selectable_value(&mut chosen, Some(joint), plain(&skeleton[joint].name))
+                        });
+                    },
+                )
+            });
+            physics.limbs.extend(chosen.map(|joint| (role, joint)));
+        }
+        if physics != *self.editor.document().physics() {
+            self.run(Command::Ragdoll(false));
+            self.run(Command::SetPhysics(physics));
+        }
+    }
+
+    /// From the camera's side.
+    pub(super) fn throw(&mut self, to: Vec3) {
+        let Some((size, metre, mass)) =
+            self.editor.anatomy().map(|anatomy| (anatomy.size, anatomy.metre, anatomy.mass()))
+        else {
+            return;
+        };
+        let from = to + self.view.camera.orientation() * Vec3::new(0.4, 0.0, 1.0) * size;
+        let speed = 6.0 * (size / metre).sqrt();
+        if self.direct(Direction::Start) {
+            self.run(Command::Simulate(Simulate::Throw { from, to, mass: self.walk.weight * mass, speed }));
+        }
+    }
+
+    /// Sends it to the floor under the pointer.
+    pub(super) fn send_walker(&mut self, sight: &Sight, pointer: Pos2) {
+        let ray = sight.lens.ray(sight.within(pointer));
+        let stage = crate::ragdoll::Stage::new(self.editor.document().physics(), self.editor.rest_bounds());
+        if let Some(place) = stage.hit(&ray) {
+            let speed = self.walking_speed();
+            self.direct(Direction::GoTo(place, speed));
+        }
+    }
+
+    /// The arrow keys steer as the camera sees it, for as long as they are held.
+    pub(super) fn steer_by_keys(&mut self, ui: &Ui) {
+        let is_free = self.tab == Tab::Walk
+            && self.editor.playground().is_none()
+            && ui.memory(|memory| memory.focused().is_none());
+        let held = |key| f32::from(is_free && ui.input(|input| input.key_down(key) && !input.modifiers.command));
+        let way =
+            Vec3::new(held(Key::ArrowRight) - held(Key::ArrowLeft), 0.0, held(Key::ArrowDown) - held(Key::ArrowUp));
+        let mut velocity = glam::Quat::from_rotation_y(self.view.camera.yaw) * way.normalize_or_zero();
+        if velocity != Vec3::ZERO {
+            let running = self.found_limbs().map_or(0.0, |found| 1.5 * found.1)
+                * f32::from(ui.input(|input| input.modifiers.shift));
+            velocity *= self.walking_speed().max(running);
+        }
+        let (now, before) = ((velocity, held(Key::V) > 0.0), self.walk.steering);
+        self.walk.steering = now;
+        if now.0 != before.0 && (now.0 != Vec3::ZERO || self.editor.party().is_some()) {
+            self.direct(Direction::Steer(now.0));
+        }
+        if now.1 != before.1 && (now.1 || self.editor.party().is_some()) {
+            self.direct(Direction::Crouch(now.1));
+        }
+        if is_free && ui.input(|input| input.key_pressed(Key::J)) {
+            self.direct(Direction::Jump);
+        }
+    }
+
+    pub(super) fn draw_walk_marks(&self, painter: &Painter, sight: &Sight) {
+        let (Some(party), size) = (self.editor.party(), self.editor.rest_bounds().size()) else { return };
+        let ring = |place: Vec3, radius: f32, colour: Color32| {
+            let round = (0..=24).map(|at| {
+                place + glam::Quat::from_rotation_y(at as f32 * std::f32::consts::TAU / 24.0) * Vec3::X * radius * size
+            });
+            painter.line(round.filter_map(|point| sight.project(point)).collect(), Stroke::new(2.0, colour));
+        };
+        if let Some((it, touches)) = party.score() {
+            ring(party.place(it), 0.2, theme::ALARM);
+            let text = format!("The ringed one chases. Touches: {touches}");
+            painter.text(
+                sight.rect.center_bottom() - egui::vec2(0.0, 12.0),
+                Align2::CENTER_BOTTOM,
+                text,
+                FontId::proportional(15.0),
+                theme::TEXT,
+            );
+        } else if !matches!(party.state(0), State::Limp) {
+            let (reference, footholds, destination) = party.marks();
+            ring(reference, 0.012, theme::PHYSICS);
+            footholds.for_each(|place| ring(place, 0.035, theme::ACCENT));
+            destination.into_iter().for_each(|place| ring(place, 0.08, Color32::WHITE));
+        }
+    }
+}
