@@ -22,8 +22,13 @@ pub(super) struct Leg {
     pub socket: Vec3,
     /// The place below the ankle when it stands, from that below the pelvis.
     pub stance: Vec3,
+    /// How much nearer the middle it can be put in full stride.
+    pub narrowing: f32,
+    /// The most that its heel lifts, in radians. A long foot on a short leg would fold that leg up.
+    pub most_pitch: f32,
     /// How far the sole reaches behind the ankle, and before it.
     pub sole: [f32; 2],
+    pub half_width: f32,
     /// How far forward and up the ankle is from the place below it, as the foot rolls over its sole.
     rolls: Vec<Vec2>,
 }
@@ -44,6 +49,8 @@ pub(crate) struct Build {
     pub(super) chest: Option<JointId>,
     /// For each arm, the turn that lowers it to the side.
     pub(super) lowerings: [Quat; 2],
+    /// In radians, below 0: how far it can swing back before what it holds comes near the ground.
+    pub(super) backswings: [f32; 2],
 }
 
 impl Leg {
@@ -87,15 +94,18 @@ impl Build {
             let sole: crate::math::Bounds = foot.iter().copied().filter(|point| point.y < 0.88 * floor).collect();
             let ankle = limb.end.map_or(sole.centre().with_y(floor), |end| seen(place(end)));
             let outline: Vec<_> = foot.iter().map(|&point| Vec2::new(point.z - ankle.z, point.y - ankle.y)).collect();
-            // Feet that are planted far apart at rest come in under the hips, as far as they have room.
+            // Feet that are planted far apart at rest come in under the hips, but never touch.
             let socket = seen(place(limb.top));
-            let across = ankle.x.abs().min((1.15 * socket.x.abs()).max(0.6 * sole.extent().x)).copysign(socket.x);
+            let across = ankle.x.abs().min(1.15 * socket.x.abs()).max(0.6 * sole.extent().x).copysign(socket.x);
             Leg {
                 limb,
                 end: pelvis + biped.facing * ankle * anatomy.metre,
                 socket,
                 stance: Vec3::new(across, 0.0, ankle.z.clamp(0.08 * floor.min(0.0), -0.08 * floor.min(0.0))),
+                narrowing: (across.abs() - 0.62 * sole.extent().x).clamp(0.0, 0.22 * across.abs()).copysign(across),
+                most_pitch: (0.3 * (socket.y - ankle.y) / (sole.max.z - ankle.z).max(1e-4)).powf(1.6).clamp(0.05, 1.0),
                 sole: [(ankle.z - sole.min.z).max(0.0), (sole.max.z - ankle.z).max(0.0)],
+                half_width: sole.extent().x / 2.0,
                 rolls: rolls(&outline, ankle.y - floor),
             }
         });
@@ -122,8 +132,10 @@ impl Build {
                 .middle
                 .map_or_else(|| own.iter().sum::<Vec3>() / own.len().max(1) as f32, |middle| seen(place(middle)))
                 - top;
-            let (along, length) =
-                (along.normalize_or(Vec3::NEG_Y), own.iter().map(|point| point.distance(top)).fold(1e-3, f32::max));
+            let (along, length) = (
+                along.normalize_or(Vec3::NEG_Y),
+                own.iter().map(|point| (*point - top).dot(along.normalize_or_zero())).fold(1e-3, f32::max),
+            );
             // It hangs just clear of whatever is beside it.
             let is_arm =
                 |joint| biped.arms.iter().flatten().any(|arm| skeleton.ancestry(joint).any(|above| above == arm.top));
@@ -135,9 +147,22 @@ impl Build {
                 .map(|point| (point.x * top.x.signum() + 0.075 * length).atan2(-point.y))
                 .fold(0.1, f32::max)
                 .min(0.9);
-            Quat::from_rotation_arc(along, Vec3::new(out.sin().copysign(top.x), -out.cos(), 0.0))
+            let lowered =
+                |out: f32| Quat::from_rotation_arc(along, Vec3::new(out.sin().copysign(top.x), -out.cos(), 0.0));
+            // A long arm, or what it holds, is kept off the ground too.
+            let is_clear = |turn: Quat| {
+                own.iter().all(|&point| (top + turn * (point - top)).y > 0.08 * anatomy.size / anatomy.metre - height)
+            };
+            let lowering = lowered(
+                (0..10).map(|more| out + 0.07 * more as f32).find(|&out| is_clear(lowered(out))).unwrap_or(out + 0.7),
+            );
+            let swings = (1..=20)
+                .map(|back| -0.05 * back as f32)
+                .take_while(|&swing| is_clear(Quat::from_rotation_x(-swing) * lowering));
+            (lowering, swings.last().unwrap_or(0.0))
         };
-        let lowerings = biped.arms.map_or([Quat::IDENTITY; 2], |arms| arms.map(lowering));
+        let arms = biped.arms.map_or([(Quat::IDENTITY, 0.0); 2], |arms| arms.map(lowering));
+        let (lowerings, backswings) = (arms.map(|arm| arm.0), arms.map(|arm| arm.1));
         Ok(Self {
             biped,
             pelvis,
@@ -147,12 +172,17 @@ impl Build {
             size: anatomy.size / anatomy.metre,
             chest,
             lowerings,
+            backswings,
         })
     }
 
     /// In m/s. Figures that go at the same multiple of this move alike, whatever their size.
     pub fn natural_speed(&self) -> f32 {
         (GRAVITY * self.leg).sqrt()
+    }
+
+    pub(super) fn has_knees(&self) -> bool {
+        self.biped.legs[0].middle.is_some()
     }
 
     pub fn top_speed(&self) -> f32 {

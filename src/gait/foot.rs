@@ -47,6 +47,8 @@ pub(super) struct Manner {
     /// How high it is lifted, and how much earlier than halfway that peaks.
     pub lift: f32,
     pub kick: f32,
+    /// How far the lowest point of the sole is off the ground halfway.
+    pub clearance: f32,
     /// The length of a step, and of the leg.
     pub stride: f32,
     pub leg: f32,
@@ -75,6 +77,11 @@ impl Foot {
         }
     }
 
+    /// From 0 while it is planted to 1 in mid-swing.
+    pub fn lifted(&self) -> f32 {
+        self.swing.map_or(0.0, |swing| (PI * swing.share()).sin())
+    }
+
     pub fn lift(&mut self, length: u32) {
         self.swing =
             Some(Swing { from: self.hold, ankle: self.ankle, pitch: self.pitch, done: 0, length: length.max(3) });
@@ -90,7 +97,7 @@ impl Foot {
         // Off a slope's line it must clear an edge: it rises first and moves after, or the other way round.
         let edge = ((to.place - swing.from.place).dot(to.normal) / (0.15 * manner.leg)).clamp(-1.0, 1.0);
         let (up, down) = (edge.max(0.0), (-edge).max(0.0));
-        let along = smoothstep((share - 0.15 * up) / (1.0 - 0.15 * up - 0.12 * down));
+        let along = smoothstep((share - 0.02 - 0.13 * up) / (0.92 - 0.13 * up - 0.06 * down));
         let climbed = smoothstep((share - 0.45 * down) / (1.0 - 0.42 * up - 0.45 * down));
         let hump = (PI * share.powf(1.0 - manner.kick)).sin().max(0.0).powf(1.0 + 1.5 * manner.kick);
         self.ankle =
@@ -101,12 +108,13 @@ impl Foot {
             Foothold { normal: swing.from.normal.lerp(to.normal, along).normalize(), heading: self.heading, ..to }
                 .orientation();
         // In the air it hangs from the shin, and is turned to meet the ground only toward the end.
-        let hanging = swing.pitch.max(self.lean * smoothstep(4.0 * share) * (1.0 - edge.abs()));
+        let hanging = swing.pitch.max(self.lean.min(leg.most_pitch) * smoothstep(4.0 * share) * (1.0 - edge.abs()));
         self.pitch = hanging + (heel - hanging) * smoothstep((share - 0.25) / 0.65);
         // The sole never dips below the line from one foothold to the other.
         let line = swing.from.place.y + rise * climbed;
-        self.ankle.y =
-            self.ankle.y.max(line + (self.bearing * leg.ankle(self.pitch)).y + 0.04 * manner.leg * (PI * share).sin());
+        self.ankle.y = self.ankle.y.max(
+            line + (self.bearing * leg.ankle(self.pitch)).y + manner.clearance * (PI * share).sin().max(0.0).powf(0.8),
+        );
         if swing.done >= swing.length {
             self.swing = None;
         }
@@ -115,7 +123,7 @@ impl Foot {
     fn roll(&mut self, leg: &Leg, root: Vec3, manner: &Manner) {
         let behind = (root - self.hold.place).dot(Quat::from_rotation_y(self.hold.heading) * Vec3::Z)
             / manner.stride.max(0.3 * manner.leg);
-        let wanted = (manner.toe * smoothstep((behind - 0.1) / 0.75)).max(self.lean - ANKLE_BEND);
+        let wanted = (manner.toe * smoothstep((behind - 0.16) / 0.68)).max(self.lean - ANKLE_BEND).min(leg.most_pitch);
         self.pitch = match leg.limb.end {
             Some(_) => eased(self.pitch, wanted, 13.0 * manner.rate),
             None => eased(self.pitch, self.lean, 40.0),

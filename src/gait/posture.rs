@@ -3,7 +3,8 @@
 use glam::{Quat, Vec3};
 
 use super::build::Build;
-use super::stepper::Stepper;
+use super::foot::Foot;
+use super::stepper::{HITCH, Stepper};
 use super::{Gait, State, eased, wrapped};
 use crate::ik::bend_to;
 use crate::ragdoll::Anatomy;
@@ -24,8 +25,9 @@ pub(super) struct Posture {
 impl Posture {
     pub fn step(&mut self, build: &Build, stepper: &Stepper, gait: &Gait) {
         let (forward, low) = (stepper.forward(), stepper.sink[0] / build.leg);
-        // Below the knee a running leg trails far behind, which the arms do not answer.
-        self.split = eased(self.split, (stepper.feet[0].ankle - stepper.feet[1].ankle).dot(forward) / build.leg, 30.0);
+        // A large body on short, quick legs answers each step less.
+        let split = (stepper.feet[0].ankle - stepper.feet[1].ankle).dot(forward) / build.leg.max(0.4 * build.size);
+        self.split = eased(self.split, split, 30.0);
         let lean = 0.045 * stepper.swing + 0.17 * stepper.run + 1.5 * low + 0.03 * stepper.surge.dot(forward);
         self.lean = eased(self.lean, lean.min(0.9), 14.0);
         for (side, sign) in [(0, -1.0), (1, 1.0)] {
@@ -42,7 +44,11 @@ impl Posture {
             } else if self.is_reaching && side == 1 {
                 (shoulder, elbow) = (1.45, 0.15);
             }
-            self.shoulders[side] = eased(self.shoulders[side], shoulder.clamp(-1.0, 1.5), 22.0);
+            self.shoulders[side] = eased(
+                self.shoulders[side],
+                shoulder.max(build.backswings[side] + self.lean - 0.5 * elbow).clamp(-1.0, 1.5),
+                22.0,
+            );
             self.elbows[side] = eased(self.elbows[side], elbow, 18.0);
         }
     }
@@ -51,16 +57,8 @@ impl Posture {
     pub fn pose(&self, skeleton: &Skeleton, anatomy: &Anatomy, build: &Build, stepper: &mut Stepper) -> Pose {
         let (biped, heading, unface) =
             (&build.biped, Quat::from_rotation_y(stepper.heading), build.biped.facing.inverse());
-        let lifts = stepper
-            .feet
-            .each_ref()
-            .map(|foot| foot.swing.map_or(0.0, |swing| (std::f32::consts::PI * swing.share()).sin()));
-        // With no knee to bend, it must hitch its hip to lift a foot.
-        let hitch = if biped.legs[0].middle.is_some() {
-            -0.03 * stepper.swing
-        } else {
-            0.04 * build.leg / build.legs[0].socket.x.max(0.2 * build.leg)
-        };
+        let lifts = stepper.feet.each_ref().map(Foot::lifted);
+        let hitch = if build.has_knees() { -0.03 * stepper.swing } else { HITCH };
         let twisted =
             |twist: f32, lean: f32| heading * Quat::from_rotation_x(lean) * Quat::from_rotation_y(twist * self.split);
         let hips = twisted(-0.13, 0.65 * self.lean) * Quat::from_rotation_z(hitch * (lifts[0] - lifts[1])) * unface;

@@ -23,6 +23,9 @@ const IN_PLACE: f32 = 0.1;
 /// The body turns no further than this beyond a planted foot.
 const MOST_TWIST: f32 = 0.62;
 
+/// With no knee to bend, it tilts its pelvis by this much to lift a foot.
+pub(super) const HITCH: f32 = 0.2;
+
 /// What is asked of a walker.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Intent {
@@ -238,7 +241,9 @@ impl Stepper {
         {
             let hurry = 1.0 / (1.0 + 5.0 * self.stagger.length() / build.natural_speed()).min(2.0);
             self.period = (seconds * hurry / STEP).round().max(6.0) as u32;
-            self.feet[next].lift((self.period as f32 * (0.8 + 0.52 * self.run)).round() as u32);
+            self.feet[next]
+                .lift((self.period as f32 * (if build.has_knees() { 0.8 } else { 0.97 } + 0.52 * self.run)).round()
+                    as u32);
             (self.last, self.clock, self.shuffles) =
                 (next, 0, if is_going || is_toppling { 0 } else { self.shuffles + 1 });
         }
@@ -255,8 +260,8 @@ impl Stepper {
                 let lead = (landing * planted * (0.41 - 0.06 * self.run)).clamp_length_max(0.45 * build.leg);
                 let heading = other.heading
                     + wrapped(self.heading + turn - other.heading).clamp(-1.1 * MOST_TWIST, 1.1 * MOST_TWIST);
-                let stance = Quat::from_rotation_y(heading)
-                    * (leg.stance * Vec3::new(1.0 - 0.22 * self.swing.min(1.0), 0.0, 1.0));
+                let stance =
+                    Quat::from_rotation_y(heading) * (leg.stance - Vec3::X * leg.narrowing * self.swing.min(1.0));
                 let place = self.root
                     + self.velocity.midpoint(landing) * left
                     + stagger.clamp_length_max(self.stagger.length() * left + 0.2 * build.leg);
@@ -273,11 +278,12 @@ impl Stepper {
                     *known
                 };
             }
-            let (toe, stride) = ((0.24 * build.leg / leg.sole[1].max(1e-3)).min(0.72), self.velocity.length() * period);
+            let (toe, stride) = (0.72 * leg.most_pitch, self.velocity.length() * period);
             let manner = Manner {
-                heel: (0.26 - 0.22 * self.run) * self.swing * level,
+                heel: (0.26 - 0.22 * self.run) * self.swing * level * (1.5 * leg.most_pitch).min(1.0),
                 toe: toe * self.swing.min(1.0),
                 lift: build.leg * (0.05 + 0.03 * self.swing + 0.3 * self.run + 0.06 * (1.0 - level)),
+                clearance: (0.06 * build.leg).max(0.019 * build.size),
                 kick: 0.25 * self.swing.min(1.0) + 0.05 * self.run,
                 stride: stride * (1.0 - 0.45 * self.run),
                 leg: build.leg,
@@ -354,18 +360,19 @@ impl Stepper {
             - self.sink[0]
             - dip * (gait.bounce.max(1.0) - gait.bounce * high)
             - 0.01 * build.leg * self.run;
-        if !self.is_flying() {
+        if !build.has_knees() && !self.is_flying() {
+            // It vaults over the planted leg, with its other hip hitched.
+            let side = usize::from(self.feet[0].swing.is_some());
+            let (foot, socket, hitch) =
+                (&self.feet[side], build.legs[side].socket, self.feet[1 - side].lifted() * HITCH);
+            let aside = (pelvis + facing * socket - foot.ankle).with_y(0.0).length().min(0.75 * build.leg);
+            height = foot.ankle.y - socket.y + (build.leg * build.leg - aside * aside).sqrt() + hitch * socket.x.abs();
+        } else if !self.is_flying() {
             height = height.min(self.pelvis.y + 1.3 * STEP * build.natural_speed().max(-self.sink[1]));
             // Neither leg may be left short of its foot.
-            for (foot, leg) in self
-                .feet
-                .iter()
-                .zip(&build.legs)
-                .filter(|(foot, leg)| foot.swing.is_none() || leg.limb.middle.is_some())
-            {
+            for (foot, leg) in self.feet.iter().zip(&build.legs) {
                 let aside = (pelvis + facing * leg.socket - foot.ankle).with_y(0.0).length().min(0.75 * build.leg);
-                let slack =
-                    foot.swing.map_or(0.0, |swing| (0.06 + 0.6 * self.run) * build.leg * (PI * swing.share()).sin());
+                let slack = (0.06 + 0.6 * self.run) * build.leg * foot.lifted();
                 height = height
                     .min(foot.ankle.y - leg.socket.y + ((0.995 * build.leg).powi(2) - aside * aside).sqrt() + slack);
             }
@@ -383,5 +390,5 @@ fn step_seconds(build: &Build, speed: f32) -> f32 {
     let ((from, slow), (to, quick)) = (TABLE[next - 1], TABLE[next]);
     let seconds = (slow + (quick - slow) * (pace - from) / (to - from)) * (build.leg / GRAVITY).sqrt();
     // A walking leg spans only so much.
-    if speed > build.running_speed() { seconds } else { seconds.min(1.05 * build.leg / speed.max(1e-3)) }
+    if speed > build.running_speed() { seconds } else { seconds.min(0.92 * build.leg / speed.max(1e-3)) }
 }

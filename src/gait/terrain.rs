@@ -5,6 +5,9 @@ use glam::{Quat, Vec3};
 use super::build::Leg;
 use crate::verlet::Solid;
 
+/// In radians.
+const MOST_TILT: f32 = 0.15;
+
 #[derive(Debug, Clone)]
 pub(super) struct Terrain {
     pub solids: Vec<Solid>,
@@ -49,10 +52,12 @@ impl Terrain {
             let hanging = [-0.5 * leg.sole[0], 0.6 * leg.sole[1]].map(|end| f32::from(off(end) < -0.05));
             let is_unfit = (place.y - level).abs() > rise || normal.y < 0.7;
             let fault = 3.0 * (blocked[0] + blocked[1]) + hanging[0] + hanging[1] + 9.0 * f32::from(is_unfit);
-            (
-                fault + offset.abs() / length,
-                Foothold { place, normal: if normal.y < 0.7 { Vec3::Y } else { normal }, heading },
-            )
+            // An ankle tilts little to the side, so across a slope the foot stands on its edge.
+            let (normal, across) = (if normal.y < 0.7 { Vec3::Y } else { normal }, Vec3::Y.cross(forward));
+            let excess = normal.dot(across) - normal.dot(across).clamp(-MOST_TILT, MOST_TILT);
+            let (place, normal) =
+                (place + Vec3::Y * excess.abs() * leg.half_width, (normal - across * excess).normalize());
+            (fault + offset.abs() / length, Foothold { place, normal, heading })
         };
         let first = judge(0.0);
         let others =

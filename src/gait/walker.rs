@@ -19,6 +19,9 @@ const ARMS: f32 = 0.55;
 /// A blow of this many times its natural speed knocks it down, and so does being pulled this many
 /// leg lengths from where it wants its hips.
 const KNOCKOUT: [f32; 2] = [0.62, 0.45];
+/// In m/s² for each metre of error, metre-second and m/s. The string on the hips is stiffer, and
+/// this does the rest: it alone would not carry a figure whose hips are light.
+const PID: [f32; 3] = [90.0, 150.0, 12.0];
 /// It lies for at least this many seconds, and at most this many.
 const LYING: [f32; 2] = [1.3, 4.0];
 
@@ -43,7 +46,9 @@ pub(super) struct Walker {
     /// Where it is going, in metres, and how fast.
     pub destination: Option<(Vec3, f32)>,
     mode: Mode,
-    /// The integral term of the controller that holds the hips, as an acceleration.
+    /// The hips' last error in metres, and its sum over time.
+    errors: [Vec3; 2],
+    /// What their controller makes of those: an acceleration of the whole figure, beside its weight.
     support: Vec3,
 }
 
@@ -59,13 +64,14 @@ fn pelvis_in(skeleton: &Skeleton, anatomy: &Anatomy, build: &Build, pose: &Pose)
 
 impl Walker {
     pub fn standing(stepper: Stepper) -> Self {
-        let support = Vec3::Y * GRAVITY;
+        let (errors, support) = ([Vec3::ZERO; 2], Vec3::ZERO);
         Self {
             stepper,
             posture: Posture::default(),
             intent: Intent::default(),
             destination: None,
             mode: Mode::Up,
+            errors,
             support,
         }
     }
@@ -135,10 +141,12 @@ impl Walker {
             self.posture.step(build, &self.stepper, gait);
             self.posture.pose(&skeleton, &anatomy, build, &mut self.stepper)
         };
-        let strings = self.strings(&skeleton, &anatomy, build, gait, grip);
+        let strings = self.strings(&anatomy, build, gait, (grip, ragdoll.physics.gravity));
         let [error, ..] = ragdoll.puppet(figure, &target, &muscles(&ragdoll.physics, build, 1.0), &strings);
-        let rate = hold_rate(build, gait);
-        self.support = (self.support + error * (rate.powi(3) / 12.0 * STEP)).clamp_length_max(2.0 * GRAVITY);
+        let [before, sum] = self.errors;
+        self.errors = [error, (sum + error * STEP).clamp_length_max(0.02 * build.size)];
+        let terms = error * PID[0] + self.errors[1] * PID[1] + (error - before) * (PID[2] / STEP);
+        self.support = (terms * gait.posture.sqrt()).clamp_length_max(GRAVITY);
         let is_struck = self.stepper.stagger.length() > KNOCKOUT[0] * build.natural_speed() * gait.balance;
         if grip == 1.0 && (is_struck || error.length() > KNOCKOUT[1] * build.leg.max(0.25 * build.size)) {
             self.mode = Mode::Limp(0.0);
@@ -155,7 +163,7 @@ impl Walker {
     }
 
     /// `grip` grows to 1 as it gets up.
-    fn strings(&self, skeleton: &Skeleton, anatomy: &Anatomy, build: &Build, gait: &Gait, grip: f32) -> Strings {
+    fn strings(&self, anatomy: &Anatomy, build: &Build, gait: &Gait, (grip, gravity): (f32, f32)) -> Strings {
         let (mass, rate) = (anatomy.mass(), hold_rate(build, gait));
         let weight = mass * GRAVITY;
         let hips = Hold {
@@ -164,38 +172,48 @@ impl Walker {
             rate,
             mass,
             lever: 0.3 * build.size,
-            force: self.support * mass * grip,
+
             most_force: 4.5 * weight,
+            most_torque: 1.5 * weight * build.size,
+            leg: None,
         };
         let head = build.biped.head.map(|joint| {
-            let point = skeleton.rest_model().position(joint);
+            let body = &anatomy.bodies[anatomy.body_of[joint.index()].unwrap_or(anatomy.order[0])];
+            let (point, mass) = (body.centre, body.mass + 0.15 * mass);
             Hold {
                 joint,
                 point,
-                rate: 0.6 * rate,
-                mass: 0.25 * mass,
-                lever: 0.08 * build.size,
-                force: Vec3::ZERO,
-                most_force: 0.6 * weight,
+                rate: 0.7 * rate,
+                mass,
+                lever: body.spread.sqrt() / anatomy.metre,
+                most_force: 3.0 * mass * GRAVITY,
+                most_torque: 0.3 * weight * build.size,
+                leg: None,
             }
         });
         // A planted foot stands firm. One in the air gives way to what it meets.
         let foot = |side: usize| {
             let (leg, is_planted) =
                 (&build.legs[side], self.stepper.feet[side].swing.is_none() && !self.stepper.is_flying());
-            let (rate, most_force) = if is_planted { (9.0 * rate, 6.0 * weight) } else { (4.0 * rate, 2.5 * weight) };
-            let lever = if leg.limb.end.is_some() { 0.15 * build.leg } else { 0.0 };
+            let (rate, most_force) = if is_planted { (9.0 * rate, 6.0 * weight) } else { (4.0 * rate, 4.0 * weight) };
+            // An ankle at its limit must tilt the foot, and not topple the body.
+            let most_torque = 0.1 * weight * build.size;
+            let lever = if leg.limb.end.is_some() { (0.15 * build.leg).max(0.6 * leg.sole[1]) } else { 0.0 };
             Hold {
                 joint: leg.limb.last(),
                 point: leg.end,
                 rate,
                 mass: 0.25 * mass * grip * grip,
                 lever,
-                force: Vec3::ZERO,
                 most_force,
+                most_torque,
+                leg: Some((leg.limb, build.biped.facing * Vec3::X)),
             }
         };
-        [Some(hips), head, Some(foot(0)), Some(foot(1))]
+        Strings {
+            holds: [Some(hips), head, Some(foot(0)), Some(foot(1))],
+            lift: (self.support + Vec3::Y * gravity) * grip,
+        }
     }
 }
 

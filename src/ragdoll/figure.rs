@@ -33,8 +33,8 @@ pub(super) struct Figure {
     target: Pose,
     /// Whether each node has a body at or below it, and so must stay as the bodies assume.
     is_structural: Vec<bool>,
-    /// Its own muscles, while it is on strings.
-    pub puppeted: Option<Physics>,
+    /// Its own muscles and holds, while it is on strings.
+    pub puppeted: Option<(Physics, [Option<super::Hold>; super::strings::STRINGS])>,
 }
 
 impl Figure {

@@ -123,7 +123,10 @@ impl Ragdoll {
     /// If there is no such figure.
     pub fn pose(&self, figure: usize) -> Pose {
         let figure = &self.figures[figure];
-        figure.pose(&self.world, (&self.skeleton, &self.anatomy), figure.puppeted.as_ref().unwrap_or(&self.physics))
+        let muscles = figure.puppeted.as_ref().map_or(&self.physics, |own| &own.0);
+        let mut pose = figure.pose(&self.world, (&self.skeleton, &self.anatomy), muscles);
+        self.replant(figure, &mut pose);
+        pose
     }
 
     /// Whether everything has come to exact rest. Any touch wakes it.

@@ -2,14 +2,15 @@
 
 use glam::{DVec3, Vec3};
 
+use super::figure::{Figure, strength_of};
 use super::launch::turn_between;
 use super::{Physics, Ragdoll};
 use crate::error::{Result, ensure};
-use crate::skeleton::{JointId, Pose};
+use crate::skeleton::{JointId, Limb, Pose};
 use crate::verlet::{Body, Probe, Pull, Shape, Spring};
 
 /// Hips, head and feet.
-const STRINGS: usize = 4;
+pub(super) const STRINGS: usize = 4;
 /// The keys of strings start here, well clear of those of grabs and pins.
 const FIRST_KEY: usize = usize::MAX / 2;
 /// After so many, the oldest weight is thrown again.
@@ -28,12 +29,19 @@ pub(crate) struct Hold {
     pub mass: f32,
     /// It turns the part as if that mass were this many metres from the axis.
     pub lever: f32,
-    /// In newtons: a steady pull on top, and the most in all.
-    pub force: Vec3,
+    /// In newtons, and newton-metres.
     pub most_force: f32,
+    pub most_torque: f32,
+    /// The leg that it is the foot of, and the knee's axis in model space at rest.
+    pub leg: Option<(Limb, Vec3)>,
 }
 
-pub(crate) type Strings = [Option<Hold>; STRINGS];
+#[derive(Debug, Default)]
+pub(crate) struct Strings {
+    pub holds: [Option<Hold>; STRINGS],
+    /// An acceleration of every part that has muscle. Borne at the hips alone, a heavy head would wag.
+    pub lift: Vec3,
+}
 
 impl Ragdoll {
     /// Sets a figure's muscles and strings for the next step. Returns how far each held point is
@@ -48,16 +56,23 @@ impl Ragdoll {
         let (skeleton, anatomy, world, figure) =
             (&*self.skeleton, &*self.anatomy, &mut self.world, &mut self.figures[figure]);
         figure.flex(world, (skeleton, anatomy), muscles, Some(target));
-        if figure.puppeted.as_ref() != Some(muscles) {
-            figure.puppeted = Some(muscles.clone());
-        }
-        if strings.iter().any(Option::is_some) {
+        figure.puppeted = Some((muscles.clone(), strings.holds));
+        let is_held = strings.holds.iter().any(Option::is_some);
+        world.set_posed(figure.group, is_held);
+        if is_held {
             world.wake(figure.group);
         }
         let (model, first) = (skeleton.model_pose(target), world.bodies_of(figure.group).start);
+        // A limit that is only a guess must not trip the figure up.
+        for (at, &body) in world.joints_of(figure.group).zip(&anatomy.order[1..]) {
+            world.joints[at].make_room(is_held && skeleton[anatomy.bodies[body].joint].is_inferred);
+        }
+        for (body, plan) in world.bodies[first..].iter_mut().zip(&anatomy.bodies) {
+            body.lift = strings.lift.as_dvec3() * f64::from(strength_of(skeleton, muscles, plan.joint) > 0.0);
+        }
         std::array::from_fn(|at| {
             let key = FIRST_KEY + figure.group * STRINGS + at;
-            let (old, Some(hold)) = (world.pulls.remove(&key), strings[at]) else { return Vec3::ZERO };
+            let (old, Some(hold)) = (world.pulls.remove(&key), strings.holds[at]) else { return Vec3::ZERO };
             let body = anatomy.body_of[hold.joint.index()].unwrap_or(anatomy.order[0]);
             let plan = &anatomy.bodies[body];
             let carried = |model| {
@@ -70,12 +85,32 @@ impl Ragdoll {
             let mut pull = old.unwrap_or_else(|| Pull::new(first + body, anchor, carried(&model), Spring::default()));
             let error = pull.target - world.bodies[pull.body].point(pull.anchor);
             (pull.target, pull.spring) = (carried(&model), Spring::critical(mass, rate));
-            (pull.force, pull.most_force) = (hold.force.as_dvec3(), f64::from(hold.most_force));
+            (pull.most_force, pull.most_torque) = (f64::from(hold.most_force), f64::from(hold.most_torque));
             pull.turn =
                 Some((turn_between(&figure.start_model, &model, plan), Spring::critical(mass * lever * lever, rate)));
             world.pulls.insert(key, pull);
             error.as_vec3()
         })
+    }
+
+    /// Closing the hair's gaps in a figure's joints moves its feet by as much, and they would seem
+    /// to slide. This bends each leg back to where the solver has its foot.
+    pub(super) fn replant(&self, figure: &Figure, pose: &mut Pose) {
+        let Some((_, holds)) = &figure.puppeted else { return };
+        for (at, hold) in holds.iter().enumerate() {
+            let pull = self.world.pulls.get(&(FIRST_KEY + figure.group * STRINGS + at));
+            if let (Some(Hold { leg: Some((limb, hinge)), point, .. }), Some(pull)) = (hold, pull) {
+                let place = self.world.bodies[pull.body].point(pull.anchor).as_vec3() * self.anatomy.metre;
+                crate::ik::bend_to(&self.skeleton, pose, limb, (*point, *hinge), place);
+                if let Some(foot) = limb.end.filter(|&foot| self.anatomy.body_at(foot).is_some()) {
+                    let turn = self.world.bodies[pull.body].orientation.as_quat()
+                        * self.skeleton.turn(&figure.start_model, foot);
+                    let model = self.skeleton.model_pose(pose);
+                    self.skeleton.turn_by(pose, &model, foot, turn * self.skeleton.turn(&model, foot).inverse());
+                }
+            }
+        }
+        self.anatomy.reattach(&self.skeleton, pose);
     }
 
     /// The velocity that shoves and collisions have given a figure as a whole, since this was last asked.

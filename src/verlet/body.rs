@@ -45,6 +45,8 @@ pub(crate) struct Body {
     pub(super) is_touched: bool,
     /// The momentum that other figures and shoves have given it, since that was last taken.
     pub blow: DVec3,
+    /// An acceleration on top of gravity: strings that bear its weight.
+    pub lift: DVec3,
 }
 
 impl Body {
@@ -64,6 +66,7 @@ impl Body {
             group: 0,
             is_touched: false,
             blow: DVec3::ZERO,
+            lift: DVec3::ZERO,
         }
     }
 
@@ -99,7 +102,7 @@ impl Body {
         let (moved, turn) =
             (self.position - self.previous_position, self.orientation * self.previous_orientation.conjugate());
         self.stop();
-        self.position += moved * keep + gravity * (H * H);
+        self.position += moved * keep + (gravity + self.lift) * (H * H);
         let half_turn = (turn.xyz() * (keep - SPIN_DRAG * H)).clamp_length_max(0.5 * MOST_SPIN * H);
         let turn = DQuat::from_vec4(half_turn.extend(turn.w));
         self.orientation = (turn * self.orientation).normalize();

@@ -45,6 +45,8 @@ pub(crate) struct Joint {
     pub frames: [DQuat; 2],
     /// Of the swing about X, the swing about Y and the twist.
     pub limits: [[f64; 2]; 3],
+    /// The same, before any room was made for the muscle.
+    own_limits: [[f64; 2]; 3],
     /// Torque for each radian a second.
     pub damping: f64,
     /// The torque that it takes to turn the joint at all.
@@ -69,6 +71,7 @@ impl Joint {
             anchors,
             frames,
             limits,
+            own_limits: limits,
             damping: 0.0,
             friction: 0.0,
             muscle,
@@ -85,6 +88,18 @@ impl Joint {
         let angles = angles(self.relative(bodies[self.bodies[0]].orientation, bodies[self.bodies[1]].orientation));
         self.allowed = std::array::from_fn(|i| [self.limits[i][0].min(angles[i]), self.limits[i][1].max(angles[i])]);
         self.allowed_swing = angles.truncate().length().max(MOST_SWING);
+    }
+
+    /// Widens the limits to hold the muscle's target, or puts them back.
+    pub fn make_room(&mut self, is_on: bool) {
+        const MARGIN: f64 = 0.1;
+        self.limits = self.own_limits;
+        if is_on {
+            let wanted = angles(self.relative(DQuat::IDENTITY, self.muscle.target)).to_array();
+            for ([low, high], wanted) in self.limits.iter_mut().zip(wanted) {
+                (*low, *high) = (low.min(wanted - MARGIN), high.max(wanted + MARGIN));
+            }
+        }
     }
 
     fn relative(&self, parent: DQuat, child: DQuat) -> DQuat {

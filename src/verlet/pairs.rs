@@ -85,7 +85,8 @@ impl Pairs {
         for (pair, allowance) in &mut self.near {
             let Ok([a, b]) = bodies.get_disjoint_mut(*pair) else { continue };
             let (depth, normal, point) = a.placed_shape().overlap(&b.placed_shape());
-            allowance.for_now = allowance.for_now.min(depth.max(0.0));
+            let is_posed = a.group == b.group && groups[a.group].is_posed;
+            allowance.for_now = if is_posed { depth } else { allowance.for_now.min(depth) }.max(0.0);
             let excess = depth - allowance.always.max(allowance.for_now);
             if excess <= 0.0 {
                 continue;
@@ -111,7 +112,9 @@ impl Pairs {
 
     pub fn finish_step(&mut self) {
         for (pair, allowance) in self.near.drain(..) {
-            self.allowances.entry(pair).and_modify(|kept| *kept = allowance);
+            if allowance.for_now > 0.0 || self.allowances.contains_key(&pair) {
+                self.allowances.insert(pair, allowance);
+            }
         }
     }
 }

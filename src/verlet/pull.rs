@@ -42,10 +42,11 @@ pub(crate) struct Pull {
     pub most_force: f64,
     /// It does not pull within this distance of the target, as a rope of this length would not.
     pub slack: f64,
-    /// In newtons, on top of the spring's.
-    pub force: DVec3,
+
     /// An orientation to hold as well.
     pub turn: Option<(DQuat, Spring)>,
+    /// In newton-metres.
+    pub most_torque: f64,
     /// The target of the step before. The substeps glide from there.
     previous_target: DVec3,
 }
@@ -59,8 +60,9 @@ impl Pull {
             spring,
             most_force: f64::INFINITY,
             slack: 0.0,
-            force: DVec3::ZERO,
+
             turn: None,
+            most_torque: f64::INFINITY,
             previous_target: target,
         }
     }
@@ -69,7 +71,8 @@ impl Pull {
     pub(super) fn solve(&self, body: &mut Body, done: f64) {
         if let Some((target, spring)) = self.turn {
             let error = target * body.orientation.conjugate();
-            body.twist(spring.impulse(2.0 * error.xyz() * error.w.signum(), -body.turned(), body.inverse_inertia));
+            let impulse = spring.impulse(2.0 * error.xyz() * error.w.signum(), -body.turned(), body.inverse_inertia);
+            body.twist(impulse.clamp_length_max(self.most_torque * H * H));
         }
         let arm = body.orientation * self.anchor;
         let error = self.previous_target.lerp(self.target, done) - (body.position + arm);
@@ -83,7 +86,7 @@ impl Pull {
             - (body.position + arm - body.previous_point(self.anchor));
         let (stiffness, damping) = (self.spring.stiffness * H * H, self.spring.damping * H);
         let impulse = (DMat3::IDENTITY + body.point_give(arm) * (stiffness + damping)).inverse()
-            * (error * stiffness + lag * damping + self.force * (H * H));
+            * (error * stiffness + lag * damping);
         body.push(arm, impulse.clamp_length_max(self.most_force * H * H));
         body.is_touched = true;
     }

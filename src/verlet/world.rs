@@ -13,6 +13,8 @@ pub(super) struct Group {
     bodies: Range<usize>,
     joints: Range<usize>,
     pub sleep: sleep::Sleep,
+    /// Whether its own bodies pass through each other, because strings keep them in a pose.
+    pub is_posed: bool,
 }
 
 /// Everything that is simulated.
@@ -76,7 +78,12 @@ impl World {
         self.pairs.admit(&self.bodies, first);
         self.ground.admit(&self.bodies);
         let (bodies, joints) = (first..self.bodies.len(), first_joint..self.joints.len());
-        self.groups.push(Group { sleep: sleep::Sleep::new(&self.bodies[bodies.clone()]), bodies, joints });
+        self.groups.push(Group {
+            sleep: sleep::Sleep::new(&self.bodies[bodies.clone()]),
+            bodies,
+            joints,
+            is_posed: false,
+        });
         group
     }
 
@@ -97,6 +104,10 @@ impl World {
 
     pub fn is_asleep(&self) -> bool {
         self.groups.iter().all(|group| group.sleep.is_asleep())
+    }
+
+    pub fn set_posed(&mut self, group: usize, is_posed: bool) {
+        self.groups[group].is_posed = is_posed;
     }
 
     pub fn wake(&mut self, group: usize) {

@@ -7,7 +7,7 @@ use super::{Stick, Web};
 use crate::verlet::SUBSTEPS;
 
 /// Tethers are this much longer than their sticks, or they would straighten the curve of a hanging rope.
-const TETHER_PLAY: f64 = 1.01;
+const TETHER_PLAY: f64 = 1.006;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Rod {
