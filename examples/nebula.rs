@@ -38,7 +38,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for corners in web.triangles() {
             let ([a, b, c], along, across) =
                 (corners.map(|corner| web.position(corner) - middle), random.f32().sqrt(), random.f32());
-            let pixel = (a.lerp(b.lerp(c, across), along).truncate() / 4.2 + 0.5) * SIDE as f32;
+            let pixel = (a.lerp(b.lerp(c, across), along).truncate() / 2.9 + 0.5) * SIDE as f32;
             if pixel.min_element() >= 0.0 && pixel.max_element() < SIDE as f32 {
                 light[pixel.y as usize * SIDE as usize + pixel.x as usize] += colour * 0.07;
             }

@@ -26,7 +26,7 @@ pub(super) struct Arguments {
 
 #[derive(Args)]
 pub(super) struct Model {
-    /// A .glb, .gltf, .vrm, .obj, .bvh or .rig.toml [default: the built-in mannequin]
+    /// A .glb, .gltf, .vrm, .fbx, .obj, .bvh or .rig.toml [default: the built-in mannequin]
     pub model: Option<PathBuf>,
     /// Skins the mesh to the skeleton in this .rig.toml, glTF or BVH
     #[arg(long, value_name = "FILE")]
@@ -75,6 +75,9 @@ pub(super) enum Job {
         /// The clip that a .bvh holds, by name or index [default: the first]
         #[arg(long)]
         clip: Option<String>,
+        /// Repairs the weights and names that `info` finds fault with
+        #[arg(long)]
+        fix: bool,
         /// A .glb, .gltf, .obj, .bvh or .rig.toml
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::terminal;
-use crate::document::Document;
+use crate::document::{Document, Problem};
 use crate::editor::Editor;
 use crate::error::{Result, plain};
 use crate::formats::Opened;
@@ -16,10 +16,14 @@ use crate::skeleton::JointId;
 const MOST_INDENT: usize = 40;
 
 pub(super) fn print(opened: Opened, as_json: bool) -> Result<()> {
+    let found = opened.document.problems().into_iter();
+    let hint = |problem: &Problem| if problem.fix.is_some() { " (`convert --fix` repairs this)" } else { "" };
+    let problems: Vec<_> =
+        opened.warnings.into_iter().chain(found.map(|problem| format!("{}{}", problem.text, hint(&problem)))).collect();
     let editor = Editor::new(opened.document);
     let mass = |joint| editor.anatomy().and_then(|anatomy| anatomy.body_at(joint)).map(|body| body.mass);
     let report = if as_json { to_json } else { to_text };
-    terminal::print(&report(editor.document(), &mass, &opened.warnings))
+    terminal::print(&report(editor.document(), &mass, &problems))
 }
 
 /// Without the noise that widening to 64 bits would show.

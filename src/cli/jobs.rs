@@ -42,10 +42,16 @@ pub(super) fn save_clip(document: &Document, clip: usize, output: &Path) -> Resu
     }
 }
 
-pub(super) fn convert(model: &args::Model, clip: Option<&str>, output: &Path) -> Result<()> {
+pub(super) fn convert(model: &args::Model, clip: Option<&str>, is_fixing: bool, output: &Path) -> Result<()> {
     let is_bvh = Format::of(output)? == Format::Bvh;
     ensure!(is_bvh || clip.is_none(), "--clip chooses the clip of a .bvh; other formats keep all of them or none");
-    let document = model.open()?;
+    let mut document = model.open()?;
+    for problem in is_fixing.then(|| document.problems()).into_iter().flatten() {
+        if let Some(fix) = problem.fix {
+            document.fix(fix)?;
+            tell("note", &format!("repaired: {}", problem.text));
+        }
+    }
     if let Some(first) = document.clips.first().filter(|_| is_bvh && clip.is_none() && document.clips.len() > 1) {
         tell("note", &format!("a BVH holds one clip, and this one gets \"{}\"; --clip chooses another", first.name));
     }

@@ -36,7 +36,7 @@ fn run(arguments: Arguments) -> Result<()> {
         |model: &Model, result: Result<()>| result.map_err(|e| model.model.iter().fold(e, |e, path| e.in_file(path)));
     match &job {
         Job::Info { model, json } => info::print(model.open_quietly()?, *json),
-        Job::Convert { model, clip, output } => about(model, jobs::convert(model, clip.as_deref(), output)),
+        Job::Convert { model, clip, fix, output } => about(model, jobs::convert(model, clip.as_deref(), *fix, output)),
         Job::Retarget(retarget) => about(&retarget.model, motion::retarget(retarget)),
         Job::Render(render) => about(&render.model, motion::render(render)),
         Job::Springs(springs) => about(&springs.model, simulate::springs(springs)),

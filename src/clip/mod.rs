@@ -8,8 +8,8 @@ mod tests;
 mod track;
 
 pub(crate) use keys::{LATEST_TIME, Span};
-pub(crate) use track::SAME_TIME;
 pub use track::{Interpolation, Property, Track};
+pub(crate) use track::{SAME_TIME, unit};
 
 use crate::skeleton::{JointId, Pose, Skeleton};
 

@@ -1,8 +1,10 @@
 //! Everything that is saved: the skeleton, the meshes, the clips and the physics settings.
 
 mod borrow;
+mod diagnose;
 mod fall;
 mod joints;
+mod repair;
 mod reshape;
 mod rig;
 mod springs;
@@ -14,6 +16,7 @@ mod weights;
 use std::any::Any;
 use std::sync::Arc;
 
+pub(crate) use diagnose::{Fix, Problem};
 pub use fall::Fall;
 pub(crate) use fall::poses_of_steps;
 pub use walk::Walk;

@@ -58,6 +58,8 @@ fn rewrite<const N: usize>(
     });
     let weights = Arc::make_mut(&mut binding.weights);
     weights.make_room(4);
+    // All of them are saved afresh, and so scaled.
+    weights.unbalanced.clear();
     for (vertex, amount) in vertices {
         let mut influences: Vec<_> = weights.of(vertex).map(|(slot, weight)| (slot as u16, weight)).collect();
         change(&mut influences, slots, amount);

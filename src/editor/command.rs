@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::{Quat, Vec3};
 
 use crate::clip::{Clip, Interpolation, Span};
-use crate::document::{Dab, Document, Walk};
+use crate::document::{Dab, Document, Fix, Walk};
 use crate::math::{Angles, Axis, Transform};
 use crate::ragdoll::Physics;
 use crate::rigging::Template;
@@ -84,6 +84,7 @@ pub(crate) enum Command {
     Toy(super::Play),
     Direct(super::Direction),
     Rig(Rig),
+    Fix(Fix),
     /// With its result, if that has been worked out on another thread.
     Work(Work, Done),
     /// Makes the automatic weights that a change to the skeleton has left owing, as part of that change.

@@ -326,6 +326,10 @@ impl Editor {
             }
             Command::Toy(action) => self.play_with(action)?,
             Command::Direct(direction) => self.direct(direction)?,
+            Command::Fix(fix) => {
+                self.edit().fix(fix)?;
+                self.state.derive();
+            }
             Command::Rig(change) => self.rig(change)?,
             Command::Work(work, done) => return self.work(&work, done),
             Command::Reweigh(done) => self.reweigh(done),

@@ -71,6 +71,34 @@ pub(crate) fn find_beside(folder: &Path, name: &str) -> Result<PathBuf> {
     found.ok_or_else(|| Error::new(format!("the file \"{name}\" is missing")))
 }
 
+/// Side files are embedded in a save, so a model must not be able to name an unrelated one. Raw
+/// bytes cannot be judged by their content: they must be in the model's folder, and named as a buffer.
+pub(crate) fn find_buffer(folder: &Path, name: &str) -> Result<PathBuf> {
+    let path = find_beside(folder, name)?;
+    let real = path.canonicalize()?;
+    ensure!(
+        real.starts_with(folder.canonicalize()?),
+        "\"{name}\" is outside the model's folder; move it in beside the model"
+    );
+    let ending = real.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    ensure!(
+        ["bin", "glbin", "glbuf"].contains(&ending.as_str()),
+        "\"{name}\" is not read as a buffer: its name must end in .bin"
+    );
+    Ok(path)
+}
+
+/// An image may also be in a folder of textures that is up to two levels further out.
+pub(crate) fn find_image(folder: &Path, name: &str) -> Result<PathBuf> {
+    let (path, folder) = (find_beside(folder, name)?, folder.canonicalize()?);
+    let real = path.canonicalize()?;
+    let way = folder.ancestors().take(3).find_map(|above| real.parent()?.strip_prefix(above).ok());
+    let way = way.map(|way| way.to_string_lossy().to_lowercase()).unwrap_or_default();
+    let is_texture = real.starts_with(&folder) || ["tex", "material", "maps"].iter().any(|word| way.contains(word));
+    ensure!(is_texture, "\"{name}\" is outside the model's folder; move it in beside the model");
+    Ok(path)
+}
+
 fn step_into(folder: PathBuf, name: &str) -> Option<PathBuf> {
     let exact = folder.join(name);
     if exact.exists() {

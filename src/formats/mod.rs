@@ -1,6 +1,7 @@
-//! glTF, OBJ, BVH and the skeleton file. No other module knows a file's conventions.
+//! glTF, FBX, OBJ, BVH and the skeleton file. No other module knows a file's conventions.
 
 mod bvh;
+mod fbx;
 pub(crate) mod file;
 pub(crate) mod film;
 mod gltf;
@@ -8,7 +9,7 @@ mod obj;
 pub(crate) mod recovery;
 mod rig;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::path::Path;
 
@@ -30,6 +31,7 @@ pub(crate) enum Format {
     Gltf,
     Obj,
     Bvh,
+    Fbx,
     Rig,
 }
 
@@ -41,9 +43,10 @@ impl Format {
             "gltf" => Self::Gltf,
             "obj" => Self::Obj,
             "bvh" => Self::Bvh,
+            "fbx" => Self::Fbx,
             "toml" => Self::Rig,
             _ => {
-                let cause = "the name must end in .glb, .gltf, .vrm, .obj, .bvh or .rig.toml";
+                let cause = "the name must end in .glb, .gltf, .vrm, .fbx, .obj, .bvh or .rig.toml";
                 return Err(Error::new(cause).in_file(path));
             }
         })
@@ -60,7 +63,7 @@ pub struct Opened {
     pub warnings: Vec<String>,
 }
 
-/// Opens a `.glb`, `.gltf`, `.vrm`, `.obj`, `.bvh` or `.rig.toml`. `NAME.obj` takes its skeleton from
+/// Opens a `.glb`, `.gltf`, `.vrm`, `.fbx`, `.obj`, `.bvh` or `.rig.toml`. `NAME.obj` takes its skeleton from
 /// `NAME.rig.toml`, if that is beside it.
 pub fn open(path: impl AsRef<Path>) -> Result<Opened> {
     open_with(path.as_ref(), None, &Progress::default())
@@ -101,6 +104,7 @@ fn open_alone(path: &Path) -> Result<Opened> {
             Format::Glb | Format::Gltf => gltf::read(&bytes, folder, &mut warnings)?,
             Format::Obj => obj::read(&file::decode_text(&bytes), path, &mut warnings)?,
             Format::Bvh => bvh::read(&file::decode_text(&bytes), path, &mut warnings)?,
+            Format::Fbx => fbx::read(&bytes, path, &mut warnings)?,
             Format::Rig => rig::read(&file::decode_text(&bytes))?,
         };
         ensure!(!document.parts.is_empty() || document.skeleton.base().is_some(), "it has no triangles and no joints");
@@ -124,6 +128,7 @@ pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<()> {
         Format::Glb => gltf::write(document).and_then(gltf::Written::into_glb),
         Format::Gltf => gltf::write(document).map(gltf::Written::into_text),
         Format::Bvh => bvh::write(document).map(String::into_bytes),
+        Format::Fbx => Err(Error::new("FBX is read, and not written: save as .glb")),
         Format::Rig => rig::write(document).map(String::into_bytes),
     };
     file::write_atomically(path, &bytes.map_err(|error| error.in_file(path))?)

@@ -7,6 +7,9 @@ pub struct Weights {
     stride: usize,
     slots: Vec<u16>,
     shares: Vec<f32>,
+    /// The vertices whose weights in the opened file did not sum to one, and those that had none.
+    pub(crate) unbalanced: Vec<u32>,
+    pub(crate) unweighted: Vec<u32>,
 }
 
 impl Weights {
@@ -15,7 +18,7 @@ impl Weights {
         let stride = most.max(1);
         let mut shares = vec![0.0; vertices * stride];
         shares.iter_mut().step_by(stride).for_each(|share| *share = 1.0);
-        Self { stride, slots: vec![0; vertices * stride], shares }
+        Self { stride, slots: vec![0; vertices * stride], shares, unbalanced: Vec::new(), unweighted: Vec::new() }
     }
 
     /// Gives `vertex` the heaviest of `influences` (slot and weight), scaled to sum to one.
@@ -54,7 +57,7 @@ impl Weights {
             for vertex in 0..self.vertices() {
                 wider.set(vertex, &mut self.of(vertex).map(|(slot, share)| (slot as u16, share)).collect::<Vec<_>>());
             }
-            *self = wider;
+            (self.stride, self.slots, self.shares) = (wider.stride, wider.slots, wider.shares);
         }
     }
 

@@ -7,7 +7,7 @@ use egui::{Align, Frame, Grid, Key, Layout, Modal, ScrollArea, TextEdit, Ui, Wid
 
 use super::borrow::Borrowing;
 use super::files::{Next, Purpose};
-use super::status::sentence;
+
 use super::{Workbench, keys, theme, widgets};
 use crate::error::{Error, plain};
 use crate::formats::Format;
@@ -18,7 +18,6 @@ const MOST_LISTED: usize = 500;
 
 pub(super) enum Dialog {
     Keys,
-    Notes,
     Failure(String, Error),
     Unsaved(Next),
     Path(PathBox),
@@ -72,12 +71,6 @@ impl Workbench {
         ui.set_width(if matches!(dialog, Dialog::Keys) { 850.0 } else { 480.0 });
         match dialog {
             Dialog::Keys => list_keys(ui),
-            Dialog::Notes => {
-                ui.heading("What was guessed or left out");
-                ScrollArea::vertical()
-                    .max_height(360.0)
-                    .show(ui, |ui| self.notes.iter().for_each(|note| drop(ui.label(sentence(&plain(note))))));
-            }
             Dialog::Failure(title, error) => {
                 ui.heading(&*title);
                 ui.add(egui::Label::new(egui::RichText::new(error.to_string()).color(theme::ALARM)).selectable(true));

@@ -15,7 +15,7 @@ use crate::formats::film::FilmKind;
 use crate::formats::{self, Format, Opened};
 use crate::progress::Progress;
 
-pub(crate) const MODEL_ENDINGS: [&str; 6] = ["glb", "gltf", "vrm", "obj", "bvh", "toml"];
+pub(crate) const MODEL_ENDINGS: [&str; 7] = ["glb", "gltf", "vrm", "fbx", "obj", "bvh", "toml"];
 /// A system dialog that gives nothing sooner than this was never shown: there is none.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(600);
 

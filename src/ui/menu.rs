@@ -133,6 +133,7 @@ impl Workbench {
         ui.checkbox(&mut options.shows_wireframe, "Show the wireframe");
         ui.checkbox(&mut options.shows_bodies, "Show the ragdoll's bodies");
         ui.checkbox(&mut self.shows_log, "Show the log");
+        ui.checkbox(&mut self.problems.is_shown, "Show what is wrong with the rig");
         ui.separator();
         COLOURINGS
             .into_iter()

@@ -15,6 +15,7 @@ mod physics_panel;
 mod playground;
 mod pointer;
 mod pose_panel;
+mod problems;
 mod recovery;
 mod rig_panel;
 mod springs_panel;
@@ -86,6 +87,7 @@ pub(crate) struct Workbench {
     message: Option<status::Message>,
     /// What had to be guessed or left out when the model was opened or rigged.
     notes: Vec<String>,
+    problems: problems::Problems,
     dialog: Option<dialogs::Dialog>,
     job: Option<jobs::Job>,
     is_closing: bool,
@@ -108,6 +110,7 @@ impl Workbench {
         editor.log.note(&path.clone().map_or(unnamed, Filing::Open));
         let mut made = Self {
             view: viewport::View::new(&editor),
+            problems: problems::Problems { is_shown: false, found: (editor.revision(), editor.document().problems()) },
             editor,
             path,
             tab: Tab::Pose,
@@ -228,6 +231,7 @@ impl Workbench {
             .show_inside(ui, |ui| self.viewport(ui, seconds, paint))
             .inner;
         self.log_window(ui);
+        self.problems_window(ui);
         self.show_dialog(ui);
         let is_in_gesture = ui.input(|input| input.pointer.any_down()) || keys::is_turning(ui);
         if !is_in_gesture

@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
-use super::dialogs::Dialog;
 use super::{Tab, Workbench, theme};
 use crate::error::{Error, plain};
 
@@ -73,11 +72,7 @@ impl Workbench {
                     document.skeleton().joints().count(),
                     document.triangle_count()
                 ));
-                let label =
-                    if self.notes.len() == 1 { "1 note".to_owned() } else { format!("{} notes", self.notes.len()) };
-                if !self.notes.is_empty() && ui.button(RichText::new(label).color(theme::ACCENT)).clicked() {
-                    self.dialog = Some(Dialog::Notes);
-                }
+                self.problems_button(ui);
                 self.job_status(ui);
                 let text = match &self.message {
                     Some(message) => {

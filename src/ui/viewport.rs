@@ -132,6 +132,7 @@ impl Workbench {
     }
 
     fn move_camera(&mut self, sight: &Sight, seconds: f32) -> bool {
+        let vertex = self.vertex_place(sight).filter(|_| self.problems.is_shown);
         let (document, size, view) = (self.editor.document(), self.editor.rest_bounds().size(), &mut self.view);
         if let Some(is_selection) = view.framing.take() {
             let bounds: Bounds = match self.editor.selected().filter(|_| is_selection) {
@@ -143,8 +144,10 @@ impl Workbench {
                     .into_iter()
                     .collect(),
                 Some(joint) => {
-                    let (place, reach) =
-                        (sight.model.position(joint), document.skeleton().bone(joint).length().max(0.1 * size));
+                    let (place, reach) = (
+                        vertex.unwrap_or(sight.model.position(joint)),
+                        document.skeleton().bone(joint).length().max(0.1 * size),
+                    );
                     Bounds { min: place - reach, max: place + reach }
                 }
                 None => {
@@ -205,14 +208,17 @@ impl Workbench {
                 dragged.or(pointer.filter(|_| self.view.drag.is_none()).and_then(|pointer| gizmo.pick(sight, pointer))),
             );
         }
-        let vertex = self.view.vertex.filter(|_| self.tab == Tab::Pose).and_then(|(part, vertex)| {
-            let part = self.editor.document().parts().get(part)?;
-            let position = *part.mesh.positions.get(vertex)?;
-            sight.project(part.blend(&part.palette(&sight.model), vertex).transform_point3(position))
-        });
-        if let Some(vertex) = vertex {
+        if let Some(vertex) = self.vertex_place(sight).and_then(|place| sight.project(place)) {
             painter.circle(vertex, 3.0, Color32::WHITE, outline);
         }
+    }
+
+    /// Where the chosen vertex is.
+    fn vertex_place(&self, sight: &Sight) -> Option<Vec3> {
+        let (part, vertex) = self.view.vertex.filter(|_| self.tab == Tab::Pose)?;
+        let part = self.editor.document().parts().get(part)?;
+        let position = *part.mesh.positions.get(vertex)?;
+        Some(part.blend(&part.palette(&sight.model), vertex).transform_point3(position))
     }
 
     /// The selected joint's way through the clip, with a dot for each frame.

@@ -69,11 +69,11 @@ impl Workbench {
 
     pub(super) fn start_tag(&mut self) {
         if self.editor.playground().is_some() {
-            self.open_playground(None);
+            self.run(Command::Toy(crate::editor::Play::Open(None)));
         }
         self.tab = Tab::Walk;
         if self.direct(Direction::Tag(true)) {
-            (self.view.camera.distance, self.view.camera.pitch) = (7.0 * self.editor.rest_bounds().size(), 0.4);
+            (self.view.camera.distance, self.view.camera.pitch) = (5.5 * self.editor.rest_bounds().size(), 0.4);
             self.view.options.shows_skeleton = false;
         }
     }
@@ -137,7 +137,7 @@ impl Workbench {
             None => {}
         }
         let (mut speed, mut gait) = (self.walking_speed(), self.walk.gait);
-        if slider(ui, ("Speed", theme::TEXT), &mut speed, 0.1 * running_speed..=2.0 * running_speed, " m/s") {
+        if slider(ui, ("Speed, m/s", theme::TEXT), &mut speed, 0.1 * running_speed..=2.0 * running_speed, "") {
             self.walk.speed = Some(speed);
         }
         let sliders = [
@@ -154,7 +154,7 @@ impl Workbench {
         }
         let mass = self.editor.anatomy().map_or(1.0, |anatomy| anatomy.mass());
         let mut kilograms = self.walk.weight * mass;
-        if slider(ui, ("Weight", theme::TEXT), &mut kilograms, 0.01 * mass..=0.6 * mass, " kg") {
+        if slider(ui, ("Weight, kg", theme::TEXT), &mut kilograms, 0.01 * mass..=0.6 * mass, "") {
             self.walk.weight = kilograms / mass;
         }
     }

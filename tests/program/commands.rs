@@ -88,3 +88,49 @@ fn render_writes_a_gif_a_sheet_and_numbered_pictures() {
     assert!(folder.path().join(format!("frame-{:02}.png", frames.len())).exists());
     assert_eq!(image::image_dimensions(folder.path().join("sheet.png")).unwrap(), (4 * 82 - 2, 2 * 62 - 2));
 }
+
+/// A limit on file size stands for both a full disk and, by its signal, a kill in mid-save.
+#[test]
+#[cfg(unix)]
+fn a_save_that_fails_or_is_killed_midway_leaves_the_old_file_whole() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("out.glb");
+    std::fs::write(&path, "precious").unwrap();
+    let limited = |first: &str| {
+        let line = format!("{first} ulimit -f 64; exec \"$0\" convert -o out.glb");
+        std::process::Command::new("sh")
+            .args(["-c", &line, env!("CARGO_BIN_EXE_sinew")])
+            .current_dir(&folder)
+            .output()
+            .unwrap()
+    };
+    let full = limited("trap '' XFSZ;");
+    assert!(full.status.code() == Some(1) && String::from_utf8_lossy(&full.stderr).contains("out.glb: cannot write"));
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1, "nothing is left behind");
+    assert_eq!(limited("").status.code(), None);
+    // The superuser may write in any folder.
+    if path.metadata().unwrap().uid() != 0 {
+        std::fs::set_permissions(&folder, PermissionsExt::from_mode(0o555)).unwrap();
+        assert_eq!(run(folder.path(), "convert -o out.glb").status.code(), Some(1));
+        std::fs::set_permissions(&folder, PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    assert_eq!(std::fs::read(&path).unwrap(), b"precious");
+}
+
+#[test]
+fn walk_and_springs_add_their_clips() {
+    let folder = tempdir().unwrap();
+    assert!(sinew(folder.path(), "walk --loop --in-place --speed 3 --name run -o a.glb").starts_with("added \"run\""));
+    assert!(
+        sinew(folder.path(), "springs a.glb --clip run --chain neck=0.7,0.3,0 -o a.glb").contains("\"run springy\"")
+    );
+    assert_eq!(formats::open(folder.path().join("a.glb")).unwrap().document.clips().len(), 5);
+    for (line, words) in [
+        ("springs -o b.glb", "--chain"),
+        ("walk --speed 50 -o b.glb", "no faster"),
+        ("walk --limb leftFot=head -o b.glb", "leftFoot"),
+    ] {
+        assert!(String::from_utf8_lossy(&run(folder.path(), line).stderr).contains(words), "`{line}`");
+    }
+}

@@ -31,9 +31,9 @@ impl Toy {
             Self::Rope | Self::Puppets => (1.9, 2.4),
             Self::Curtain => (1.6, 2.5),
             Self::Sheet => (1.2, 2.2),
-            Self::Marionette => (1.2, 3.1),
+            Self::Marionette => (1.4, 3.5),
         };
-        Bounds { min: Vec3::new(-side, 0.0, -0.4), max: Vec3::new(side, height, 0.4) }
+        Bounds { min: Vec3::new(-side, 0.0, -0.4), max: Vec3::new(side, height, 0.8) }
     }
 }
 

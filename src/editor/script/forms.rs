@@ -3,7 +3,7 @@
 use super::Filing;
 use super::words::{Reader, Word, Writer};
 use crate::clip::{Interpolation, Property};
-use crate::document::{Brush, Dab, Walk};
+use crate::document::{Brush, Dab, Fix, Walk};
 use crate::editor::{ClipEdit, Command, Direction, Play, Rig, Setting, Simulate, Touch, Toy, Work};
 use crate::error::{Error, Result};
 use crate::gait::Gait;
@@ -134,6 +134,7 @@ forms! { Command, "command":
     "bake-walk" walk done => (Self::Work(Work::Walk(walk), done)),
     "bake-springs" fps => (Self::BakeSprings { fps }),
     "toy" action => (Self::Toy(action)),
+    "fix" fix => (Self::Fix(fix)),
     "add-joint" parent place is_mirrored => (Self::Rig(Rig::Add { parent, place, is_mirrored })),
     "insert-joint" joint share is_mirrored => (Self::Rig(Rig::Insert { joint, share, is_mirrored })),
     "move-joint" joint place is_mirrored => (Self::Rig(Rig::Move { joint, place, is_mirrored })),
@@ -183,6 +184,9 @@ forms! { Limb, "limb":
     "right-leg" => (Self::RightLeg),
 }
 forms! { Effort, "effort": "flex" => (Self::Flex), "extend" => (Self::Extend), "relax" => (Self::Relax), }
+forms! { Fix, "fix":
+    "sums" => (Self::Balance), "unweighted" => (Self::Fill), "seams" => (Self::Seams), "names" => (Self::Names),
+}
 forms! { bool, "switch": "on" => (true), "off" => (false), }
 forms! { Axis, "angle": "horizontal" => (Self::Horizontal), "vertical" => (Self::Vertical), "twist" => (Self::Twist), }
 forms! { Interpolation, "easing": "step" => (Self::Step), "linear" => (Self::Linear), "smooth" => (Self::Cubic), }

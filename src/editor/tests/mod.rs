@@ -1,4 +1,5 @@
 mod animating;
+mod mutation;
 mod replay;
 
 use glam::Vec3;

@@ -44,13 +44,11 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     Ok((text.ok_or_else(|| Error::new("the file has no JSON chunk"))?, binary))
 }
 
-/// Whether a side file may lie outside the model's folder.
+/// What a side file is for, which decides where it may be.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reach {
-    /// For raw bytes, which are saved unseen: a model must not smuggle out an unrelated file.
-    OwnFolder,
-    /// For files whose content is checked.
-    Anywhere,
+    Buffer,
+    Image,
 }
 
 /// The bytes of a data URI or of a file near the model.
@@ -62,11 +60,8 @@ pub(super) fn fetch(uri: &str, folder: &Path, reach: Reach) -> Result<Vec<u8>> {
             .map_err(|e| Error::new(format!("its data is damaged: {e}")));
     }
     let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    let path = file::find_beside(folder, &name).or_else(|error| file::find_beside(folder, uri).or(Err(error)))?;
-    if reach == Reach::OwnFolder {
-        let is_inside = path.canonicalize()?.starts_with(folder.canonicalize()?);
-        ensure!(is_inside, "\"{name}\" is outside the model's folder; move it in beside the model");
-    }
+    let find = if reach == Reach::Buffer { file::find_buffer } else { file::find_image };
+    let path = find(folder, &name).or_else(|error| find(folder, uri).or(Err(error)))?;
     let bytes = file::read(&path).and_then(|bytes| file::ensure_real(&bytes).map(|()| bytes));
     bytes.map_err(|error| error.at(format!("\"{name}\"")))
 }

@@ -35,6 +35,18 @@ const PATHS: [(Property, &str); 4] = [
     (Property::Morphs, "weights"),
 ];
 
+const DRACO: &str = "KHR_draco_mesh_compression";
+
+/// The meshopt extension of a buffer or a buffer view, under either of its names.
+fn meshopt(owner: &Value) -> Option<&Value> {
+    ["EXT_meshopt_compression", "KHR_meshopt_compression"].iter().find_map(|name| owner["extensions"].get(name))
+}
+
+/// Whether a buffer only stands for what meshopt data unpacks to, and has no bytes of its own.
+fn is_placeholder(buffer: &Value) -> bool {
+    buffer["uri"].is_null() && meshopt(buffer).is_some_and(|extension| extension["fallback"] == true)
+}
+
 /// The items of a JSON array; none if it is anything else.
 fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)

@@ -135,7 +135,7 @@ impl Maps<'_> {
     }
 
     fn image(&mut self, name: &str) -> Result<Arc<Image>> {
-        let path = file::find_beside(self.folder, name)?;
+        let path = file::find_image(self.folder, name)?;
         if !self.images.contains_key(&path) {
             let image = Image::new(path.file_name().unwrap_or_default().to_string_lossy(), file::read(&path)?);
             image.check()?;

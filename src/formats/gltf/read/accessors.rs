@@ -26,7 +26,8 @@ impl File {
         let view: gltf::json::buffer::View = self.typed("bufferViews", index)?;
         let start = view.byte_offset.map_or(0, |offset| offset.0 as usize);
         let range = start..start.saturating_add(view.byte_length.0 as usize);
-        let Some(bytes) = self.buffers.get(view.buffer.value()).and_then(|buffer| buffer.get(range)) else {
+        let plain = || self.buffers.get(view.buffer.value())?.get(range);
+        let Some(bytes) = self.unpacked.views.get(&index).map(Vec::as_slice).or_else(plain) else {
             bail!("bufferViews[{index}] reaches past the end of its buffer");
         };
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
@@ -71,6 +72,10 @@ impl File {
             let convert = move |raw: f64| convert(if raw * scale < floor { floor } else { raw * scale });
             let offset = accessor.byte_offset.map_or(0, |offset| offset.0 as usize);
             let mut values = match accessor.buffer_view {
+                _ if let Some(unpacked) = self.unpacked.accessors.get(&index) => {
+                    self.decoded.set(self.decoded.get().saturating_add(unpacked.len()));
+                    unpacked[..unpacked.len() / width * width].iter().copied().map(convert).collect()
+                }
                 Some(view) => self.read_rows(&Rows { view: view.value(), offset, count, width, component }, convert)?,
                 None if count <= MOST_EMPTY_ROWS => vec![T::default(); count * width],
                 None => {

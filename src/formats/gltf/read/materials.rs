@@ -9,7 +9,7 @@ use gltf::json::validation::Checked;
 use serde_json::Value;
 
 use super::File;
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::formats::gltf::container::{self, Reach};
 use crate::formats::gltf::{index, list};
 use crate::mesh::{Alpha, Image, Material, Texture, Wrap};
@@ -24,7 +24,7 @@ pub(super) fn images(file: &File, folder: &Path, warnings: &mut Vec<String>) -> 
     let load = |at: usize, raw: &Value| -> Result<Image> {
         let uri = raw["uri"].as_str();
         let bytes = match (uri, index(&raw["bufferView"])) {
-            (Some(uri), _) => container::fetch(uri, folder, Reach::Anywhere)?,
+            (Some(uri), _) => container::fetch(uri, folder, Reach::Image)?,
             (None, Some(view)) => file.view(view)?.0.to_vec(),
             (None, None) => bail!("it has no data"),
         };
@@ -38,6 +38,12 @@ pub(super) fn images(file: &File, folder: &Path, warnings: &mut Vec<String>) -> 
         // Only what is surely an image is kept, since saving embeds it.
         images
             .push(image.ok().filter(|image| fault.is_none() || image.bytes.starts_with(KTX2_SIGNATURE)).map(Arc::new));
+        let is_basis = images[at].as_ref().is_some_and(|image: &Arc<Image>| image.bytes.starts_with(KTX2_SIGNATURE));
+        let fault = if is_basis {
+            Some(Error::new("it is a Basis (KTX2) texture, which is kept but not shown"))
+        } else {
+            fault
+        };
         warnings.extend(fault.map(|fault| fault.at(format!("images[{at}]")).to_string()));
     }
     images

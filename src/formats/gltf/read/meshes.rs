@@ -11,7 +11,7 @@ use super::File;
 use super::nodes::Tree;
 use crate::error::{Error, Result, bail, ensure};
 use crate::formats::MOST_VERTICES;
-use crate::formats::gltf::{index, list};
+use crate::formats::gltf::{DRACO, index, list};
 use crate::mesh::{Material, Mesh, Morph};
 use crate::skin::{Binding, Part, Skin, Weights};
 
@@ -142,6 +142,8 @@ fn triangles(file: &File, raw: &Value, mode: usize, count: usize) -> Result<Vec<
         bail!("a triangle uses vertex {corner}, but there are only {count}");
     }
     Ok(match mode {
+        // Draco gives a plain list, whatever went in.
+        _ if raw["extensions"][DRACO].is_object() => corners.as_chunks().0.to_vec(),
         STRIP => corners.windows(3).enumerate().map(|(i, c)| [c[0], c[1 + i % 2], c[2 - i % 2]]).collect(),
         FAN => corners.windows(2).skip(1).map(|c| [c[0], c[1], corners[0]]).collect(),
         _ => corners.as_chunks().0.to_vec(),
@@ -169,7 +171,12 @@ fn weights(file: &File, attributes: &Value, count: usize) -> Result<Option<(Arc<
             influences.extend((0..4).map(|i| (slots[vertex][i] as u16, shares[vertex][i])).filter(|pair| pair.1 > 0.0));
         }
         highest = influences.iter().map(|pair| usize::from(pair.0)).fold(highest, usize::max);
-        weights.set(vertex, &mut influences);
+        let sum: f32 = influences.iter().map(|pair| pair.1).sum();
+        if !weights.set(vertex, &mut influences) {
+            weights.unweighted.push(vertex as u32);
+        } else if (sum - 1.0).abs() > 0.01 {
+            weights.unbalanced.push(vertex as u32);
+        }
     }
     Ok(Some((Arc::new(weights), highest)))
 }

@@ -2,6 +2,7 @@
 
 mod accessors;
 mod clips;
+mod compression;
 mod materials;
 mod meshes;
 mod nodes;
@@ -19,17 +20,24 @@ use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
 use crate::skeleton::Skeleton;
 
-/// Extensions without which the geometry cannot be read at all.
-const COMPRESSIONS: [(&str, &str); 3] = [
-    ("KHR_draco_mesh_compression", "Draco"),
-    ("EXT_meshopt_compression", "meshopt"),
-    ("KHR_meshopt_compression", "meshopt"),
+/// The extensions that change nothing in what is shown, or that are shown.
+const UNDERSTOOD: [&str; 9] = [
+    super::DRACO,
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "KHR_mesh_quantization",
+    "EXT_texture_webp",
+    "KHR_texture_transform",
+    "KHR_materials_unlit",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
 ];
 
 /// The JSON and its buffers. Nothing in them is trusted until it is looked up through here.
 struct File {
     json: Value,
     buffers: Vec<Vec<u8>>,
+    unpacked: compression::Unpacked,
     /// How many numbers have been decoded, since accessors can be shared without end.
     decoded: Cell<usize>,
 }
@@ -52,14 +60,13 @@ impl File {
 
 pub(in crate::formats) fn read(bytes: &[u8], folder: &Path, warnings: &mut Vec<String>) -> Result<Document> {
     let (json, binary) = container::unwrap(bytes)?;
-    for (extension, name) in COMPRESSIONS {
-        if list(&json["extensionsRequired"]).iter().any(|required| required == extension) {
-            bail!("it is compressed with {name} ({extension}), which is not read yet; export it without compression");
-        }
-    }
+    let needed =
+        list(&json["extensionsRequired"]).iter().filter_map(Value::as_str).filter(|name| !UNDERSTOOD.contains(name));
+    warnings.extend(needed.map(|name| format!("it needs {name}, which is kept but not shown")));
     let load = |(index, buffer)| read_buffer(buffer, binary, folder).map_err(|e| e.at(format!("buffers[{index}]")));
     let buffers = list(&json["buffers"]).iter().enumerate().map(load).collect::<Result<_>>()?;
-    let file = File { json, buffers, decoded: Cell::new(0) };
+    let mut file = File { json, buffers, unpacked: Default::default(), decoded: Cell::new(0) };
+    file.unpacked = compression::unpack(&file)?;
 
     let mut tree = nodes::Tree::read(&file)?;
     let physics = extras::read(&file.json, &mut tree.joints, &tree.ids, warnings)?;
@@ -75,7 +82,8 @@ pub(in crate::formats) fn read(bytes: &[u8], folder: &Path, warnings: &mut Vec<S
 
 fn read_buffer(buffer: &Value, binary: Option<&[u8]>, folder: &Path) -> Result<Vec<u8>> {
     let mut bytes = match (buffer["uri"].as_str(), binary) {
-        (Some(uri), _) => container::fetch(uri, folder, Reach::OwnFolder)?,
+        _ if super::is_placeholder(buffer) => return Ok(Vec::new()),
+        (Some(uri), _) => container::fetch(uri, folder, Reach::Buffer)?,
         (None, Some(binary)) => binary.to_vec(),
         (None, None) => bail!("it has no data"),
     };

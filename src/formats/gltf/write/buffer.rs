@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::remove;
 use crate::error::{Result, ensure};
-use crate::formats::gltf::{Source, Written, index, list};
+use crate::formats::gltf::{Source, Written, index, is_placeholder, list, meshopt};
 
 const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
@@ -27,17 +27,20 @@ impl Written {
         for array in ["buffers", "bufferViews", "images", "scenes", "meshes", "animations"] {
             ensure!(list(&source.json[array]).iter().all(Value::is_object), "the source's {array} are damaged");
         }
-        for buffer in &source.buffers {
+        // Where each buffer goes: into the first, or if it is a placeholder after that.
+        let mut placeholders = 0;
+        for (buffer, raw) in source.buffers.iter().zip(list(&source.json["buffers"])) {
             binary.resize(binary.len().next_multiple_of(4), 0);
-            starts.push(binary.len());
+            placeholders += usize::from(is_placeholder(raw));
+            starts.push(if is_placeholder(raw) { (placeholders, 0) } else { (0, binary.len()) });
             binary.extend(buffer);
         }
         let shift = |user: &mut Value| {
-            if let Some(&start) =
-                index(&user["buffer"]).filter(|&buffer| buffer > 0).and_then(|buffer| starts.get(buffer))
-            {
-                user["byteOffset"] = json!(index(&user["byteOffset"]).unwrap_or(0).saturating_add(start));
-                user["buffer"] = json!(0);
+            if let Some(&(buffer, start)) = index(&user["buffer"]).and_then(|buffer| starts.get(buffer)) {
+                user["buffer"] = json!(buffer);
+                if start > 0 {
+                    user["byteOffset"] = json!(index(&user["byteOffset"]).unwrap_or(0).saturating_add(start));
+                }
             }
         };
         for view in json.get_mut("bufferViews").and_then(Value::as_array_mut).into_iter().flatten() {
@@ -52,10 +55,12 @@ impl Written {
         if self.binary.is_empty() {
             return remove(&mut self.json, "buffers");
         }
-        let mut buffer = list(&self.json["buffers"]).first().cloned().unwrap_or(json!({}));
+        let (placeholders, real): (Vec<_>, Vec<_>) =
+            list(&self.json["buffers"]).iter().cloned().partition(is_placeholder);
+        let mut buffer = real.into_iter().find(|buffer| meshopt(buffer).is_none()).unwrap_or(json!({}));
         remove(&mut buffer, "uri");
         buffer["byteLength"] = json!(self.binary.len());
-        self.json["buffers"] = json!([buffer]);
+        self.json["buffers"] = [buffer].into_iter().chain(placeholders).collect();
     }
 
     pub(super) fn add_view(&mut self, bytes: impl IntoIterator<Item = u8>, target: Option<u32>) -> usize {

@@ -11,7 +11,7 @@ use super::materials::Materials;
 use super::{nodes, remove};
 use crate::document::Document;
 use crate::error::{Result, bail};
-use crate::formats::gltf::{Source, Written, index, list};
+use crate::formats::gltf::{DRACO, Source, Written, index, list};
 use crate::mesh::Mesh;
 use crate::skin::{Part, Skin};
 
@@ -52,6 +52,12 @@ pub(super) fn write(out: &mut Written, source: &Source, document: &Document, nod
             let mut attributes = out.json["meshes"][mesh]["primitives"][number]["attributes"].take();
             set_weights(out, &mut attributes, part);
             out.json["meshes"][mesh]["primitives"][number]["attributes"] = attributes;
+            // New weights lie beside Draco data, in place of those inside it.
+            if let Some(Value::Object(packed)) =
+                out.json["meshes"][mesh]["primitives"][number].pointer_mut(&format!("/extensions/{DRACO}/attributes"))
+            {
+                packed.retain(|name, _| !is_weights(name));
+            }
         }
     }
     // A skin is how a glTF says which nodes are joints, so a bare skeleton needs one too.
@@ -124,9 +130,13 @@ fn geometry(out: &mut Written, mesh: &Mesh) -> Value {
     primitive
 }
 
+fn is_weights(attribute: &str) -> bool {
+    attribute.starts_with("JOINTS_") || attribute.starts_with("WEIGHTS_")
+}
+
 fn set_weights(out: &mut Written, attributes: &mut Value, part: &Part) {
     if let Some(attributes) = attributes.as_object_mut() {
-        attributes.retain(|name, _| !name.starts_with("JOINTS_") && !name.starts_with("WEIGHTS_"));
+        attributes.retain(|name, _| !is_weights(name));
     }
     let Some(binding) = &part.binding else { return };
     let vertices = 0..part.mesh.positions.len();

@@ -1,3 +1,5 @@
+pub(crate) mod awkward;
+
 use std::path::PathBuf;
 
 use glam::Vec3;
