@@ -52,7 +52,7 @@ pub mod formats;
 
 mod editor;
 
-#[cfg(feature = "viewer")]
+#[cfg(any(feature = "viewer", feature = "bench"))]
 mod view;
 
 #[cfg(feature = "viewer")]
@@ -66,6 +66,9 @@ mod app;
 
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod probe;
 
 pub use document::{Document, Fall, Walk};
 pub use error::{Error, Result};

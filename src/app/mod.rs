@@ -8,6 +8,7 @@ use eframe::egui_glow::CallbackFn;
 
 use crate::error::{Error, Result};
 use crate::formats::Opened;
+use crate::formats::preferences::Preferences;
 use crate::render::Renderer;
 use crate::ui::{Host, MODEL_ENDINGS, Workbench};
 use crate::view::DrawList;
@@ -20,25 +21,33 @@ thread_local! {
 struct Window {
     workbench: Workbench,
     title: String,
+    /// The file of preferences, and what it holds.
+    kept: Option<(PathBuf, Preferences)>,
 }
 
 /// Shows `opened` until the window is closed.
 pub(crate) fn run(opened: Opened, path: Option<PathBuf>, skeleton: Option<PathBuf>) -> Result<()> {
+    let file = dirs::data_local_dir().map(|folder| folder.join("sinew").join("viewer.json"));
+    let kept = file.map(|file| (file.clone(), Preferences::read(&file)));
+    let mut preferences = kept.as_ref().map(|kept| kept.1.clone()).unwrap_or_default();
+    path.iter().for_each(|path| preferences.note(path));
     let viewport = egui::ViewportBuilder::default()
         .with_title("Sinew")
         .with_app_id("sinew")
-        .with_inner_size([1280.0, 800.0])
+        .with_inner_size(preferences.window)
+        .with_maximized(preferences.is_maximized)
         .with_min_inner_size([900.0, 560.0])
         .with_drag_and_drop(true);
     let create = |creation: &eframe::CreationContext| {
         RENDERER.set(Some(Renderer::new(creation.gl.clone().ok_or("there is no OpenGL context")?)?));
         let mut workbench = Workbench::new(opened, path);
+        workbench.preferences = preferences;
         workbench.host = Host { system_dialog: Some(system_dialog), photograph: Some(photograph) };
         skeleton.into_iter().for_each(|path| workbench.note_skeleton(path));
         if let Some(folder) = dirs::data_local_dir() {
             workbench.keep_work_in(folder.join("sinew").join("recovery"));
         }
-        Ok(Box::new(Window { workbench, title: String::new() }) as Box<dyn eframe::App>)
+        Ok(Box::new(Window { workbench, title: String::new(), kept }) as Box<dyn eframe::App>)
     };
     eframe::run_native("Sinew", eframe::NativeOptions { viewport, ..Default::default() }, Box::new(create)).map_err(
         |error| match error {
@@ -65,6 +74,16 @@ fn system_dialog(folder: &std::path::Path, name: Option<&str>) -> Option<PathBuf
     }
 }
 
+impl Window {
+    /// They are a convenience, so a failure to write them is not worth a message.
+    fn keep_preferences(&mut self) {
+        if let Some((path, kept)) = self.kept.as_mut().filter(|kept| kept.1 != self.workbench.preferences) {
+            *kept = self.workbench.preferences.clone();
+            let _ = kept.write(path);
+        }
+    }
+}
+
 impl eframe::App for Window {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.workbench.show(ui, |list| {
@@ -81,6 +100,14 @@ impl eframe::App for Window {
                 });
             })))
         });
+        let preferences = &mut self.workbench.preferences;
+        preferences.is_maximized = ui.input(|input| input.viewport().maximized == Some(true));
+        if !preferences.is_maximized {
+            preferences.window = (ui.ctx().content_rect().size() * ui.ctx().zoom_factor()).round().into();
+        }
+        if self.kept.as_ref().is_some_and(|kept| kept.1.recent != preferences.recent) {
+            self.keep_preferences();
+        }
         if self.title != self.workbench.title() {
             self.title = self.workbench.title();
             ui.send_viewport_cmd(egui::ViewportCommand::Title(self.title.clone()));
@@ -88,6 +115,7 @@ impl eframe::App for Window {
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.keep_preferences();
         RENDERER.set(None);
     }
 }

@@ -94,7 +94,8 @@ impl Clip {
 
     /// Writes what the clip animates into `pose`, and leaves the rest.
     pub fn sample(&self, skeleton: &Skeleton, seconds: f32, pose: &mut Pose) {
-        self.tracks.iter().for_each(|track| track.apply(skeleton, seconds, pose));
+        let mut key = 0;
+        self.tracks.iter().for_each(|track| track.apply_near(skeleton, seconds, pose, &mut key));
     }
 
     /// Makes the clip show `pose` at `seconds`. The poses at its other keys stay as they were.

@@ -170,6 +170,8 @@ pub(crate) enum Simulate {
     Unpin(Option<usize>),
     /// Drops another copy onto the first.
     AddFigure,
+    /// Starts again, with this many copies in all falling side by side.
+    Crowd(usize),
     /// Fades every muscle out over a second.
     GoSlack,
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
+use rayon::prelude::*;
 
 use super::{Editor, Simulate, State};
 use crate::clip::Clip;
@@ -22,6 +23,7 @@ const MOST_RECORDED_STEPS: usize = 7200;
 /// A grab goes this share of its way to the pointer in each step, so that it glides between frames.
 const GRAB_GLIDE: f32 = 0.5;
 const MOST_FIGURES: usize = 24;
+const MOST_CROWD: usize = 2000;
 
 #[derive(Debug, Default)]
 pub(super) struct Physical {
@@ -59,7 +61,11 @@ impl Physical {
     /// How many steps are due once `seconds` more have passed.
     pub fn steps_in(&mut self, seconds: f32) -> u32 {
         let speed = self.session.as_ref().map_or(1.0, |session| session.speed);
-        let owed = self.owed + (seconds * speed / Ragdoll::STEP).min(MOST_STEPS_A_TICK);
+        // A crowd that cannot keep up must still leave time to draw.
+        let most = (MOST_STEPS_A_TICK * 50.0
+            / self.session.as_ref().map_or(1, |session| session.ragdoll.figures()) as f32)
+            .clamp(2.0, MOST_STEPS_A_TICK);
+        let owed = self.owed + (seconds * speed / Ragdoll::STEP).min(most);
         self.owed = owed.fract();
         owed as u32
     }
@@ -85,7 +91,11 @@ impl Session {
 
     pub(super) fn read_poses(&mut self) {
         self.poses.swap(0, 1);
-        self.poses[1] = (0..self.ragdoll.figures()).map(|figure| self.ragdoll.pose(figure)).collect();
+        self.poses[1] = (0..self.ragdoll.figures())
+            .into_par_iter()
+            .with_min_len(16)
+            .map(|figure| self.ragdoll.pose(figure))
+            .collect();
         let known = self.poses[0].len();
         let new = self.poses[1][known..].to_vec();
         self.poses[0].extend(new);
@@ -250,6 +260,14 @@ impl Editor {
                     seed: Some(seed),
                 });
                 session.read_poses();
+            }
+            Simulate::Crowd(count) => {
+                ensure!((1..=MOST_CROWD).contains(&count), "a crowd has from 1 to {MOST_CROWD} figures");
+                let launch = session.launch.clone();
+                let mut session = self.launch(launch)?;
+                session.ragdoll.add_crowd(count, 1.1);
+                session.read_poses();
+                self.physical.session = Some(session);
             }
             Simulate::GoSlack => session.tone = session.tone.or(Some(1.0)),
         }

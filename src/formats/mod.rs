@@ -6,6 +6,7 @@ pub(crate) mod file;
 pub(crate) mod film;
 mod gltf;
 mod obj;
+pub(crate) mod preferences;
 pub(crate) mod recovery;
 mod rig;
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Translation, rotation and scale.
 
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 /// Scales, then rotates, then translates, as a glTF node does.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,8 +37,35 @@ impl Transform {
     }
 
     /// The same transform as a matrix.
+    #[inline]
     pub fn to_affine(&self) -> Affine3A {
-        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+        // Each column is an axis plus two products of swizzles, which keeps it all in vector registers.
+        let (q, twice) = (Vec4::from(self.rotation), 2.0 * Vec4::from(self.rotation));
+        let column = |axis: Vec4, first: Vec4, second: Vec4, [a, b]: [[f32; 4]; 2], scale: f32| {
+            Vec3A::from_vec4((axis + first * Vec4::from(a) + second * Vec4::from(b)) * scale)
+        };
+        let x = column(
+            Vec4::X,
+            q.yxxx() * twice.yyzz(),
+            q.zwww() * twice.zzyy(),
+            [[-1.0, 1.0, 1.0, 0.0], [-1.0, 1.0, -1.0, 0.0]],
+            self.scale.x,
+        );
+        let y = column(
+            Vec4::Y,
+            q.xxyy() * twice.yxzz(),
+            q.wzww() * twice.zzxx(),
+            [[1.0, -1.0, 1.0, 0.0], [-1.0, -1.0, 1.0, 0.0]],
+            self.scale.y,
+        );
+        let z = column(
+            Vec4::Z,
+            q.xyxx() * twice.zzxx(),
+            q.wwyy() * twice.yxyy(),
+            [[1.0, 1.0, -1.0, 0.0], [1.0, -1.0, -1.0, 0.0]],
+            self.scale.z,
+        );
+        Affine3A::from_cols(x, y, z, self.translation.into())
     }
 
     /// `amount` of the way to `other`, turning the short way round.

@@ -89,6 +89,11 @@ impl Figure {
         }
     }
 
+    /// Another like this one, which must not have moved yet: turned about the origin, and then shifted by metres.
+    pub fn copy(&self, world: &mut World, turn: DQuat, shift: DVec3) -> Self {
+        Self { group: world.copy_group(self.group, turn, shift), ..self.clone() }
+    }
+
     /// The key of the pull that holds the trunk up. Grabs and pins use the keys below these.
     fn hold_key(&self) -> usize {
         usize::MAX - self.group
@@ -110,7 +115,7 @@ impl Figure {
         let (first, mut is_working) = (world.bodies_of(self.group).start, false);
         for (at, &inertia) in world.joints_of(self.group).zip(&self.inertias) {
             let joint = &mut world.joints[at];
-            let [parent, child] = joint.bodies.map(|body| body - first);
+            let [parent, child] = joint.bodies;
             joint.damping = DAMPING_RATE * f64::from(physics.damping) * inertia;
             joint.friction = STICTION * f64::from(physics.damping).min(1.0) * inertia * world.gravity.length()
                 / (3.0 * size).max(1e-3)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3};
 
 use super::figure::Figure;
 use super::{Anatomy, Launch, Physics, Stage};
@@ -70,6 +70,35 @@ impl Ragdoll {
             Figure::new(&mut self.world, (&self.skeleton, &self.parts, &self.anatomy), &self.physics, launch);
         figure.flex(&mut self.world, (&self.skeleton, &self.anatomy), &self.physics, None);
         self.figures.push(figure);
+    }
+
+    /// Before the first step: adds copies of the first figure until there are `count`. They tumble
+    /// through the air round it, `spacing` figure lengths apart.
+    pub(crate) fn add_crowd(&mut self, count: usize, spacing: f32) {
+        let (size, centre) =
+            (f64::from(self.anatomy.size / self.anatomy.metre), self.metres(self.anatomy.bounds.centre()));
+        for number in self.figures.len()..count {
+            let mut random = fastrand::Rng::with_seed(number as u64);
+            let mut any = || random.f64() - 0.5;
+            // A sunflower's spiral spreads them evenly.
+            let out = DQuat::from_rotation_y(2.399_963 * number as f64)
+                * DVec3::Z
+                * 0.62
+                * f64::from(spacing)
+                * (number as f64).sqrt();
+            let turn = DQuat::from_rotation_y(6.3 * any())
+                * DQuat::from_rotation_x(2.0 * any())
+                * DQuat::from_rotation_z(any());
+            let place = centre + (out + DVec3::Y * (0.9 + 1.2 * any())) * size;
+            self.figures.push(self.figures[0].copy(&mut self.world, turn, place - turn * centre));
+        }
+    }
+
+    /// Keeps everything awake for the next step, and returns [`World::joint_errors`] if `is_measured`.
+    #[cfg(feature = "bench")]
+    pub(crate) fn stir(&mut self, is_measured: bool) -> [f64; 2] {
+        self.world.wake_all();
+        if is_measured { self.world.joint_errors() } else { [0.0; 2] }
     }
 
     /// How many copies there are. The first is number 0.

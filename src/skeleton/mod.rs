@@ -177,11 +177,11 @@ impl Skeleton {
 
     /// Forward kinematics into a buffer that the caller reuses.
     pub fn model_pose_into(&self, pose: &Pose, model: &mut ModelPose) {
-        model.matrices.clear();
-        model.matrices.reserve(self.len());
-        for (node, local) in self.nodes.iter().zip(&pose.locals) {
+        model.matrices.resize(self.len().min(pose.locals.len()), Affine3A::IDENTITY);
+        let matrices = &mut model.matrices[..];
+        for (at, (node, local)) in self.nodes.iter().zip(&pose.locals).enumerate() {
             let local = local.to_affine();
-            model.matrices.push(node.parent.map_or(local, |parent| model[parent] * local));
+            matrices[at] = node.parent.map_or(local, |parent| matrices[parent.index()] * local);
         }
     }
 

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use glam::{Affine3A, Mat3A, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Vec3};
 
+use super::linear::{self, turn_normal};
 use super::{FaceTree, Part};
 use crate::math::{DualQuat, rotation_of};
 use crate::mesh::Morph;
@@ -55,17 +56,40 @@ impl Part {
 
     /// Morphs and skins the part. `model` must be the forward kinematics of `pose`.
     pub fn deform(&self, skeleton: &Skeleton, pose: &Pose, model: &ModelPose, skinning: Skinning) -> Deformed {
+        let mut out = Deformed::default();
+        self.deform_into(skeleton, pose, model, skinning, &mut out);
+        out
+    }
+
+    /// The same, into buffers that the caller reuses.
+    pub fn deform_into(
+        &self,
+        skeleton: &Skeleton,
+        pose: &Pose,
+        model: &ModelPose,
+        skinning: Skinning,
+        out: &mut Deformed,
+    ) {
         let active = self.active_morphs(skeleton, pose);
         let positions = self.morphed(&self.mesh.positions, &active, |morph| &morph.positions);
         let normals = self.morphed(&self.mesh.normals, &active, |morph| &morph.normals);
-        let mut out = Deformed { positions: vec![Vec3::ZERO; positions.len()], normals: vec![Vec3::Y; normals.len()] };
+        out.positions.resize(positions.len(), Vec3::ZERO);
+        out.normals.resize(normals.len(), Vec3::Y);
+        let palette = self.palette(model);
+        if let (Skinning::Linear, Some(binding)) = (skinning, &self.binding) {
+            return linear::skin(
+                &binding.weights,
+                &palette,
+                [&positions, &normals],
+                [&mut out.positions, &mut out.normals],
+            );
+        }
         let mut carry = |vertex: usize, matrix: &Affine3A| {
             out.positions[vertex] = matrix.transform_point3(positions[vertex]);
             if let Some(&normal) = normals.get(vertex) {
                 out.normals[vertex] = turn_normal(&matrix.matrix3, normal);
             }
         };
-        let palette = self.palette(model);
         match skinning {
             Skinning::Rigid => {
                 let mut is_on_a_face = vec![false; positions.len()];
@@ -95,7 +119,6 @@ impl Part {
                 }
             }
         }
-        out
     }
 
     /// The linear blend of the transforms that move `vertex`.
@@ -123,11 +146,4 @@ impl Part {
         }
         out
     }
-}
-
-/// By the cofactor matrix, which is right under uneven scale and needs no inverse.
-fn turn_normal(m: &Mat3A, normal: Vec3) -> Vec3 {
-    let cofactor = Mat3A::from_cols(m.y_axis.cross(m.z_axis), m.z_axis.cross(m.x_axis), m.x_axis.cross(m.y_axis));
-    let side = cofactor.x_axis.dot(m.x_axis).signum();
-    (cofactor * Vec3A::from(normal) * side).normalize_or(Vec3A::Y).into()
 }

@@ -2,6 +2,7 @@
 
 mod deform;
 mod face_tree;
+mod linear;
 mod surface;
 #[cfg(test)]
 pub(crate) mod tests;

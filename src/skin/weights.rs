@@ -50,6 +50,12 @@ impl Weights {
         pairs.map(|(&slot, &share)| (usize::from(slot), share)).take_while(|pair| pair.1 > 0.0)
     }
 
+    /// The slots and the weights of some vertices, [`most_influences`](Self::most_influences) for each.
+    pub(super) fn rows(&self, vertices: std::ops::Range<usize>) -> (&[u16], &[f32]) {
+        let range = vertices.start * self.stride..vertices.end * self.stride;
+        (&self.slots[range.clone()], &self.shares[range])
+    }
+
     /// Lets each vertex have at least `most` influences.
     pub(crate) fn make_room(&mut self, most: usize) {
         if self.stride < most {

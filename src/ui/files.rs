@@ -241,6 +241,7 @@ impl Workbench {
                     }
                     bench.editor.log.note(&Filing::Save(path.clone()));
                     bench.editor.mark_saved(if is_current { bench.editor.revision() } else { revision });
+                    bench.preferences.note(&path);
                     bench.path = Some(path);
                     if let Some(next) = next {
                         bench.go_on(ui, next);

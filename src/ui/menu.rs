@@ -2,11 +2,12 @@
 
 use egui::{Button, MenuBar, Ui};
 
-use super::Workbench;
 use super::dialogs::Dialog;
 use super::files::{Next, Purpose};
 use super::viewport::{COLOURINGS, SKINNINGS};
-use crate::editor::{ClipEdit, Command, Toy};
+use super::{Tab, Workbench};
+use crate::editor::{ClipEdit, Command, Play, Simulate, Toy};
+use crate::error::plain;
 use crate::formats::film::FilmKind;
 
 fn item(ui: &mut Ui, label: &str, keys: &str, is_enabled: bool) -> bool {
@@ -47,6 +48,16 @@ impl Workbench {
                 self.leave(ui, next);
             }
         }
+        ui.add_enabled_ui(!self.preferences.recent.is_empty(), |ui| {
+            ui.menu_button("Open recent", |ui| {
+                for path in self.preferences.recent.clone() {
+                    let name = plain(&path.file_name().unwrap_or_default().to_string_lossy());
+                    if ui.button(name).on_hover_text(plain(&path.to_string_lossy())).clicked() {
+                        self.leave(ui, Next::Open(path));
+                    }
+                }
+            })
+        });
         if item(ui, "Take a skeleton from…", "", has_mesh) {
             self.ask_for_path(ui, Purpose::Skeleton);
         }
@@ -120,6 +131,14 @@ impl Workbench {
         }
         if item(ui, "Game of tag", "", true) {
             self.start_tag();
+        }
+        if item(ui, "Crowd of 500", "", self.editor.anatomy().is_some()) {
+            self.run(Command::Toy(Play::Open(None)));
+            if self.run(Command::Simulate(Simulate::Crowd(500))) {
+                let (bounds, camera) = (self.editor.rest_bounds(), &mut self.view.camera);
+                (camera.target, camera.distance, camera.pitch) = (bounds.centre(), 26.0 * bounds.size(), 0.4);
+                (self.tab, self.view.is_following) = (Tab::Physics, false);
+            }
         }
         ui.separator();
         if item(ui, "Back to the model", "", self.editor.playground().is_some()) {

@@ -41,6 +41,7 @@ use crate::editor::script::Filing;
 use crate::editor::{Command, Done, Editor, Work};
 use crate::error::plain;
 use crate::formats::Opened;
+use crate::formats::preferences::Preferences;
 use crate::view::DrawList;
 
 /// What the right-hand panel shows, and so what the pointer does.
@@ -101,6 +102,7 @@ pub(crate) struct Workbench {
     export: Option<export::Export>,
     recovery: Option<recovery::Recovery>,
     pub host: Host,
+    pub preferences: Preferences,
 }
 
 impl Workbench {
@@ -132,6 +134,7 @@ impl Workbench {
             export: None,
             recovery: None,
             host: Host::default(),
+            preferences: Preferences::default(),
         };
         made.suit_tab();
         made
@@ -147,6 +150,8 @@ impl Workbench {
         let old = std::mem::replace(self, new);
         (self.host, self.view.options, self.recovery, self.shows_log) =
             (old.host, old.view.options, old.recovery, old.shows_log);
+        self.preferences = old.preferences;
+        self.path.iter().for_each(|path| self.preferences.note(path));
     }
 
     fn name(&self) -> String {
@@ -210,16 +215,16 @@ impl Workbench {
             let sheet = Panel::bottom("sheet")
                 .frame(theme::sheet())
                 .resizable(true)
-                .default_size(150.0)
+                .default_size(self.preferences.sheet)
                 .size_range(80.0..=480.0);
-            sheet.show_inside(ui, |ui| self.dope_sheet(ui));
+            self.preferences.sheet = sheet.show_inside(ui, |ui| self.dope_sheet(ui)).response.rect.height().round();
         }
         if !is_playground {
-            Panel::left("joints")
+            let tree = Panel::left("joints")
                 .frame(theme::panel())
-                .default_size(215.0)
-                .size_range(150.0..=420.0)
-                .show_inside(ui, |ui| self.joint_tree(ui));
+                .default_size(self.preferences.tree)
+                .size_range(150.0..=420.0);
+            self.preferences.tree = tree.show_inside(ui, |ui| self.joint_tree(ui)).response.rect.width().round();
         }
         Panel::right("inspector")
             .frame(theme::panel())

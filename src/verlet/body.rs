@@ -105,7 +105,9 @@ impl Body {
         self.position += moved * keep + (gravity + self.lift) * (H * H);
         let half_turn = (turn.xyz() * (keep - SPIN_DRAG * H)).clamp_length_max(0.5 * MOST_SPIN * H);
         let turn = DQuat::from_vec4(half_turn.extend(turn.w));
-        self.orientation = (turn * self.orientation).normalize();
+        let turned = turn * self.orientation;
+        // One step of Newton's method, since it is nearly unit.
+        self.orientation = turned * (1.5 - 0.5 * turned.length_squared());
     }
 
     /// How far a unit impulse along `direction` moves the point that is `arm` from the centre.
@@ -161,5 +163,9 @@ impl Shape {
 
 /// `orientation` after a small rotation vector in world space.
 fn turned_by(orientation: DQuat, turn: DVec3) -> DQuat {
-    (DQuat::from_vec4((0.5 * turn).extend(1.0)) * orientation).normalize()
+    let (half, along) = (0.5 * turn, orientation.xyz());
+    let turned =
+        DQuat::from_vec4((along + half * orientation.w + half.cross(along)).extend(orientation.w - half.dot(along)));
+    // A small turn leaves it as good as unit, and each substep starts by making it so.
+    if half.length_squared() < 1e-5 { turned } else { turned.normalize() }
 }

@@ -1,7 +1,8 @@
 //! Contacts between bodies' probes and the fixed solids.
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
+use super::island::Setting;
 use super::{Body, H, Probe, Solid};
 
 /// A probe that starts inside a solid is eased out at this many figure lengths a second.
@@ -26,12 +27,16 @@ struct Contact {
     allowed: f64,
 }
 
+/// One body's, by solid and then by probe.
+#[derive(Debug, Clone)]
+pub(super) struct Contacts(Vec<Contact>);
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Ground {
-    solids: Vec<Solid>,
-    /// For each body, by solid and then by probe.
-    contacts: Vec<Vec<Contact>>,
-    substep: u64,
+    pub solids: Vec<Solid>,
+    /// For each body.
+    pub contacts: Vec<Contacts>,
+    pub substeps: u64,
 }
 
 impl Ground {
@@ -45,35 +50,41 @@ impl Ground {
             let depth =
                 |solid: &Solid, probe: &Probe| (probe.radius - solid.distance(body.point(probe.centre)).0).max(0.0);
             let contact = |solid, probe| Contact { allowed: depth(solid, probe), ..Contact::default() };
-            self.contacts.push(
+            self.contacts.push(Contacts(
                 self.solids.iter().flat_map(|solid| body.probes.iter().map(move |p| contact(solid, p))).collect(),
-            );
+            ));
         }
     }
+}
 
-    pub fn next_substep(&mut self) {
-        self.substep += 1;
-    }
-
-    pub fn solve(&mut self, index: usize, body: &mut Body, friction: f64, size: f64) {
-        let (travel, count) = (body.travel(), body.probes.len());
-        for (number, solid) in self.solids.iter().enumerate() {
-            if solid.distance(body.position).0 > body.reach + travel {
+impl Contacts {
+    /// `now` counts the substeps, from 1.
+    pub fn solve(&mut self, body: &mut Body, setting: &Setting, now: u64) {
+        // More than any point of it has moved, with no square root.
+        let travel = (body.position - body.previous_position).abs().element_sum()
+            + body.turned().abs().element_sum() * body.reach;
+        for (solid, contacts) in setting.solids.iter().zip(self.0.chunks_exact_mut(body.probes.len().max(1))) {
+            let (distance, normal) = solid.distance(body.position);
+            if distance > body.reach + travel {
                 continue;
             }
+            // The floor is one plane, which is brought into the body's space once for all its probes.
             let is_floor = matches!(solid, Solid::Floor { .. });
-            let mut axes = DMat3::from_quat(body.orientation);
-            for (at, contact) in self.contacts[index][number * count..][..count].iter_mut().enumerate() {
-                let probe = body.probes[at];
-                let place = body.position + axes * probe.centre;
-                if (is_floor && !probe.meets_floor) || solid.distance(place).0 > probe.radius + 2.0 * travel {
+            let mut plane = (body.orientation.conjugate() * normal, distance);
+            for (at, contact) in contacts.iter_mut().enumerate() {
+                let probe = &body.probes[at];
+                let is_clear = match is_floor {
+                    true => !probe.meets_floor || plane.1 + plane.0.dot(probe.centre) >= probe.radius,
+                    false => solid.distance(body.point(probe.centre)).0 > probe.radius + 2.0 * travel,
+                };
+                if is_clear {
                     contact.allowed = 0.0;
                     continue;
                 }
-                let is_recent = contact.touched > 0 && self.substep - contact.touched <= MEMORY_SUBSTEPS;
-                if contact.solve(body, &probe, solid, is_recent, friction, size) {
-                    (contact.touched, body.is_touched) = (self.substep, true);
-                    axes = DMat3::from_quat(body.orientation);
+                let (probe, is_recent) = (*probe, contact.touched > 0 && now - contact.touched <= MEMORY_SUBSTEPS);
+                if contact.solve(body, &probe, solid, is_recent, setting.friction, setting.size) {
+                    (contact.touched, body.is_touched) = (now, true);
+                    plane = (body.orientation.conjugate() * normal, solid.distance(body.position).0);
                 }
             }
         }

@@ -37,7 +37,7 @@ pub(crate) struct Muscle {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Joint {
-    /// The parent and the child.
+    /// The parent and the child, counted from the first body of their group.
     pub bodies: [usize; 2],
     /// The pivot in the space of each.
     pub anchors: [DVec3; 2],
@@ -55,6 +55,8 @@ pub(crate) struct Joint {
     /// The limits, widened to hold the starting pose and closing in from there.
     allowed: [[f64; 2]; 3],
     allowed_swing: f64,
+    /// A relative orientation, and the cosine of half the turn from it within which no limit is reached.
+    safe: (DQuat, f64),
     /// The child's orientation in the parent's space that friction holds.
     held: DQuat,
     /// The muscle's impulse on the child in the last substep, in world space.
@@ -77,6 +79,7 @@ impl Joint {
             muscle,
             allowed: limits,
             allowed_swing: MOST_SWING,
+            safe: (DQuat::IDENTITY, f64::INFINITY),
             held: DQuat::IDENTITY,
             effort: DVec3::ZERO,
             shown: DQuat::IDENTITY,
@@ -93,7 +96,7 @@ impl Joint {
     /// Widens the limits to hold the muscle's target, or puts them back.
     pub fn make_room(&mut self, is_on: bool) {
         const MARGIN: f64 = 0.1;
-        self.limits = self.own_limits;
+        (self.limits, self.safe.1) = (self.own_limits, f64::INFINITY);
         if is_on {
             let wanted = angles(self.relative(DQuat::IDENTITY, self.muscle.target)).to_array();
             for ([low, high], wanted) in self.limits.iter_mut().zip(wanted) {
@@ -127,15 +130,12 @@ impl Joint {
         parent * self.shown
     }
 
-    pub(super) fn solve(&mut self, bodies: &mut [Body], grip: f64) {
-        let Ok([parent, child]) = bodies.get_disjoint_mut(self.bodies) else { return };
-        // A working muscle does its own damping.
-        if self.muscle.spring.stiffness == 0.0 {
-            self.resist(parent, child);
-            self.stick(parent, child, grip);
-        }
-        self.keep_limits(parent, child);
-        self.close_gap(parent, child);
+    #[cfg(feature = "bench")]
+    pub(super) fn errors(&self, bodies: &[Body]) -> [f64; 2] {
+        let [parent, child] = self.bodies.map(|body| &bodies[body]);
+        let now = angles(self.relative(parent.orientation, child.orientation));
+        let past = |i: usize| (self.limits[i][0] - now[i]).max(now[i] - self.limits[i][1]);
+        [parent.point(self.anchors[0]).distance(child.point(self.anchors[1])), (0..3).map(past).fold(0.0, f64::max)]
     }
 
     /// Before a substep's other corrections: the muscle goes on pulling.
@@ -166,33 +166,37 @@ impl Joint {
         }
     }
 
-    /// Damping, solved implicitly so that it cannot overshoot.
-    fn resist(&self, parent: &mut Body, child: &mut Body) {
-        let give = parent.inverse_inertia + child.inverse_inertia;
-        let (axis, angle) = (child.turned() - parent.turned()).normalize_and_length();
-        let damped = angle * self.damping * H / (1.0 + give * self.damping * H);
-        let impulse = axis * damped.max((angle - MOST_SPEED * H) / give);
+    /// Damping, solved implicitly so that it cannot overshoot, and dry friction, `grip` times the joint's
+    /// own. Friction turns the joint back to where it last held, because a load arrives through the later
+    /// corrections, and would make it creep.
+    fn resist(&mut self, parent: &mut Body, child: &mut Body, grip: f64) {
+        let (give, spin) = (parent.inverse_inertia + child.inverse_inertia, child.turned() - parent.turned());
+        let mut damped = give * self.damping * H / (1.0 + give * self.damping * H);
+        if spin.length_squared() > (MOST_SPEED * H).powi(2) {
+            damped = damped.max(1.0 - MOST_SPEED * H / spin.length());
+        }
+        let slip = way_to(self.held, parent, child) + spin * damped;
+        let angle = slip.length().max(1e-30);
+        let undone = angle.min(grip * self.friction * H * H * give);
+        let impulse = (spin * damped - slip * (undone / angle)) / give;
         parent.twist(impulse);
         child.twist(-impulse);
-    }
-
-    /// Dry friction, `grip` times the joint's own. It turns the joint back to where it last held,
-    /// because a load arrives through the later corrections, and would make it creep.
-    fn stick(&mut self, parent: &mut Body, child: &mut Body, grip: f64) {
-        let give = parent.inverse_inertia + child.inverse_inertia;
-        let (axis, angle) = way_to(self.held, parent, child).normalize_and_length();
-        let undone = angle.min(grip * self.friction * H * H * give);
-        parent.twist(axis * (-undone / give));
-        child.twist(axis * (undone / give));
         if angle - undone > REMEMBERED_SLIP {
-            let back = DQuat::from_vec4((0.5 * REMEMBERED_SLIP * axis).extend(1.0));
-            self.held = (parent.orientation.conjugate() * back * child.orientation).normalize();
+            let back = DQuat::from_vec4((slip * (0.5 * REMEMBERED_SLIP / angle)).extend(1.0));
+            self.held = parent.orientation.conjugate() * back * child.orientation;
         }
     }
 
     fn keep_limits(&mut self, parent: &mut Body, child: &mut Body) {
         let mut relative = self.relative(parent.orientation, child.orientation);
+        // No angle changes faster than a few times the turn, so a joint that was well within its limits still is.
+        if relative.dot(self.safe.0).abs() > self.safe.1 {
+            return;
+        }
         let mut now = angles(relative);
+        let room = (0..3).map(|i| (now[i] - self.limits[i][0]).min(self.limits[i][1] - now[i])).fold(0.3, f64::min);
+        let turn = if now.truncate().length_squared() < 2.0 { room.max(0.0) / 2.0 } else { 0.0 };
+        self.safe = (relative, if turn > 0.01 { 1.0 - turn * turn / 8.0 + 1e-5 } else { f64::INFINITY });
         // The three angles, and then the whole swing.
         for i in 0..4 {
             let excess = if i < 3 {
@@ -227,6 +231,37 @@ impl Joint {
     }
 }
 
+/// One pass over a group's joints. A working muscle does its own damping.
+pub(super) fn solve_all(joints: &mut [Joint], bodies: &mut [Body], grip: f64) {
+    for joint in joints {
+        let Ok([parent, child]) = bodies.get_disjoint_mut(joint.bodies) else { continue };
+        if joint.muscle.spring.stiffness == 0.0 {
+            joint.resist(parent, child, grip);
+        }
+        joint.keep_limits(parent, child);
+        joint.close_gap(parent, child);
+    }
+}
+
+/// The angle whose sine and cosine these are, for a cosine above 0, to within 3e-7 radians.
+fn arc(sine: f64, cosine: f64) -> f64 {
+    // The tangent of half the angle is within ±1, where this odd polynomial fits.
+    const TERMS: [f64; 8] = [
+        0.999_999_249,
+        -0.333_295_375,
+        0.199_430_748,
+        -0.138_920_078,
+        0.096_015_674,
+        -0.055_380_435,
+        0.021_508_348,
+        -0.003_959_998,
+    ];
+    let tangent = sine / (1.0 + cosine);
+    let (square, fourth) = (tangent * tangent, tangent.powi(4));
+    let pair = |at: usize| TERMS[at] + TERMS[at + 1] * square;
+    2.0 * tangent * (pair(0) + pair(2) * fourth + (pair(4) + pair(6) * fourth) * (fourth * fourth))
+}
+
 /// The rotation vector, in world space, that gives the child the `relative` orientation.
 fn way_to(relative: DQuat, parent: &Body, child: &Body) -> DVec3 {
     let error = parent.orientation * relative * child.orientation.conjugate();
@@ -238,8 +273,8 @@ fn angles(relative: DQuat) -> DVec3 {
     let q = if relative.w < 0.0 { -relative } else { relative };
     // The sine and cosine of half the swing.
     let (sine, cosine) = ((q.x * q.x + q.y * q.y).sqrt(), (q.z * q.z + q.w * q.w).sqrt().max(1e-9));
-    let scale = if sine > 1e-9 { 2.0 * (sine / cosine).atan() / (sine * cosine) } else { 2.0 };
-    DVec3::new((q.x * q.w - q.y * q.z) * scale, (q.y * q.w + q.x * q.z) * scale, 2.0 * q.z.atan2(q.w))
+    let scale = if sine > 1e-9 { 2.0 * arc(sine, cosine) / (sine * cosine) } else { 2.0 };
+    DVec3::new((q.x * q.w - q.y * q.z) * scale, (q.y * q.w + q.x * q.z) * scale, 2.0 * arc(q.z / cosine, q.w / cosine))
 }
 
 /// Of angle `i`, or for 3 of the whole swing, in the parent's frame.

@@ -8,6 +8,7 @@
 
 mod body;
 mod ground;
+mod island;
 mod joint;
 mod pairs;
 mod pull;

@@ -4,13 +4,20 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use glam::{DQuat, DVec3};
+use rayon::prelude::*;
 
+use super::island::{Island, Member, Setting};
 use super::{Body, H, Joint, Pull, SUBSTEPS, Solid, ground, pairs, sleep};
+
+use crate::mesh::Pieces;
+
+/// Fewer islands than this are not worth waking threads for.
+const PARALLEL_ISLANDS: usize = 4;
 
 /// Bodies that are jointed together, and sleep together.
 #[derive(Debug, Clone)]
 pub(super) struct Group {
-    bodies: Range<usize>,
+    pub bodies: Range<usize>,
     joints: Range<usize>,
     pub sleep: sleep::Sleep,
     /// Whether its own bodies pass through each other, because strings keep them in a pose.
@@ -69,9 +76,8 @@ impl World {
             self.bodies.push(body);
         }
         for mut joint in joints {
-            joint.bodies = joint.bodies.map(|body| body + first);
-            joint.admit(&self.bodies);
-            self.pairs.allow(joint.bodies, f64::INFINITY);
+            joint.admit(&self.bodies[first..]);
+            self.pairs.allow(joint.bodies.map(|body| body + first), f64::INFINITY);
             self.joints.push(joint);
         }
         overlaps.iter().for_each(|&(pair, depth)| self.pairs.allow(pair.map(|body| body + first), depth));
@@ -85,6 +91,22 @@ impl World {
             is_posed: false,
         });
         group
+    }
+
+    /// Adds a copy of a group, turned about the origin and then shifted.
+    pub fn copy_group(&mut self, group: usize, turn: DQuat, shift: DVec3) -> usize {
+        let (mut bodies, first) = (self.bodies[self.bodies_of(group)].to_vec(), self.bodies_of(group).start);
+        for body in &mut bodies {
+            let was = body.previous_position - 0.5 * H * H * self.gravity;
+            (body.position, body.previous_position) = (turn * body.position + shift, turn * was + shift);
+            (body.orientation, body.previous_orientation) = (turn * body.orientation, turn * body.previous_orientation);
+        }
+        let overlaps: Vec<_> = self
+            .pairs
+            .allowed(self.bodies_of(group))
+            .map(|(pair, depth)| (pair.map(|body| body - first), depth))
+            .collect();
+        self.add_group(bodies, self.joints[self.joints_of(group)].to_vec(), &overlaps)
     }
 
     /// Puts `body` in place of one that is a group by itself, and has as many probes.
@@ -123,42 +145,43 @@ impl World {
         for group in self.pairs.gather(&self.bodies, &self.groups, self.size) {
             self.wake(group);
         }
-        for substep in 1..=SUBSTEPS {
-            let done = substep as f64 / SUBSTEPS as f64;
-            for group in self.groups.iter().filter(|group| !group.sleep.is_asleep()) {
-                let keep = 1.0 - group.sleep.drag() * H;
-                self.bodies[group.bodies.clone()].iter_mut().for_each(|body| body.advance(self.gravity, keep));
-                self.joints[group.joints.clone()].iter_mut().for_each(|joint| joint.keep_effort(&mut self.bodies));
-                self.joints[group.joints.clone()]
-                    .iter_mut()
-                    .for_each(|joint| joint.solve(&mut self.bodies, group.sleep.grip()));
-            }
-            for pull in self.pulls.values() {
-                let body = &mut self.bodies[pull.body];
-                if !self.groups[body.group].sleep.is_asleep() {
-                    pull.solve(body, done);
-                }
-            }
-            self.pairs.solve(&mut self.bodies, &self.groups, self.friction);
-            self.ground.next_substep();
-            for group in self.groups.iter().filter(|group| !group.sleep.is_asleep()) {
-                group
-                    .bodies
-                    .clone()
-                    .for_each(|at| self.ground.solve(at, &mut self.bodies[at], self.friction, self.size));
-                self.joints[group.joints.clone()].iter_mut().for_each(|joint| joint.adjust_effort(&mut self.bodies));
-            }
+        // Groups that may touch in this step are solved together, and apart from all others.
+        let mut pieces = Pieces::new(self.groups.len());
+        let groups_of = |pair: [usize; 2]| pair.map(|body| self.bodies[body].group as u32);
+        self.pairs.near.iter().map(|near| groups_of(near.0)).for_each(|[a, b]| pieces.join(a, b));
+        let (numbers, count) = pieces.into_numbers();
+        let (mut islands, mut seats): (Vec<_>, _) = ((0..count).map(|_| Island::default()).collect(), Vec::new());
+        let owners: Vec<_> =
+            self.bodies.iter().map(|body| (body.group, self.groups[body.group].bodies.start)).collect();
+        let (mut bodies, mut joints, mut contacts) =
+            (&mut self.bodies[..], &mut self.joints[..], &mut self.ground.contacts[..]);
+        for (group, &number) in self.groups.iter_mut().zip(&numbers) {
+            let (members, count) = (&mut islands[number as usize].members, group.bodies.len());
+            seats.push(members.len());
+            members.push(Member {
+                bodies: bodies.split_off_mut(..count).unwrap_or_default(),
+                joints: joints.split_off_mut(..group.joints.len()).unwrap_or_default(),
+                contacts: contacts.split_off_mut(..count).unwrap_or_default(),
+                group,
+            });
         }
+        let island_of = |body: usize| numbers[owners[body].0] as usize;
+        let seat = |body: usize| (seats[owners[body].0], body - owners[body].1);
+        for (pair, allowance) in &mut self.pairs.near {
+            islands[island_of(pair[0])].pairs.push((pair.map(seat), allowance));
+        }
+        self.pulls.values().for_each(|pull| islands[island_of(pull.body)].pulls.push((seat(pull.body), pull)));
+        islands.retain(|island| island.members.iter().any(|member| !member.group.sleep.is_asleep()));
+
+        let (gravity, friction, size) = (self.gravity, self.friction, self.size);
+        let setting = Setting { gravity, friction, size, solids: &self.ground.solids, substeps: self.ground.substeps };
+        match islands.len() {
+            0..PARALLEL_ISLANDS => islands.iter_mut().for_each(|island| island.step(&setting)),
+            _ => islands.par_iter_mut().for_each(|island| island.step(&setting)),
+        }
+        self.ground.substeps += SUBSTEPS as u64;
         self.pulls.values_mut().for_each(Pull::arrive);
         self.pairs.finish_step();
-        for group in self.groups.iter_mut().filter(|group| !group.sleep.is_asleep()) {
-            let mut shown: Vec<_> = self.bodies[group.bodies.clone()].iter().map(|body| body.orientation).collect();
-            for joint in &mut self.joints[group.joints.clone()] {
-                let [parent, child] = joint.bodies.map(|body| body - group.bodies.start);
-                shown[child] = joint.show(shown[parent], shown[child]);
-            }
-            group.sleep.update(&mut self.bodies[group.bodies.clone()], self.size, self.gravity.length());
-        }
     }
 
     /// Where each body of `group` is to be shown: with no gap at any joint, and none far past its limits.
@@ -167,7 +190,7 @@ impl World {
         let mut places: Vec<_> =
             self.bodies[bodies.clone()].iter().map(|body| (body.position, body.orientation)).collect();
         for joint in &self.joints[self.joints_of(group)] {
-            let [parent, child] = joint.bodies.map(|body| body - bodies.start);
+            let [parent, child] = joint.bodies;
             let (above, orientation) = (places[parent], places[parent].1 * joint.shown);
             places[child] = (above.0 + above.1 * joint.anchors[0] - orientation * joint.anchors[1], orientation);
         }
@@ -178,6 +201,15 @@ impl World {
         let drift = drift / solved.iter().map(Body::mass).sum::<f64>();
         places.iter_mut().for_each(|place| place.0 -= drift);
         places
+    }
+
+    /// The widest gap in any joint, in metres, and the most that any is past a limit, in radians.
+    #[cfg(feature = "bench")]
+    pub fn joint_errors(&self) -> [f64; 2] {
+        let errors = self.groups.iter().flat_map(|group| {
+            self.joints[group.joints.clone()].iter().map(|joint| joint.errors(&self.bodies[group.bodies.clone()]))
+        });
+        errors.fold([0.0; 2], |worst, error| [worst[0].max(error[0]), worst[1].max(error[1])])
     }
 
     /// Kinetic plus potential energy, in joules from the origin's height.

@@ -1,6 +1,7 @@
 //! The camera, picking and draw lists. It is plain data, and knows no GL.
 
 mod camera;
+mod coarse;
 mod film;
 mod markers;
 mod picking;

@@ -17,6 +17,8 @@ use crate::skin::{FaceTree, Part, Skinning, Weights};
 /// The stoutest bone is drawn this share of the model's size thick, and this many points at most.
 const BONE_THICKNESS: f32 = 0.0095;
 const MOST_BONE_POINTS: f32 = 9.0;
+/// One of several figures is drawn coarsely if it is under this many points long.
+const SMALL_POINTS: f32 = 140.0;
 // Linear RGB.
 const JUNCTION: Vec3 = Vec3::new(0.015, 0.015, 0.02);
 /// The onion skins of earlier keys, and of later ones.
@@ -127,6 +129,7 @@ struct Known {
     /// Around the vertices that each slot moves, in bind space.
     slots: Vec<Bounds>,
     faces: Option<Arc<FaceGroups>>,
+    coarse: Option<Arc<Mesh>>,
 }
 
 /// Makes draw lists.
@@ -159,7 +162,7 @@ impl Known {
         for (vertex, &position) in part.mesh.positions.iter().enumerate() {
             part.slots(vertex).take(1).for_each(|(slot, _)| slots[slot].include(position));
         }
-        Self { part: part.clone(), slots, faces: None }
+        Self { part: part.clone(), slots, faces: None, coarse: None }
     }
 
     fn is_of(&self, part: &Part) -> bool {
@@ -271,7 +274,12 @@ impl Scene {
                             .find(|&slot| selected.is_some() && known.part.slot_joint(skeleton, slot) == selected),
                     ),
                 };
-                items.push(Item { has_wireframe: options.shows_wireframe, ..known.item(skeleton, pose, &model, tint) });
+                let mut item =
+                    Item { has_wireframe: options.shows_wireframe, ..known.item(skeleton, pose, &model, tint) };
+                if poses.len() > 1 && rest.size() / lens.scale_at(item.bounds.centre()) < SMALL_POINTS {
+                    item.mesh = known.coarse.get_or_insert_with(|| Arc::new(super::coarse::coarse(&item.mesh))).clone();
+                }
+                items.push(item);
             }
             if let Some(anatomy) = editor.anatomy().filter(|_| options.shows_bodies) {
                 markers[0].extend(markers::bodies(skeleton, &model, anatomy, selected));

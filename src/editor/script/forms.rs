@@ -119,6 +119,7 @@ forms! { Command, "command":
     "unnail" number => (Self::Simulate(Simulate::Unpin(number))),
     "hang" at hook => (Self::Simulate(Simulate::Hang(at, hook))),
     "add-figure" => (Self::Simulate(Simulate::AddFigure)),
+    "crowd" count => (Self::Simulate(Simulate::Crowd(count))),
     "go-slack" => (Self::Simulate(Simulate::GoSlack)),
     "bake" fps error => (Self::Bake { fps, error }),
     "splice" fps resume error => (Self::Splice { fps, error, resume }),

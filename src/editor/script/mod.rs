@@ -203,7 +203,10 @@ fn file(filing: Filing, editor: &mut Editor, folder: &Path, progress: &Progress)
             *editor = Editor::new(opened.document);
             return Ok(opened.warnings);
         }
-        Filing::Save(path) => formats::save(editor.document(), folder.join(path))?,
+        Filing::Save(path) => {
+            formats::save(editor.document(), folder.join(path))?;
+            editor.mark_saved(editor.revision());
+        }
         Filing::Export(path) => {
             formats::save_posed(editor.document(), &editor.exact_pose(), Skinning::Linear, folder.join(path))?
         }

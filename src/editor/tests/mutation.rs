@@ -106,8 +106,7 @@ fn damaged_files_are_read_or_refused() {
             std::fs::write(folder.path().join("packed.gltf"), formats::tests::awkward::packed_sample().to_string())
                 .unwrap();
             let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples");
-            formats::save(&formats::open(samples.join("v1.gltf")).unwrap().document, folder.path().join("v1.glb"))
-                .unwrap();
+            formats::save(&formats::tests::awkward::sleeved_arm(), folder.path().join("sleeve.glb")).unwrap();
             listed(&samples).collect()
         }
     };

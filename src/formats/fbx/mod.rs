@@ -82,6 +82,11 @@ pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Res
         };
         let name = match &node.element.name[..] {
             "" if node.is_root => "Armature".to_owned(),
+            // A scale that children do not inherit moves to a helper, and the bone with it.
+            _ if let Some(owner) = node.parent.as_ref().filter(|_| node.is_scale_helper) => {
+                owner.element.name.to_string()
+            }
+            name if node.scale_helper.is_some() => format!("{name} pivot"),
             "" => format!("node {}", node.element.typed_id),
             name => name.to_owned(),
         };

@@ -6,8 +6,18 @@ use base64::engine::general_purpose::STANDARD;
 use super::*;
 use crate::document::Fix;
 
+pub(crate) fn sleeved_arm() -> Document {
+    let arm = crate::skeleton::tests::arm();
+    let mut model =
+        Document::new(arm.clone(), vec![crate::skin::tests::sleeve(&arm, |z| vec![(z.min(2.0) as u16, 1.0)])]).unwrap();
+    model
+        .add_clip(model.bake("fall", &crate::Fall { seconds: Some(0.1), lift: 1.0, ..Default::default() }).unwrap())
+        .unwrap();
+    model
+}
+
 fn sample() -> Value {
-    serde_json::from_slice(&std::fs::read(in_project("tests/samples/v1.gltf")).unwrap()).unwrap()
+    json_of(&sleeved_arm())
 }
 
 fn buffer(file: &Value) -> Vec<u8> {
@@ -55,7 +65,7 @@ pub(crate) fn packed_sample() -> Value {
 
 #[test]
 fn meshopt_data_is_read_and_saved_still_packed() {
-    let (plain, file) = (open(in_project("tests/samples/v1.gltf")).unwrap().document, packed_sample());
+    let (plain, file) = (sleeved_arm(), packed_sample());
     let mut packed = open_bytes("packed.gltf", file.to_string()).unwrap().document;
     packed.add_clip(packed.bake("fall", &crate::Fall::default()).unwrap()).unwrap();
     assert_eq!(at_rest(&reopened(&packed, "out.glb")), at_rest(&plain));
