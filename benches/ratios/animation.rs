@@ -59,8 +59,8 @@ fn skin(count: usize) -> Result<[f64; 2]> {
     part.binding = Some(Binding { skin: skin.into(), weights: weights.into() });
 
     let (mut out, mut plain_out) = (Deformed::default(), vec![[Vec3::ZERO; 2]; count]);
-    let ours = on_threads(1, || best(60, || part.deform_into(&skeleton, &pose, &model, Skinning::Linear, &mut out)));
-    let plain = best(60, || {
+    let ours = on_threads(1, || best(300, || part.deform_into(&skeleton, &pose, &model, Skinning::Linear, &mut out)));
+    let plain = best(300, || {
         let vertices = part.mesh.positions.iter().zip(&part.mesh.normals).zip(&influences);
         for (((&position, &normal), four), out) in vertices.zip(black_box(&mut plain_out)) {
             let [a, b, c, d] = four.map(|(slot, share)| palette[usize::from(slot)] * share);

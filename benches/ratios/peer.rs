@@ -5,26 +5,8 @@ use sinew::glam;
 use sinew::ragdoll::Ragdoll;
 use sinew::{Document, Fall};
 
-#[derive(Clone, Copy)]
-pub struct Tuning {
-    /// Rapier calls its substeps solver iterations.
-    substeps: usize,
-    passes: usize,
-}
-
-/// Its defaults first, and the nearest that it gets to our errors last.
-pub const TUNINGS: [Tuning; 4] = [
-    Tuning { substeps: 4, passes: 1 },
-    Tuning { substeps: 12, passes: 1 },
-    Tuning { substeps: 20, passes: 1 },
-    Tuning { substeps: 32, passes: 1 },
-];
-
-impl Tuning {
-    pub fn name(self) -> String {
-        format!("{} substeps", self.substeps)
-    }
-}
+/// Its defaults first, and the nearest that it gets to our errors last. Rapier calls them solver iterations.
+pub const SUBSTEPS: [usize; 3] = [4, 12, 32];
 
 pub struct Peer(PhysicsWorld);
 
@@ -38,10 +20,10 @@ fn pose(place: glam::Vec3, turn: glam::Quat) -> Pose {
 
 impl Peer {
     /// With each of the figures where `ragdoll` has it.
-    pub fn new(model: &Document, ragdoll: &Ragdoll, fall: &Fall, tuning: Tuning) -> Self {
+    pub fn new(model: &Document, ragdoll: &Ragdoll, fall: &Fall, substeps: usize) -> Self {
         let (mut world, skeleton) = (PhysicsWorld::new(), model.skeleton());
-        world.integration_parameters.num_solver_iterations = tuning.substeps;
-        world.integration_parameters.num_internal_pgs_iterations = tuning.passes;
+        world.integration_parameters.num_solver_iterations = substeps;
+
         let floor = ColliderBuilder::cuboid(500.0, 1.0, 500.0).friction(0.8);
         world.insert(RigidBodyBuilder::fixed().translation(Vector::new(0.0, -1.0, 0.0)), floor);
         for figure in 0..ragdoll.figures() {

@@ -8,7 +8,7 @@ use sinew::verlet::Web;
 use sinew::{Document, Fall, Result, probe};
 
 use crate::measure::{best, on_threads, once, row, time};
-use crate::peer::{Peer, TUNINGS};
+use crate::peer::{Peer, SUBSTEPS};
 
 /// Three seconds: the fall, the landing and lying there.
 const STEPS: usize = 180;
@@ -49,7 +49,7 @@ fn figure() -> Result<Document> {
         let shin = add(thigh, way([(0.11, 0.5), (0.11, 0.09)]), 0.05, 3.4, hinge);
         add(shin, [vec3(side * 0.11, 0.09, 0.0), vec3(side * 0.11, 0.04, 0.2)], 0.04, 1.0, ball(30.0, 15.0));
     }
-    (physics.size, physics.floor) = (None, Some(0.0));
+    physics.floor = Some(0.0);
     let mut model = Document::new(Skeleton::new(joints)?, Vec::new())?;
     model.set_physics(physics).map(|()| model)
 }
@@ -91,17 +91,17 @@ pub fn ragdolls() -> Result<()> {
         };
         on_threads(threads, || judge(drops, stepper))
     };
-    let theirs = |count: usize, drops: u64, tuning| {
+    let theirs = |count: usize, drops: u64, substeps| {
         judge(drops, |fall| {
             start(fall, count)
-                .map(|ragdoll| Peer::new(&model, &ragdoll, fall, tuning))
+                .map(|ragdoll| Peer::new(&model, &ragdoll, fall, substeps))
                 .map(|mut peer| move |is_measured| peer.step(is_measured))
         })
     };
     let (one, ten) = (ours(1, DROPS, 1)?, ours(10, 1, 1)?);
-    for tuning in TUNINGS {
-        let peer = theirs(1, DROPS, tuning)?;
-        let beside = format!("rapier, {}: {}", tuning.name(), told(peer));
+    for substeps in SUBSTEPS {
+        let peer = theirs(1, DROPS, substeps)?;
+        let beside = format!("rapier, {} substeps: {}", substeps, told(peer));
         row(
             "One 16-body ragdoll, a step",
             &told(one),
@@ -110,14 +110,13 @@ pub fn ragdolls() -> Result<()> {
             &time(ten.0),
         );
     }
-    let (hundred, paired, peer) =
-        (ours(100, 1, 1)?.0, ours(100, 1, 2)?.0, theirs(100, 1, TUNINGS[TUNINGS.len() - 1])?.0);
+    let (hundred, paired, peer) = (ours(100, 1, 1)?.0, ours(100, 1, 2)?.0, theirs(100, 1, SUBSTEPS[2])?.0);
     let thousand = |threads| {
         start(&drop_number(0), 1000).map(|mut crowd| {
             on_threads(threads, || once(|| (0..STEPS).for_each(|_| _ = (crowd.step(), probe::stir(&mut crowd, false)))))
         })
     };
-    let beside = format!("rapier, {}: {}", TUNINGS[TUNINGS.len() - 1].name(), time(peer));
+    let beside = format!("rapier, {} substeps: {}", SUBSTEPS[2], time(peer));
     row(
         "100 ragdolls, one thread",
         &time(hundred),

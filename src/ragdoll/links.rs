@@ -51,10 +51,11 @@ fn grow_tree(anatomy: &mut Anatomy, seams: &BTreeMap<[usize; 2], Seam>) {
     let total = anatomy.mass();
     while let Some(top) = next {
         loose.retain(|&body| body != top);
-        let mut stack = vec![top];
-        while let Some(body) = stack.pop() {
+        // Level by level, so that the solver goes from limb to limb, and the processor can overlap them.
+        let mut queue = std::collections::VecDeque::from([top]);
+        while let Some(body) = queue.pop_front() {
             anatomy.order.push(body);
-            stack.extend(anatomy.children(body));
+            queue.extend(anatomy.children(body));
         }
         // In figure lengths. Shared skin beats nearness, and a heavy neighbour beats a light one.
         let cost = |&(body, onto): &(usize, usize)| {

@@ -107,11 +107,8 @@ mod wide {
             sum
         };
         let spread = |[a, b]: &[Vec3; 2]| {
-            let all = _mm256_setr_ps(a.x, a.y, a.z, b.x, b.y, b.z, 0.0, 0.0);
-            let part = |at: i32| {
-                _mm256_permutevar8x32_ps(all, _mm256_setr_epi32(at, at, at, at, at + 3, at + 3, at + 3, at + 3))
-            };
-            [part(0), part(1), part(2)]
+            let part = |a: f32, b: f32| _mm256_blend_ps::<0xf0>(_mm256_set1_ps(a), _mm256_set1_ps(b));
+            [part(a.x, b.x), part(a.y, b.y), part(a.z, b.z)]
         };
         let split = |both: __m256| {
             [Vec3A::from(_mm256_castps256_ps128(both)).into(), Vec3A::from(_mm256_extractf128_ps::<1>(both)).into()]

@@ -12,18 +12,11 @@ use crate::formats::file;
 const HEADER_BYTES: usize = 12;
 
 /// The JSON, and the binary chunk if there is one. The content decides which wrapping it is.
-pub(super) fn unwrap(bytes: &[u8]) -> Result<(Value, Option<&[u8]>)> {
+pub(super) fn unwrap(bytes: &[u8]) -> Result<(String, Option<&[u8]>)> {
     let (text, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-    let text = file::decode_text(text);
-    let json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| match error.is_eof() {
-        true => Error::new("the file is truncated: its JSON ends early"),
-        false => Error::new(format!("this is not a glTF: {error}")),
-    })?;
-    match json["asset"]["version"].as_str() {
-        Some(version) if version.starts_with('2') => Ok((json, binary)),
-        Some(version) => bail!("this is glTF {version}; only version 2 is read"),
-        None => bail!("this is not a glTF: it has no asset version"),
-    }
+    let mut text = file::decode_text(text);
+    text.truncate(text.trim_end_matches('\0').len());
+    Ok((text, binary))
 }
 
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {

@@ -20,12 +20,22 @@ use crate::document::Document;
 use crate::mesh::Image;
 
 /// The opened file, and what was made of it, to tell later what the user has changed.
-struct Source {
-    json: Value,
+#[derive(Default)]
+struct Kept {
+    /// The JSON. As a tree it would be many times larger.
+    text: String,
     buffers: Vec<Vec<u8>>,
     /// None where the file is missing.
     images: Vec<Option<Arc<Image>>>,
     opened: Document,
+}
+
+/// The same while it is being saved.
+struct Source<'a> {
+    json: Value,
+    buffers: &'a [Vec<u8>],
+    images: &'a [Option<Arc<Image>>],
+    opened: &'a Document,
 }
 
 const PATHS: [(Property, &str); 4] = [
@@ -37,14 +47,14 @@ const PATHS: [(Property, &str); 4] = [
 
 const DRACO: &str = "KHR_draco_mesh_compression";
 
-/// The meshopt extension of a buffer or a buffer view, under either of its names.
-fn meshopt(owner: &Value) -> Option<&Value> {
-    ["EXT_meshopt_compression", "KHR_meshopt_compression"].iter().find_map(|name| owner["extensions"].get(name))
+/// The meshopt one of the extensions of a buffer or a buffer view, under either of its names.
+fn meshopt(extensions: &Value) -> Option<&Value> {
+    ["EXT_meshopt_compression", "KHR_meshopt_compression"].iter().find_map(|name| extensions.get(name))
 }
 
 /// Whether a buffer only stands for what meshopt data unpacks to, and has no bytes of its own.
 fn is_placeholder(buffer: &Value) -> bool {
-    buffer["uri"].is_null() && meshopt(buffer).is_some_and(|extension| extension["fallback"] == true)
+    buffer["uri"].is_null() && meshopt(&buffer["extensions"]).is_some_and(|extension| extension["fallback"] == true)
 }
 
 /// The items of a JSON array; none if it is anything else.

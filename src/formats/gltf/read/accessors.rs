@@ -3,13 +3,16 @@
 use gltf::json::accessor::ComponentType;
 use gltf::json::validation::Checked;
 
-use super::File;
+use super::{File, item};
 use crate::error::{Error, Result, bail, ensure};
 
 /// The most numbers decoded from one file: 2 GB of them.
 const MOST_NUMBERS: usize = 500_000_000;
 /// The most rows of an accessor that has no data to back its count.
 const MOST_EMPTY_ROWS: usize = 1 << 24;
+
+const WIDTHS: [(&str, usize); 7] =
+    [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT2", 4), ("MAT3", 9), ("MAT4", 16)];
 
 /// Where rows of numbers are in a buffer view.
 struct Rows {
@@ -20,17 +23,16 @@ struct Rows {
     component: ComponentType,
 }
 
-impl File {
+impl File<'_> {
     /// The bytes of a buffer view, and its stride.
     pub(super) fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
-        let view: gltf::json::buffer::View = self.typed("bufferViews", index)?;
-        let start = view.byte_offset.map_or(0, |offset| offset.0 as usize);
-        let range = start..start.saturating_add(view.byte_length.0 as usize);
-        let plain = || self.buffers.get(view.buffer.value())?.get(range);
+        let view = item(&self.tables.views, "bufferViews", index)?;
+        let plain =
+            || self.buffers.get(view.buffer)?.get(view.byte_offset..view.byte_offset.checked_add(view.byte_length)?);
         let Some(bytes) = self.unpacked.views.get(&index).map(Vec::as_slice).or_else(plain) else {
             bail!("bufferViews[{index}] reaches past the end of its buffer");
         };
-        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+        Ok((bytes, Some(view.byte_stride).filter(|&stride| stride > 0)))
     }
 
     /// An accessor's finite numbers, and how many make a row.
@@ -56,12 +58,13 @@ impl File {
     }
 
     fn decode<T: Copy + Default>(&self, index: usize, convert: impl Fn(f64) -> T + Copy) -> Result<(Vec<T>, usize)> {
-        let accessor: gltf::json::Accessor = self.typed("accessors", index)?;
+        let accessor = item(&self.tables.accessors, "accessors", index)?;
         let decode = || {
-            let (Checked::Valid(component), Checked::Valid(kind)) = (accessor.component_type, accessor.type_) else {
+            let width = WIDTHS.iter().find(|known| known.0 == accessor.kind);
+            let (Checked::Valid(component), Some(&(_, width))) = (accessor.component_type, width) else {
                 bail!("its type is unknown");
             };
-            let (count, width, component) = (accessor.count.0 as usize, kind.multiplicity(), component.0);
+            let (count, component, offset) = (accessor.count, component.0, accessor.byte_offset);
             self.decoded.set(self.decoded.get().saturating_add(count.saturating_mul(width)));
             ensure!(
                 self.decoded.get() <= MOST_NUMBERS,
@@ -70,13 +73,13 @@ impl File {
             let scale = if accessor.normalized { largest(component).recip() } else { 1.0 };
             let floor = if accessor.normalized { -1.0 } else { f64::NEG_INFINITY };
             let convert = move |raw: f64| convert(if raw * scale < floor { floor } else { raw * scale });
-            let offset = accessor.byte_offset.map_or(0, |offset| offset.0 as usize);
+
             let mut values = match accessor.buffer_view {
                 _ if let Some(unpacked) = self.unpacked.accessors.get(&index) => {
                     self.decoded.set(self.decoded.get().saturating_add(unpacked.len()));
                     unpacked[..unpacked.len() / width * width].iter().copied().map(convert).collect()
                 }
-                Some(view) => self.read_rows(&Rows { view: view.value(), offset, count, width, component }, convert)?,
+                Some(view) => self.read_rows(&Rows { view, offset, count, width, component }, convert)?,
                 None if count <= MOST_EMPTY_ROWS => vec![T::default(); count * width],
                 None => {
                     bail!("its count of {count} passes the limit of {MOST_EMPTY_ROWS} for an accessor with no data")
@@ -117,6 +120,9 @@ impl File {
         let Some(last) = rows.count.checked_sub(1) else { return Ok(Vec::new()) };
         let end = last.saturating_mul(stride).saturating_add(rows.offset).saturating_add(row_bytes);
         ensure!(end <= bytes.len(), "its {} rows reach past the end of its buffer view", rows.count);
+        // Rows with no gap between them are read as one.
+        let (stride, row_bytes) =
+            if stride == row_bytes { (end - rows.offset, end - rows.offset) } else { (stride, row_bytes) };
         let all = bytes[rows.offset..end].chunks(stride).map(|row| &row[..row_bytes]);
         let mut out = Vec::with_capacity(rows.count * rows.width);
         macro_rules! read_as {

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::File;
 use super::nodes::Tree;
-use crate::clip::{Clip, Interpolation, Property, Track};
+use super::tables::{Animation, Channel, Sampler};
+use crate::clip::{Clip, Property, Track};
 use crate::error::{Result, bail};
-use crate::formats::gltf::{channel_target, index, list};
+
 use crate::skeleton::Skeleton;
 
 pub(super) fn clips(
@@ -18,11 +17,11 @@ pub(super) fn clips(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Arc<Clip>>> {
     let (mut clips, mut unplayed) = (Vec::new(), 0);
-    for (at, raw) in list(&file.json["animations"]).iter().enumerate() {
-        let name = raw["name"].as_str().filter(|name| !name.is_empty());
+    for (at, raw) in file.tables.animations.iter().enumerate() {
+        let name = raw.name.as_deref().filter(|name| !name.is_empty());
         let mut clip = Clip { origin: Some(at), ..Clip::new(name.map_or_else(|| format!("clip {at}"), String::from)) };
-        clip.has_springs = raw["extras"]["sinew"]["springs"] == true;
-        for (number, channel) in list(&raw["channels"]).iter().enumerate() {
+        clip.has_springs = raw.extras["sinew"]["springs"] == true;
+        for (number, channel) in raw.channels.iter().enumerate() {
             match track(file, tree, skeleton, raw, channel)
                 .map_err(|e| e.at(format!("animations[{at}], channel {number}")))?
             {
@@ -38,20 +37,23 @@ pub(super) fn clips(
     Ok(clips)
 }
 
-fn track(file: &File, tree: &Tree, skeleton: &Skeleton, animation: &Value, channel: &Value) -> Result<Option<Track>> {
-    let Some((node, property)) = channel_target(channel) else { return Ok(None) };
+fn track(
+    file: &File,
+    tree: &Tree,
+    skeleton: &Skeleton,
+    animation: &Animation,
+    channel: &Channel,
+) -> Result<Option<Track>> {
+    let Some((node, property)) = channel.target() else { return Ok(None) };
     let joint = tree.id(node)?;
     if property == Property::Morphs && skeleton[joint].morphs.is_empty() {
         return Ok(None);
     }
-    let sampler = index(&channel["sampler"]).map_or(&Value::Null, |sampler| &animation["samplers"][sampler]);
-    let (Some(input), Some(output)) = (index(&sampler["input"]), index(&sampler["output"])) else {
+    let Some(sampler @ &Sampler { input: Some(input), output: Some(output), .. }) =
+        channel.sampler.and_then(|at| animation.samplers.get(at))
+    else {
         bail!("its sampler is missing");
     };
-    let interpolation = match sampler["interpolation"].as_str() {
-        Some("STEP") => Interpolation::Step,
-        Some("CUBICSPLINE") => Interpolation::Cubic,
-        _ => Interpolation::Linear,
-    };
-    Track::new(skeleton, (joint, property), interpolation, file.floats(input)?.0, file.floats(output)?.0).map(Some)
+    Track::new(skeleton, (joint, property), sampler.interpolation(), file.floats(input)?.0, file.floats(output)?.0)
+        .map(Some)
 }

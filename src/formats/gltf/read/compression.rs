@@ -35,7 +35,7 @@ impl Unpacked {
 
 pub(super) fn unpack(file: &File) -> Result<Unpacked> {
     let mut unpacked = Unpacked::default();
-    for (at, packed) in list(&file.json["bufferViews"]).iter().map(meshopt).enumerate() {
+    for (at, packed) in file.tables.views.iter().map(|view| meshopt(view.extensions.as_deref()?)).enumerate() {
         if let Some(packed) = packed {
             let bytes =
                 unpack_view(file, packed, &mut unpacked).map_err(|error| error.at(format!("bufferViews[{at}]")))?;
@@ -86,8 +86,9 @@ fn unpack_view(file: &File, packed: &Value, unpacked: &mut Unpacked) -> Result<V
 
 fn unpack_primitive(file: &File, primitive: &Value, unpacked: &mut Unpacked) -> Result<()> {
     let packed = &primitive["extensions"][DRACO];
-    let count =
-        |accessor: &Value| index(accessor).and_then(|at| index(&file.json["accessors"][at]["count"])).unwrap_or(0);
+    let count = |accessor: &Value| {
+        index(accessor).and_then(|at| file.tables.accessors.get(at)).map_or(0, |accessor| accessor.count)
+    };
     let (vertices, corners) = (count(&primitive["attributes"]["POSITION"]), count(&primitive["indices"]));
     let attributes = packed["attributes"].as_object().into_iter().flatten();
     // The glTF says how large the mesh is, so the stream may not claim much more.

@@ -6,6 +6,7 @@ mod compression;
 mod materials;
 mod meshes;
 mod nodes;
+mod tables;
 
 use std::cell::Cell;
 use std::path::Path;
@@ -15,7 +16,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::container::{self, Reach};
-use super::{Source, extras, list};
+use super::{Kept, extras, list};
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
 use crate::skeleton::Skeleton;
@@ -34,21 +35,24 @@ const UNDERSTOOD: [&str; 9] = [
 ];
 
 /// The JSON and its buffers. Nothing in them is trusted until it is looked up through here.
-struct File {
+struct File<'a> {
+    /// Without the tables.
     json: Value,
+    tables: tables::Tables<'a>,
     buffers: Vec<Vec<u8>>,
     unpacked: compression::Unpacked,
     /// How many numbers have been decoded, since accessors can be shared without end.
     decoded: Cell<usize>,
 }
 
-impl File {
+fn item<'a, T>(items: &'a [T], array: &str, index: usize) -> Result<&'a T> {
+    items.get(index).ok_or_else(|| Error::new(format!("{array}[{index}] is named, but there are only {}", items.len())))
+}
+
+impl File<'_> {
     /// Item `index` of a top-level array.
     fn raw(&self, array: &str, index: usize) -> Result<&Value> {
-        let items = list(&self.json[array]);
-        items
-            .get(index)
-            .ok_or_else(|| Error::new(format!("{array}[{index}] is named, but there are only {}", items.len())))
+        item(list(&self.json[array]), array, index)
     }
 
     /// The same as one of the `gltf` crate's types. Items are parsed one by one, so that one which
@@ -59,13 +63,14 @@ impl File {
 }
 
 pub(in crate::formats) fn read(bytes: &[u8], folder: &Path, warnings: &mut Vec<String>) -> Result<Document> {
-    let (json, binary) = container::unwrap(bytes)?;
+    let (text, binary) = container::unwrap(bytes)?;
+    let (tables, json) = tables::parse(&text)?;
     let needed =
         list(&json["extensionsRequired"]).iter().filter_map(Value::as_str).filter(|name| !UNDERSTOOD.contains(name));
     warnings.extend(needed.map(|name| format!("it needs {name}, which is kept but not shown")));
     let load = |(index, buffer)| read_buffer(buffer, binary, folder).map_err(|e| e.at(format!("buffers[{index}]")));
     let buffers = list(&json["buffers"]).iter().enumerate().map(load).collect::<Result<_>>()?;
-    let mut file = File { json, buffers, unpacked: Default::default(), decoded: Cell::new(0) };
+    let mut file = File { json, tables, buffers, unpacked: Default::default(), decoded: Cell::new(0) };
     file.unpacked = compression::unpack(&file)?;
 
     let mut tree = nodes::Tree::read(&file)?;
@@ -76,7 +81,8 @@ pub(in crate::formats) fn read(bytes: &[u8], folder: &Path, warnings: &mut Vec<S
     let clips = clips::clips(&file, &tree, &skeleton, warnings)?;
 
     let opened = Document { skeleton: Arc::new(skeleton), parts, clips, physics, ..Document::default() };
-    let source = Source { json: file.json, buffers: file.buffers, images, opened: opened.clone() };
+    let File { buffers, .. } = file;
+    let source = Kept { text, buffers, images, opened: opened.clone() };
     Ok(Document { source: Some(Arc::new(source)), ..opened })
 }
 

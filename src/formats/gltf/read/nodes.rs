@@ -5,7 +5,7 @@ use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use super::File;
 use crate::error::{Error, Result, bail, ensure};
 use crate::formats::MOST_NODES;
-use crate::formats::gltf::{channel_target, index, list};
+use crate::formats::gltf::{index, list};
 use crate::math::Transform;
 use crate::skeleton::{Joint, JointId};
 
@@ -79,8 +79,13 @@ impl Tree {
         if !skins.is_empty() {
             return Ok(found);
         }
-        let channels = list(&file.json["animations"]).iter().flat_map(|animation| list(&animation["channels"]));
-        found.extend(channels.filter_map(channel_target).filter(|t| t.1 != crate::clip::Property::Morphs).map(|t| t.0));
+        let channels = file.tables.animations.iter().flat_map(|animation| &animation.channels);
+        found.extend(
+            channels
+                .filter_map(|channel| channel.target())
+                .filter(|t| t.1 != crate::clip::Property::Morphs)
+                .map(|t| t.0),
+        );
         let mut mesh_above = vec![None; self.nodes.len()];
         for &node in &self.shown {
             let has_mesh = self.nodes[node].mesh.is_some();

@@ -24,7 +24,7 @@ impl Written {
     pub(super) fn merging(source: &Source) -> Result<Self> {
         let (mut json, mut binary, mut starts) = (source.json.clone(), Vec::new(), Vec::new());
         // What is patched later must be an object, even where reading had no need to look.
-        for array in ["buffers", "bufferViews", "images", "scenes", "meshes", "animations"] {
+        for array in ["buffers", "bufferViews", "accessors", "images", "scenes", "meshes", "animations"] {
             ensure!(list(&source.json[array]).iter().all(Value::is_object), "the source's {array} are damaged");
         }
         // Where each buffer goes: into the first, or if it is a placeholder after that.
@@ -57,7 +57,7 @@ impl Written {
         }
         let (placeholders, real): (Vec<_>, Vec<_>) =
             list(&self.json["buffers"]).iter().cloned().partition(is_placeholder);
-        let mut buffer = real.into_iter().find(|buffer| meshopt(buffer).is_none()).unwrap_or(json!({}));
+        let mut buffer = real.into_iter().find(|buffer| meshopt(&buffer["extensions"]).is_none()).unwrap_or(json!({}));
         remove(&mut buffer, "uri");
         buffer["byteLength"] = json!(self.binary.len());
         self.json["buffers"] = [buffer].into_iter().chain(placeholders).collect();

@@ -9,9 +9,9 @@ mod parts;
 
 use serde_json::{Value, json};
 
-use super::{Source, Written, extras};
+use super::{Kept, Source, Written, extras};
 use crate::document::Document;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 impl Written {
     /// Appends to a top-level array, and returns the new item's index.
@@ -42,13 +42,13 @@ fn remove(object: &mut Value, key: &str) {
 }
 
 pub(in crate::formats) fn write(document: &Document) -> Result<Written> {
-    let blank = Source {
-        json: json!({ "asset": { "version": "2.0", "generator": "Sinew" }, "scene": 0, "scenes": [{}] }),
-        buffers: Vec::new(),
-        images: Vec::new(),
-        opened: Document::default(),
+    let blank = Kept {
+        text: r#"{ "asset": { "version": "2.0", "generator": "Sinew" }, "scene": 0, "scenes": [{}] }"#.into(),
+        ..Kept::default()
     };
-    let source = document.source.as_ref().and_then(|source| source.downcast_ref()).unwrap_or(&blank);
+    let Kept { text, buffers, images, opened } =
+        document.source.as_ref().and_then(|source| source.downcast_ref()).unwrap_or(&blank);
+    let source = &Source { json: serde_json::from_str(text).map_err(Error::new)?, buffers, images, opened };
     let mut out = Written::merging(source)?;
     materials::embed_images(&mut out, source);
     let nodes = nodes::write(&mut out, source, document);

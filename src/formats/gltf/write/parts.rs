@@ -20,7 +20,7 @@ type Skins = Vec<(Arc<Skin>, usize)>;
 
 pub(super) fn write(out: &mut Written, source: &Source, document: &Document, nodes: &[usize]) -> Result<()> {
     let (mut skins, mut materials) = (Skins::new(), Materials::default());
-    let opened = &source.opened;
+    let opened = source.opened;
     let place = |part: &Part, document: &Document| Some((document.skeleton[part.node?].origin?, part.origin?));
     let before: BTreeMap<_, _> = opened.parts.iter().filter_map(|part| Some((place(part, opened)?, part))).collect();
     let mut rebound = BTreeSet::new();
