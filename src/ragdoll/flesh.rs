@@ -94,9 +94,10 @@ impl Flesh {
     fn add_bones(&mut self, skeleton: &Skeleton) {
         const RINGS: usize = 5;
         const AROUND: usize = 14;
+        let usual = BARE_RADIUS * skeleton.bounds().size();
         let place = |joint| skeleton.rest_model().position(joint);
         for joint in skeleton.joints() {
-            let radius = skeleton[joint].radius.unwrap_or(BARE_RADIUS * skeleton.bounds().size());
+            let radius = skeleton[joint].radius.unwrap_or(usual);
             for end in skeleton.children(joint).iter().map(|&child| place(child)).chain([place(joint)]) {
                 let area =
                     std::f32::consts::TAU * radius * (place(joint).distance(end) + radius) / (RINGS * AROUND) as f32;
