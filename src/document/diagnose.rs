@@ -39,6 +39,9 @@ pub(crate) struct Problem {
     pub fix: Option<Fix>,
 }
 
+/// Gives the vertices of a part that have some fault.
+type Finder = dyn Fn(&Part) -> Vec<usize>;
+
 fn difference(weights: &Weights, a: usize, b: usize) -> f32 {
     let shared = weights
         .of(a)
@@ -89,7 +92,7 @@ impl Document {
                 part.binding.iter().flat_map(|binding| pick(&binding.weights)).map(|&vertex| vertex as usize).collect()
             }
         };
-        let finders: [(Fix, &dyn Fn(&Part) -> Vec<usize>, &str); 3] = [
+        let finders: [(Fix, &Finder, &str); 3] = [
             (
                 Fix::Balance,
                 &listed(|weights| &weights.unbalanced),

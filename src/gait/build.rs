@@ -41,6 +41,8 @@ pub(crate) struct Build {
     pub(super) legs: [Leg; 2],
     /// From a hip joint to its ankle, when the leg is straight.
     pub(super) leg: f32,
+    /// The same, as far as a step uses it.
+    pub(super) reach: f32,
     /// The height of the pelvis when it stands.
     pub(super) height: f32,
     /// The figure's longest side.
@@ -121,7 +123,9 @@ impl Build {
             drop > 0.3 * leg && leg > 0.03 * anatomy.size / anatomy.metre,
             "it is no biped: its legs do not reach down"
         );
-        let height = drop.clamp(0.93 * leg, 0.992 * leg) + left.ankle(0.0).y;
+        // A locked knee could not take up the last few millimetres.
+        let reach = (leg - 0.0035 * anatomy.size / anatomy.metre).max(0.95 * leg);
+        let height = drop.max(0.93 * leg).min(reach - 0.002 * leg) + left.ankle(0.0).y;
 
         let chest = biped.arms.and_then(|[a, b]| {
             skeleton.ancestry(a.top).find(|&above| skeleton.ancestry(b.top).any(|other| other == above))
@@ -168,6 +172,7 @@ impl Build {
             pelvis,
             legs: [left, right],
             leg,
+            reach,
             height,
             size: anatomy.size / anatomy.metre,
             chest,

@@ -373,8 +373,7 @@ impl Stepper {
             for (foot, leg) in self.feet.iter().zip(&build.legs) {
                 let aside = (pelvis + facing * leg.socket - foot.ankle).with_y(0.0).length().min(0.75 * build.leg);
                 let slack = (0.06 + 0.6 * self.run) * build.leg * foot.lifted();
-                height = height
-                    .min(foot.ankle.y - leg.socket.y + ((0.995 * build.leg).powi(2) - aside * aside).sqrt() + slack);
+                height = height.min(foot.ankle.y - leg.socket.y + (build.reach.powi(2) - aside * aside).sqrt() + slack);
             }
         }
         self.pelvis = pelvis.with_y(height);

@@ -223,7 +223,10 @@ fn slump(bodies: &[Body], joints: &[Joint], seed: u64) -> Vec<(DVec3, DVec3)> {
             SLUMP_RATE * (0.5 * (low + high) + (high - low - (low + high).abs()) * (random.f64() - 0.5) * 2.0)
         };
         let (velocity, spin) = motions[parent];
-        let own = spin + joint.frames[0] * DVec3::new(rate(joint.limits[0]), rate(joint.limits[1]), 0.0);
+        let turn = joint.frames[0] * DVec3::new(rate(joint.limits[0]), rate(joint.limits[1]), 0.0);
+        // A level limb needs no help to droop, and would seem to be thrown down.
+        let drooping = (joint.frames[1] * DVec3::Z).cross(DVec3::Y);
+        let own = spin + turn - drooping * turn.dot(drooping);
         motions[child] = (velocity + spin.cross(joint.anchors[0]) - own.cross(joint.anchors[1]), own);
     }
     let (centre, drift) = (mean(bodies, |body| bodies[body].position), mean(bodies, |body| motions[body].0));

@@ -104,7 +104,8 @@ impl Workbench {
         let has_control = ui.memory(|memory| memory.focused().is_some()) || egui::Popup::is_any_open(ui);
         for (key, modifiers, is_repeat) in ui.input(|input| input.events.iter().filter_map(press).collect::<Vec<_>>()) {
             // A control that Tab has reached keeps the keys that work it.
-            let is_the_controls = matches!(
+            let is_typing = is_typing || self.tree.wants_focus;
+let is_the_controls = matches!(
                 key,
                 Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown | Key::Space | Key::Escape
             );

@@ -6,7 +6,7 @@ use super::widgets::{buttons, heading, hint, slider};
 use super::{Workbench, theme};
 use crate::editor::Command;
 use crate::error::plain;
-use crate::ragdoll::{Drape, Physics, Springiness};
+use crate::ragdoll::{Drape, Physics};
 use crate::skeleton::JointId;
 
 impl Workbench {
@@ -47,7 +47,7 @@ impl Workbench {
                 self.joint_title(ui, joint);
                 let mut is_springy = physics.springs.contains_key(&joint);
                 ui.checkbox(&mut is_springy, "Springy, from here outward");
-                let mut spring = physics.springs.remove(&joint).unwrap_or_else(Springiness::default);
+                let mut spring = physics.springs.remove(&joint).unwrap_or_default();
                 if is_springy {
                     slider(ui, ("Stiffness", theme::TEXT), &mut spring.stiffness, 0.0..=1.0, "");
                     slider(ui, ("Damping", theme::TEXT), &mut spring.damping, 0.0..=1.0, "");

@@ -77,7 +77,7 @@ impl Camera {
     /// Drifts after `point` when it is far from the picture's middle. Returns whether it moved.
     pub fn follow(&mut self, point: Vec3, seconds: f32) -> bool {
         let excess = point.distance(self.target) - 0.11 * self.distance;
-        self.target = self.target.move_towards(point, excess.max(0.0) * (1.0 - (-3.5 * seconds).exp()));
+        self.target = self.target.move_towards(point, excess.max(0.0) * (1.0 - (-7.0 * seconds).exp()));
         excess > 0.003 * self.distance
     }
 

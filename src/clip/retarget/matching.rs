@@ -158,7 +158,7 @@ impl Matcher<'_> {
                 .collect::<Vec<([Vec3; 2], _)>>()
         };
         let (mut theirs, mut ours) = (shapes(self.source, theirs, self.mapping.facing), shapes(self.target, ours, fix));
-        while depth < MOST_DEPTH {
+        while !theirs.is_empty() && depth < MOST_DEPTH {
             let unlike = |(a, b): (usize, usize)| {
                 let names = strsim::sorensen_dice(
                     &plain_name(self.source, theirs[a].1[0]),

@@ -71,7 +71,8 @@ pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Res
         use_blender_pbr_material: true,
         ..Default::default()
     };
-    let scene = ufbx::load_memory(bytes, options).map_err(fault)?;
+    let text = (!bytes.starts_with(b"Kaydara")).then(|| super::file::decode_text(bytes));
+    let scene = ufbx::load_memory(text.as_ref().map_or(bytes, String::as_bytes), options).map_err(fault)?;
     ensure!(scene.nodes.len() <= MOST_NODES, "its {} nodes pass the limit of {MOST_NODES}", scene.nodes.len());
     let joint = |node: &ufbx::Node| {
         let own = &node.local_transform;

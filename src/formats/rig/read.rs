@@ -69,6 +69,10 @@ struct Frame {
 }
 
 pub(in crate::formats) fn read(text: &str) -> Result<Document> {
+    // Text from a web page has spaces that TOML does not take for spaces.
+    if text.contains('\u{a0}') && text.parse::<toml::Table>().is_err() {
+        return read(&text.replace('\u{a0}', " "));
+    }
     let line = |at: usize| {
         format!("line {}", text.as_bytes()[..at.min(text.len())].iter().filter(|&&b| b == b'\n').count() + 1)
     };
@@ -124,7 +128,7 @@ fn explain(message: &str) -> Error {
     let mut quoted = message.split('`').skip(1).step_by(2);
     match quoted.next().filter(|_| message.starts_with("unknown field")) {
         Some(key) => Error::unknown("key", key, quoted),
-        None => Error::new(message.trim()),
+        None => Error::new(message.trim().replace("expected f32", "expected a number")),
     }
 }
 

@@ -215,3 +215,13 @@ fn a_loop_that_jumps_is_found_and_closed() {
     std::sync::Arc::make_mut(&mut model.clips[2]).close_loop(&skeleton, 0.0).unwrap();
     assert_eq!(model.problems(), []);
 }
+
+#[test]
+fn old_line_ends_and_pasted_spaces_change_nothing() {
+    for (name, from, to) in [("flag.fbx", "\n", "\r"), ("arm.bvh", "\n", "\r\n"), ("v1.rig.toml", " = ", "\u{a0}= ")] {
+        let text = std::fs::read_to_string(in_project("tests/samples").join(name)).unwrap();
+        let [clean, odd] =
+            [text.clone(), text.replace(from, to)].map(|text| json_of(&open_bytes(name, text).unwrap().document));
+        assert_eq!(clean, odd, "{name}");
+    }
+}
