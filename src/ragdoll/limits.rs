@@ -120,7 +120,7 @@ fn of_body(
             (Limits::new(toward(frame, outward, 45.0, 15.0), [-25.0, 95.0], [-30.0, 30.0]), Some(frame))
         }
         (Role::Hip, Some(frame)) => {
-            (Limits::new(toward(frame, outward, 45.0, 20.0), [-60.0, 60.0], [-20.0, 20.0]), Some(frame))
+            (Limits::new(toward(frame, outward, 35.0, 15.0), [-45.0, 45.0], [-20.0, 20.0]), Some(frame))
         }
         (Role::Shoulder, Some(frame)) => {
             let raised = bone.angle_between(Vec3::NEG_Y).to_degrees();

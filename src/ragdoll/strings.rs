@@ -13,6 +13,8 @@ use crate::verlet::{Body, Probe, Pull, Shape, Spring};
 pub(super) const STRINGS: usize = 4;
 /// The keys of strings start here, well clear of those of grabs and pins.
 const FIRST_KEY: usize = usize::MAX / 2;
+/// How far a held foot trembles: as a share of the figure's size, and in radians.
+const PLAY: [f32; 2] = [0.003, 0.05];
 /// After so many, the oldest weight is thrown again.
 const MOST_WEIGHTS: usize = 8;
 /// In kg/m³: a medicine ball.
@@ -94,17 +96,21 @@ impl Ragdoll {
     }
 
     /// Closing the hair's gaps in a figure's joints moves its feet by as much, and they would seem
-    /// to slide. This bends each leg back to where the solver has its foot.
+    /// to slide. This bends each leg back to its foot, and takes up the play in the string.
     pub(super) fn replant(&self, figure: &Figure, pose: &mut Pose) {
         let Some((_, holds)) = &figure.puppeted else { return };
         for (at, hold) in holds.iter().enumerate() {
             let pull = self.world.pulls.get(&(FIRST_KEY + figure.group * STRINGS + at));
             if let (Some(Hold { leg: Some((limb, hinge)), point, .. }), Some(pull)) = (hold, pull) {
-                let place = self.world.bodies[pull.body].point(pull.anchor).as_vec3() * self.anatomy.metre;
+                let (body, play) =
+                    (&self.world.bodies[pull.body], f64::from(PLAY[0] * self.anatomy.size / self.anatomy.metre));
+                let place = body.point(pull.anchor).move_towards(pull.target, play).as_vec3() * self.anatomy.metre;
                 crate::ik::bend_to(&self.skeleton, pose, limb, (*point, *hinge), place);
                 if let Some(foot) = limb.end.filter(|&foot| self.anatomy.body_at(foot).is_some()) {
-                    let turn = self.world.bodies[pull.body].orientation.as_quat()
-                        * self.skeleton.turn(&figure.start_model, foot);
+                    let turn = pull.turn.map_or(body.orientation, |(wanted, _)| {
+                        body.orientation.rotate_towards(wanted, f64::from(PLAY[1]))
+                    });
+                    let turn = turn.as_quat() * self.skeleton.turn(&figure.start_model, foot);
                     let model = self.skeleton.model_pose(pose);
                     self.skeleton.turn_by(pose, &model, foot, turn * self.skeleton.turn(&model, foot).inverse());
                 }

@@ -105,7 +105,7 @@ impl Workbench {
         for (key, modifiers, is_repeat) in ui.input(|input| input.events.iter().filter_map(press).collect::<Vec<_>>()) {
             // A control that Tab has reached keeps the keys that work it.
             let is_typing = is_typing || self.tree.wants_focus;
-let is_the_controls = matches!(
+            let is_the_controls = matches!(
                 key,
                 Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown | Key::Space | Key::Escape
             );

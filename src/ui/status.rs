@@ -51,6 +51,7 @@ impl Workbench {
             _ if self.editor.session().is_some() => {
                 "Drag to grab, click to shove, Ctrl+click to pin. B bakes a clip, and R returns to the pose."
             }
+            Tab::Springs => "Select the first joint of a chain and make it springy. Then play a clip, and bake it.",
             Tab::Rig => self.rig.tool.advice(),
             _ if self.editor.has_unkeyed_edits() => "The pose is not keyed yet: K keys it.",
             _ if self.editor.selected().is_some() => {
