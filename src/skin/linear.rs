@@ -124,7 +124,9 @@ mod wide {
             let (c0, c1) = (_mm256_permute2f128_ps::<0x20>(a[0], b[0]), _mm256_permute2f128_ps::<0x31>(a[0], b[0]));
             let (c2, c3) = (_mm256_permute2f128_ps::<0x20>(a[1], b[1]), _mm256_permute2f128_ps::<0x31>(a[1], b[1]));
             let [x, y, z] = spread(position);
-            *placed = split(_mm256_fmadd_ps(c0, x, _mm256_fmadd_ps(c1, y, _mm256_fmadd_ps(c2, z, c3))));
+            // Rounded as glam rounds it, so that a vertex of one joint lands exactly where rigid skinning puts it.
+            let flat = _mm256_add_ps(_mm256_mul_ps(c0, x), _mm256_mul_ps(c1, y));
+            *placed = split(_mm256_add_ps(_mm256_add_ps(flat, _mm256_mul_ps(c2, z)), c3));
 
             // The cofactor matrix times n is c2 × (y c0 − x c1) + c0 × z c1.
             let [x, y, z] = spread(normal);

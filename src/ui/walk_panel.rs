@@ -84,7 +84,7 @@ impl Workbench {
             let anatomy = self
                 .editor
                 .anatomy()
-                .ok_or_else(|| crate::Error::new("it has no skeleton; the Rig panel makes one"))?;
+                .ok_or_else(|| crate::error::Error::new("it has no skeleton; the Rig panel makes one"))?;
             Ok((document.biped()?, document.build(anatomy)?.running_speed()))
         };
         self.walk.found.take_if(|found| found.0 != revision);

@@ -301,7 +301,7 @@ mod tests {
     fn gradients_match_finite_differences() {
         let relative = DQuat::from_scaled_axis(DVec3::new(1.1, -0.7, 0.0)) * DQuat::from_rotation_z(0.6);
         let now = angles(relative);
-        assert!(now.abs_diff_eq(DVec3::new(1.1, -0.7, 0.6), 1e-12));
+        assert!(now.abs_diff_eq(DVec3::new(1.1, -0.7, 0.6), 1e-6), "within what `arc` promises");
         for axis in DVec3::AXES {
             let change = (angles(DQuat::from_scaled_axis(axis * 1e-6) * relative) - now) / 1e-6;
             (0..3).for_each(|i| assert!((change[i] - gradient(relative, now, i).dot(axis)).abs() < 1e-4));

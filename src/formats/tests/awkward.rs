@@ -42,9 +42,9 @@ fn at_rest(model: &Document) -> Vec<Vec3> {
     vertices(model, model.skeleton.rest())
 }
 
-/// The sample, with its positions packed by meshopt.
+/// The sample, with its positions packed by version 1 of meshopt.
 pub(crate) fn packed_sample() -> Value {
-    let (mut file, name) = (sample(), "EXT_meshopt_compression");
+    let (mut file, name) = (sample(), "KHR_meshopt_compression");
     let (mut bytes, (view, range)) = (buffer(&file), attribute(&file, "POSITION"));
     let (count, mut workspace) = (range.len() / 12, meshoptimizer_rs::Workspace::default());
     let encoding = meshoptimizer_rs::codec::VertexEncoding::default();
@@ -76,7 +76,7 @@ fn meshopt_data_is_read_and_saved_still_packed() {
 fn packed_data_that_lies_about_its_size_is_refused_before_it_is_unpacked() {
     let mut file = packed_sample();
     let view = file["bufferViews"].as_array_mut().unwrap().iter_mut().find(|view| view["buffer"] == 1).unwrap();
-    view["extensions"]["EXT_meshopt_compression"]["count"] = json!(100_000_000);
+    view["extensions"]["KHR_meshopt_compression"]["count"] = json!(100_000_000);
     assert!(open_bytes("bomb.gltf", file.to_string()).unwrap_err().to_string().contains("cannot come from"));
     let mut file = sample();
     file["meshes"][0]["primitives"][0]["extensions"] = json!({ "KHR_draco_mesh_compression": { "bufferView": 0 } });

@@ -69,15 +69,17 @@ fn unpack_view(file: &File, packed: &Value, unpacked: &mut Unpacked) -> Result<V
     let (filter, mut workspace) = (packed["filter"].as_str().unwrap_or("NONE"), Workspace::default());
     let mut decode = || {
         let mode = Mode::parse(packed["mode"].as_str().unwrap_or_default())?;
-        let view = BufferView::new(
-            mode,
-            if filter == "COLOR" { Filter::None } else { Filter::parse(filter)? },
-            count,
-            stride,
-        )?;
-        let mut bytes = view.decode(source, &mut workspace)?;
-        if filter == "COLOR" {
-            codec::decode_filter_color(&mut bytes, count, stride, &mut workspace)?;
+        // The crate's own check of a view knows only the older extension, with no version 1 and no colours.
+        if mode != Mode::Attributes {
+            return BufferView::new(mode, Filter::parse(filter)?, count, stride)?.decode(source, &mut workspace);
+        }
+        let mut bytes = codec::decode_vertex_buffer(count, stride, source, &mut workspace)?;
+        match filter {
+            "OCTAHEDRAL" => codec::decode_filter_oct(&mut bytes, count, stride, &mut workspace)?,
+            "QUATERNION" => codec::decode_filter_quat(&mut bytes, count, stride, &mut workspace)?,
+            "EXPONENTIAL" => codec::decode_filter_exp(&mut bytes, count, stride, &mut workspace)?,
+            "COLOR" => codec::decode_filter_color(&mut bytes, count, stride, &mut workspace)?,
+            other => _ = Filter::parse(other)?,
         }
         Ok(bytes)
     };
