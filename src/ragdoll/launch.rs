@@ -137,7 +137,7 @@ impl Builder<'_> {
         let shapes: Vec<_> =
             self.anatomy.bodies.iter().map(|plan| self.shape(plan.capsule, self.anatomy.bounds.centre())).collect();
         let overlap = |[a, b]: [usize; 2]| {
-            let (depth, least) = (shapes[a].overlap(&shapes[b]).0, shapes[a].radius.min(shapes[b].radius));
+            let (depth, least) = (shapes[a].overlap(&shapes[b]), shapes[a].radius.min(shapes[b].radius));
             // Neighbours once removed would jam the joint between them.
             let is_close_kin =
                 self.anatomy.ancestry(a).take(3).any(|x| x == b) || self.anatomy.ancestry(b).take(3).any(|x| x == a);

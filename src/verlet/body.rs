@@ -1,8 +1,10 @@
 //! A rigid body with a Verlet position and orientation.
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 
 use super::H;
+use super::lanes::{Mask, Real, Symmetric, Turn, Vector, wide};
+use super::shape::{Shape, WideShape};
 
 /// Air slows a spin by this share each second.
 const SPIN_DRAG: f64 = 0.6;
@@ -17,13 +19,6 @@ pub(crate) struct Probe {
     pub radius: f64,
     /// False for a filler, which only keeps edges from slipping between the others.
     pub meets_floor: bool,
-}
-
-/// A capsule in the body's space, which other bodies push on.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Shape {
-    pub ends: [DVec3; 2],
-    pub radius: f64,
 }
 
 /// Its inertia is the same about every axis, which keeps thin limbs steady and free spin exact.
@@ -83,63 +78,23 @@ impl Body {
     }
 
     /// The rotation vector of the last substep, in world space.
-    pub(super) fn turned(&self) -> DVec3 {
+    fn turned(&self) -> DVec3 {
         2.0 * (self.orientation * self.previous_orientation.conjugate()).xyz()
     }
 
     /// Changes the motion, by rewriting where the body was.
     pub fn add_velocity(&mut self, linear: DVec3, angular: DVec3) {
         self.previous_position -= linear * H;
-        self.previous_orientation = turned_by(self.previous_orientation, -angular * H);
+        self.previous_orientation = Turn::from(self.previous_orientation).turned_by((-angular * H).into()).plain();
     }
 
     pub(super) fn stop(&mut self) {
         (self.previous_position, self.previous_orientation) = (self.position, self.orientation);
     }
 
-    /// `next = 2·x − previous + a·dt²`, with `keep` of the motion kept.
-    pub(super) fn advance(&mut self, gravity: DVec3, keep: f64) {
-        let (moved, turn) =
-            (self.position - self.previous_position, self.orientation * self.previous_orientation.conjugate());
-        self.stop();
-        self.position += moved * keep + (gravity + self.lift) * (H * H);
-        let half_turn = (turn.xyz() * (keep - SPIN_DRAG * H)).clamp_length_max(0.5 * MOST_SPIN * H);
-        let turn = DQuat::from_vec4(half_turn.extend(turn.w));
-        let turned = turn * self.orientation;
-        // One step of Newton's method, since it is nearly unit.
-        self.orientation = turned * (1.5 - 0.5 * turned.length_squared());
-    }
-
-    /// How far a unit impulse along `direction` moves the point that is `arm` from the centre.
-    pub(super) fn give(&self, arm: DVec3, direction: DVec3) -> f64 {
-        self.inverse_mass + self.inverse_inertia * arm.cross(direction).length_squared()
-    }
-
-    /// The same for every direction at once.
-    pub(super) fn point_give(&self, arm: DVec3) -> DMat3 {
-        let lever = arm * self.inverse_inertia;
-        DMat3::from_diagonal(DVec3::splat(self.inverse_mass + arm.dot(lever)))
-            - DMat3::from_cols(lever * arm.x, lever * arm.y, lever * arm.z)
-    }
-
-    /// Applies a positional impulse (mass × distance) at `arm` from the centre.
-    pub(super) fn push(&mut self, arm: DVec3, impulse: DVec3) {
-        self.position += impulse * self.inverse_mass;
-        self.twist(arm.cross(impulse));
-    }
-
-    /// Applies an angular positional impulse (inertia × angle).
-    pub(super) fn twist(&mut self, impulse: DVec3) {
-        self.orientation = turned_by(self.orientation, impulse * self.inverse_inertia);
-    }
-
     /// The world place of a point of the body.
     pub fn point(&self, local: DVec3) -> DVec3 {
         self.position + self.orientation * local
-    }
-
-    pub(super) fn previous_point(&self, local: DVec3) -> DVec3 {
-        self.previous_position + self.previous_orientation * local
     }
 
     /// No point of it has moved further in the last substep.
@@ -155,17 +110,102 @@ impl Body {
     }
 }
 
-impl Shape {
-    pub(super) fn reach(&self) -> f64 {
-        self.ends[0].length().max(self.ends[1].length()) + self.radius
+wide! {
+    pub(super) struct WideBody for Body {
+        pub position: Vector<R>,
+        pub orientation: Turn<R>,
+        pub previous_position: Vector<R>,
+        pub previous_orientation: Turn<R>,
+        pub is_touched: R,
+    } reads {
+        pub inverse_mass: R,
+        pub inverse_inertia: R,
+        pub shape: WideShape<R>,
+        pub reach: R,
+        lift: Vector<R>,
     }
 }
 
-/// `orientation` after a small rotation vector in world space.
-fn turned_by(orientation: DQuat, turn: DVec3) -> DQuat {
-    let (half, along) = (0.5 * turn, orientation.xyz());
-    let turned =
-        DQuat::from_vec4((along + half * orientation.w + half.cross(along)).extend(orientation.w - half.dot(along)));
-    // A small turn leaves it as good as unit, and each substep starts by making it so.
-    if half.length_squared() < 1e-5 { turned } else { turned.normalize() }
+impl<R: Real> WideBody<R> {
+    #[inline(always)]
+    pub fn moved(&self) -> Vector<R> {
+        self.position - self.previous_position
+    }
+
+    /// The rotation vector of the last substep, in world space.
+    #[inline(always)]
+    pub fn turned(&self) -> Vector<R> {
+        (self.orientation * self.previous_orientation.conjugate()).axis.scaled(2.0)
+    }
+
+    #[inline(always)]
+    pub fn point(&self, local: Vector<R>) -> Vector<R> {
+        self.position + self.orientation * local
+    }
+
+    #[inline(always)]
+    pub fn previous_point(&self, local: Vector<R>) -> Vector<R> {
+        self.previous_position + self.previous_orientation * local
+    }
+
+    #[inline(always)]
+    pub fn placed_shape(&self) -> WideShape<R> {
+        WideShape { ends: [self.point(self.shape.ends[0]), self.point(self.shape.ends[1])], radius: self.shape.radius }
+    }
+
+    /// `next = 2·x − previous + a·dt²`, with `keep` of the motion kept.
+    #[inline(always)]
+    pub fn advance(&mut self, gravity: DVec3, keep: R) {
+        const MOST_HALF_TURN: f64 = 0.5 * MOST_SPIN * H;
+        let (moved, mut turn) = (self.moved(), self.orientation * self.previous_orientation.conjugate());
+        (self.previous_position, self.previous_orientation) = (self.position, self.orientation);
+        self.position = self.position + (moved * keep + (Vector::all(keep, gravity) + self.lift).scaled(H * H));
+        turn.axis = turn.axis * (keep - SPIN_DRAG * H);
+        let is_fast = turn.axis.length_squared().is_above(MOST_HALF_TURN * MOST_HALF_TURN);
+        if is_fast.any() {
+            turn.axis = (turn.axis * (keep.with(MOST_HALF_TURN) / turn.axis.length())).or(is_fast, turn.axis);
+        }
+        let turned = turn * self.orientation;
+        // One step of Newton's method, since it is nearly unit.
+        self.orientation = turned.times(turned.dot(turned) * -0.5 + 1.5);
+    }
+
+    /// How far a unit impulse along `direction` moves the point that is `arm` from the centre.
+    #[inline(always)]
+    pub fn give(&self, arm: Vector<R>, direction: Vector<R>) -> R {
+        self.inverse_mass + self.inverse_inertia * arm.cross(direction).length_squared()
+    }
+
+    /// The same for every direction at once.
+    #[inline(always)]
+    pub fn point_give(&self, arm: Vector<R>) -> Symmetric<R> {
+        let (lever, linear) = (arm * self.inverse_inertia, self.inverse_mass);
+        let [x, y, z] = [lever.x * arm.x, lever.y * arm.y, lever.z * arm.z];
+        Symmetric {
+            diagonal: Vector::new(linear + y + z, linear + z + x, linear + x + y),
+            rest: -Vector::new(lever.y * arm.z, lever.z * arm.x, lever.x * arm.y),
+        }
+    }
+
+    /// Applies a positional impulse (mass × distance) at `arm` from the centre.
+    #[inline(always)]
+    pub fn push(&mut self, arm: Vector<R>, impulse: Vector<R>) {
+        self.position = self.position + impulse * self.inverse_mass;
+        self.orientation = self.orientation.turned_by(arm.cross(impulse) * self.inverse_inertia);
+    }
+
+    /// The same, in the lanes of `mask`.
+    #[inline(always)]
+    pub fn push_if(&mut self, mask: R::Mask, arm: Vector<R>, impulse: Vector<R>) {
+        self.position = (self.position + impulse * self.inverse_mass).or(mask, self.position);
+        self.twist_if(mask, arm.cross(impulse));
+    }
+
+    /// Applies an angular positional impulse (inertia × angle), in the lanes of `mask`.
+    #[inline(always)]
+    pub fn twist_if(&mut self, mask: R::Mask, impulse: Vector<R>) {
+        // The other lanes turn by nothing, so that they do not send all down the slow way of a large turn.
+        let turn = (impulse * self.inverse_inertia).or(mask, Vector::all(self.reach, DVec3::ZERO));
+        self.orientation = self.orientation.turned_by(turn).or(mask, self.orientation);
+    }
 }

@@ -1,11 +1,18 @@
 //! One step of some groups that may touch each other, and touch no others. Islands share nothing,
 //! so they can be solved on any threads in any order with the same result.
 
+use fearless_simd::{Level, SimdBase, dispatch, f64x8};
 use glam::DVec3;
 
+use super::body::WideBody;
 use super::ground::Contacts;
-use super::pairs::Allowance;
-use super::{Body, Group, H, Joint, Pull, SUBSTEPS, Solid};
+use super::lanes::{Lanes, Real, WIDTH, single};
+use super::pack::Pack;
+use super::pairs::Watch;
+use super::{Body, Group, Joint, Pull, SUBSTEPS, Solid};
+
+/// Lanes are worth their cost when at least this many are in use, on average.
+const LEAST_IN_A_PACK: usize = 3;
 
 /// A member, and a body of it.
 type Seat = (usize, usize);
@@ -20,7 +27,7 @@ pub(super) struct Member<'a> {
 #[derive(Default)]
 pub(super) struct Island<'a> {
     pub members: Vec<Member<'a>>,
-    pub pairs: Vec<([Seat; 2], &'a mut Allowance)>,
+    pub pairs: Vec<([Seat; 2], &'a mut Watch<f64>)>,
     pub pulls: Vec<(Seat, &'a Pull)>,
 }
 
@@ -31,31 +38,34 @@ pub(super) struct Setting<'a> {
     pub solids: &'a [Solid],
     /// How many substeps there have been before this step.
     pub substeps: u64,
+    /// The vector instructions to use, if any.
+    pub level: Option<Level>,
 }
 
 impl Island<'_> {
+    pub fn awake(&self) -> impl Iterator<Item = usize> {
+        (0..self.members.len()).filter(|&member| !self.members[member].group.sleep.is_asleep())
+    }
+
+    /// Takes in another, so that between them they fill more lanes.
+    pub fn absorb(&mut self, other: Self) {
+        let moved = |(member, body): Seat| (member + self.members.len(), body);
+        self.pairs.extend(other.pairs.into_iter().map(|(seats, watch)| (seats.map(moved), watch)));
+        self.pulls.extend(other.pulls.into_iter().map(|(seat, pull)| (moved(seat), pull)));
+        self.members.extend(other.members);
+    }
+
     pub fn step(&mut self, setting: &Setting) {
-        let is_awake = |member: &&mut Member| !member.group.sleep.is_asleep();
-        for substep in 1..=SUBSTEPS {
-            for Member { group, bodies, joints, .. } in self.members.iter_mut().filter(is_awake) {
-                let (keep, grip) = (1.0 - group.sleep.drag() * H, group.sleep.grip());
-                bodies.iter_mut().for_each(|body| body.advance(setting.gravity, keep));
-                joints.iter_mut().for_each(|joint| joint.keep_effort(bodies));
-                super::joint::solve_all(joints, bodies, grip);
-            }
-            for &((member, body), pull) in &self.pulls {
-                if !self.members[member].group.sleep.is_asleep() {
-                    pull.solve(&mut self.members[member].bodies[body], substep as f64 / SUBSTEPS as f64);
-                }
-            }
-            self.solve_pairs(setting.friction);
-            for Member { bodies, joints, contacts, .. } in self.members.iter_mut().filter(is_awake) {
-                let now = setting.substeps + substep as u64;
-                bodies.iter_mut().zip(&mut **contacts).for_each(|(body, contacts)| contacts.solve(body, setting, now));
-                joints.iter_mut().for_each(|joint| joint.adjust_effort(bodies));
-            }
+        let (mut awake, build): (Vec<_>, _) =
+            (self.awake().collect(), |&member: &usize| self.members[member].group.build);
+        awake.sort_by_key(build);
+        let packs: Vec<_> = awake.chunk_by(|a, b| build(a) == build(b)).flat_map(|alike| alike.chunks(WIDTH)).collect();
+        match setting.level.filter(|_| awake.len() >= LEAST_IN_A_PACK * packs.len()) {
+            Some(level) => dispatch!(level, simd => self.run(f64x8::splat(simd, 0.0), &packs, setting)),
+            None => self.run(0.0, &awake.chunks(1).collect::<Vec<_>>(), setting),
         }
-        for Member { group, bodies, joints, .. } in self.members.iter_mut().filter(is_awake) {
+        for member in awake {
+            let Member { group, bodies, joints, .. } = &mut self.members[member];
             let mut shown: Vec<_> = bodies.iter().map(|body| body.orientation).collect();
             for joint in joints.iter_mut() {
                 let [parent, child] = joint.bodies;
@@ -65,17 +75,72 @@ impl Island<'_> {
         }
     }
 
-    fn solve_pairs(&mut self, friction: f64) {
-        for ([(first, a), (second, b)], allowance) in &mut self.pairs {
-            let are_awake = [*first, *second].map(|member| !self.members[member].group.sleep.is_asleep());
-            let is_posed = first == second && self.members[*first].group.is_posed;
-            let both = if first == second {
-                self.members[*first].bodies.get_disjoint_mut([*a, *b]).ok()
-            } else {
-                let members = self.members.get_disjoint_mut([*first, *second]).ok();
-                members.map(|[first, second]| [&mut first.bodies[*a], &mut second.bodies[*b]])
-            };
-            both.into_iter().for_each(|both| allowance.solve(both, are_awake, is_posed, friction));
+    /// All the substeps, with each of `chosen` as a pack.
+    #[inline(always)]
+    fn run<R: Real>(&mut self, zero: R, chosen: &[&[usize]], setting: &Setting) {
+        let mut packed = Packed { packs: Vec::with_capacity(chosen.len()), places: vec![None; self.members.len()] };
+        for (pack, members) in chosen.iter().enumerate() {
+            packed.packs.push(Pack::load(zero, members, &self.members, setting));
+            members
+                .iter()
+                .enumerate()
+                .for_each(|(lane, &member)| packed.places[member] = Some((pack, lane, members.len())));
+        }
+        for substep in 1..=SUBSTEPS {
+            for pack in &mut packed.packs {
+                pack.advance(setting);
+            }
+            self.solve_singly(&mut packed, substep as f64 / SUBSTEPS as f64, setting.friction);
+            for pack in &mut packed.packs {
+                pack.settle(&self.members, setting, (setting.substeps + substep as u64) as f64);
+            }
+        }
+        packed.packs.iter().for_each(|pack| pack.store(&mut self.members, setting.solids.len()));
+    }
+
+    /// What differs from figure to figure: pulls, and contacts between groups. `done` is the share of the step that has passed.
+    fn solve_singly<R: Real>(&mut self, packed: &mut Packed<R>, done: f64, friction: f64) {
+        for &(seat, pull) in &self.pulls {
+            let body = &mut self.members[seat.0].bodies[seat.1];
+            if packed.fetch(seat, body) {
+                let mut pulled: WideBody<f64> = single(&*body);
+                pull.solve(&mut pulled, done);
+                pulled.store(0, body);
+                packed.put_back(seat, body);
+            }
+        }
+        for ([a, b], watch) in &mut self.pairs {
+            if watch.count_down()
+                && let Ok([first, second]) = self.members.get_disjoint_mut([a.0, b.0])
+            {
+                let (first, second) = (&mut first.bodies[a.1], &mut second.bodies[b.1]);
+                let are_awake = [packed.fetch(*a, first), packed.fetch(*b, second)];
+                if watch.solve_between([first, second], are_awake, friction) {
+                    packed.put_back(*a, first);
+                    packed.put_back(*b, second);
+                }
+            }
+        }
+    }
+}
+
+struct Packed<R> {
+    packs: Vec<Pack<R>>,
+    /// For each member that is awake: its pack, its lane, and how many lanes of the pack are in use.
+    places: Vec<Option<(usize, usize, usize)>>,
+}
+
+impl<R: Real> Packed<R> {
+    /// Brings `body` up to date. Returns whether it is awake.
+    fn fetch(&self, seat: Seat, body: &mut Body) -> bool {
+        self.places[seat.0].map(|(pack, lane, _)| self.packs[pack].bodies[seat.1].store(lane, body)).is_some()
+    }
+
+    fn put_back(&mut self, seat: Seat, body: &Body) {
+        if let Some((pack, lane, used)) = self.places[seat.0] {
+            // The spare lanes go on repeating the last.
+            let end = if lane + 1 == used { R::LANES } else { lane + 1 };
+            (lane..end).for_each(|lane| self.packs[pack].bodies[seat.1].load(lane, body));
         }
     }
 }

@@ -10,9 +10,12 @@ mod body;
 mod ground;
 mod island;
 mod joint;
+mod lanes;
+mod pack;
 mod pairs;
 mod pull;
 mod puppet;
+mod shape;
 mod sleep;
 mod solid;
 #[cfg(test)]
@@ -20,10 +23,11 @@ mod tests;
 mod web;
 mod world;
 
-pub(crate) use body::{Body, Probe, Shape};
+pub(crate) use body::{Body, Probe};
 pub(crate) use joint::{Joint, Muscle};
 pub(crate) use pull::{Pull, Spring};
 pub use puppet::{Effort, Limb, Marionette, Puppet};
+pub(crate) use shape::Shape;
 pub use solid::Solid;
 pub use web::{PointId, Stick, StickId, Web};
 use world::Group;

@@ -55,3 +55,42 @@ fn colliding_bodies_keep_their_momentum_and_wake_a_sleeper() {
     let [struck, thrown] = [0, 1].map(|body| world.bodies[body].velocity().x);
     assert!((struck + thrown - 2.0).abs() < 1e-6 && struck >= thrown, "{struck} and {thrown}");
 }
+
+/// Chains of three cubes that tumble onto a box and each other, some with muscles and one on a string.
+fn tumbling_chains(level: Option<fearless_simd::Level>) -> World {
+    let (mut world, mut random) = (World::new(1.8, GRAVITY), fastrand::Rng::with_seed(3));
+    let mut any = || DVec3::from([0; 3].map(|_| random.f64() - 0.5));
+    (world.level, world.friction) = (level, 0.6);
+    world.set_solids(vec![Solid::floor(0.0), Solid::block(glam::Vec3::ZERO, glam::Vec3::splat(0.8))]);
+    for number in 0..11 {
+        let place = any() * 2.0 + DVec3::Y * 1.6;
+        let mut bodies: Vec<_> = (0..3).map(|at| cube(place + DVec3::Z * 0.25 * f64::from(at))).collect();
+        bodies.iter_mut().for_each(|body| body.add_velocity(any() * 3.0, any() * 60.0));
+        let joint = |at: usize| {
+            let mut joint =
+                Joint::new([at, at + 1], [DVec3::Z / 8.0, DVec3::Z / -8.0], [DQuat::IDENTITY; 2], [[-0.4, 1.5]; 3]);
+            (joint.damping, joint.friction) = (0.1, 0.2);
+            if number % 4 == 0 {
+                joint.muscle =
+                    Muscle { target: DQuat::IDENTITY, target_spin: DVec3::ZERO, spring: Spring::critical(0.05, 20.0) };
+            }
+            joint
+        };
+        world.add_group(bodies, (0..2).map(joint).collect(), &[]);
+    }
+    world.pulls.insert(0, Pull::new(32, DVec3::X * 0.1, DVec3::Y, Spring::critical(24.0, 10.0)));
+    run(&mut world, 3.0);
+    world
+}
+
+#[test]
+fn figures_move_the_same_to_the_bit_in_lanes_as_one_by_one() {
+    use fearless_simd::Level;
+    let places = |world: &World| format!("{:?}", (&world.bodies, &world.joints));
+    let plain = tumbling_chains(None);
+    assert!(plain.bodies.iter().any(|body| body.blow != DVec3::ZERO), "some must have met");
+    assert!(plain.bodies.iter().all(|body| (0.0..1.5).contains(&body.position.y)));
+    for level in [Level::new(), Level::baseline()] {
+        assert!(places(&tumbling_chains(Some(level))) == places(&plain), "{level:?}");
+    }
+}

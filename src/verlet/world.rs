@@ -1,18 +1,17 @@
 //! Bodies, their joints and their contacts, stepped together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
+use fearless_simd::Level;
 use glam::{DQuat, DVec3};
 use rayon::prelude::*;
 
 use super::island::{Island, Member, Setting};
+use super::lanes::WIDTH;
 use super::{Body, H, Joint, Pull, SUBSTEPS, Solid, ground, pairs, sleep};
 
 use crate::mesh::Pieces;
-
-/// Fewer islands than this are not worth waking threads for.
-const PARALLEL_ISLANDS: usize = 4;
 
 /// Bodies that are jointed together, and sleep together.
 #[derive(Debug, Clone)]
@@ -22,6 +21,9 @@ pub(super) struct Group {
     pub sleep: sleep::Sleep,
     /// Whether its own bodies pass through each other, because strings keep them in a pose.
     pub is_posed: bool,
+    pub pairs: pairs::Own,
+    /// The first group that has the same joints between as many bodies and probes. Such groups can share lanes.
+    pub build: usize,
 }
 
 /// Everything that is simulated.
@@ -38,7 +40,8 @@ pub(crate) struct World {
     size: f64,
     groups: Vec<Group>,
     ground: ground::Ground,
-    pairs: pairs::Pairs,
+    pairs: pairs::Between,
+    pub(super) level: Option<Level>,
 }
 
 impl World {
@@ -53,7 +56,8 @@ impl World {
             size,
             groups: Vec::new(),
             ground: ground::Ground::default(),
-            pairs: pairs::Pairs::default(),
+            pairs: pairs::Between::default(),
+            level: Some(Level::new()),
         }
     }
 
@@ -77,35 +81,43 @@ impl World {
         }
         for mut joint in joints {
             joint.admit(&self.bodies[first..]);
-            self.pairs.allow(joint.bodies.map(|body| body + first), f64::INFINITY);
             self.joints.push(joint);
         }
-        overlaps.iter().for_each(|&(pair, depth)| self.pairs.allow(pair.map(|body| body + first), depth));
         self.pairs.admit(&self.bodies, first);
         self.ground.admit(&self.bodies);
-        let (bodies, joints) = (first..self.bodies.len(), first_joint..self.joints.len());
-        self.groups.push(Group {
-            sleep: sleep::Sleep::new(&self.bodies[bodies.clone()]),
-            bodies,
-            joints,
+        let jointed = self.joints[first_joint..].iter().map(|joint| (joint.bodies, f64::INFINITY));
+        let mut new = Group {
+            bodies: first..self.bodies.len(),
+            joints: first_joint..self.joints.len(),
+            sleep: sleep::Sleep::new(&self.bodies[first..]),
             is_posed: false,
-        });
+            pairs: pairs::Own::new(&self.bodies[first..], jointed.chain(overlaps.iter().copied())),
+            build: group,
+        };
+        new.build = self.groups.iter().position(|other| self.are_alike(other, &new)).unwrap_or(group);
+        self.groups.push(new);
         group
+    }
+
+    fn are_alike(&self, a: &Group, b: &Group) -> bool {
+        let joints = |group: &Group| self.joints[group.joints.clone()].iter().map(|joint| joint.bodies);
+        let probes = |group: &Group| {
+            self.bodies[group.bodies.clone()]
+                .iter()
+                .map(|body| body.probes.iter().map(|probe| probe.meets_floor).collect::<Vec<_>>())
+        };
+        joints(a).eq(joints(b)) && probes(a).eq(probes(b)) && a.pairs.is_like(&b.pairs)
     }
 
     /// Adds a copy of a group, turned about the origin and then shifted.
     pub fn copy_group(&mut self, group: usize, turn: DQuat, shift: DVec3) -> usize {
-        let (mut bodies, first) = (self.bodies[self.bodies_of(group)].to_vec(), self.bodies_of(group).start);
+        let mut bodies = self.bodies[self.bodies_of(group)].to_vec();
         for body in &mut bodies {
             let was = body.previous_position - 0.5 * H * H * self.gravity;
             (body.position, body.previous_position) = (turn * body.position + shift, turn * was + shift);
             (body.orientation, body.previous_orientation) = (turn * body.orientation, turn * body.previous_orientation);
         }
-        let overlaps: Vec<_> = self
-            .pairs
-            .allowed(self.bodies_of(group))
-            .map(|(pair, depth)| (pair.map(|body| body - first), depth))
-            .collect();
+        let overlaps = self.groups[group].pairs.allowed(bodies.len());
         self.add_group(bodies, self.joints[self.joints_of(group)].to_vec(), &overlaps)
     }
 
@@ -142,13 +154,12 @@ impl World {
 
     /// Advances by [`STEP`](super::STEP).
     pub fn step(&mut self) {
-        for group in self.pairs.gather(&self.bodies, &self.groups, self.size) {
-            self.wake(group);
-        }
+        let (mut near, disturbed) = self.pairs.gather(&self.bodies, &self.groups, self.size);
+        disturbed.into_iter().for_each(|group| self.wake(group));
         // Groups that may touch in this step are solved together, and apart from all others.
         let mut pieces = Pieces::new(self.groups.len());
         let groups_of = |pair: [usize; 2]| pair.map(|body| self.bodies[body].group as u32);
-        self.pairs.near.iter().map(|near| groups_of(near.0)).for_each(|[a, b]| pieces.join(a, b));
+        near.iter().map(|near| groups_of(near.0)).for_each(|[a, b]| pieces.join(a, b));
         let (numbers, count) = pieces.into_numbers();
         let (mut islands, mut seats): (Vec<_>, _) = ((0..count).map(|_| Island::default()).collect(), Vec::new());
         let owners: Vec<_> =
@@ -167,21 +178,21 @@ impl World {
         }
         let island_of = |body: usize| numbers[owners[body].0] as usize;
         let seat = |body: usize| (seats[owners[body].0], body - owners[body].1);
-        for (pair, allowance) in &mut self.pairs.near {
-            islands[island_of(pair[0])].pairs.push((pair.map(seat), allowance));
+        for (pair, watch) in &mut near {
+            islands[island_of(pair[0])].pairs.push((pair.map(seat), watch));
         }
         self.pulls.values().for_each(|pull| islands[island_of(pull.body)].pulls.push((seat(pull.body), pull)));
-        islands.retain(|island| island.members.iter().any(|member| !member.group.sleep.is_asleep()));
 
-        let (gravity, friction, size) = (self.gravity, self.friction, self.size);
-        let setting = Setting { gravity, friction, size, solids: &self.ground.solids, substeps: self.ground.substeps };
-        match islands.len() {
-            0..PARALLEL_ISLANDS => islands.iter_mut().for_each(|island| island.step(&setting)),
-            _ => islands.par_iter_mut().for_each(|island| island.step(&setting)),
+        let (gravity, friction, size, level) = (self.gravity, self.friction, self.size, self.level);
+        let setting =
+            Setting { gravity, friction, size, solids: &self.ground.solids, substeps: self.ground.substeps, level };
+        match &mut merged(islands)[..] {
+            [only] => only.step(&setting),
+            all => all.par_iter_mut().for_each(|island| island.step(&setting)),
         }
         self.ground.substeps += SUBSTEPS as u64;
         self.pulls.values_mut().for_each(Pull::arrive);
-        self.pairs.finish_step();
+        self.pairs.finish_step(&near);
     }
 
     /// Where each body of `group` is to be shown: with no gap at any joint, and none far past its limits.
@@ -216,4 +227,21 @@ impl World {
     pub fn energy(&self) -> f64 {
         self.bodies.iter().map(|body| body.energy(self.gravity)).sum()
     }
+}
+
+/// The islands with anything awake, put together so that each has enough to fill the lanes.
+fn merged(islands: Vec<Island>) -> Vec<Island> {
+    let mut islands: Vec<_> =
+        islands.into_iter().map(|island| (island.awake().count(), island)).filter(|pair| pair.0 > 0).collect();
+    // The largest first, each topped up with the smallest.
+    islands.sort_by_key(|pair| pair.0);
+    let (mut left, mut full) = (VecDeque::from(islands), Vec::new());
+    while let Some((mut count, mut island)) = left.pop_back() {
+        while let Some((more, other)) = left.pop_front_if(|other| count + other.0 <= count.next_multiple_of(WIDTH)) {
+            count += more;
+            island.absorb(other);
+        }
+        full.push(island);
+    }
+    full
 }

@@ -1,0 +1,132 @@
+//! Numbers with a lane for each of several figures, so that one instruction works on them all.
+//!
+//! The solver is written once, for any [`Real`]. Every operation rounds in a lane exactly as it does
+//! on a plain `f64`, and nothing crosses between lanes, so a figure moves the same alone or in a pack,
+//! on any processor. All that works on lanes is `#[inline(always)]` and uses no closure: only code
+//! that is inlined into the dispatch is compiled for the processor's vector instructions.
+
+mod real;
+mod space;
+
+pub(super) use real::{Mask, Real, WIDTH};
+pub(super) use space::{Symmetric, Turn, Vector};
+
+/// Is made of nothing but lanes.
+pub(super) trait Filled<R>: Copy {
+    fn filled(number: R) -> Self;
+}
+
+/// Holds a `Plain` value in each lane.
+pub(super) trait Lanes<R: Real, Plain>: Filled<R> {
+    fn load(&mut self, lane: usize, plain: &Plain);
+    fn store(&self, lane: usize, plain: &mut Plain);
+
+    /// Takes a value for each lane. Spare lanes repeat the last, so that they ask for no work of their own.
+    #[inline(always)]
+    fn of<'a>(zero: R, count: usize, plain: impl Fn(usize) -> &'a Plain) -> Self
+    where
+        Plain: 'a,
+    {
+        let mut all = Self::filled(zero);
+        (0..R::LANES).for_each(|lane| all.load(lane, plain(lane.min(count - 1))));
+        all
+    }
+}
+
+/// One value, in one lane.
+#[inline(always)]
+pub(super) fn single<Plain, Wide: Lanes<f64, Plain>>(plain: &Plain) -> Wide {
+    Wide::of(0.0, 1, |_| plain)
+}
+
+impl<R: Real> Filled<R> for R {
+    #[inline(always)]
+    fn filled(number: R) -> Self {
+        number
+    }
+}
+
+impl<R: Real, Wide: Filled<R>, const N: usize> Filled<R> for [Wide; N] {
+    #[inline(always)]
+    fn filled(number: R) -> Self {
+        [Wide::filled(number); N]
+    }
+}
+
+impl<R: Real> Lanes<R, f64> for R {
+    #[inline(always)]
+    fn load(&mut self, lane: usize, plain: &f64) {
+        self.lanes_mut()[lane] = *plain;
+    }
+
+    #[inline(always)]
+    fn store(&self, lane: usize, plain: &mut f64) {
+        *plain = self.lanes()[lane];
+    }
+}
+
+/// As 0 or 1.
+impl<R: Real> Lanes<R, bool> for R {
+    #[inline(always)]
+    fn load(&mut self, lane: usize, plain: &bool) {
+        self.lanes_mut()[lane] = f64::from(*plain);
+    }
+
+    #[inline(always)]
+    fn store(&self, lane: usize, plain: &mut bool) {
+        *plain = self.lanes()[lane] != 0.0;
+    }
+}
+
+impl<R: Real, Plain, Wide: Lanes<R, Plain>, const N: usize> Lanes<R, [Plain; N]> for [Wide; N] {
+    #[inline(always)]
+    fn load(&mut self, lane: usize, plain: &[Plain; N]) {
+        (0..N).for_each(|at| self[at].load(lane, &plain[at]));
+    }
+
+    #[inline(always)]
+    fn store(&self, lane: usize, plain: &mut [Plain; N]) {
+        (0..N).for_each(|at| self[at].store(lane, &mut plain[at]));
+    }
+}
+
+/// Declares a struct that has, in lanes, some fields of a plain one. Those after `reads` are never stored back.
+macro_rules! wide {
+    (
+        $(#[$about:meta])*
+        $seen:vis struct $wide:ident for $plain:ty {
+            $($own_seen:vis $own:ident: $own_type:ty),* $(,)?
+        } $(reads { $($read_seen:vis $read:ident: $read_type:ty),* $(,)? })?
+    ) => {
+        $(#[$about])*
+        #[derive(Clone, Copy)]
+        $seen struct $wide<R> {
+            $($own_seen $own: $own_type,)*
+            $($($read_seen $read: $read_type,)*)?
+        }
+
+        impl<R: $crate::verlet::lanes::Real> $crate::verlet::lanes::Filled<R> for $wide<R> {
+            #[inline(always)]
+            fn filled(number: R) -> Self {
+                use $crate::verlet::lanes::Filled;
+                Self { $($own: Filled::filled(number),)* $($($read: Filled::filled(number),)*)? }
+            }
+        }
+
+        impl<R: $crate::verlet::lanes::Real> $crate::verlet::lanes::Lanes<R, $plain> for $wide<R> {
+            #[inline(always)]
+            fn load(&mut self, lane: usize, plain: &$plain) {
+                use $crate::verlet::lanes::Lanes;
+                $(Lanes::<R, _>::load(&mut self.$own, lane, &plain.$own);)*
+                $($(Lanes::<R, _>::load(&mut self.$read, lane, &plain.$read);)*)?
+            }
+
+            #[inline(always)]
+            #[allow(unused_variables)]
+            fn store(&self, lane: usize, plain: &mut $plain) {
+                $($crate::verlet::lanes::Lanes::<R, _>::store(&self.$own, lane, &mut plain.$own);)*
+            }
+        }
+    };
+}
+pub(super) use wide;
