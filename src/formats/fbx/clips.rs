@@ -99,7 +99,7 @@ pub(super) fn read(scene: &ufbx::Scene, skeleton: &Skeleton, morphs: &Morphs, by
             ensure!(keys <= MOST_KEYS, "it passes the limit of {MOST_KEYS} keys");
             Ok(clip)
         };
-        clips.push(read().map_err(|error: crate::Error| error.at(format!("take \"{}\"", take.element.name)))?);
+        clips.push(read().map_err(|error: crate::error::Error| error.at(format!("take \"{}\"", take.element.name)))?);
     }
     clips.retain(|clip| !clip.tracks.is_empty());
     Ok(clips)
