@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::flesh::{self, Flesh, Sample};
+use super::strands::Strands;
 use super::{Capsule, Physics, links, selection};
 use crate::error::{Result, ensure};
 use crate::math::Bounds;
@@ -58,12 +59,13 @@ pub(crate) struct Anatomy {
     pub metre: f32,
     /// Whether there is no mesh, so that capsules meet the floor.
     pub is_bare: bool,
+    pub(super) strands: Strands,
 }
 
 impl Anatomy {
     pub fn new(skeleton: &Skeleton, parts: &[Part], physics: &Physics) -> Result<Self> {
         ensure!(skeleton.base().is_some(), "the model has no skeleton to fall with; `sinew rig` makes one");
-        let flesh = Flesh::new(skeleton, parts);
+        let mut flesh = Flesh::new(skeleton, parts);
         ensure!(flesh.bounds.extent().length_squared().is_finite(), "the model is too large for its size to be finite");
         let is_body = selection::choose(skeleton, &flesh, physics);
         let joints: Vec<_> = skeleton.joints().filter(|joint| is_body[joint.index()]).collect();
@@ -85,8 +87,8 @@ impl Anatomy {
             BodyPlan { parent, ..BodyPlan::around(joint, skeleton.rest_model().position(joint), samples, size, metre) }
         };
         let bodies = joints.iter().zip(&samples).map(plan).collect();
-        let mut anatomy =
-            Self { bodies, order: Vec::new(), body_of, bounds: flesh.bounds, size, metre, is_bare: flesh.is_bare };
+        let (bounds, is_bare, strands) = (flesh.bounds, flesh.is_bare, std::mem::take(&mut flesh.strands));
+        let mut anatomy = Self { bodies, order: Vec::new(), body_of, bounds, size, metre, is_bare, strands };
         links::connect(&mut anatomy, skeleton, &flesh);
         anatomy.even_out_masses();
         for body in &mut anatomy.bodies {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
+use super::strands::Strands;
 use crate::math::Bounds;
 use crate::math::geometry::sphere_directions;
 use crate::skeleton::{JointId, Skeleton};
@@ -35,6 +36,7 @@ pub(super) struct Flesh {
     pub moves_something: Vec<bool>,
     /// By the two joints, the lower first.
     pub seams: BTreeMap<[JointId; 2], Seam>,
+    pub strands: Strands,
     /// Around the whole model, props too.
     pub bounds: Bounds,
     /// Whether no joint moves a mesh, so that the samples are of made-up bones.
@@ -45,8 +47,14 @@ impl Flesh {
     pub fn new(skeleton: &Skeleton, parts: &[Part]) -> Self {
         let surface = Surface::new(skeleton, parts);
         let (samples, moves_something) = (vec![Vec::new(); skeleton.len()], vec![false; skeleton.len()]);
-        let mut flesh =
-            Self { samples, moves_something, seams: BTreeMap::new(), bounds: surface.bounds(), is_bare: false };
+        let mut flesh = Self {
+            samples,
+            moves_something,
+            seams: BTreeMap::new(),
+            strands: Strands::default(),
+            bounds: surface.bounds(),
+            is_bare: false,
+        };
         for part in parts.iter().filter(|part| part.binding.is_some()) {
             let influences = (0..part.mesh.positions.len()).flat_map(|vertex| part.influences(skeleton, vertex));
             influences.for_each(|(joint, _)| flesh.moves_something[joint.index()] = true);
@@ -79,10 +87,14 @@ impl Flesh {
                 // These three points integrate a triangle's second moments exactly.
                 self.samples[owner.index()].push(Sample { place: corners[at] / 2.0 + sum / 6.0, area });
                 if let Some(other) = owners[next].filter(|&other| other != owner) {
-                    let (seam, length) = (
-                        self.seams.entry([owner.min(other), owner.max(other)]).or_default(),
-                        corners[at].distance(corners[next]),
+                    let pair = [owner.min(other), owner.max(other)];
+                    self.strands.offer(
+                        skeleton,
+                        part,
+                        pair,
+                        [at, next].map(|end| (triangle[end] as usize, corners[end])),
                     );
+                    let (seam, length) = (self.seams.entry(pair).or_default(), corners[at].distance(corners[next]));
                     seam.length += length;
                     seam.moment += corners[at].midpoint(corners[next]) * length;
                 }

@@ -8,6 +8,8 @@ use super::Anatomy;
 const OFF_CENTRE: f32 = 0.02;
 /// A limb is a leg if it comes within this share of the figure's height of the lowest point.
 const ON_THE_GROUND: f32 = 0.1;
+/// As a share of the figure's size.
+const SHORTEST_WING: f32 = 0.25;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -24,7 +26,7 @@ pub(super) enum Role {
     Elbow,
     /// A wrist, an ankle, or anything further out.
     Extremity,
-    /// Off the side of a limb.
+    /// Off the side of a limb, or an ear or a horn.
     Feather,
 }
 
@@ -78,13 +80,14 @@ impl Limbs {
 
         let mut roles = vec![if roots.is_empty() { Role::Coil } else { Role::End }; bodies.len()];
         let (floor, height) = (anatomy.bounds.min.y, anatomy.bounds.extent().y);
-        let (mut legs, mut toes) = (0, Vec3::ZERO);
+        let chain_from = |root: usize| std::iter::successors(Some(root), |&body| next[body]);
+        let is_leg =
+            |root: usize| chain_from(root).any(|body| bodies[body].bounds.min.y < floor + ON_THE_GROUND * height);
+        let (legs, mut toes) = (roots.iter().filter(|&&root| is_leg(root)).count(), Vec3::ZERO);
         for &root in &roots {
-            let chain: Vec<_> = std::iter::successors(Some(root), |&body| next[body]).collect();
+            let (chain, is_leg): (Vec<_>, _) = (chain_from(root).collect(), is_leg(root));
             let tip = &bodies[chain[chain.len() - 1]];
-            let is_leg = chain.iter().any(|&body| bodies[body].bounds.min.y < floor + ON_THE_GROUND * height);
             if is_leg {
-                legs += 1;
                 let sole = chain
                     .iter()
                     .map(|&body| &bodies[body])
@@ -92,13 +95,17 @@ impl Limbs {
                     .unwrap_or(tip);
                 toes += sole.bounds.centre().midpoint(tip.bounds.centre()) - sole.pivot;
             }
+            (0..bodies.len())
+                .filter(|&body| anatomy.ancestry(body).any(|above| above == root))
+                .for_each(|body| roles[body] = Role::Feather);
+            // What an animal on all fours has besides legs and wings is ears and horns.
+            if !is_leg && legs >= 4 && reach[root] < SHORTEST_WING * anatomy.size {
+                continue;
+            }
             // A head with ears is no part of the spine.
             if is_leg || reach[root] > 0.15 * anatomy.size {
                 anatomy.ancestry(root).skip(1).for_each(|above| roles[above] = Role::Spine);
             }
-            (0..bodies.len())
-                .filter(|&body| anatomy.ancestry(body).any(|above| above == root))
-                .for_each(|body| roles[body] = Role::Feather);
             chain.iter().for_each(|&body| roles[body] = Role::Extremity);
             // A collarbone starts near the middle, and is shorter than the limb's own first bone.
             let offset = |at: usize| (bodies[chain[at]].pivot.dot(across) - middle).abs();

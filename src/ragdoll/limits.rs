@@ -19,6 +19,8 @@ const OUTLIERS: f32 = 0.02;
 const TELLING_BEND: f32 = 15.0;
 /// A knee or elbow folds until its bones are this many degrees from straight.
 const FOLD: f32 = 140.0;
+/// One joint at a limit stretches no edge of the skin by more than this share of the figure's size.
+const MOST_STRETCH: f32 = 0.05;
 /// Fingers, ears and the like, which physics leaves alone.
 const RIDER: Limits = even(100.0, 60.0);
 
@@ -42,7 +44,11 @@ pub(crate) fn infer_limits(skeleton: &mut Skeleton, anatomy: &Anatomy, clips: &[
             (true, None) => continue,
             (false, _) => (widen(RIDER, skeleton.frame(joint), turns, [80.0; 3]), skeleton[joint].frame),
             // The keys of a detached joint are counted from something else, and tell nothing.
-            (true, Some(_)) => of_body(skeleton, anatomy, &limbs, body, if plan.is_detached { &[] } else { turns }),
+            (true, Some(_)) => {
+                let turns = if plan.is_detached { &[] } else { turns };
+                let (limits, frame) = of_body(skeleton, anatomy, &limbs, body, turns);
+                (spare_skin(limits, frame.unwrap_or(skeleton.frame(joint)), turns, anatomy, body), frame)
+            }
         };
         let whole = |[low, high]: [f32; 2]| [low.round().max(-180.0), high.round().min(180.0)];
         skeleton.set_inferred(
@@ -89,6 +95,24 @@ fn widen(mut limits: Limits, frame: Quat, turns: &[Quat], most: [f32; 3]) -> Lim
     limits
 }
 
+/// Narrows limits at which the skin would be pulled out of shape: by at most half, and never below what the clips do.
+fn spare_skin(mut limits: Limits, frame: Quat, turns: &[Quat], anatomy: &Anatomy, body: usize) -> Limits {
+    let growth = anatomy.strands.growth(anatomy, body);
+    for axis in Axis::ALL {
+        for (limit, used) in limits[axis].iter_mut().zip(range(frame, turns, axis)) {
+            let is_spared = |&degrees: &f32| {
+                let mut angles = Angles::default();
+                angles[axis] = degrees;
+                growth(frame * angles.to_rotation() * frame.inverse()) <= MOST_STRETCH * anatomy.size
+            };
+            let spared =
+                (11..=20).rev().map(|step| *limit * step as f32 / 20.0).find(is_spared).unwrap_or(*limit / 2.0);
+            *limit = used.clamp(spared.min(*limit), spared.max(*limit));
+        }
+    }
+    limits
+}
+
 fn of_body(
     skeleton: &Skeleton,
     anatomy: &Anatomy,
@@ -120,7 +144,11 @@ fn of_body(
             (Limits::new(toward(frame, outward, 45.0, 15.0), [-25.0, 95.0], [-30.0, 30.0]), Some(frame))
         }
         (Role::Hip, Some(frame)) => {
-            (Limits::new(toward(frame, outward, 35.0, 15.0), [-45.0, 45.0], [-20.0, 20.0]), Some(frame))
+            // A stumpy leg must swing far to let the belly down. A long one would drag the flank out of shape.
+            let stumpiness =
+                ((0.4 - (plan.pivot.y - anatomy.bounds.min.y) / anatomy.bounds.extent().y) / 0.15).clamp(0.0, 1.0);
+            let (splay, stride) = (35.0 + 30.0 * stumpiness, 45.0 + 30.0 * stumpiness);
+            (Limits::new(toward(frame, outward, splay, 15.0), [-stride, stride], [-20.0, 20.0]), Some(frame))
         }
         (Role::Shoulder, Some(frame)) => {
             let raised = bone.angle_between(Vec3::NEG_Y).to_degrees();

@@ -13,6 +13,7 @@ mod selection;
 mod settings;
 mod simulation;
 mod springs;
+mod strands;
 mod strings;
 
 pub(crate) use anatomy::Anatomy;

@@ -1,7 +1,7 @@
 //! One step of some groups that may touch each other, and touch no others. Islands share nothing,
 //! so they can be solved on any threads in any order with the same result.
 
-use fearless_simd::{Level, SimdBase, dispatch, f64x8};
+use fearless_simd::Level;
 use glam::DVec3;
 
 use super::body::WideBody;
@@ -38,8 +38,9 @@ pub(super) struct Setting<'a> {
     pub solids: &'a [Solid],
     /// How many substeps there have been before this step.
     pub substeps: u64,
-    /// The vector instructions to use, if any.
-    pub level: Option<Level>,
+    /// The vector instructions to use.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    pub level: Level,
 }
 
 impl Island<'_> {
@@ -60,9 +61,8 @@ impl Island<'_> {
             (self.awake().collect(), |&member: &usize| self.members[member].group.build);
         awake.sort_by_key(build);
         let packs: Vec<_> = awake.chunk_by(|a, b| build(a) == build(b)).flat_map(|alike| alike.chunks(WIDTH)).collect();
-        match setting.level.filter(|_| awake.len() >= LEAST_IN_A_PACK * packs.len()) {
-            Some(level) => dispatch!(level, simd => self.run(f64x8::splat(simd, 0.0), &packs, setting)),
-            None => self.run(0.0, &awake.chunks(1).collect::<Vec<_>>(), setting),
+        if awake.len() < LEAST_IN_A_PACK * packs.len() || !self.run_wide(&packs, setting) {
+            self.run(0.0, &awake.chunks(1).collect::<Vec<_>>(), setting);
         }
         for member in awake {
             let Member { group, bodies, joints, .. } = &mut self.members[member];
@@ -73,6 +73,29 @@ impl Island<'_> {
             }
             group.sleep.update(bodies, setting.size, setting.gravity.length());
         }
+    }
+
+    /// Returns false if the processor has neither AVX-512 nor AVX2. Narrower vectors would gain little, and take long to compile.
+    #[cfg(target_arch = "x86_64")]
+    fn run_wide(&mut self, packs: &[&[usize]], setting: &Setting) -> bool {
+        use fearless_simd::{Simd, SimdBase, f64x8};
+        if let Some(simd) = setting.level.as_avx512() {
+            simd.vectorize(
+                #[inline(always)]
+                || self.run(f64x8::splat(simd, 0.0), packs, setting),
+            );
+        } else if let Some(simd) = setting.level.as_avx2() {
+            simd.vectorize(
+                #[inline(always)]
+                || self.run(f64x8::splat(simd, 0.0), packs, setting),
+            );
+        }
+        setting.level.as_avx2().is_some()
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn run_wide(&mut self, _: &[&[usize]], _: &Setting) -> bool {
+        false
     }
 
     /// All the substeps, with each of `chosen` as a pack.

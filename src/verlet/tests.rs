@@ -1,3 +1,4 @@
+use fearless_simd::Level;
 use glam::{DQuat, DVec3};
 
 use super::*;
@@ -57,7 +58,7 @@ fn colliding_bodies_keep_their_momentum_and_wake_a_sleeper() {
 }
 
 /// Chains of three cubes that tumble onto a box and each other, some with muscles and one on a string.
-fn tumbling_chains(level: Option<fearless_simd::Level>) -> World {
+fn tumbling_chains(level: Level) -> World {
     let (mut world, mut random) = (World::new(1.8, GRAVITY), fastrand::Rng::with_seed(3));
     let mut any = || DVec3::from([0; 3].map(|_| random.f64() - 0.5));
     (world.level, world.friction) = (level, 0.6);
@@ -85,12 +86,14 @@ fn tumbling_chains(level: Option<fearless_simd::Level>) -> World {
 
 #[test]
 fn figures_move_the_same_to_the_bit_in_lanes_as_one_by_one() {
-    use fearless_simd::Level;
     let places = |world: &World| format!("{:?}", (&world.bodies, &world.joints));
-    let plain = tumbling_chains(None);
+    let plain = tumbling_chains(Level::baseline());
     assert!(plain.bodies.iter().any(|body| body.blow != DVec3::ZERO), "some must have met");
     assert!(plain.bodies.iter().all(|body| (0.0..1.5).contains(&body.position.y)));
-    for level in [Level::new(), Level::baseline()] {
-        assert!(places(&tumbling_chains(Some(level))) == places(&plain), "{level:?}");
+    let levels = std::iter::once(Level::new());
+    #[cfg(target_arch = "x86_64")]
+    let levels = levels.chain(Level::new().as_avx2().map(Level::Avx2));
+    for level in levels {
+        assert!(places(&tumbling_chains(level)) == places(&plain), "{level:?}");
     }
 }

@@ -41,7 +41,7 @@ pub(crate) struct World {
     groups: Vec<Group>,
     ground: ground::Ground,
     pairs: pairs::Between,
-    pub(super) level: Option<Level>,
+    pub(super) level: Level,
 }
 
 impl World {
@@ -57,7 +57,7 @@ impl World {
             groups: Vec::new(),
             ground: ground::Ground::default(),
             pairs: pairs::Between::default(),
-            level: Some(Level::new()),
+            level: Level::new(),
         }
     }
 

@@ -210,3 +210,23 @@ fn inferred_knees_and_elbows_bend_only_their_own_way() {
         assert!(swing(90.0) > 0.15 && swing(-90.0) > -0.08, "{} and {}", swing(90.0), swing(-90.0));
     }
 }
+
+#[test]
+fn inferred_limits_spare_a_web_of_skin() {
+    let sweep = |is_webbed: bool| {
+        let (mut model, points) = (mannequin(), vertices(&mannequin(), mannequin().skeleton.rest()));
+        let [arm, hand, hips] = ["leftUpperArm", "leftHand", "hips"].map(|name| model.skeleton.find(name).unwrap());
+        let owned = |joint| {
+            (0..points.len()).find(|&v| model.parts[0].owner(&model.skeleton, v) == Some(joint)).unwrap() as u32
+        };
+        let web = is_webbed.then(|| [arm, hand, hips].map(owned));
+        Arc::make_mut(&mut model.parts[0].mesh).triangles.extend(web);
+        let mut joints = model.skeleton.to_joints();
+        joints.iter_mut().for_each(|joint| (joint.limits, joint.frame) = (None, None));
+        (model.skeleton, model.clips) = (Arc::new(Skeleton::new(joints).unwrap()), Vec::new());
+        model.infer_limits();
+        let [low, high] = model.skeleton.limits(arm).horizontal;
+        high - low
+    };
+    assert!(sweep(true) < 0.8 * sweep(false), "{} and {}", sweep(true), sweep(false));
+}
