@@ -73,17 +73,23 @@ fn numbered(path: &Path, number: usize) -> PathBuf {
     path.with_file_name(format!("{stem}{number:0digits$}{after}"))
 }
 
-/// One palette and a fixed dither for all frames, so that what stands still does not flicker.
+/// One palette and a fixed dither for all frames, so that what stands still does not flicker, and is
+/// stored only once.
 fn gif(frames: impl Iterator<Item = Result<RgbaImage>>, fps: f32) -> Result<Vec<u8>> {
     const DITHER: [[i16; 2]; 2] = [[-3, 1], [3, -1]];
+    /// The index of a pixel that is as it was.
+    const SAME: u8 = 255;
     let mut frames = frames.peekable();
     let first = frames.peek().cloned().unwrap_or_else(|| Err(Error::new("there are no frames")))?;
-    let (palette, [width, height]) =
-        (color_quant::NeuQuant::new(4, 256, first.as_raw()), [first.width(), first.height()].map(|side| side as u16));
+    let (palette, [width, height]) = (
+        color_quant::NeuQuant::new(4, usize::from(SAME), first.as_raw()),
+        [first.width(), first.height()].map(|side| side as u16),
+    );
     let mut encoder = gif::Encoder::new(Vec::new(), width, height, &palette.color_map_rgb()).map_err(Error::new)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(Error::new)?;
     // Delays are whole hundredths of a second, so each makes up for the rounding of the last.
     let (mut known, due) = (vec![None; 1 << 21], |frame: usize| (frame as f32 * 100.0 / fps).round() as u32);
+    let mut shown = vec![SAME; usize::from(width) * usize::from(height)];
     for (at, frame) in frames.enumerate() {
         let mut index = |(x, y, pixel): (u32, u32, &image::Rgba<u8>)| {
             let [r, g, b, _] =
@@ -91,9 +97,35 @@ fn gif(frames: impl Iterator<Item = Result<RgbaImage>>, fps: f32) -> Result<Vec<
             let slot = &mut known[usize::from(r) << 13 | usize::from(g) << 6 | usize::from(b) >> 1];
             *slot.get_or_insert_with(|| palette.index_of(&[r, g, b, 255]) as u8)
         };
-        let buffer = frame?.enumerate_pixels().map(&mut index).collect();
-        let delay = (due(at + 1) - due(at)) as u16;
-        encoder.write_frame(&gif::Frame { width, height, delay, buffer, ..Default::default() }).map_err(Error::new)?;
+        let changed = |(now, shown): (u8, &mut u8)| if std::mem::replace(shown, now) == now { SAME } else { now };
+        let buffer = frame?.enumerate_pixels().map(&mut index).zip(&mut shown).map(changed).collect();
+        let (delay, transparent, dispose) = ((due(at + 1) - due(at)) as u16, Some(SAME), gif::DisposalMethod::Keep);
+        let frame = gif::Frame { width, height, delay, buffer, transparent, dispose, ..Default::default() };
+        encoder.write_frame(&frame).map_err(Error::new)?;
     }
     encoder.into_inner().map_err(Error::new)
+}
+
+#[cfg(test)]
+mod tests {
+    use image::{AnimationDecoder, Rgba};
+
+    use super::*;
+
+    #[test]
+    fn a_gif_shows_each_frame_whole_though_it_stores_only_changes() {
+        let bar =
+            |at: u32| {
+                RgbaImage::from_fn(96, 96, |x, _| {
+                    if x / 32 == at { Rgba([220, 40, 40, 255]) } else { Rgba([30, 30, 90, 255]) }
+                })
+            };
+        let bytes = gif((0..3).map(|at| Ok(bar(at))), 10.0).unwrap();
+        let frames = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(bytes)).unwrap().into_frames();
+        let frames = frames.collect_frames().unwrap();
+        assert_eq!(frames.len(), 3);
+        for (frame, at) in frames.iter().zip(0..) {
+            assert!(frame.buffer().iter().zip(bar(at).iter()).all(|(a, b)| a.abs_diff(*b) < 12), "frame {at}");
+        }
+    }
 }

@@ -45,7 +45,10 @@ impl Ruler {
             painter.vline(self.x(seconds), rect.top()..=rect.top() + height, Stroke::new(1.0, theme::LINE));
             let (place, text) =
                 (pos2(self.x(seconds) + 4.0, rect.top() + 1.0), ((seconds * 100.0).round() / 100.0).to_string());
-            painter.text(place, Align2::LEFT_TOP, text, FontId::proportional(10.5), theme::FAINT);
+            let label = painter.layout_no_wrap(text, FontId::proportional(10.5), theme::FAINT);
+            if place.x + label.size().x <= rect.right() {
+                painter.galley(place, label, theme::FAINT);
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::skeleton::Pose;
 
 const MOST_FRAMES: f32 = 10_000.0;
 /// A motion that spreads over more than this many times the figure's size is followed.
-const ROOMY: f32 = 1.2;
+const ROOMY: f32 = 1.5;
 /// Seconds over which a following camera smooths its way.
 const STEADYING: f32 = 0.4;
 /// The poses that are measured to frame the motion.
