@@ -205,15 +205,15 @@ pub(super) struct Retarget {
     /// Makes a joint of the model follow this one of the source, or with none ride along; may be repeated
     #[arg(long, value_name = "JOINT=[SOURCE]", value_parser = pair)]
     pub map: Vec<(String, String)>,
-    /// Prints which joint follows which
+    /// Prints which joint follows which; with no output, does nothing else
     #[arg(long)]
     pub show_map: bool,
     /// The new clip's name [default: its name in the source]
     #[arg(long, value_name = "CLIP", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub name: Option<String>,
     /// A .glb, .gltf, .vrm or .bvh; it may be the model itself
-    #[arg(short, long, value_name = "OUT")]
-    pub output: PathBuf,
+    #[arg(short, long, value_name = "OUT", required_unless_present = "show_map")]
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Args)]

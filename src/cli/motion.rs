@@ -10,7 +10,9 @@ use crate::error::{Result, plain};
 use crate::formats::{self, Format, file};
 
 pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
-    ensure_output(&options.output, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")?;
+    if let Some(output) = &options.output {
+        ensure_output(output, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")?;
+    }
     let mut document = options.model.open()?;
     let correction = |(joint, other): &(String, String)| {
         Ok((document.skeleton.find(joint)?, Some(other.clone()).filter(|name| !name.is_empty())))
@@ -25,13 +27,14 @@ pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
             report += &format!("{}={}\n", plain(&document.skeleton[joint].name), plain(&other.unwrap_or_default()));
         }
     }
+    let Some(output) = &options.output else { return terminal::print(&report) };
     let work = Work::Retarget { from: options.from.clone(), clip: options.clip.clone(), corrections };
     with_progress(|progress| work.run(&mut document, progress))?.iter().for_each(|note| tell("warning", note));
     if let Some(clip) = document.clips.pop() {
         let name = options.name.clone().unwrap_or_else(|| clip.name.clone());
         report += &report_clip(&mut document, crate::clip::Clip { name, ..(*clip).clone() })?;
     }
-    super::jobs::save_clip(&document, document.clips.len() - 1, &options.output)?;
+    super::jobs::save_clip(&document, document.clips.len() - 1, output)?;
     terminal::print(&report)
 }
 

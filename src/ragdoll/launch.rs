@@ -25,6 +25,9 @@ const MOST_SPIN: f32 = 20.0;
 const SLUMP_RATE: f64 = 1.5;
 /// The most motion, in figure lengths a second, that slumping gives.
 const SLUMP_SPEED: f64 = 0.1;
+/// How fast the top of a swooning figure 1 m tall starts off, in m/s, and how many radians from straight ahead.
+const SWOON_SPEED: f64 = 0.85;
+const SWOON_HEADING: f64 = 1.1;
 
 /// The moment at which physics takes over.
 #[derive(Debug, Clone)]
@@ -170,10 +173,31 @@ impl Builder<'_> {
         let (moving, slumping) = (speed(bodies, &motions), speed(bodies, &slump).max(1e-12));
         let most = if moving > 0.01 * size { (0.3 * moving).min(SLUMP_SPEED * size) } else { SLUMP_SPEED * size };
         let amount = limpness * (most / slumping).min(1.0);
+        if let Some(seed) = launch.seed.filter(|_| launch.push == Vec3::ZERO && launch.spin == Vec3::ZERO) {
+            self.swoon(bodies, seed, limpness * (1.0 - moving / (SLUMP_SPEED * size)).max(0.0));
+        }
         let (centre, spin) = (mean(bodies, |body| bodies[body].position), launch.spin.as_dvec3());
         for ((body, motion), slump) in bodies.iter_mut().zip(motions).zip(slump) {
             let thrown = launch.push.as_dvec3() + spin.cross(body.position - centre);
             body.add_velocity(motion.0 + slump.0 * amount + thrown, motion.1 + slump.1 * amount + spin);
+        }
+    }
+
+    /// Bows a figure that stands on the floor forward and to one side. Left in balance, it would drop onto its
+    /// heels and end bent over backward.
+    fn swoon(&self, bodies: &mut [Body], seed: u64, amount: f64) {
+        let heights = || bodies.iter().map(|body| body.position.y);
+        let (low, high) = (heights().fold(f64::MAX, f64::min), heights().fold(f64::MIN, f64::max));
+        let (floor, tall) = (self.metres(self.anatomy.bounds.min).y, high - low);
+        if tall <= 0.0 || low - floor > 0.25 * tall {
+            return;
+        }
+        let heading = if seed.is_multiple_of(2) { SWOON_HEADING } else { -SWOON_HEADING };
+        let top =
+            DQuat::from_rotation_y(heading) * self.anatomy.forward().as_dvec3() * amount * SWOON_SPEED * tall.sqrt();
+        for body in bodies {
+            let share = (body.position.y - low) / tall;
+            body.add_velocity(top * share * share, DVec3::Y.cross(top) * 2.0 * share / tall);
         }
     }
 }

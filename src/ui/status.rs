@@ -52,6 +52,11 @@ impl Workbench {
                 "Drag to grab, click to shove, Ctrl+click to pin. B bakes a clip, and R returns to the pose."
             }
             Tab::Springs => "Select the first joint of a chain and make it springy. Then play a clip, and bake it.",
+            Tab::Rig
+                if self.editor.document().skeleton().base().is_none() && !self.editor.document().parts().is_empty() =>
+            {
+                "Stand the mesh up if it is lying down. Then Biped, Quadruped or Any shape gives it a skeleton."
+            }
             Tab::Rig => self.rig.tool.advice(),
             _ if self.editor.has_unkeyed_edits() => "The pose is not keyed yet: K keys it.",
             _ if self.editor.selected().is_some() => {

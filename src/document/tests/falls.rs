@@ -230,3 +230,14 @@ fn inferred_limits_spare_a_web_of_skin() {
     };
     assert!(sweep(true) < 0.8 * sweep(false), "{} and {}", sweep(true), sweep(false));
 }
+
+#[test]
+fn a_standing_figure_that_goes_limp_ends_up_lying_to_one_side() {
+    let model = mannequin();
+    for seed in 0..4 {
+        let poses = run(&mut model.ragdoll(&Fall { seed, ..Fall::default() }).unwrap(), 6.0);
+        let top = model.bounds(poses.last().unwrap()).max.y;
+        let head = model.skeleton.model_pose(poses.last().unwrap()).position(model.skeleton.find("head").unwrap());
+        assert!(top < 0.55 && head.x.abs() > 0.3, "seed {seed} leaves it {top} m high, with its head at {head}");
+    }
+}
