@@ -137,6 +137,17 @@ fn a_bvh_turns_in_the_order_of_its_channels() {
 }
 
 #[test]
+fn a_bvh_bone_keeps_its_length_whether_positions_replace_offsets_or_add_to_them() {
+    for frame in ["0 2.1", "-1 0.1"] {
+        let joints = "ROOT a { OFFSET 0 1 0 CHANNELS 1 Yposition JOINT b { OFFSET 0 2 0 CHANNELS 1 Yposition } }";
+        let text = format!("HIERARCHY {joints} MOTION Frames: 1 Frame Time: 1\n{frame}");
+        let model = open_bytes("a.bvh", text).unwrap().document;
+        let posed = model.skeleton.model_pose(&model.clips[0].pose_at(&model.skeleton, 0.0));
+        assert!(posed.position(model.skeleton.find("b").unwrap()).abs_diff_eq(Vec3::Y * 2.1, 1e-5), "{frame}");
+    }
+}
+
+#[test]
 fn a_clip_comes_back_from_a_bvh() {
     let model = mannequin().with_only_clip(1);
     let saved = reopened(&model, "walk.bvh");
