@@ -10,7 +10,7 @@ use sinew::mesh::Mesh;
 use sinew::skeleton::{Joint, JointId, ModelPose, Pose, Skeleton};
 use sinew::skin::{Binding, Deformed, Part, Skin, Skinning, Weights};
 
-use crate::measure::{best, memory, on_threads, row, time};
+use crate::measure::{memory, on_threads, race, row, time};
 
 /// Limbs of eight joints, each of which starts on an earlier one.
 fn tree(count: usize) -> Result<Skeleton> {
@@ -59,17 +59,18 @@ fn skin(count: usize) -> Result<[f64; 2]> {
     part.binding = Some(Binding { skin: skin.into(), weights: weights.into() });
 
     let (mut out, mut plain_out) = (Deformed::default(), vec![[Vec3::ZERO; 2]; count]);
-    let ours = on_threads(1, || best(300, || part.deform_into(&skeleton, &pose, &model, Skinning::Linear, &mut out)));
-    let plain = best(300, || {
+    let ours = || part.deform_into(&skeleton, &pose, &model, Skinning::Linear, &mut out);
+    let plain = || {
         let vertices = part.mesh.positions.iter().zip(&part.mesh.normals).zip(&influences);
         for (((&position, &normal), four), out) in vertices.zip(black_box(&mut plain_out)) {
             let [a, b, c, d] = four.map(|(slot, share)| palette[usize::from(slot)] * share);
             let matrix = a + b + c + d;
             *out = [matrix.transform_point3(position), matrix.transform_vector3(normal).normalize()];
         }
-    });
+    };
+    let seconds = on_threads(1, || race(ours, plain));
     assert!(out.positions[count / 2].abs_diff_eq(plain_out[count / 2][0], 1e-4));
-    Ok([ours, plain])
+    Ok(seconds)
 }
 
 pub fn skinning() -> Result<()> {
@@ -94,14 +95,13 @@ fn sample(count: usize) -> Result<[f64; 3]> {
             skeleton.model_pose_into(&pose, black_box(&mut model));
         }
     };
-    let (ours, allocated) = (best(40, &mut play), memory(&mut play));
 
     let track = |joint: JointId| {
         let turns: Vec<_> = poses.iter().map(|pose| pose[joint].rotation).collect();
         (clip.key_times(Some(joint)), turns, skeleton[joint].rest, skeleton[joint].parent)
     };
     let (tracks, mut matrices): (Vec<_>, _) = (skeleton.joints().map(track).collect(), vec![Mat4::IDENTITY; count]);
-    let plain = best(40, || {
+    let plain = || {
         for seconds in times() {
             for (at, (times, turns, rest, parent)) in tracks.iter().enumerate() {
                 let next = times.partition_point(|&time| time <= seconds).clamp(1, times.len() - 1);
@@ -112,7 +112,8 @@ fn sample(count: usize) -> Result<[f64; 3]> {
             }
             black_box(&mut matrices);
         }
-    });
+    };
+    let ([ours, plain], allocated) = (race(&mut play, plain), memory(&mut play));
     assert!(Mat4::from(model[JointId::new(count - 1)]).abs_diff_eq(matrices[count - 1], 2e-3));
     Ok([ours / FRAMES as f64, plain / FRAMES as f64, allocated])
 }

@@ -62,6 +62,13 @@ pub fn best<T>(rounds: usize, mut work: impl FnMut() -> T) -> f64 {
     (0..rounds).map(|_| once(&mut work)).fold(f64::MAX, f64::min)
 }
 
+/// The [`best`] of each of two. They take turns for three seconds, so that a burst of noise meets both.
+pub fn race<A, B>(mut ours: impl FnMut() -> A, mut theirs: impl FnMut() -> B) -> [f64; 2] {
+    let start = Instant::now();
+    let turn = || (start.elapsed().as_secs() < 3).then(|| [best(5, &mut ours), best(5, &mut theirs)]);
+    std::iter::from_fn(turn).fold([f64::MAX; 2], |a, b| [a[0].min(b[0]), a[1].min(b[1])])
+}
+
 pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started").install(work)
 }

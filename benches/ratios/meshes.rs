@@ -9,7 +9,7 @@ use sinew::skeleton::{Joint, JointId, Skeleton};
 use sinew::skin::Part;
 use sinew::{Document, Progress, Result, formats, probe};
 
-use crate::measure::{best, memory, once, row, time};
+use crate::measure::{best, memory, once, race, row, time};
 
 /// The mannequin with no weights, and each of its triangles cut into `cuts` × `cuts`.
 fn dense_mannequin(cuts: u32) -> Result<Document> {
@@ -50,8 +50,8 @@ fn triangles(model: &Document) -> usize {
 }
 
 pub fn frame() -> Result<()> {
-    let [small, large] = [1, 4].map(|cuts| probe::viewer_frame(weighed(cuts)?, 1).map(|frame| best(2000, frame)));
-    let (small, large) = (small?, large?);
+    let [small, large] = [1, 4].map(|cuts| probe::viewer_frame(weighed(cuts)?, 1));
+    let [small, large] = race(small?, large?);
     row(
         "A frame of the viewer, without panels or OpenGL",
         &time(small),
@@ -85,7 +85,7 @@ pub fn opening(files: &[PathBuf]) -> Result<()> {
             .chain(images.iter().map(|image| image.pixels.len()))
             .sum::<usize>() as f64
             / 1e6;
-        let (ours, theirs) = (best(15, || formats::open(path)), best(15, || gltf::import(path)));
+        let [ours, theirs] = race(|| formats::open(path), || gltf::import(path));
         let (peak, their_peak) = (memory(|| formats::open(path)), memory(|| gltf::import(path)));
         let work = format!("Opening {}", path.file_name().unwrap_or_default().display());
         let ratio = format!("{:.2}× its time; {:.1}× the decoded data", ours / theirs, peak / decoded);

@@ -62,12 +62,14 @@ fn drop_number(seed: u64) -> Fall {
 }
 
 /// Seconds a step, and the median over the drops of each one's worst joint gap and limit error.
+type Verdict = (f64, [f64; 2]);
+
 /// `start` gives what takes one step of a drop, and measures if it is asked to.
-fn judge<S: FnMut(bool) -> [f64; 2]>(drops: u64, start: impl Fn(&Fall) -> Result<S>) -> Result<(f64, [f64; 2])> {
+fn judge<S: FnMut(bool) -> [f64; 2]>(drops: u64, start: impl Fn(&Fall) -> Result<S>) -> Result<Verdict> {
     let (mut seconds, mut peaks) = (0.0, [Vec::new(), Vec::new()]);
     for fall in (0..drops).map(drop_number) {
         let timed = |_| start(&fall).map(|mut step| once(|| (0..STEPS).for_each(|_| _ = step(false))));
-        seconds += (0..3).map(timed).collect::<Result<Vec<_>>>()?.into_iter().fold(f64::MAX, f64::min);
+        seconds += (0..2).map(timed).collect::<Result<Vec<_>>>()?.into_iter().fold(f64::MAX, f64::min);
         let errors: Vec<_> = std::iter::repeat_n(true, STEPS).map(start(&fall)?).collect();
         (0..2).for_each(|kind| peaks[kind].push(errors.iter().map(|error| error[kind]).fold(0.0, f64::max)));
     }
@@ -75,7 +77,17 @@ fn judge<S: FnMut(bool) -> [f64; 2]>(drops: u64, start: impl Fn(&Fall) -> Result
     Ok((seconds / (drops as usize * STEPS) as f64, peaks.map(|peaks| peaks[peaks.len() / 2])))
 }
 
-fn told((seconds, [gap, past]): (f64, [f64; 2])) -> String {
+/// The fastest of each, over three rounds.
+fn in_turns<const N: usize>(judges: [&dyn Fn() -> Result<Verdict>; N]) -> Result<[Verdict; N]> {
+    let mut fastest = [(f64::MAX, [0.0; 2]); N];
+    for at in (0..N).cycle().take(3 * N) {
+        let (seconds, errors) = judges[at]()?;
+        fastest[at] = (seconds.min(fastest[at].0), errors);
+    }
+    Ok(fastest)
+}
+
+fn told((seconds, [gap, past]): Verdict) -> String {
     format!("{}; gap {:.1} mm, {:.1}° past limit", time(seconds), gap * 1e3, past.to_degrees())
 }
 
@@ -98,9 +110,9 @@ pub fn ragdolls() -> Result<()> {
                 .map(|mut peer| move |is_measured| peer.step(is_measured))
         })
     };
-    let (one, ten) = (ours(1, DROPS, 1)?, ours(10, 1, 1)?);
+    let ten = ours(10, 1, 1)?;
     for substeps in SUBSTEPS {
-        let peer = theirs(1, DROPS, substeps)?;
+        let [one, peer] = in_turns([&|| ours(1, DROPS, 1), &|| theirs(1, DROPS, substeps)])?;
         let beside = format!("rapier, {} substeps: {}", substeps, told(peer));
         row(
             "One 16-body ragdoll, a step",
@@ -110,7 +122,8 @@ pub fn ragdolls() -> Result<()> {
             &time(ten.0),
         );
     }
-    let (hundred, paired, peer) = (ours(100, 1, 1)?.0, ours(100, 1, 2)?.0, theirs(100, 1, SUBSTEPS[2])?.0);
+    let [hundred, paired, peer] =
+        in_turns([&|| ours(100, 1, 1), &|| ours(100, 1, 2), &|| theirs(100, 1, SUBSTEPS[2])])?.map(|result| result.0);
     let thousand = |threads| {
         start(&drop_number(0), 1000).map(|mut crowd| {
             on_threads(threads, || once(|| (0..STEPS).for_each(|_| _ = (crowd.step(), probe::stir(&mut crowd, false)))))

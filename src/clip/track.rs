@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3, Vec4, Vec4Swizzles};
 
 use crate::error::{Result, ensure};
+use crate::math::are_finite;
 use crate::skeleton::{JointId, Pose, Skeleton};
 
 /// Keys closer than this, in seconds, are the same key.
@@ -74,7 +75,7 @@ impl Track {
     pub(crate) fn validate(&self, skeleton: &Skeleton) -> Result<()> {
         ensure!(self.joint.index() < skeleton.len(), "the track's joint is not in the skeleton");
         ensure!(!self.times.is_empty(), "the track has no keys");
-        ensure!(self.times.iter().chain(&self.values).all(|x| x.is_finite()), "a key is not a finite number");
+        ensure!(are_finite(&self.times) && are_finite(&self.values), "a key is not a finite number");
         ensure!(self.times.is_sorted(), "the key times go backward");
         let (keys, got) = (self.times.len(), self.values.len());
         let wanted = keys * self.rows() * self.property.read(skeleton, skeleton.rest(), self.joint).len();

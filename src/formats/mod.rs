@@ -102,7 +102,7 @@ fn open_alone(path: &Path) -> Result<Opened> {
         file::ensure_real(&bytes)?;
         let (folder, mut warnings) = (file::folder_of(path), Vec::new());
         let document = match format {
-            Format::Glb | Format::Gltf => gltf::read(&bytes, folder, &mut warnings)?,
+            Format::Glb | Format::Gltf => gltf::read(bytes, folder, &mut warnings)?,
             Format::Obj => obj::read(&file::decode_text(&bytes), path, &mut warnings)?,
             Format::Bvh => bvh::read(&file::decode_text(&bytes), path, &mut warnings)?,
             Format::Fbx => fbx::read(&bytes, path, &mut warnings)?,
@@ -117,7 +117,7 @@ fn open_alone(path: &Path) -> Result<Opened> {
 /// The built-in figure: 1.8 m tall, with anatomical limits and the clips `idle`, `walk` and `wave`.
 pub fn mannequin() -> Document {
     let bytes = include_bytes!("../../models/mannequin.glb");
-    gltf::read(bytes, Path::new("."), &mut Vec::new()).expect("a test opens the built-in model")
+    gltf::read(bytes.to_vec(), Path::new("."), &mut Vec::new()).expect("a test opens the built-in model")
 }
 
 /// Saves as `.glb`, `.gltf`, `.vrm`, `.obj` (the rest pose), `.bvh` (the first clip) or

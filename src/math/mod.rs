@@ -13,3 +13,8 @@ pub(crate) use dual_quat::DualQuat;
 pub(crate) use mirror::Mirror;
 pub use transform::Transform;
 pub(crate) use transform::{rotation_of, rotation_vector, safe_inverse};
+
+/// With no early exit, so that it runs on vectors.
+pub(crate) fn are_finite(numbers: &[f32]) -> bool {
+    numbers.iter().fold(true, |all, number| all & number.is_finite())
+}

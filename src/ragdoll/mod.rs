@@ -4,6 +4,7 @@ mod anatomy;
 mod drapes;
 mod figure;
 mod flesh;
+mod impetus;
 mod launch;
 mod limbs;
 mod limits;

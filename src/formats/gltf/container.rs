@@ -1,5 +1,6 @@
 //! The two wrappings of a glTF: JSON text, and binary GLB.
 
+use std::ops::Range;
 use std::path::Path;
 
 use base64::Engine;
@@ -12,21 +13,29 @@ use crate::formats::file;
 const HEADER_BYTES: usize = 12;
 
 /// The JSON, and the binary chunk if there is one. The content decides which wrapping it is.
-pub(super) fn unwrap(bytes: &[u8]) -> Result<(String, Option<&[u8]>)> {
-    let (text, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-    let mut text = file::decode_text(text);
+pub(super) fn unwrap(mut bytes: Vec<u8>) -> Result<(String, Option<Vec<u8>>)> {
+    let (text, binary) = if bytes.starts_with(b"glTF") { chunks(&bytes)? } else { (0..bytes.len(), None) };
+    let mut text = file::decode_text(&bytes[text]);
     text.truncate(text.trim_end_matches('\0').len());
-    Ok((text, binary))
+    // The chunk stays in the file's own memory.
+    let kept = |binary: Range<usize>| {
+        bytes.truncate(binary.end);
+        bytes.drain(..binary.start);
+        bytes.shrink_to_fit();
+        bytes
+    };
+    Ok((text, binary.map(kept)))
 }
 
-fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+fn chunks(bytes: &[u8]) -> Result<(Range<usize>, Option<Range<usize>>)> {
     let word = |at: usize| bytes.get(at..at + 4).map(|b| u32::from_le_bytes([b[0], b[1], b[2], b[3]]) as usize);
     let (Some(version), Some(length)) = (word(4), word(8)) else { bail!("the file is truncated inside its header") };
     ensure!(version == 2, "this is glTF {version}; only version 2 is read");
     ensure!(length <= bytes.len(), "the file is truncated: it has {} of its {length} bytes", bytes.len());
     let (mut at, mut text, mut binary) = (HEADER_BYTES, None, None);
     while let Some(size) = word(at).filter(|_| at + 8 <= length) {
-        let Some(data) = bytes.get(at + 8..at + 8 + size) else { bail!("the file is truncated inside a chunk") };
+        let data = at + 8..at + 8 + size;
+        ensure!(data.end <= bytes.len(), "the file is truncated inside a chunk");
         match &bytes[at + 4..at + 8] {
             b"JSON" => text = text.or(Some(data)),
             b"BIN\0" => binary = binary.or(Some(data)),

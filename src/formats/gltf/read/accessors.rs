@@ -5,6 +5,7 @@ use gltf::json::validation::Checked;
 
 use super::{File, item};
 use crate::error::{Error, Result, bail, ensure};
+use crate::math::are_finite;
 
 /// The most numbers decoded from one file: 2 GB of them.
 const MOST_NUMBERS: usize = 500_000_000;
@@ -38,7 +39,9 @@ impl File<'_> {
     /// An accessor's finite numbers, and how many make a row.
     pub(super) fn floats(&self, index: usize) -> Result<(Vec<f32>, usize)> {
         let (values, width) = self.decode(index, |number| number as f32)?;
-        if let Some(at) = values.iter().position(|value| !value.is_finite()) {
+        if !are_finite(&values)
+            && let Some(at) = values.iter().position(|value| !value.is_finite())
+        {
             return Err(
                 Error::new(format!("row {} is not a finite number", at / width)).at(format!("accessors[{index}]"))
             );

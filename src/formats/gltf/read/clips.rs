@@ -21,6 +21,7 @@ pub(super) fn clips(
         let name = raw.name.as_deref().filter(|name| !name.is_empty());
         let mut clip = Clip { origin: Some(at), ..Clip::new(name.map_or_else(|| format!("clip {at}"), String::from)) };
         clip.has_springs = raw.extras["sinew"]["springs"] == true;
+        clip.tracks.reserve_exact(raw.channels.len());
         for (number, channel) in raw.channels.iter().enumerate() {
             match track(file, tree, skeleton, raw, channel)
                 .map_err(|e| e.at(format!("animations[{at}], channel {number}")))?

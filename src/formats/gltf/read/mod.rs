@@ -18,7 +18,7 @@ use serde_json::Value;
 use super::container::{self, Reach};
 use super::{Kept, extras, list};
 use crate::document::Document;
-use crate::error::{Error, Result, bail, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::skeleton::Skeleton;
 
 /// The extensions that change nothing in what is shown, or that are shown.
@@ -62,14 +62,22 @@ impl File<'_> {
     }
 }
 
-pub(in crate::formats) fn read(bytes: &[u8], folder: &Path, warnings: &mut Vec<String>) -> Result<Document> {
-    let (text, binary) = container::unwrap(bytes)?;
-    let (tables, json) = tables::parse(&text)?;
+pub(in crate::formats) fn read(bytes: Vec<u8>, folder: &Path, warnings: &mut Vec<String>) -> Result<Document> {
+    let (text, mut binary) = container::unwrap(bytes)?;
+    let (tables, mut json) = tables::parse(&text)?;
     let needed =
         list(&json["extensionsRequired"]).iter().filter_map(Value::as_str).filter(|name| !UNDERSTOOD.contains(name));
     warnings.extend(needed.map(|name| format!("it needs {name}, which is kept but not shown")));
-    let load = |(index, buffer)| read_buffer(buffer, binary, folder).map_err(|e| e.at(format!("buffers[{index}]")));
+    let load =
+        |(index, buffer)| read_buffer(buffer, &mut binary, folder).map_err(|e| e.at(format!("buffers[{index}]")));
     let buffers = list(&json["buffers"]).iter().enumerate().map(load).collect::<Result<_>>()?;
+    // Buffers that were written into the JSON would stay in memory twice over.
+    json["buffers"]
+        .as_array_mut()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_object_mut)
+        .for_each(|buffer| _ = buffer.shift_remove("uri"));
     let mut file = File { json, tables, buffers, unpacked: Default::default(), decoded: Cell::new(0) };
     file.unpacked = compression::unpack(&file)?;
 
@@ -86,12 +94,12 @@ pub(in crate::formats) fn read(bytes: &[u8], folder: &Path, warnings: &mut Vec<S
     Ok(Document { source: Some(Arc::new(source)), ..opened })
 }
 
-fn read_buffer(buffer: &Value, binary: Option<&[u8]>, folder: &Path) -> Result<Vec<u8>> {
-    let mut bytes = match (buffer["uri"].as_str(), binary) {
+/// The first buffer with no address takes the `binary` chunk.
+fn read_buffer(buffer: &Value, binary: &mut Option<Vec<u8>>, folder: &Path) -> Result<Vec<u8>> {
+    let mut bytes = match buffer["uri"].as_str() {
         _ if super::is_placeholder(buffer) => return Ok(Vec::new()),
-        (Some(uri), _) => container::fetch(uri, folder, Reach::Buffer)?,
-        (None, Some(binary)) => binary.to_vec(),
-        (None, None) => bail!("it has no data"),
+        Some(uri) => container::fetch(uri, folder, Reach::Buffer)?,
+        None => binary.take().ok_or_else(|| Error::new("it has no data"))?,
     };
     let length = super::index(&buffer["byteLength"]).unwrap_or(bytes.len());
     ensure!(length <= bytes.len(), "the data is truncated: it has {} of its {length} bytes", bytes.len());

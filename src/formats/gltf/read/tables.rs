@@ -2,14 +2,14 @@
 //! those go straight into small structs, and only the rest becomes a tree of values.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::fmt::{self, Formatter};
 
-use serde::Deserialize;
+use serde::de::{DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use crate::clip::{Interpolation, Property};
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, bail, ensure};
 use crate::formats::gltf::PATHS;
 
 #[derive(Deserialize)]
@@ -97,39 +97,93 @@ pub(super) struct Tables<'a> {
     pub animations: Vec<Animation<'a>>,
 }
 
-/// An array, or the place in it that is wrong.
-fn table<'a, T: Deserialize<'a>>(name: &str, raw: &'a RawValue) -> Result<Vec<T>> {
-    serde_json::from_str::<Option<_>>(raw.get()).map(Option::unwrap_or_default).map_err(|error| {
-        let items: Vec<&RawValue> = serde_json::from_str(raw.get()).unwrap_or_default();
-        let place = items.iter().position(|item| serde_json::from_str::<T>(item.get()).is_err());
-        let cause = error.to_string();
-        Error::new(cause.rsplit_once(" at line").map_or(&*cause, |parts| parts.0))
-            .at(place.map_or(name.into(), |at| format!("{name}[{at}]")))
-    })
+/// Reads the whole file in one pass, and knows what it was in when that failed.
+#[derive(Default)]
+struct Reader<'a> {
+    tables: Tables<'a>,
+    json: Value,
+    key: String,
+    /// Of the table's item, if `key` is a table's.
+    index: Option<usize>,
+}
+
+impl<'a> Visitor<'a> for &mut Reader<'a> {
+    type Value = ();
+
+    fn expecting(&self, out: &mut Formatter) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
+        while let Some(key) = map.next_key()? {
+            self.key = key;
+            match self.key.as_str() {
+                "accessors" => map.next_value_seed(Table(&mut self.tables.accessors, &mut self.index))?,
+                "bufferViews" => map.next_value_seed(Table(&mut self.tables.views, &mut self.index))?,
+                "animations" => map.next_value_seed(Table(&mut self.tables.animations, &mut self.index))?,
+                key => self.json[key] = map.next_value()?,
+            }
+            (self.key, self.index) = Default::default();
+        }
+        Ok(())
+    }
+}
+
+/// The items of an array or a null, and the index of the one being read.
+struct Table<'t, T>(&'t mut Vec<T>, &'t mut Option<usize>);
+
+impl<'a, T: Deserialize<'a>> DeserializeSeed<'a> for Table<'_, T> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<(), D::Error> {
+        from.deserialize_any(self)
+    }
+}
+
+impl<'a, T: Deserialize<'a>> Visitor<'a> for Table<'_, T> {
+    type Value = ();
+
+    fn expecting(&self, out: &mut Formatter) -> fmt::Result {
+        out.write_str("an array")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_seq<S: SeqAccess<'a>>(self, mut items: S) -> Result<(), S::Error> {
+        self.0.clear();
+        *self.1 = Some(0);
+        while let Some(item) = items.next_element()? {
+            self.0.push(item);
+            *self.1 = Some(self.0.len());
+        }
+        self.0.shrink_to_fit();
+        Ok(())
+    }
 }
 
 /// The tables, and all the rest.
-pub(super) fn parse(text: &str) -> Result<(Tables<'_>, Value)> {
-    let fault = |error: serde_json::Error| match error.is_eof() {
-        true => Error::new("the file is truncated: its JSON ends early"),
-        false => Error::new(format!("this is not a glTF: {error}")),
+pub(super) fn parse(text: &str) -> crate::error::Result<(Tables<'_>, Value)> {
+    let (mut reader, mut from) = (Reader::default(), serde_json::Deserializer::from_str(text));
+    let Err(error) = from.deserialize_map(&mut reader).and_then(|()| from.end()) else {
+        return ensure_version(&reader.json["asset"]).map(|()| (reader.tables, reader.json));
     };
-    let (top, mut tables, mut json): (BTreeMap<String, &RawValue>, _, _) =
-        (serde_json::from_str(text).map_err(fault)?, Tables::default(), Value::Null);
-    let asset: Value =
-        top.get("asset").map_or(Ok(Value::Null), |raw| serde_json::from_str(raw.get())).map_err(fault)?;
+    ensure!(!error.is_eof(), "the file is truncated: its JSON ends early");
+    ensure!(error.is_data() && !reader.key.is_empty(), "this is not a glTF: {error}");
+    // An old version's tables have another shape, and its number says more than that does.
+    if let Ok(whole) = serde_json::from_str::<Value>(text) {
+        ensure_version(&whole["asset"])?;
+    }
+    let (cause, key) = (error.to_string(), reader.key);
+    let cause = Error::new(cause.rsplit_once(" at line").map_or(&*cause, |parts| parts.0));
+    Err(cause.at(reader.index.map_or(key.clone(), |at| format!("{key}[{at}]"))))
+}
+
+fn ensure_version(asset: &Value) -> crate::error::Result<()> {
     match asset["version"].as_str() {
-        Some(version) if version.starts_with('2') => {}
+        Some(version) if version.starts_with('2') => Ok(()),
         Some(version) => bail!("this is glTF {version}; only version 2 is read"),
         None => bail!("this is not a glTF: it has no asset version"),
     }
-    for (name, raw) in top {
-        match name.as_str() {
-            "accessors" => tables.accessors = table(&name, raw)?,
-            "bufferViews" => tables.views = table(&name, raw)?,
-            "animations" => tables.animations = table(&name, raw)?,
-            _ => json[&name] = serde_json::from_str(raw.get()).map_err(|error| fault(error).at(&name))?,
-        }
-    }
-    Ok((tables, json))
 }
