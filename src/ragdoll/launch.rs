@@ -1,4 +1,4 @@
-//! Making a figure's bodies and joints in a pose, and setting them moving.
+//! Making a figure's bodies and joints in a pose.
 //!
 //! A body's own axes are the model's at this moment, so its orientation is its turn since then.
 
