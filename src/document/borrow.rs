@@ -38,6 +38,29 @@ impl Document {
         self.skeleton.outline().into_iter().map(|(joint, _)| (joint, mapping.sources[joint.index()])).collect()
     }
 
+    /// A warning, if whole limbs would follow nothing of `source`.
+    pub(crate) fn unmatched_limbs(&self, source: &Self, corrections: &[(JointId, Option<JointId>)]) -> Option<String> {
+        let (anatomy, mut sources) = (self.anatomy().ok()?, Mapping::find(&source.as_rig(), &self.as_rig()).sources);
+        // Leaving a joint out is a choice, and needs no warning.
+        corrections.iter().for_each(|&(joint, _)| sources[joint.index()] = Some(joint));
+        let mut is_moved = vec![false; anatomy.bodies.len()];
+        for body in
+            self.skeleton.joints().filter_map(|joint| sources[joint.index()].and(anatomy.body_of[joint.index()]))
+        {
+            anatomy.ancestry(body).for_each(|above| is_moved[above] = true);
+        }
+        let starts_limb = |&body: &usize| {
+            !is_moved[body]
+                && anatomy.bodies[body].parent.is_some_and(|parent| is_moved[parent])
+                && anatomy.children(body).next().is_some()
+        };
+        let names: Vec<_> = (0..is_moved.len())
+            .filter(starts_limb)
+            .map(|body| format!("\"{}\"", self.skeleton[anatomy.bodies[body].joint].name))
+            .collect();
+        (!names.is_empty()).then(|| format!("nothing matches the limbs from {}, which stay stiff", names.join(", ")))
+    }
+
     /// A clip of `source`, as a clip for [`add_clip`](Self::add_clip). Rest poses, axes, units and
     /// proportions may differ. `corrections` replace what [`match_joints`](Self::match_joints) gives.
     pub fn retarget(&self, source: &Self, clip: usize, corrections: &[(JointId, Option<JointId>)]) -> Result<Clip> {

@@ -25,10 +25,33 @@ impl Document {
         self.skeleton.nodes().find(|&node| self.skeleton[node].is_plain && self.skeleton[node].name == PLACEMENT)
     }
 
-    /// Replaces the joints with those of `other`, and adds its clips. Follow it with [`weigh`](Self::weigh).
-    pub(crate) fn take_skeleton(&mut self, other: &Self) -> Result<()> {
+    /// Skins the meshes to the joints of `other`, and adds its clips. Its own clips are borrowed by the new
+    /// joints. Returns what had to be guessed.
+    pub(crate) fn take_skeleton(&mut self, other: &Self, progress: &Progress) -> Result<Vec<String>> {
+        let mut rigged = self.clone();
+        rigged.replace_joints(other)?;
+        let mut notes = rigged.weigh(progress)?;
+        let moves_joints = |clip: &Clip| clip.tracks.iter().any(|track| !self.skeleton[track.joint].is_plain);
+        let moving: Vec<_> = (0..self.clips.len()).filter(|&clip| moves_joints(&self.clips[clip])).collect();
+        for &clip in &moving {
+            progress.report("Carrying clips over", clip as f32 / self.clips.len() as f32)?;
+            let borrowed = rigged
+                .retarget(self, clip, &[])
+                .map_err(|error| error.at("its clips cannot follow the new skeleton"))?;
+            let tracks = &mut Arc::make_mut(&mut rigged.clips[clip]).tracks;
+            tracks.extend(borrowed.tracks.into_iter().filter(|track| track.joint.index() >= self.skeleton.len()));
+        }
+        if !moving.is_empty() {
+            notes.push("its clips were fitted to the new skeleton, and may differ a little".to_owned());
+            notes.extend(rigged.unmatched_limbs(self, &[]));
+        }
+        *self = rigged;
+        Ok(notes)
+    }
+
+    fn replace_joints(&mut self, other: &Self) -> Result<()> {
         let theirs = &other.skeleton;
-        ensure!(theirs.base().is_some(), "it has no joints to use as a skeleton");
+
         // The old joints stay as plain nodes: the meshes and clips of the file still refer to them.
         let mut nodes: Vec<_> =
             self.skeleton.to_joints().into_iter().map(|joint| Joint { is_plain: true, ..joint }).collect();
@@ -89,11 +112,7 @@ impl Document {
     /// the mesh's own curve skeleton. Returns what had to be guessed.
     pub fn find_skeleton(&mut self, template: Option<Template>, progress: &Progress) -> Result<Vec<String>> {
         let found = rigging::find_skeleton(Surface::new(&self.skeleton, &self.parts), template, progress)?;
-        let mut rigged = self.clone();
-        rigged.take_skeleton(&Self { skeleton: Arc::new(found), ..Self::default() })?;
-        let notes = rigged.weigh(progress)?;
-        *self = rigged;
-        Ok(notes)
+        self.take_skeleton(&Self { skeleton: Arc::new(found), ..Self::default() }, progress)
     }
 
     /// Grows one smooth, skinned surface round the skeleton, as thick as the joints' radii.

@@ -29,7 +29,7 @@ impl Work {
                 Ok(opened.warnings)
             }
             Self::Retarget { from, clip, corrections } => {
-                let Opened { document: source, warnings } = formats::open_with(from, None, progress)?;
+                let Opened { document: source, mut warnings } = formats::open_with(from, None, progress)?;
                 let look_up = || {
                     ensure!(!source.clips.is_empty(), "it has no motion to borrow");
                     let find = |name: &Option<String>| name.as_ref().map(|name| source.skeleton.find(name)).transpose();
@@ -40,7 +40,9 @@ impl Work {
                     ))
                 };
                 let (clip, corrections) = look_up().map_err(|error: Error| error.in_file(from))?;
-                document.add_clip(document.retarget(&source, clip, &corrections)?).map(|_| warnings)
+                document.add_clip(document.retarget(&source, clip, &corrections)?)?;
+                warnings.extend(document.unmatched_limbs(&source, &corrections));
+                Ok(warnings)
             }
         }
     }

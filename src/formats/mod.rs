@@ -90,8 +90,10 @@ pub(crate) fn open_with(path: &Path, skeleton: Option<&Path>, progress: &Progres
 
 pub(crate) fn add_skeleton(opened: &mut Opened, skeleton: &Path, progress: &Progress) -> Result<()> {
     let rig = open_alone(skeleton)?;
-    opened.document.take_skeleton(&rig.document).map_err(|error| error.in_file(skeleton))?;
-    opened.warnings.extend(opened.document.weigh(progress)?);
+    if rig.document.skeleton.base().is_none() {
+        return Err(Error::new("it has no joints to use as a skeleton").in_file(skeleton));
+    }
+    opened.warnings.extend(opened.document.take_skeleton(&rig.document, progress)?);
     Ok(())
 }
 
@@ -126,6 +128,9 @@ pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
     let bytes = match Format::of(path)? {
         Format::Obj => return save_posed(document, document.skeleton.rest(), Skinning::Linear, path),
+        Format::Glb if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vrm")) => {
+            gltf::write(document).and_then(gltf::Written::into_vrm)
+        }
         Format::Glb => gltf::write(document).and_then(gltf::Written::into_glb),
         Format::Gltf => gltf::write(document).map(gltf::Written::into_text),
         Format::Bvh => bvh::write(document).map(String::into_bytes),

@@ -102,6 +102,18 @@ impl Anatomy {
     }
 
     fn even_out_masses(&mut self) {
+        // Where limbs meet, a body passes on all their loads. One with hardly any flesh of its own would be flung about.
+        for hub in 0..self.bodies.len() {
+            let limbs: Vec<_> =
+                self.children(hub).map(|child| (self.bodies[child].mass, self.bodies[child].spread)).collect();
+            if limbs.len() > 2 {
+                let mean = |of: fn(&(f32, f32)) -> f32| limbs.iter().map(of).sum::<f32>() / limbs.len() as f32;
+                let body = &mut self.bodies[hub];
+                (body.mass, body.spread) =
+                    (body.mass.max(2.0 * mean(|limb| limb.0)), body.spread.max(mean(|limb| limb.1)));
+            }
+        }
+
         for &body in self.order.iter().rev().chain(&self.order) {
             let Some(parent) = self.bodies[body].parent else { continue };
             let least = self.bodies[body].mass.max(self.bodies[parent].mass) / MOST_MASS_RATIO;

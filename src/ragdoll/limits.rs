@@ -20,7 +20,7 @@ const TELLING_BEND: f32 = 15.0;
 /// A knee or elbow folds until its bones are this many degrees from straight.
 const FOLD: f32 = 140.0;
 /// One joint at a limit stretches no edge of the skin by more than this share of the figure's size.
-const MOST_STRETCH: f32 = 0.05;
+const MOST_STRETCH: f32 = 0.055;
 /// Fingers, ears and the like, which physics leaves alone.
 const RIDER: Limits = even(100.0, 60.0);
 

@@ -19,6 +19,19 @@ struct Strand {
     leverage: f32,
 }
 
+impl Strand {
+    /// How many joints move its two ends by different shares.
+    fn joints_across(&self, anatomy: &Anatomy) -> usize {
+        let mut gaps = BTreeMap::<usize, f32>::new();
+        for ((_, weights), sign) in self.ends.iter().zip([1.0, -1.0]) {
+            for (body, weight) in weights.iter().filter_map(|pair| Some((anatomy.body_of[pair.0.index()]?, pair.1))) {
+                anatomy.ancestry(body).for_each(|above| *gaps.entry(above).or_default() += sign * weight);
+            }
+        }
+        gaps.values().filter(|gap| gap.abs() > 0.2).count()
+    }
+}
+
 /// By the joints that own their two ends, the lower first.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Strands(BTreeMap<[JointId; 2], Vec<Strand>>);
@@ -41,6 +54,7 @@ impl Strands {
     }
 
     /// Returns what tells the most that any edge grows, when `body` and all below it turn about its pivot.
+    /// An edge across several joints counts for more, since the others will be stretching it too.
     pub fn growth(&self, anatomy: &Anatomy, body: usize) -> impl Fn(Quat) -> f32 {
         let mut is_below = vec![false; anatomy.bodies.len()];
         for &at in &anatomy.order {
@@ -50,11 +64,16 @@ impl Strands {
             let moved = weights.iter().filter(|pair| anatomy.body_of[pair.0.index()].is_some_and(|at| is_below[at]));
             (*place - anatomy.bodies[body].pivot, moved.map(|pair| pair.1).sum::<f32>())
         };
-        let edges = self.0.values().flatten().map(|strand| strand.ends.each_ref().map(end));
-        let edges: Vec<_> = edges.filter(|[a, b]| (a.1 - b.1).abs() > 0.01).collect();
+        let edges = self.0.values().flatten().map(|strand| (strand.ends.each_ref().map(end), strand));
+        let edges = edges.filter(|([a, b], _)| (a.1 - b.1).abs() > 0.01);
+        let edges: Vec<_> =
+            edges.map(|(ends, strand)| (ends, (strand.joints_across(anatomy).max(1) as f32).sqrt())).collect();
         move |turn| {
             let moved = |(arm, share): (Vec3, f32)| arm.lerp(turn * arm, share);
-            edges.iter().map(|&[a, b]| moved(a).distance(moved(b)) - a.0.distance(b.0)).fold(0.0, f32::max)
+            edges
+                .iter()
+                .map(|&([a, b], times)| times * (moved(a).distance(moved(b)) - a.0.distance(b.0)))
+                .fold(0.0, f32::max)
         }
     }
 }

@@ -9,8 +9,9 @@ use crate::skeleton::{Biped, JointId, Outline};
 
 /// If this share of the target's joints have namesakes, the rigs are taken to be one.
 const SAME_RIG: f32 = 0.8;
-/// Limbs that differ by more than this, in lengths of what they grow from, are not matched.
-const MOST_UNLIKE: f32 = 0.8;
+/// Limbs that differ by more than this, in lengths of what they grow from, are not matched: on a
+/// hand or a foot, and between animals, which carry their heads and tails very differently.
+const MOST_UNLIKE: [f32; 2] = [0.8, 1.2];
 /// What having wholly different names adds to that.
 const NAME_WORTH: f32 = 0.25;
 /// Branches of branches are followed this deep.
@@ -22,6 +23,8 @@ pub(crate) struct Mapping {
     pub sources: Vec<Option<JointId>>,
     /// Matched joints that only mark a place, and are not turned: one finger that stands for a whole hand.
     pub(super) is_held: Vec<bool>,
+    /// Each collarbone or hip bone, with the joint of the source that its match hangs from.
+    pub(super) girdles: Vec<[JointId; 2]>,
     /// Turns the source to face as the target does.
     pub facing: Quat,
 }
@@ -38,14 +41,15 @@ struct Matcher<'a> {
     mapping: Mapping,
     /// Grows with each limb that finds its like.
     score: f32,
+    most_unlike: f32,
 }
 
 impl Mapping {
     pub fn find(source: &Rig, target: &Rig) -> Self {
         let (theirs, ours, count) = (&source.outline, &target.outline, target.outline.skeleton.len());
         let start = |facing| {
-            let mapping = Self { sources: vec![None; count], is_held: vec![false; count], facing };
-            Matcher { source: theirs, target: ours, mapping, score: 0.0 }
+            let mapping = Self { sources: vec![None; count], is_held: vec![false; count], girdles: Vec::new(), facing };
+            Matcher { source: theirs, target: ours, mapping, score: 0.0, most_unlike: MOST_UNLIKE[0] }
         };
         let mut mapping = match source.biped.as_ref().zip(target.biped.as_ref()) {
             Some((from, to)) => start(to.facing * from.facing.inverse()).bipeds(from, to).mapping,
@@ -61,6 +65,7 @@ impl Mapping {
         let namesake = |joint| named.get(&plain_name(ours, joint)).copied();
         let are_unique = named.len() == theirs.skeleton.joints().count();
         if are_unique && ours.joints().filter_map(namesake).count() as f32 >= SAME_RIG * ours.joints().count() as f32 {
+            mapping.girdles.clear();
             for joint in ours.skeleton.joints() {
                 mapping.set(joint, namesake(joint).or(mapping.sources[joint.index()]));
             }
@@ -87,6 +92,18 @@ fn trunk(outline: &Outline) -> Option<JointId> {
     way.iter().find(forks).or(way.first()).copied()
 }
 
+/// The way from `start` along the spine: to the head or the tail, even where a leg reaches further.
+fn spine(outline: &Outline, start: JointId) -> Vec<JointId> {
+    let onward = |&joint: &JointId| {
+        let is_twin =
+            |a: JointId, b: JointId| a != b && (outline.span(a) - outline.span(b)).abs() < 0.02 * outline.span(a);
+        let single =
+            outline.children(joint).filter(|&child| !outline.children(joint).any(|other| is_twin(child, other)));
+        single.max_by(|&a, &b| outline.span(a).total_cmp(&outline.span(b)))
+    };
+    std::iter::successors(Some(start), onward).collect()
+}
+
 impl Matcher<'_> {
     fn bipeds(mut self, from: &Biped, to: &Biped) -> Self {
         self.mapping.set(to.hips, Some(from.hips));
@@ -107,6 +124,7 @@ impl Matcher<'_> {
             let girdles = (between(self.source, above_theirs, theirs.top), between(self.target, above_ours, ours.top));
             if let ([first, _, ..], [own, _, ..]) = (&girdles.0[..], &girdles.1[..]) {
                 self.mapping.set(*own, Some(*first));
+                self.mapping.girdles.push([*own, above_theirs]);
             }
             theirs.joints().zip(ours.joints()).for_each(|(theirs, ours)| self.mapping.set(ours, Some(theirs)));
             let (Some(middles), Some(ends)) = (theirs.middle.zip(ours.middle), theirs.end.zip(ours.end)) else {
@@ -130,6 +148,7 @@ impl Matcher<'_> {
     }
 
     fn creatures(mut self) -> Self {
+        self.most_unlike = MOST_UNLIKE[1];
         if let Some((theirs, ours)) = trunk(self.source).zip(trunk(self.target)) {
             self.mapping.set(ours, Some(theirs));
             self.branches(&[theirs], &[ours], Quat::IDENTITY, 0);
@@ -150,7 +169,7 @@ impl Matcher<'_> {
         let shapes = |outline: &Outline, way: &[JointId], turn: Quat| {
             let starts = way.iter().flat_map(|&joint| outline.children(joint)).filter(|child| !way.contains(child));
             let ways: Vec<_> =
-                starts.filter(|&start| outline.span(start) > 0.0).map(|start| outline.way(start)).collect();
+                starts.filter(|&start| outline.span(start) > 0.0).map(|start| spine(outline, start)).collect();
             let offset = |joint: JointId| turn * (outline.place(joint) - outline.place(way[0]));
             let size = ways.iter().map(|way| offset(way[way.len() - 1]).length()).fold(f32::MIN_POSITIVE, f32::max);
             ways.into_iter()
@@ -169,12 +188,12 @@ impl Matcher<'_> {
             };
             let pairs = (0..theirs.len()).flat_map(|a| (0..ours.len()).map(move |b| (a, b)));
             let Some((cost, a, b)) =
-                pairs.map(unlike).min_by(|x, y| x.0.total_cmp(&y.0)).filter(|best| best.0 < MOST_UNLIKE)
+                pairs.map(unlike).min_by(|x, y| x.0.total_cmp(&y.0)).filter(|best| best.0 < self.most_unlike)
             else {
                 return;
             };
             let (from, to) = (theirs.swap_remove(a).1, ours.swap_remove(b).1);
-            self.score += MOST_UNLIKE - cost;
+            self.score += self.most_unlike - cost;
             // A rig may or may not have a joint at the very tip, so these are counted from the start.
             if from.len().abs_diff(to.len()) <= 1 {
                 from.iter().zip(&to).for_each(|(&theirs, &ours)| self.mapping.set(ours, Some(theirs)));

@@ -103,3 +103,29 @@ fn a_correction_replaces_a_match() {
     let borrowed = target.retarget(&own, 2, &[(elbow, None)]).unwrap();
     assert_eq!(borrowed.pose_at(&target.skeleton, 1.0)[elbow], target.skeleton[elbow].rest);
 }
+
+#[test]
+fn an_animal_whose_forelegs_outreach_its_head_is_matched_along_its_spine() {
+    let animal = |nose: [f32; 3], has_forelegs: bool| {
+        let mut rows = vec![
+            ("a", None, [0.0, 1.0, 0.0]),
+            ("b", Some(0), [0.0, 1.0, 1.0]),
+            ("c", Some(1), [0.0, 1.1, 1.2]),
+            ("d", Some(2), nose),
+        ];
+        for (hub, x) in [(0, 0.2), (0, -0.2), (1, 0.2), (1, -0.2)].into_iter().take(if has_forelegs { 4 } else { 2 }) {
+            let (first, z) = (rows.len(), hub as f32);
+            rows.extend([
+                ("e", Some(hub), [x, 0.9, z]),
+                ("f", Some(first), [x, 0.5, z]),
+                ("g", Some(first + 1), [x, 0.0, z]),
+            ]);
+        }
+        Document::new(crate::skeleton::tests::skeleton_of(&rows), Vec::new()).unwrap()
+    };
+    let (short, long) = (animal([0.0, 1.1, 1.5], true), animal([0.0, 2.0, 1.9], true));
+    assert!(short.match_joints(&long).iter().all(|&(joint, source)| source == Some(joint)));
+    assert_eq!(short.unmatched_limbs(&long, &[]), None);
+    let warning = short.unmatched_limbs(&animal([0.0, 1.1, 1.5], false), &[]).unwrap();
+    assert!(warning.contains("nothing matches the limbs from"), "{warning}");
+}

@@ -180,3 +180,16 @@ fn the_brush_adds_weight_under_it_and_on_the_other_side() {
     assert!((weight(&model, 0, left, hands[0]) - 0.5).abs() < 0.02);
     assert!((weight(&model, 0, right, hands[1]) - 0.5).abs() < 0.05);
 }
+
+#[test]
+fn clips_still_move_a_mesh_that_gets_a_new_skeleton() {
+    let (old, mut new) = (mannequin(), mannequin());
+    let notes = new.find_skeleton(Some(Template::Biped), &Progress::default()).unwrap();
+    assert!(notes.iter().any(|note| note.contains("clips were fitted")), "{notes:?}");
+    let waving = |model: &Document| vertices(model, &model.clips[2].pose_at(&model.skeleton, 1.0));
+    let (wave, off) = (
+        furthest_apart(&waving(&old), &vertices(&old, old.skeleton.rest())),
+        furthest_apart(&waving(&old), &waving(&new)),
+    );
+    assert!(wave > 0.7 && off < 0.25 * wave, "{off} of {wave}");
+}

@@ -174,3 +174,21 @@ fn a_dog_is_refused_until_two_of_its_legs_are_named() {
     dog.physics.limbs.extend(roles.map(|(name, joint)| (Role::named(name).unwrap(), joint)));
     assert_eq!(dog.biped().unwrap().legs[0].top, roles[0].1);
 }
+
+#[test]
+fn a_bare_skeleton_whose_limbs_meet_at_points_walks() {
+    let mut rows =
+        vec![("hips", None, [0.0, 1.0, 0.0]), ("back", Some(0), [0.0, 1.0, 0.0]), ("chest", Some(1), [0.0, 1.4, 0.0])];
+    rows.extend([("neck", Some(2), [0.0, 1.4, 0.0]), ("head", Some(3), [0.0, 1.7, 0.0])]);
+    let leg = [[0.0, 1.0, 0.0], [0.11, 0.9, 0.04], [0.24, 0.5, 0.04], [0.38, 0.06, 0.04], [0.4, 0.0, 0.2]];
+    let arm = [[0.0, 1.4, 0.0], [0.25, 1.45, 0.0], [0.55, 1.45, 0.0], [0.8, 1.45, 0.0], [0.9, 1.45, 0.0]];
+    for (side, (hub, limb)) in [1.0, -1.0].into_iter().flat_map(|side| [(side, (0, leg)), (side, (2, arm))]) {
+        for (at, [x, y, z]) in limb.into_iter().enumerate() {
+            rows.push(("limb", Some(if at == 0 { hub } else { rows.len() - 1 }), [side * x, y, z]));
+        }
+    }
+    let mut walkers = Document::new(crate::skeleton::tests::skeleton_of(&rows), Vec::new()).unwrap().walkers().unwrap();
+    walkers.steer(0, Vec3::Z * 1.2);
+    stay_up(&mut walkers, 5.0);
+    assert!(walkers.place(0).z > 5.0, "{}", walkers.place(0));
+}

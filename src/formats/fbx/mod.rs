@@ -1,5 +1,6 @@
 //! Autodesk FBX, binary and ASCII, through `ufbx`. It comes out in metres with Y up.
 
+mod bind;
 mod clips;
 mod materials;
 mod meshes;
@@ -113,5 +114,6 @@ pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Res
     {
         clip.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
     }
-    Ok(Document { clips: clips.into_iter().map(Arc::new).collect(), ..Document::new(Skeleton::new(joints)?, parts)? })
+    let skeleton = bind::at_bind_pose(&scene, Skeleton::new(joints)?, &mut clips)?;
+    Ok(Document { clips: clips.into_iter().map(Arc::new).collect(), ..Document::new(skeleton, parts)? })
 }

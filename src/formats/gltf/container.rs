@@ -75,6 +75,12 @@ pub(in crate::formats) struct Written {
 }
 
 impl Written {
+    pub fn into_vrm(self) -> Result<Vec<u8>> {
+        let is_vrm = ["VRM", "VRMC_vrm"].iter().any(|name| self.json["extensions"][name].is_object());
+        ensure!(is_vrm, "only a model that was opened from a VRM has what one needs: save as .glb");
+        self.into_glb()
+    }
+
     pub fn into_glb(mut self) -> Result<Vec<u8>> {
         let mut text = self.json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');

@@ -75,7 +75,9 @@ pub(crate) fn weigh(skeleton: &Skeleton, parts: &[Part], progress: &Progress) ->
     }
     let unseen: f32 = claims.iter().zip(&graph.areas).filter(|(claim, _)| !claim.is_inside).map(|(_, area)| area).sum();
     let unseen = 100.0 * unseen / graph.areas.iter().sum::<f32>();
-    if unseen >= 10.0 {
+    if unseen >= 95.0 {
+        notes.push("no bone is inside the mesh: do the skeleton and the mesh differ in size or place?".to_owned());
+    } else if unseen >= 10.0 {
         notes.push(format!("{unseen:.0}% of the surface has no bone inside it, and follows what is nearest"));
     }
     let mut is_used = vec![false; skeleton.len()];
