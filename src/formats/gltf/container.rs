@@ -76,7 +76,8 @@ pub(in crate::formats) struct Written {
 
 impl Written {
     pub fn into_vrm(self) -> Result<Vec<u8>> {
-        let is_vrm = ["VRM", "VRMC_vrm"].iter().any(|name| self.json["extensions"][name].is_object());
+        let is_vrm =
+            self.json["extensions"].as_object().is_some_and(|all| all.keys().any(|name| name.starts_with("VRM")));
         ensure!(is_vrm, "only a model that was opened from a VRM has what one needs: save as .glb");
         self.into_glb()
     }
