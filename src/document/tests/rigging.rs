@@ -91,7 +91,7 @@ fn a_skeleton_wholly_outside_the_mesh_still_weights_it_and_says_so() {
     let skeleton = skeleton_of(&[("a", None, [2.0, 1.0, 0.0]), ("b", Some(0), [2.0, 0.0, 0.0])]);
     let mut model = Document::new(skeleton, vec![Part::new("", leg().1)]).unwrap();
     let notes = model.weigh(&Progress::default()).unwrap();
-    assert!(notes.iter().any(|note| note.contains("no bone inside")), "{notes:?}");
+    assert!(notes.iter().any(|note| note.contains("no bone is inside the mesh")), "{notes:?}");
     let total = |vertex| model.parts[0].influences(&model.skeleton, vertex).map(|pair| pair.1).sum::<f32>();
     assert!((0..model.vertex_count()).all(|vertex| (total(vertex) - 1.0).abs() < 1e-5));
 }
