@@ -4,20 +4,19 @@ use glam::Vec3;
 
 use super::flesh::{self, Flesh, Sample};
 use super::strands::Strands;
-use super::{Capsule, Physics, links, selection};
+use super::{Capsule, Physics, links, masses, selection};
 use crate::error::{Result, ensure};
 use crate::math::Bounds;
 use crate::math::geometry::{distance_to_segment, principal_axes};
-use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
+use crate::skeleton::{Biped, JointId, ModelPose, Outline, Pose, Skeleton};
 use crate::skin::Part;
 
 /// In kg/m³: water, as flesh nearly is.
 const DENSITY: f32 = 1000.0;
 /// No capsule is thinner than this share of the figure's size.
 const LEAST_RADIUS: f32 = 0.008;
-/// A body is at most this many times lighter than its neighbours. The solver passes a load through
-/// a light body too slowly to keep a joint shut.
-const MOST_MASS_RATIO: f32 = 8.0;
+/// A person is at least this share of its longest side tall. A bird, whose wings are no arms, is less.
+const UPRIGHT: f32 = 0.7;
 /// The most bodies in one figure. Self-collision is quadratic in them.
 const MOST_BODIES: usize = 1000;
 
@@ -60,6 +59,8 @@ pub(crate) struct Anatomy {
     /// Whether there is no mesh, so that capsules meet the floor.
     pub is_bare: bool,
     pub(super) strands: Strands,
+    /// Its arms and legs, if it is built like a person.
+    pub(super) biped: Option<Biped>,
 }
 
 impl Anatomy {
@@ -67,7 +68,10 @@ impl Anatomy {
         ensure!(skeleton.base().is_some(), "the model has no skeleton to fall with; `sinew rig` makes one");
         let mut flesh = Flesh::new(skeleton, parts);
         ensure!(flesh.bounds.extent().length_squared().is_finite(), "the model is too large for its size to be finite");
-        let is_body = selection::choose(skeleton, &flesh, physics);
+        let found = || Biped::find(&Outline::new(skeleton, &flesh.moves_something), Vec3::Y);
+        let is_upright = flesh.bounds.extent().y > UPRIGHT * flesh.bounds.size();
+        let biped = is_upright.then(|| Biped::corrected(found(), skeleton, &physics.limbs).ok()).flatten();
+        let is_body = selection::choose(skeleton, &flesh, physics, biped.as_ref());
         let joints: Vec<_> = skeleton.joints().filter(|joint| is_body[joint.index()]).collect();
         ensure!(joints.len() <= MOST_BODIES, "the ragdoll would pass the limit of {MOST_BODIES} bodies");
         let mut body_of = vec![None; skeleton.len()];
@@ -88,9 +92,9 @@ impl Anatomy {
         };
         let bodies = joints.iter().zip(&samples).map(plan).collect();
         let (bounds, is_bare, strands) = (flesh.bounds, flesh.is_bare, std::mem::take(&mut flesh.strands));
-        let mut anatomy = Self { bodies, order: Vec::new(), body_of, bounds, size, metre, is_bare, strands };
+        let mut anatomy = Self { bodies, order: Vec::new(), body_of, bounds, size, metre, is_bare, strands, biped };
         links::connect(&mut anatomy, skeleton, &flesh);
-        anatomy.even_out_masses();
+        masses::even_out(&mut anatomy);
         for body in &mut anatomy.bodies {
             let edit = physics.bodies.get(&body.joint).copied().unwrap_or_default();
             body.mass = edit.mass.unwrap_or(body.mass);
@@ -99,28 +103,6 @@ impl Anatomy {
             }
         }
         Ok(anatomy)
-    }
-
-    fn even_out_masses(&mut self) {
-        // Where limbs meet, a body passes on all their loads. One with hardly any flesh of its own would be flung about.
-        for hub in 0..self.bodies.len() {
-            let limbs: Vec<_> =
-                self.children(hub).map(|child| (self.bodies[child].mass, self.bodies[child].spread)).collect();
-            if limbs.len() > 2 {
-                let mean = |of: fn(&(f32, f32)) -> f32| limbs.iter().map(of).sum::<f32>() / limbs.len() as f32;
-                let body = &mut self.bodies[hub];
-                (body.mass, body.spread) =
-                    (body.mass.max(2.0 * mean(|limb| limb.0)), body.spread.max(mean(|limb| limb.1)));
-            }
-        }
-
-        for &body in self.order.iter().rev().chain(&self.order) {
-            let Some(parent) = self.bodies[body].parent else { continue };
-            let least = self.bodies[body].mass.max(self.bodies[parent].mass) / MOST_MASS_RATIO;
-            for either in [body, parent] {
-                self.bodies[either].mass = self.bodies[either].mass.max(least);
-            }
-        }
     }
 
     /// The body that starts at `joint`.

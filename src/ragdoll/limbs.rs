@@ -111,8 +111,15 @@ impl Limbs {
             let offset = |at: usize| (bodies[chain[at]].pivot.dot(across) - middle).abs();
             let is_girdle =
                 chain.len() > 2 && offset(0) < 0.45 * offset(1) && lengths[chain[0]] < 0.9 * lengths[chain[1]];
-            let upper = usize::from(is_girdle);
-            roles[root] = Role::Girdle;
+            let is_top = |&body: &usize| {
+                anatomy
+                    .biped
+                    .iter()
+                    .flat_map(|biped| biped.limbs())
+                    .any(|limb| limb.top == bodies[body].joint && limb.middle.is_some())
+            };
+            let upper = chain.iter().position(is_top).unwrap_or(usize::from(is_girdle));
+            chain[..upper].iter().for_each(|&body| roles[body] = Role::Girdle);
             roles[chain[upper]] = if is_leg { Role::Hip } else { Role::Shoulder };
             if let Some(&body) = chain.get(upper + 1) {
                 roles[body] = if is_leg { Role::Knee } else { Role::Elbow };

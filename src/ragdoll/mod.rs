@@ -9,6 +9,7 @@ mod launch;
 mod limbs;
 mod limits;
 mod links;
+mod masses;
 mod scene;
 mod selection;
 mod settings;

@@ -1,10 +1,12 @@
-//! Which joints get a body. The rest ride along. It is decided from geometry, never from names.
+//! Which joints get a body. The rest ride along.
+
+use std::collections::BTreeSet;
 
 use super::Physics;
 use super::flesh::{self, Flesh};
 use crate::math::Bounds;
 use crate::math::geometry::{along_segment, distance_to_segment};
-use crate::skeleton::{JointId, Skeleton};
+use crate::skeleton::{Biped, JointId, Limb, Skeleton};
 
 // Areas are shares of the whole surface, and lengths of the figure's longest side.
 /// What a joint must carry to be more than a finger or an eyelid.
@@ -33,7 +35,9 @@ struct Below {
 }
 
 /// Whether each joint starts a body. At least one does.
-pub(super) fn choose(skeleton: &Skeleton, flesh: &Flesh, physics: &Physics) -> Vec<bool> {
+pub(super) fn choose(skeleton: &Skeleton, flesh: &Flesh, physics: &Physics, biped: Option<&Biped>) -> Vec<bool> {
+    let twist_bones: BTreeSet<_> =
+        biped.iter().flat_map(|biped| biped.limbs()).flat_map(|limb| within_bones(skeleton, limb)).collect();
     let (size, total) = (flesh.size(), skeleton.joints().map(|joint| flesh.area(joint)).sum::<f32>());
     let place = |joint| skeleton.rest_model().position(joint);
     let own = |joint: JointId| {
@@ -50,7 +54,7 @@ pub(super) fn choose(skeleton: &Skeleton, flesh: &Flesh, physics: &Physics) -> V
         let is_feature = reach < LONG_REACH
             && skeleton.parent(joint).is_some_and(|parent| here.area < FEATURE_AREA * flesh.area(parent));
         let automatic = match here.bodies[..] {
-            _ if here.loose_area < LEAST_OWN_AREA * total => false,
+            _ if here.loose_area < LEAST_OWN_AREA * total || twist_bones.contains(&joint) => false,
             [] => is_big && (is_topmost || !(is_feature || is_passenger(skeleton, flesh, joint, size))),
             [next] => is_topmost || place(joint).distance(place(next)) >= LEAST_BONE * size,
             _ => true,
@@ -74,6 +78,13 @@ pub(super) fn choose(skeleton: &Skeleton, flesh: &Flesh, physics: &Physics) -> V
         is_body[base.index()] = true;
     }
     is_body
+}
+
+/// The joints partway along a thigh, a shin or an arm's two bones, which only spread a twist.
+fn within_bones(skeleton: &Skeleton, limb: Limb) -> impl Iterator<Item = JointId> {
+    let ends = limb.joints().zip(limb.joints().skip(1));
+    let bones = ends.filter(|&(top, end)| skeleton.ancestry(end).any(|above| above == top));
+    bones.flat_map(|(top, end)| skeleton.ancestry(end).skip(1).take_while(move |&above| above != top))
 }
 
 /// Whether a joint at the end of a chain only shapes its parent's flesh: a twist bone beside the

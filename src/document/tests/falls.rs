@@ -241,3 +241,21 @@ fn a_standing_figure_that_goes_limp_ends_up_lying_to_one_side() {
         assert!(top < 0.55 && head.x.abs() > 0.3, "seed {seed} leaves it {top} m high, with its head at {head}");
     }
 }
+
+#[test]
+fn twist_bones_ride_along_and_the_knee_is_still_the_hinge() {
+    let mut rows =
+        vec![("hips", None, [0.0, 1.0, 0.0]), ("chest", Some(0), [0.0, 1.4, 0.0]), ("head", Some(1), [0.0, 1.7, 0.0])];
+    for x in [0.1, -0.1] {
+        for (at, (y, z)) in
+            [(0.95, 0.0), (0.74, 0.0), (0.52, 0.0), (0.3, 0.0), (0.08, 0.0), (0.0, 0.2)].into_iter().enumerate()
+        {
+            rows.push(("leg", Some(if at == 0 { 0 } else { rows.len() - 1 }), [x, y, z]));
+        }
+    }
+    let mut model = Document::new(skeleton_of(&rows), Vec::new()).unwrap();
+    model.infer_limits();
+    let (anatomy, leg) = (model.anatomy().unwrap(), [3, 4, 5, 6, 7].map(crate::skeleton::JointId::new));
+    assert_eq!(leg.map(|joint| anatomy.body_at(joint).is_some()), [true, false, true, false, true]);
+    assert_eq!(model.skeleton.limits(leg[2]).vertical, [0.0, 140.0]);
+}
