@@ -187,6 +187,9 @@ pub(super) struct Rig {
     /// Fits this skeleton to a mesh that stands upright in a T or A pose
     #[arg(long, value_enum, conflicts_with = "skeleton")]
     pub template: Option<TemplateName>,
+    /// Stands a bare mesh up first, if this axis of its file is the one that points to the sky
+    #[arg(long, value_enum, value_name = "AXIS", conflicts_with = "skeleton", allow_hyphen_values = true)]
+    pub up: Option<UpAxis>,
     /// A .glb or .gltf, or a .rig.toml for the skeleton alone
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
@@ -315,6 +318,19 @@ pub(super) struct Walk {
 pub(super) enum TemplateName {
     Biped,
     Quadruped,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum UpAxis {
+    X,
+    Y,
+    Z,
+    #[value(name = "-x")]
+    MinusX,
+    #[value(name = "-y")]
+    MinusY,
+    #[value(name = "-z")]
+    MinusZ,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

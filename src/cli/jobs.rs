@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use glam::{Quat, Vec3};
+
 use super::args::{self, Moment, TemplateName};
 use super::terminal::{self, tell, with_progress};
 use crate::clip::Clip;
@@ -9,6 +11,7 @@ use crate::document::Document;
 use crate::editor::{ClipId, Command, Editor};
 use crate::error::{Error, Result, ensure, plain};
 use crate::formats::{self, Format};
+use crate::math::Transform;
 use crate::rigging::Template;
 use crate::skin::Skinning;
 
@@ -124,6 +127,11 @@ pub(super) fn rig(options: &args::Rig) -> Result<()> {
         ".glb, .gltf, .obj or .rig.toml",
     )?;
     let mut document = options.model.open()?;
+    if let Some(up) = options.up {
+        ensure!(document.skeleton.base().is_none(), "--up turns a bare mesh, and this model has a skeleton");
+        let up = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z][up as usize];
+        document.place_mesh(Transform { rotation: Quat::from_rotation_arc(up, Vec3::Y), ..Transform::IDENTITY })?;
+    }
     let template = options.template.map(|name| match name {
         TemplateName::Biped => Template::Biped,
         TemplateName::Quadruped => Template::Quadruped,

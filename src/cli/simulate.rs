@@ -21,7 +21,11 @@ fn staged(document: &Document, &args::Ground { size, floor }: &args::Ground) -> 
     let mut staged = document.clone();
     let physics = &mut staged.physics;
     (physics.size, physics.floor) = (size.or(physics.size), floor.or(physics.floor));
-    let units = document.bounds(document.skeleton.rest()).size();
+    let bounds = document.bounds(document.skeleton.rest());
+    if let Some(floor) = floor.filter(|&floor| floor > bounds.min.y + 0.1 * bounds.size()) {
+        tell("warning", &format!("--floor {floor} is above the model's lowest point, which is at {:.4}", bounds.min.y));
+    }
+    let units = bounds.size();
     let metres = physics.real_size(units);
     if physics.size.is_none() && metres != units {
         tell(

@@ -8,6 +8,7 @@ use crate::mesh::Weld;
 use crate::skeleton::Skeleton;
 
 /// The rest pose in model space, with vertices at one place merged across seams and parts.
+#[derive(Clone)]
 pub(crate) struct Surface {
     pub points: Vec<Vec3>,
     /// None has a repeated corner.

@@ -14,6 +14,7 @@ pub(super) struct Pack<R> {
     pub bodies: Vec<WideBody<R>>,
     joints: Vec<([usize; 2], WideJoint<R>)>,
     has_muscles: bool,
+    needs_return_sweep: bool,
     pairs: WideOwn<R>,
     /// By body and then by solid.
     footings: Vec<Option<Footing<R>>>,
@@ -38,6 +39,7 @@ impl<R: Real> Pack<R> {
             members: chosen.to_vec(),
             joints: (0..each(0).joints.len()).map(joint).collect(),
             has_muscles: (0..count).flat_map(|lane| each(lane).joints.iter()).any(|joint| joint.is_working()),
+            needs_return_sweep: each(0).group.needs_return_sweep,
             pairs: WideOwn::gather(&bodies, count, |lane| &each(lane).group.pairs, setting.size),
             footings: (0..bodies.len() * setting.solids.len()).map(|_| None).collect(),
             bodies,
@@ -73,6 +75,11 @@ impl<R: Real> Pack<R> {
         for (pair, joint) in &mut self.joints {
             if let Ok(both) = self.bodies.get_disjoint_mut(*pair) {
                 joint.solve(both, self.grip);
+            }
+        }
+        for (pair, joint) in self.joints.iter().rev().take_while(|_| self.needs_return_sweep) {
+            if let Ok(both) = self.bodies.get_disjoint_mut(*pair) {
+                joint.close(both);
             }
         }
     }

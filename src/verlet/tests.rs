@@ -57,6 +57,38 @@ fn colliding_bodies_keep_their_momentum_and_wake_a_sleeper() {
     assert!((struck + thrown - 2.0).abs() < 1e-6 && struck >= thrown, "{struck} and {thrown}");
 }
 
+/// Up to 24 bodies, of masses a thousandfold apart, many of which hang from the first. It turns and flails.
+fn random_tree(seed: u64) -> World {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let (fan, range, mut bodies, mut joints) = (random.f64(), 3.0 * random.f64(), Vec::<Body>::new(), Vec::new());
+    for at in 0..random.usize(4..25) {
+        let [arm, reach] = [0; 2].map(|_| DVec3::from([0; 3].map(|_| 0.4 * random.f64() - 0.2)));
+        let (mass, mut place) = (10f64.powf(range * random.f64()), DVec3::ZERO);
+        if at > 0 {
+            let parent = if random.f64() < fan { 0 } else { random.usize(..at) };
+            place = bodies[parent].position + arm + reach;
+            joints.push(Joint::new([parent, at], [arm, -reach], [DQuat::IDENTITY; 2], [[-1.0, 1.0]; 3]));
+        }
+        bodies.push(Body::new(place, mass, 0.01 * mass, Shape { ends: [DVec3::ZERO; 2], radius: 0.0 }, Vec::new()));
+        bodies[at].add_velocity(DVec3::Y.cross(place), DVec3::Y + arm);
+    }
+    let mut world = World::new(1.8, DVec3::ZERO);
+    world.add_group(bodies, joints, &[]);
+    world
+}
+
+#[test]
+fn no_tree_of_bodies_gains_energy_whatever_its_masses() {
+    for seed in 0..200 {
+        let mut world = random_tree(seed);
+        let start = world.energy();
+        for step in 0..30 {
+            world.step();
+            assert!(world.energy() <= start, "tree {seed}, step {step}: {} J from {start}", world.energy());
+        }
+    }
+}
+
 /// Chains of three cubes that tumble onto a box and each other, some with muscles and one on a string.
 fn tumbling_chains(level: Level) -> World {
     let (mut world, mut random) = (World::new(1.8, GRAVITY), fastrand::Rng::with_seed(3));

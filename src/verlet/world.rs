@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::island::{Island, Member, Setting};
 use super::lanes::WIDTH;
-use super::{Body, H, Joint, Pull, SUBSTEPS, Solid, ground, pairs, sleep};
+use super::{Body, H, Joint, Pull, SUBSTEPS, Solid, ground, joint, pairs, sleep};
 
 use crate::mesh::Pieces;
 
@@ -21,6 +21,7 @@ pub(super) struct Group {
     pub sleep: sleep::Sleep,
     /// Whether its own bodies pass through each other, because strings keep them in a pose.
     pub is_posed: bool,
+    pub needs_return_sweep: bool,
     pub pairs: pairs::Own,
     /// The first group that has the same joints between as many bodies and probes. Such groups can share lanes.
     pub build: usize,
@@ -91,6 +92,7 @@ impl World {
             joints: first_joint..self.joints.len(),
             sleep: sleep::Sleep::new(&self.bodies[first..]),
             is_posed: false,
+            needs_return_sweep: joint::need_return_sweep(&self.bodies[first..], &self.joints[first_joint..]),
             pairs: pairs::Own::new(&self.bodies[first..], jointed.chain(overlaps.iter().copied())),
             build: group,
         };
@@ -106,7 +108,10 @@ impl World {
                 .iter()
                 .map(|body| body.probes.iter().map(|probe| probe.meets_floor).collect::<Vec<_>>())
         };
-        joints(a).eq(joints(b)) && probes(a).eq(probes(b)) && a.pairs.is_like(&b.pairs)
+        a.needs_return_sweep == b.needs_return_sweep
+            && joints(a).eq(joints(b))
+            && probes(a).eq(probes(b))
+            && a.pairs.is_like(&b.pairs)
     }
 
     /// Adds a copy of a group, turned about the origin and then shifted.

@@ -24,6 +24,7 @@ fn bad_input_exits_1_and_wrong_usage_2_and_neither_writes() {
         ("ragdoll --fps 0 -o out.glb", 2, "--fps"),
         ("ragdoll --seconds 1e12 -o out.glb", 2, "--seconds"),
         ("ragdoll --push 0,NaN,0 -o out.glb", 2, "finite"),
+        ("rig --up z -o out.glb", 1, "has a skeleton"),
         ("ragdol", 2, "\"ragdoll\""),
         ("", 1, "need no display"),
     ];
@@ -47,6 +48,23 @@ fn variations_differ_from_each_other_and_not_with_the_thread_count() {
     let model = formats::open(folder.path().join("out.glb")).unwrap().document;
     let falls: Vec<_> = model.clips().skip(3).collect();
     assert!(falls.len() == 3 && falls[0].tracks != falls[1].tracks);
+}
+
+#[test]
+fn a_mesh_with_z_up_is_stood_up_and_rigged() {
+    let folder = tempdir().unwrap();
+    sinew(folder.path(), "pose -o upright.obj");
+    let tipped = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
+        ["v", x, y, z, ..] => format!("v {x} {} {y}\n", -z.parse::<f32>().unwrap()),
+        _ => format!("{line}\n"),
+    };
+    let text: String =
+        std::fs::read_to_string(folder.path().join("upright.obj")).unwrap().lines().map(tipped).collect();
+    std::fs::write(folder.path().join("scan.obj"), text).unwrap();
+    sinew(folder.path(), "rig scan.obj --up z --template biped -o scan.glb");
+    let model = formats::open(folder.path().join("scan.glb")).unwrap().document;
+    let place = |name| model.skeleton().rest_model().position(model.skeleton().find(name).unwrap());
+    assert!(place("head").y > 1.4 && place("leftHand").x > 0.3 && model.bounds(model.skeleton().rest()).max.y > 1.7);
 }
 
 #[test]

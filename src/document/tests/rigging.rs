@@ -1,8 +1,9 @@
-use glam::{Vec3, vec3};
+use glam::{Quat, Vec3, vec3};
 
 use super::{furthest_apart, vertices};
 use crate::document::{Brush, Dab, Document};
 use crate::formats::mannequin;
+use crate::math::Transform;
 use crate::mesh::Mesh;
 use crate::progress::Progress;
 use crate::rigging::{Sculpt, Template};
@@ -97,16 +98,29 @@ fn a_skeleton_wholly_outside_the_mesh_still_weights_it_and_says_so() {
 }
 
 #[test]
-fn the_biped_template_finds_the_mannequins_own_limb_joints() {
-    let (own, mut model) = (mannequin(), bare(&mannequin()));
-    model.find_skeleton(Some(Template::Biped), &Progress::default()).unwrap();
-    for side in ["left", "right"] {
-        for part in ["UpperLeg", "LowerLeg", "Foot", "UpperArm", "LowerArm", "Hand"] {
-            let name = format!("{side}{part}");
-            let place = |model: &Document| model.skeleton.rest_model().position(model.skeleton.find(&name).unwrap());
-            assert!(place(&own).distance(place(&model)) < 0.07, "{name}: {} is not {}", place(&model), place(&own));
+fn the_biped_template_finds_the_mannequins_own_limb_joints_whichever_way_it_faces() {
+    for degrees in [0.0f32, 12.0, 45.0, -120.0] {
+        let (own, mut model, rotation) = (mannequin(), bare(&mannequin()), Quat::from_rotation_y(degrees.to_radians()));
+        model.place_mesh(Transform { rotation, ..Transform::IDENTITY }).unwrap();
+        model.find_skeleton(Some(Template::Biped), &Progress::default()).unwrap();
+        for side in ["left", "right"] {
+            for part in ["UpperLeg", "LowerLeg", "Foot", "UpperArm", "LowerArm", "Hand"] {
+                let name = format!("{side}{part}");
+                let place =
+                    |model: &Document| model.skeleton.rest_model().position(model.skeleton.find(&name).unwrap());
+                let miss = place(&model).distance(rotation * place(&own));
+                assert!(miss < 0.07, "at {degrees}°, {name} is {miss} m out");
+            }
         }
     }
+}
+
+#[test]
+fn the_biped_template_refuses_a_figure_on_its_back() {
+    let mut model = bare(&mannequin());
+    model.place_mesh(Transform { rotation: Quat::from_rotation_x(1.57), ..Transform::IDENTITY }).unwrap();
+    let error = model.find_skeleton(Some(Template::Biped), &Progress::default()).unwrap_err();
+    assert!(error.to_string().contains("lying down"), "{error}");
 }
 
 #[test]

@@ -6,14 +6,23 @@ mod curves;
 mod quadruped;
 mod volume;
 
-use glam::Vec3;
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
+
+use glam::{Affine3A, Quat, Vec3};
 
 use crate::error::{Result, ensure};
 use crate::math::Transform;
+use crate::math::geometry::principal_axes;
 use crate::mesh::RayTree;
 use crate::progress::Progress;
 use crate::skeleton::{Joint, JointId, Skeleton};
 use crate::skin::Surface;
+
+/// In radians off an axis. A mesh is turned by a slight angle only if that makes it symmetric.
+const SLIGHTLY_ASKEW: f32 = 0.03;
+const PLAINLY_ASKEW: f32 = 0.3;
+/// As a share of its longest side.
+const LEAST_BIPED_HEIGHT: f32 = 0.45;
 
 /// A skeleton of a known shape, to be fitted to a mesh that stands upright.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,21 +50,61 @@ impl Sketch {
     }
 }
 
+/// A mesh filled with voxels, in a space where it is one unit long, so that every constant is a share of its size.
+struct Filled {
+    surface: Surface,
+    volume: volume::Volume,
+    to_model: Affine3A,
+}
+
+impl Filled {
+    fn new(mut surface: Surface, turn: Quat) -> Self {
+        surface.points.iter_mut().for_each(|point| *point = turn * *point);
+        let bounds = surface.bounds();
+        surface.points.iter_mut().for_each(|point| *point = (*point - bounds.centre()) / bounds.size());
+        let to_turned = Affine3A::from_translation(bounds.centre()) * Affine3A::from_scale(Vec3::splat(bounds.size()));
+        Self {
+            volume: volume::Volume::new(&surface),
+            surface,
+            to_model: Affine3A::from_quat(turn.inverse()) * to_turned,
+        }
+    }
+
+    /// Turned about Y to face along an axis, if it plainly faces between two.
+    fn squared(surface: Surface) -> Self {
+        let plain = Self::new(surface, Quat::IDENTITY);
+        let from_above = || plain.volume.places().map(|place| place.with_y(0.0));
+        let centre = volume::mean(from_above()).unwrap_or_default();
+        let [(axis, long), (_, short), _] = principal_axes(from_above().map(|place| (place - centre, 1.0)));
+        let askew = (axis.x.atan2(axis.z) + FRAC_PI_4).rem_euclid(FRAC_PI_2) - FRAC_PI_4;
+        if plain.volume.is_symmetric || askew.abs() < SLIGHTLY_ASKEW {
+            return plain;
+        }
+        let turned = Self::new(plain.surface.clone(), Quat::from_rotation_y(-askew));
+        match turned.volume.is_symmetric || (askew.abs() > PLAINLY_ASKEW && long > 3.0 * short) {
+            true => Self { to_model: plain.to_model * turned.to_model, ..turned },
+            false => plain,
+        }
+    }
+}
+
 /// With no template, the mesh's own curve skeleton.
-pub(crate) fn find_skeleton(mut surface: Surface, template: Option<Template>, progress: &Progress) -> Result<Skeleton> {
-    let bounds = surface.bounds();
-    ensure!(!surface.triangles.is_empty() && bounds.extent().is_finite(), "there is no surface to find a skeleton in");
-    // From here on the model is one unit long, so that every constant is a share of its size.
-    surface.points.iter_mut().for_each(|point| *point = (*point - bounds.centre()) / bounds.size());
+pub(crate) fn find_skeleton(surface: Surface, template: Option<Template>, progress: &Progress) -> Result<Skeleton> {
+    let extent = surface.bounds().extent();
+    ensure!(!surface.triangles.is_empty() && extent.is_finite(), "there is no surface to find a skeleton in");
+    ensure!(
+        template != Some(Template::Biped) || extent.y > LEAST_BIPED_HEIGHT * extent.max_element(),
+        "the mesh is lying down, and a biped must stand along Y: use the Rig panel, or `sinew rig --up z`"
+    );
     progress.report("Filling the mesh", 0.0)?;
-    let volume = volume::Volume::new(&surface);
+    let Filled { surface, volume, to_model } = Filled::squared(surface);
     progress.report("Finding limbs", 0.4)?;
     let sketch = match template {
         None => curves::extract(&volume, &RayTree::new(&surface.points, &surface.triangles), progress)?,
         Some(Template::Biped) => biped::fit(&volume)?,
         Some(Template::Quadruped) => quadruped::fit(&volume)?,
     };
-    let place = |at: Option<usize>| at.map_or(Vec3::ZERO, |at| sketch.0[at].2 * bounds.size() + bounds.centre());
+    let place = |at: Option<usize>| at.map_or(Vec3::ZERO, |at| to_model.transform_point3(sketch.0[at].2));
     let joint = |(at, (name, parent, _)): (usize, &(String, Option<usize>, Vec3))| {
         Joint::new(name, parent.map(JointId::new), Transform::from_translation(place(Some(at)) - place(*parent)))
     };

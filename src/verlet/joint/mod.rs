@@ -17,6 +17,24 @@ const SHOWN_EXCESS: f64 = 2f64.to_radians();
 /// How far a joint is shown to turn in one step, in radians.
 const MOST_SHOWN_TURN: f64 = 36f64.to_radians();
 
+/// Solving joints in one order alone gains energy where one body gives way to many. Summed over a body's
+/// joints, its shares of their corrections can be this much; in random trees the gain starts near 2.9.
+const MOST_GIVEN: f64 = 2.5;
+
+/// Whether the joints must be closed again in the opposite order, which is stable with any masses.
+pub(super) fn need_return_sweep(bodies: &[Body], joints: &[Joint]) -> bool {
+    let mut given = vec![0.0; bodies.len()];
+    for joint in joints {
+        for (own, other) in [(0, 1), (1, 0)] {
+            // At its worst: across its own lever, and along the other's.
+            let body = &bodies[joint.bodies[own]];
+            let give = body.inverse_mass + body.inverse_inertia * joint.anchors[own].length_squared();
+            given[joint.bodies[own]] += give / (give + bodies[joint.bodies[other]].inverse_mass);
+        }
+    }
+    given.into_iter().any(|shares| shares > MOST_GIVEN)
+}
+
 /// Pulls a joint toward a pose.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub(crate) struct Muscle {

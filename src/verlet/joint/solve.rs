@@ -76,7 +76,12 @@ impl<R: Real> WideJoint<R> {
     pub fn solve(&mut self, [parent, child]: [&mut WideBody<R>; 2], grip: R) {
         self.resist(parent, child, grip);
         self.keep_limits(parent, child);
-        // All three directions at once: one at a time leaves long limbs springy.
+        self.close([parent, child]);
+    }
+
+    /// Brings the anchors together, in all three directions at once: one at a time leaves long limbs springy.
+    #[inline(always)]
+    pub fn close(&self, [parent, child]: [&mut WideBody<R>; 2]) {
         let (a, b) = (parent.orientation * self.anchors[0], child.orientation * self.anchors[1]);
         let impulse = (parent.point_give(a) + child.point_give(b)).solve(child.position - parent.position + b - a);
         parent.push(a, impulse);
