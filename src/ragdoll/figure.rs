@@ -76,7 +76,9 @@ impl Figure {
             }
         }
         let centres = bodies.iter().map(|body| body.position).collect();
+        let tendons = builder.tendons(&bodies);
         let group = world.add_group(bodies, joints, &builder.overlaps());
+        world.set_tendons(group, tendons);
         Self {
             group,
             start: launch.pose.clone(),

@@ -77,6 +77,8 @@ impl Flesh {
     }
 
     fn add_part(&mut self, skeleton: &Skeleton, part: &Part, place: impl Fn(u32) -> Vec3) {
+        // On a coarse mesh, the weights change much even along an edge that has one owner.
+        let long_edge = 0.05 * self.bounds.size();
         for triangle in &part.mesh.triangles {
             let (corners, owners) =
                 (triangle.map(&place), triangle.map(|vertex| part.owner(skeleton, vertex as usize)));
@@ -86,15 +88,18 @@ impl Flesh {
                 let Some(owner) = owners[at].filter(|_| area > 0.0) else { continue };
                 // These three points integrate a triangle's second moments exactly.
                 self.samples[owner.index()].push(Sample { place: corners[at] / 2.0 + sum / 6.0, area });
-                if let Some(other) = owners[next].filter(|&other| other != owner) {
-                    let pair = [owner.min(other), owner.max(other)];
+                let Some(other) = owners[next] else { continue };
+                let (pair, length) = ([owner.min(other), owner.max(other)], corners[at].distance(corners[next]));
+                if other != owner || length > long_edge {
                     self.strands.offer(
                         skeleton,
                         part,
                         pair,
                         [at, next].map(|end| (triangle[end] as usize, corners[end])),
                     );
-                    let (seam, length) = (self.seams.entry(pair).or_default(), corners[at].distance(corners[next]));
+                }
+                if other != owner {
+                    let seam = self.seams.entry(pair).or_default();
                     seam.length += length;
                     seam.moment += corners[at].midpoint(corners[next]) * length;
                 }

@@ -17,6 +17,7 @@ mod simulation;
 mod springs;
 mod strands;
 mod strings;
+mod tendons;
 
 pub(crate) use anatomy::Anatomy;
 pub(crate) use drapes::Drapes;

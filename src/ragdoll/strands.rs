@@ -1,4 +1,4 @@
-//! The edges of the skin that turning a joint stretches most, so that inferred limits can spare them.
+//! The edges of the skin that turning a joint stretches most, so that inferred limits and tendons can spare them.
 
 use std::collections::BTreeMap;
 
@@ -13,13 +13,17 @@ const AT_A_SEAM: usize = 24;
 
 /// An edge in model space at rest, with the weights at each end.
 #[derive(Debug, Clone)]
-struct Strand {
-    ends: [(Vec3, Vec<(JointId, f32)>); 2],
+pub(super) struct Strand {
+    pub ends: [(Vec3, Vec<(JointId, f32)>); 2],
     /// About how far a turn of a radian parts its ends.
     leverage: f32,
 }
 
 impl Strand {
+    pub fn length(&self) -> f32 {
+        self.ends[0].0.distance(self.ends[1].0)
+    }
+
     /// How many joints move its two ends by different shares.
     fn joints_across(&self, anatomy: &Anatomy) -> usize {
         let mut gaps = BTreeMap::<usize, f32>::new();
@@ -37,7 +41,11 @@ impl Strand {
 pub(super) struct Strands(BTreeMap<[JointId; 2], Vec<Strand>>);
 
 impl Strands {
-    /// Keeps an edge between two `owners`, if it is among the worst there. Each end is a vertex and its place.
+    pub fn seams(&self) -> impl Iterator<Item = &[Strand]> {
+        self.0.values().map(Vec::as_slice)
+    }
+
+    /// Keeps an edge between `owners`, if it is among the worst there. Each end is a vertex and its place.
     pub fn offer(&mut self, skeleton: &Skeleton, part: &Part, owners: [JointId; 2], ends: [(usize, Vec3); 2]) {
         let weights = |end: usize| part.influences(skeleton, ends[end].0);
         let other = |joint| weights(1).find(|pair| pair.0 == joint).map_or(0.0, |pair| pair.1);

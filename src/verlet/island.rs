@@ -109,16 +109,42 @@ impl Island<'_> {
                 .enumerate()
                 .for_each(|(lane, &member)| packed.places[member] = Some((pack, lane, members.len())));
         }
+        let tendons = self.watch_tendons(chosen, setting.size);
         for substep in 1..=SUBSTEPS {
             for pack in &mut packed.packs {
                 pack.advance(setting);
             }
+            self.solve_tendons(&mut packed, &tendons);
             self.solve_singly(&mut packed, substep as f64 / SUBSTEPS as f64, setting.friction);
             for pack in &mut packed.packs {
                 pack.settle(&self.members, setting, (setting.substeps + substep as u64) as f64);
             }
         }
         packed.packs.iter().for_each(|pack| pack.store(&mut self.members, setting.solids.len()));
+    }
+
+    /// The tendons that may pull in this step, each as a member and a tendon of it.
+    fn watch_tendons(&mut self, chosen: &[&[usize]], size: f64) -> Vec<(usize, usize)> {
+        let mut near = Vec::new();
+        for &member in chosen.iter().copied().flatten() {
+            let Member { group, bodies, joints, .. } = &mut self.members[member];
+            let is_flexing = joints.iter().any(Joint::is_working);
+            for (at, tendon) in group.tendons.iter_mut().enumerate() {
+                near.extend(tendon.watch(bodies, is_flexing, size).then_some((member, at)));
+            }
+        }
+        near
+    }
+
+    fn solve_tendons<R: Real>(&mut self, packed: &mut Packed<R>, tendons: &[(usize, usize)]) {
+        for &(member, at) in tendons {
+            let Member { group, bodies, .. } = &mut self.members[member];
+            let tendon = &group.tendons[at];
+            tendon.ties.iter().for_each(|tie| _ = packed.fetch((member, tie.body), &mut bodies[tie.body]));
+            if tendon.solve(bodies) {
+                tendon.ties.iter().for_each(|tie| packed.put_back((member, tie.body), &bodies[tie.body]));
+            }
+        }
     }
 
     /// What differs from figure to figure: pulls, and contacts between groups. `done` is the share of the step that has passed.

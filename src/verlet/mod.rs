@@ -18,6 +18,7 @@ mod puppet;
 mod shape;
 mod sleep;
 mod solid;
+mod tendon;
 #[cfg(test)]
 mod tests;
 mod web;
@@ -29,6 +30,7 @@ pub(crate) use pull::{Pull, Spring};
 pub use puppet::{Effort, Limb, Marionette, Puppet};
 pub(crate) use shape::Shape;
 pub use solid::Solid;
+pub(crate) use tendon::{Tendon, Tie};
 pub use web::{PointId, Stick, StickId, Web};
 use world::Group;
 pub(crate) use world::World;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::island::{Island, Member, Setting};
 use super::lanes::WIDTH;
-use super::{Body, H, Joint, Pull, SUBSTEPS, Solid, ground, joint, pairs, sleep};
+use super::{Body, H, Joint, Pull, SUBSTEPS, Solid, Tendon, ground, joint, pairs, sleep};
 
 use crate::mesh::Pieces;
 
@@ -23,6 +23,7 @@ pub(super) struct Group {
     pub is_posed: bool,
     pub needs_return_sweep: bool,
     pub pairs: pairs::Own,
+    pub tendons: Vec<Tendon>,
     /// The first group that has the same joints between as many bodies and probes. Such groups can share lanes.
     pub build: usize,
 }
@@ -94,6 +95,7 @@ impl World {
             is_posed: false,
             needs_return_sweep: joint::need_return_sweep(&self.bodies[first..], &self.joints[first_joint..]),
             pairs: pairs::Own::new(&self.bodies[first..], jointed.chain(overlaps.iter().copied())),
+            tendons: Vec::new(),
             build: group,
         };
         new.build = self.groups.iter().position(|other| self.are_alike(other, &new)).unwrap_or(group);
@@ -123,7 +125,13 @@ impl World {
             (body.orientation, body.previous_orientation) = (turn * body.orientation, turn * body.previous_orientation);
         }
         let overlaps = self.groups[group].pairs.allowed(bodies.len());
-        self.add_group(bodies, self.joints[self.joints_of(group)].to_vec(), &overlaps)
+        let copy = self.add_group(bodies, self.joints[self.joints_of(group)].to_vec(), &overlaps);
+        self.set_tendons(copy, self.groups[group].tendons.clone());
+        copy
+    }
+
+    pub fn set_tendons(&mut self, group: usize, tendons: Vec<Tendon>) {
+        self.groups[group].tendons = tendons;
     }
 
     /// Puts `body` in place of one that is a group by itself, and has as many probes.

@@ -232,6 +232,40 @@ fn inferred_limits_spare_a_web_of_skin() {
 }
 
 #[test]
+fn a_web_between_two_limbs_holds_them_together_and_gives_way_to_muscles() {
+    let (mut model, rest) = (mannequin(), vertices(&mannequin(), mannequin().skeleton.rest()));
+    let [left, right, toes] = ["leftLowerLeg", "rightLowerLeg", "rightFoot"].map(|name| {
+        (0..rest.len()).find(|&v| model.parts[0].owner(&model.skeleton, v) == model.skeleton.find(name).ok()).unwrap()
+    });
+    let most_growth = |model: &Document, fall: &Fall| {
+        let mut ragdoll = model.ragdoll(fall).unwrap();
+        let (start, poses) = (ragdoll.energy(), run(&mut ragdoll, 6.0));
+        assert!(model.physics.strength > 0.0 || (ragdoll.is_asleep() && ragdoll.energy() < start));
+        let lengths =
+            poses.iter().step_by(8).map(|pose| vertices(model, pose)).map(|now| now[left].distance(now[right]));
+        lengths.fold(0.0, f32::max) - rest[left].distance(rest[right])
+    };
+    let worst = |model: &Document| {
+        (0..4).map(|seed| most_growth(model, &Fall { lift: 1.0, ..Fall::default() }.varied(seed))).fold(0.0, f32::max)
+    };
+    assert!(worst(&model) > 0.2, "with no web the legs part");
+    Arc::make_mut(&mut model.parts[0].mesh).triangles.push([left, right, toes].map(|vertex| vertex as u32));
+    assert!(worst(&model) < 0.13, "{}", worst(&model));
+
+    let (splits, fall) = posed(|skeleton, pose| {
+        skeleton.set_angles(pose, skeleton.find("leftUpperLeg").unwrap(), Angles::new(0.0, 80.0, 0.0));
+    });
+    (model.physics.strength, model.physics.gravity) = (1.0, 0.0);
+    let mut ragdoll = model.ragdoll(&Fall { lift: 1.0, ..Fall::default() }).unwrap();
+    let wanted = splits.clips[fall.clip.unwrap()].pose_at(&model.skeleton, 0.0);
+    ragdoll.chase(&wanted);
+    let [got, wanted] = [last(run(&mut ragdoll, 2.0)), wanted]
+        .map(|pose| vertices(&model, &pose))
+        .map(|now| now[left].distance(now[right]));
+    assert!((got - wanted).abs() < 0.02, "{got} is not {wanted}");
+}
+
+#[test]
 fn a_standing_figure_that_goes_limp_ends_up_lying_to_one_side() {
     let model = mannequin();
     for seed in 0..4 {
