@@ -147,14 +147,12 @@ fn outline(skin: &[Vec3], centre: Vec3, size: f32) -> Vec<Vec3> {
     let axes = principal_axes(skin.iter().map(|&point| ((point - centre) / size, 1.0)));
     let [x, y, z] = axes.map(|(axis, mean_square)| axis / mean_square.sqrt().max(1e-3));
     // Half are spread over the skin's own proportions, or a long limb would get points at its ends alone.
-    let ways =
-        sphere_directions(OUTLINE_DIRECTIONS).flat_map(|way| [way, (x * way.x + y * way.y + z * way.z).normalize()]);
-    let furthest = |way: Vec3| {
-        let reach = |point: &Vec3| (*point - centre).dot(way);
-        Some((way, *skin.iter().max_by(|a, b| reach(a).total_cmp(&reach(b)))?, f32::INFINITY))
-    };
+    let both = |way: Vec3| [way, (x * way.x + y * way.y + z * way.z).normalize()];
+    let ways: Vec<_> = sphere_directions(OUTLINE_DIRECTIONS).flat_map(both).collect();
+    let furthest =
+        ways.iter().zip(furthest(skin, centre, &ways)).map(|(&way, at)| (way, skin[at as usize], f32::INFINITY));
     // Each direction, its furthest point, and how far that is beyond the points chosen so far.
-    let (mut missing, mut chosen): (Vec<_>, Vec<Vec3>) = (ways.filter_map(furthest).collect(), Vec::new());
+    let (mut missing, mut chosen): (Vec<_>, Vec<Vec3>) = (furthest.collect(), Vec::new());
     while let Some(&(_, point, error)) = missing.iter().max_by(|a, b| a.2.total_cmp(&b.2)) {
         if error < OUTLINE_ERROR * size || chosen.len() == MOST_OUTLINE_POINTS {
             break;
@@ -163,6 +161,19 @@ fn outline(skin: &[Vec3], centre: Vec3, size: f32) -> Vec<Vec3> {
         missing.iter_mut().for_each(|(way, furthest, error)| *error = error.min((*furthest - point).dot(*way)));
     }
     chosen
+}
+
+/// For each of `ways`, which of `points` is furthest along it. It is laid out for the compiler to vectorise.
+fn furthest(points: &[Vec3], centre: Vec3, ways: &[Vec3]) -> Vec<u32> {
+    let [xs, ys, zs] = [0, 1, 2].map(|axis| ways.iter().map(|way| way[axis]).collect::<Vec<_>>());
+    let (mut reaches, mut found) = (vec![f32::MIN; ways.len()], vec![0; ways.len()]);
+    for (at, point) in (0..).zip(points.iter().map(|&point| point - centre)) {
+        for (((x, y), z), (most, found)) in xs.iter().zip(&ys).zip(&zs).zip(reaches.iter_mut().zip(&mut found)) {
+            let reach = point.x * x + point.y * y + point.z * z;
+            (*most, *found) = if reach >= *most { (reach, at) } else { (*most, *found) };
+        }
+    }
+    found
 }
 
 /// A body's turn from `from` to `to`.

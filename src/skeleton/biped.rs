@@ -128,8 +128,8 @@ impl<'a> Outline<'a> {
                     (|child| self.way(child).last().map_or(Vec3::ZERO, |&tip| self.place(tip)), self.span(a));
                 let unlike = |b| (ends(a) - ends(b)).dot(up).abs() + (span - self.span(b)).abs();
                 let is_twin = |&b: &JointId| {
-                    let is_apart = ends(a).distance(ends(b)) > 0.05 * span;
-                    b > a && !is_paired[b.index()] && is_apart && unlike(b) < (1.0 - ALIKE) * span
+                    let is_apart = || ends(a).distance(ends(b)) > 0.05 * span;
+                    b > a && !is_paired[b.index()] && is_apart() && unlike(b) < (1.0 - ALIKE) * span
                 };
                 let twin = self.children(joint).filter(is_twin).min_by(|&x, &y| unlike(x).total_cmp(&unlike(y)));
                 if let Some(b) = twin.filter(|_| !is_paired[a.index()]) {
