@@ -173,7 +173,7 @@ impl<R: Real> WideBody<R> {
     /// How far a unit impulse along `direction` moves the point that is `arm` from the centre.
     #[inline(always)]
     pub fn give(&self, arm: Vector<R>, direction: Vector<R>) -> R {
-        self.inverse_mass + self.inverse_inertia * arm.cross(direction).length_squared()
+        self.inverse_inertia.mul_add(arm.cross(direction).length_squared(), self.inverse_mass)
     }
 
     /// The same for every direction at once.
@@ -190,14 +190,14 @@ impl<R: Real> WideBody<R> {
     /// Applies a positional impulse (mass × distance) at `arm` from the centre.
     #[inline(always)]
     pub fn push(&mut self, arm: Vector<R>, impulse: Vector<R>) {
-        self.position = self.position + impulse * self.inverse_mass;
+        self.position = self.position.plus(impulse, self.inverse_mass);
         self.orientation = self.orientation.turned_by(arm.cross(impulse) * self.inverse_inertia);
     }
 
     /// The same, in the lanes of `mask`.
     #[inline(always)]
     pub fn push_if(&mut self, mask: R::Mask, arm: Vector<R>, impulse: Vector<R>) {
-        self.position = (self.position + impulse * self.inverse_mass).or(mask, self.position);
+        self.position = self.position.plus(impulse, self.inverse_mass).or(mask, self.position);
         self.twist_if(mask, arm.cross(impulse));
     }
 

@@ -61,8 +61,10 @@ impl Island<'_> {
             (self.awake().collect(), |&member: &usize| self.members[member].group.build);
         awake.sort_by_key(build);
         let packs: Vec<_> = awake.chunk_by(|a, b| build(a) == build(b)).flat_map(|alike| alike.chunks(WIDTH)).collect();
-        if awake.len() < LEAST_IN_A_PACK * packs.len() || !self.run_wide(&packs, setting) {
-            self.run(0.0, &awake.chunks(1).collect::<Vec<_>>(), setting);
+        let is_wide = awake.len() >= LEAST_IN_A_PACK * packs.len();
+        let singles: Vec<_> = awake.chunks(1).collect();
+        if !self.run_fast(is_wide.then_some(&packs), &singles, setting) {
+            self.run(0.0, &singles, setting);
         }
         for member in awake {
             let Member { group, bodies, joints, .. } = &mut self.members[member];
@@ -75,26 +77,31 @@ impl Island<'_> {
         }
     }
 
-    /// Returns false if the processor has neither AVX-512 nor AVX2. Narrower vectors would gain little, and take long to compile.
+    /// Runs the `packs` if there are any, or else the `singles`. Returns false if the processor has no AVX2,
+    /// which comes with fused multiply-add. Narrower vectors would gain little, and take long to compile.
     #[cfg(target_arch = "x86_64")]
-    fn run_wide(&mut self, packs: &[&[usize]], setting: &Setting) -> bool {
+    fn run_fast(&mut self, packs: Option<&[&[usize]]>, singles: &[&[usize]], setting: &Setting) -> bool {
         use fearless_simd::{Simd, SimdBase, f64x8};
-        if let Some(simd) = setting.level.as_avx512() {
-            simd.vectorize(
+        match (packs, setting.level.as_avx512(), setting.level.as_avx2()) {
+            (Some(packs), Some(simd), _) => simd.vectorize(
                 #[inline(always)]
                 || self.run(f64x8::splat(simd, 0.0), packs, setting),
-            );
-        } else if let Some(simd) = setting.level.as_avx2() {
-            simd.vectorize(
+            ),
+            (Some(packs), _, Some(simd)) => simd.vectorize(
                 #[inline(always)]
                 || self.run(f64x8::splat(simd, 0.0), packs, setting),
-            );
+            ),
+            (None, _, Some(simd)) => simd.vectorize(
+                #[inline(always)]
+                || self.run(0.0, singles, setting),
+            ),
+            (_, _, None) => return false,
         }
-        setting.level.as_avx2().is_some()
+        true
     }
 
     #[cfg(not(target_arch = "x86_64"))]
-    fn run_wide(&mut self, _: &[&[usize]], _: &Setting) -> bool {
+    fn run_fast(&mut self, _: Option<&[&[usize]]>, _: &[&[usize]], _: &Setting) -> bool {
         false
     }
 
@@ -148,6 +155,7 @@ impl Island<'_> {
     }
 
     /// What differs from figure to figure: pulls, and contacts between groups. `done` is the share of the step that has passed.
+    #[inline(always)]
     fn solve_singly<R: Real>(&mut self, packed: &mut Packed<R>, done: f64, friction: f64) {
         for &(seat, pull) in &self.pulls {
             let body = &mut self.members[seat.0].bodies[seat.1];

@@ -28,8 +28,13 @@ fn arc<R: Real>(sine: R, cosine: R) -> R {
     let tangent = sine / (cosine + 1.0);
     let square = tangent * tangent;
     let (fourth, [a, b, c, d, e, f, g, h]) = (square * square, TERMS);
-    let (low, high) = (square * b + a + (square * d + c) * fourth, square * f + e + (square * h + g) * fourth);
-    tangent * 2.0 * (low + high * (fourth * fourth))
+    let [low, high] = [cubic(square, fourth, [a, b, c, d]), cubic(square, fourth, [e, f, g, h])];
+    tangent * 2.0 * high.mul_add(fourth * fourth, low)
+}
+
+#[inline(always)]
+fn cubic<R: Real>(x: R, square: R, [a, b, c, d]: [f64; 4]) -> R {
+    x.mul_add(x.with(d), x.with(c)).mul_add(square, x.mul_add(x.with(b), x.with(a)))
 }
 
 /// The swing about X, the swing about Y and the twist.

@@ -2,8 +2,9 @@
 //!
 //! The solver is written once, for any [`Real`]. Every operation rounds in a lane exactly as it does
 //! on a plain `f64`, and nothing crosses between lanes, so a figure moves the same alone or in a pack,
-//! on any processor. All that works on lanes is `#[inline(always)]` and uses no closure: only code
-//! that is inlined into the dispatch is compiled for the processor's vector instructions.
+//! on any processor. One with no fused multiply-add does that in software, slowly. All that works on
+//! lanes is `#[inline(always)]` and uses no closure: only code that is inlined into the dispatch is
+//! compiled for the processor's vector instructions.
 
 mod real;
 mod space;

@@ -32,6 +32,9 @@ pub trait Real:
     fn lanes(&self) -> &[f64];
     fn lanes_mut(&mut self) -> &mut [f64];
     fn sqrt(self) -> Self;
+    /// `self × by + more`, rounded once.
+    fn mul_add(self, by: Self, more: Self) -> Self;
+
     fn abs(self) -> Self;
     fn exceeds(self, other: Self) -> Self::Mask;
     /// Itself in the lanes of `mask`, and `other` in the rest.
@@ -100,6 +103,11 @@ impl Real for f64 {
     }
 
     #[inline(always)]
+    fn mul_add(self, by: Self, more: Self) -> Self {
+        f64::mul_add(self, by, more)
+    }
+
+    #[inline(always)]
     fn abs(self) -> Self {
         f64::abs(self)
     }
@@ -144,6 +152,11 @@ impl<S: Simd> Real for f64x8<S> {
     #[inline(always)]
     fn sqrt(self) -> Self {
         SimdFloat::sqrt(self)
+    }
+
+    #[inline(always)]
+    fn mul_add(self, by: Self, more: Self) -> Self {
+        SimdFloat::mul_add_precise(self, by, more)
     }
 
     #[inline(always)]

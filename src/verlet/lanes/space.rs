@@ -49,15 +49,31 @@ impl<R: Real> Vector<R> {
 
     #[inline(always)]
     pub fn dot(self, other: Self) -> R {
-        self.x * other.x + self.y * other.y + self.z * other.z
+        self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
     }
 
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
         Self::new(
-            self.y * other.z - self.z * other.y,
-            self.z * other.x - self.x * other.z,
-            self.x * other.y - self.y * other.x,
+            self.y.mul_add(other.z, -(self.z * other.y)),
+            self.z.mul_add(other.x, -(self.x * other.z)),
+            self.x.mul_add(other.y, -(self.y * other.x)),
+        )
+    }
+
+    /// `self + other × by`.
+    #[inline(always)]
+    pub fn plus(self, other: Self, by: R) -> Self {
+        Self::new(other.x.mul_add(by, self.x), other.y.mul_add(by, self.y), other.z.mul_add(by, self.z))
+    }
+
+    /// `self + a × b`.
+    #[inline(always)]
+    fn plus_cross(self, a: Self, b: Self) -> Self {
+        Self::new(
+            a.y.mul_add(b.z, (-a.z).mul_add(b.y, self.x)),
+            a.z.mul_add(b.x, (-a.x).mul_add(b.z, self.y)),
+            a.x.mul_add(b.y, (-a.y).mul_add(b.x, self.z)),
         )
     }
 
@@ -87,7 +103,7 @@ impl<R: Real> Vector<R> {
     /// What is left of it, square to a unit `normal`.
     #[inline(always)]
     pub fn across(self, normal: Self) -> Self {
-        self - normal * self.dot(normal)
+        self.plus(normal, -self.dot(normal))
     }
 
     #[inline(always)]
@@ -104,7 +120,7 @@ impl<R: Real> Turn<R> {
 
     #[inline(always)]
     pub fn dot(self, other: Self) -> R {
-        self.axis.dot(other.axis) + self.w * other.w
+        self.w.mul_add(other.w, self.axis.dot(other.axis))
     }
 
     #[inline(always)]
@@ -127,7 +143,8 @@ impl<R: Real> Turn<R> {
     #[inline(always)]
     pub fn turned_by(self, turn: Vector<R>) -> Self {
         let half = turn.scaled(0.5);
-        let turned = Self { axis: self.axis + half * self.w + half.cross(self.axis), w: self.w - half.dot(self.axis) };
+        let turned =
+            Self { axis: self.axis.plus(half, self.w).plus_cross(half, self.axis), w: self.w - half.dot(self.axis) };
         // A small turn leaves it as good as unit, and each substep starts by making it so.
         let is_large = half.length_squared().is_above(1e-5);
         if is_large.any() { turned.times(turned.dot(turned).sqrt().recip()).or(is_large, turned) } else { turned }
@@ -187,8 +204,8 @@ impl<R: Real> Mul for Turn<R> {
 
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        let axis = (other.axis * self.w + self.axis * other.w) + self.axis.cross(other.axis);
-        Self { axis, w: self.w * other.w - self.axis.dot(other.axis) }
+        let axis = (other.axis * self.w).plus(self.axis, other.w).plus_cross(self.axis, other.axis);
+        Self { axis, w: self.w.mul_add(other.w, -self.axis.dot(other.axis)) }
     }
 }
 
@@ -197,8 +214,8 @@ impl<R: Real> Mul<Vector<R>> for Turn<R> {
 
     #[inline(always)]
     fn mul(self, vector: Vector<R>) -> Vector<R> {
-        let twice = self.axis.cross(vector + vector);
-        vector + twice * self.w + self.axis.cross(twice)
+        let twice = self.axis.cross(vector.scaled(2.0));
+        vector.plus(twice, self.w).plus_cross(self.axis, twice)
     }
 }
 

@@ -125,6 +125,7 @@ impl<R: Real> Watch<R> {
 
 impl Watch<f64> {
     /// For bodies of two groups, which feel the blow. A sleeping one is as firm as the floor. Returns whether they touched.
+    #[inline(always)]
     pub fn solve_between(&mut self, bodies: [&mut Body; 2], are_awake: [bool; 2], friction: f64) -> bool {
         let mut wide: [WideBody<f64>; 2] = [single(&*bodies[0]), single(&*bodies[1])];
         let Some(impulse) = self.solve(true, wide.each_mut(), are_awake.map(f64::from), false, friction) else {
