@@ -25,7 +25,7 @@ impl Document {
 
     /// Its limbs as they are found, with the user's corrections.
     pub(crate) fn biped(&self) -> Result<Biped> {
-        Biped::corrected(Biped::find(&self.outline(), Vec3::Y), &self.skeleton, &self.physics.limbs)
+        Biped::corrected(&self.outline(), &self.physics.limbs)
     }
 
     fn as_rig(&self) -> Rig<'_> {

@@ -68,9 +68,9 @@ impl Anatomy {
         ensure!(skeleton.base().is_some(), "the model has no skeleton to fall with; `sinew rig` makes one");
         let mut flesh = Flesh::new(skeleton, parts);
         ensure!(flesh.bounds.extent().length_squared().is_finite(), "the model is too large for its size to be finite");
-        let found = || Biped::find(&Outline::new(skeleton, &flesh.moves_something), Vec3::Y);
+        let found = || Biped::corrected(&Outline::new(skeleton, &flesh.moves_something), &physics.limbs).ok();
         let is_upright = flesh.bounds.extent().y > UPRIGHT * flesh.bounds.size();
-        let biped = is_upright.then(|| Biped::corrected(found(), skeleton, &physics.limbs).ok()).flatten();
+        let biped = is_upright.then(found).flatten();
         let is_body = selection::choose(skeleton, &flesh, physics, biped.as_ref());
         let joints: Vec<_> = skeleton.joints().filter(|joint| is_body[joint.index()]).collect();
         ensure!(joints.len() <= MOST_BODIES, "the ragdoll would pass the limit of {MOST_BODIES} bodies");

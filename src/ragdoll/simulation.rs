@@ -138,9 +138,6 @@ impl Ragdoll {
     /// Advances by [`STEP`](Self::STEP) seconds.
     pub fn step(&mut self) {
         self.world.step();
-        // A target that is not renewed has stopped moving.
-        let chasing = self.figures.first().map_or(0..0, |figure| self.world.joints_of(figure.group));
-        self.world.joints[chasing].iter_mut().for_each(|joint| joint.muscle.target_spin = glam::DVec3::ZERO);
         for (handle, rope) in &mut self.ropes {
             if let Some((pull, end)) = self.world.pulls.get(&handle.0).zip(rope.points().last()) {
                 rope.pin_at(end, self.world.bodies[pull.body].point(pull.anchor).as_vec3());

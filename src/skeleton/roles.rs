@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3};
 
-use super::{Biped, JointId, Limb, Skeleton};
+use super::{Biped, JointId, Limb, Outline};
 use crate::error::{Error, Result, ensure};
 
 /// VRM's names. After the first two, each three are a limb from the top down.
@@ -53,8 +53,9 @@ impl Biped {
         }
     }
 
-    /// What was `found`, with `roles` in its place. Two upper legs are enough to make a biped.
-    pub fn corrected(found: Result<Self>, skeleton: &Skeleton, roles: &BTreeMap<Role, JointId>) -> Result<Self> {
+    /// What is found standing along Y, with `roles` in its place. Two upper legs are enough to make a biped.
+    pub fn corrected(outline: &Outline, roles: &BTreeMap<Role, JointId>) -> Result<Self> {
+        let (found, skeleton) = (Self::find(outline, Vec3::Y), outline.skeleton);
         let joint =
             |at: usize| roles.get(&Role(at)).copied().or(found.as_ref().ok().and_then(|found| found.joint(Role(at))));
         let limb = |at: usize| Some(Limb { top: joint(at)?, middle: joint(at + 1), end: joint(at + 2) });

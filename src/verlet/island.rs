@@ -72,6 +72,8 @@ impl Island<'_> {
             for joint in joints.iter_mut() {
                 let [parent, child] = joint.bodies;
                 shown[child] = joint.show(shown[parent], shown[child]);
+                // A target that is not renewed has stopped moving.
+                joint.muscle.target_spin = DVec3::ZERO;
             }
             group.sleep.update(bodies, setting.size, setting.gravity.length());
         }

@@ -240,7 +240,7 @@ fn a_web_between_two_limbs_holds_them_together_and_gives_way_to_muscles() {
     let most_growth = |model: &Document, fall: &Fall| {
         let mut ragdoll = model.ragdoll(fall).unwrap();
         let (start, poses) = (ragdoll.energy(), run(&mut ragdoll, 6.0));
-        assert!(model.physics.strength > 0.0 || (ragdoll.is_asleep() && ragdoll.energy() < start));
+        assert!(ragdoll.is_asleep() && ragdoll.energy() < start);
         let lengths =
             poses.iter().step_by(8).map(|pose| vertices(model, pose)).map(|now| now[left].distance(now[right]));
         lengths.fold(0.0, f32::max) - rest[left].distance(rest[right])

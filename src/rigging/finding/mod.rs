@@ -73,11 +73,14 @@ impl Filled {
     /// Turned about Y to face along an axis, if it plainly faces between two.
     fn squared(surface: Surface) -> Self {
         let plain = Self::new(surface, Quat::IDENTITY);
+        if plain.volume.is_symmetric {
+            return plain;
+        }
         let from_above = || plain.volume.places().map(|place| place.with_y(0.0));
         let centre = volume::mean(from_above()).unwrap_or_default();
         let [(axis, long), (_, short), _] = principal_axes(from_above().map(|place| (place - centre, 1.0)));
         let askew = (axis.x.atan2(axis.z) + FRAC_PI_4).rem_euclid(FRAC_PI_2) - FRAC_PI_4;
-        if plain.volume.is_symmetric || askew.abs() < SLIGHTLY_ASKEW {
+        if askew.abs() < SLIGHTLY_ASKEW {
             return plain;
         }
         let turned = Self::new(plain.surface.clone(), Quat::from_rotation_y(-askew));

@@ -40,7 +40,7 @@ pub(super) fn need_return_sweep(bodies: &[Body], joints: &[Joint]) -> bool {
 pub(crate) struct Muscle {
     /// The child's orientation in the parent's space.
     pub target: DQuat,
-    /// How fast that turns, in the parent's space.
+    /// How fast that turns in the next step, in the parent's space.
     pub target_spin: DVec3,
     pub spring: Spring,
 }
