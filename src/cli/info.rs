@@ -13,7 +13,7 @@ use crate::math::Axis;
 use crate::skeleton::JointId;
 
 /// Deeper joints are not indented further.
-const MOST_INDENT: usize = 40;
+const MAX_INDENT: usize = 40;
 
 pub(super) fn print(opened: Opened, as_json: bool) -> Result<()> {
     let found = opened.document.problems().into_iter();
@@ -64,10 +64,10 @@ fn to_text(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems:
     let mut text = format!("{vertices} vertices, {triangles} triangles, {junctions} junction faces\n");
     let _ = writeln!(text, "{:.3} × {:.3} × {:.3} units", extent.x, extent.y, extent.z);
     let label = |&(id, depth): &(JointId, usize)| {
-        (id, format!("{}{}", " ".repeat(depth.min(MOST_INDENT)), plain(&skeleton[id].name)))
+        (id, format!("{}{}", " ".repeat(depth.min(MAX_INDENT)), plain(&skeleton[id].name)))
     };
     let rows: Vec<_> = skeleton.outline().iter().map(label).collect();
-    let width = rows.iter().map(|row| row.1.chars().count()).max().unwrap_or(0).clamp(12, 2 * MOST_INDENT);
+    let width = rows.iter().map(|row| row.1.chars().count()).max().unwrap_or(0).clamp(12, 2 * MAX_INDENT);
     let heading = format!("Joints ({})", rows.len());
     if rows.is_empty() {
         text.push_str("\nNo joints: `sinew rig` makes a skeleton\n");

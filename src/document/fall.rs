@@ -12,7 +12,7 @@ use crate::ragdoll::{Anatomy, Launch, Ragdoll, ensure_within, infer_limits};
 use crate::skeleton::{JointId, Pose, Skeleton};
 
 /// The most poses in one baked clip, times the skeleton's length: about 1 GB.
-const MOST_BAKED_TRANSFORMS: f64 = 2e7;
+const MAX_BAKED_TRANSFORMS: f64 = 2e7;
 
 /// How a fall starts, and how it is baked.
 #[derive(Debug, Clone, PartialEq)]
@@ -132,8 +132,8 @@ impl Document {
 
     /// Refuses a clip of so many poses before any is made.
     pub(crate) fn ensure_room_for(&self, poses: f64) -> Result<()> {
-        let fits = poses * self.skeleton.len() as f64 <= MOST_BAKED_TRANSFORMS;
-        ensure!(fits, "the clip would pass the limit of {MOST_BAKED_TRANSFORMS} joint keys; shorten it");
+        let fits = poses * self.skeleton.len() as f64 <= MAX_BAKED_TRANSFORMS;
+        ensure!(fits, "the clip would pass the limit of {MAX_BAKED_TRANSFORMS} joint keys; shorten it");
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use crate::skeleton::{JointId, Pose, Skeleton};
 use crate::skin::{Part, Skinning};
 
 /// Smoothing averages this many vertices at most.
-const MOST_AVERAGED: usize = 400;
+const MAX_AVERAGED: usize = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Brush {
@@ -152,7 +152,7 @@ impl Document {
             Brush::Add => 1.0,
             Brush::Subtract => 0.0,
             Brush::Smooth => {
-                let near = around.iter().step_by(around.len().div_ceil(MOST_AVERAGED));
+                let near = around.iter().step_by(around.len().div_ceil(MAX_AVERAGED));
                 let near = near.map(|&(other, weight)| {
                     ((-6.0 * other.distance_squared(place) / dab.radius.powi(2)).exp(), weight)
                 });

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 /// The oldest steps are forgotten beyond this many.
-const MOST_STEPS: usize = 200;
+const MAX_STEPS: usize = 200;
 
 #[derive(Debug)]
 pub(super) struct History<T> {
@@ -40,7 +40,7 @@ impl<T> History<T> {
             return true;
         }
         self.past.push_back(before);
-        if self.past.len() > MOST_STEPS {
+        if self.past.len() > MAX_STEPS {
             self.past.pop_front();
         }
         false

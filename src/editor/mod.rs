@@ -38,7 +38,7 @@ use crate::ragdoll::Anatomy;
 use crate::skeleton::{JointId, Pose};
 
 /// An hour of physics.
-const MOST_STEPS: u32 = 216_000;
+const MAX_STEPS: u32 = 216_000;
 
 /// All that undo restores. Copies share their meshes and clips.
 #[derive(Debug, Clone)]
@@ -314,7 +314,7 @@ impl Editor {
             Command::Ragdoll(false) => self.stop_ragdoll(),
             Command::Simulate(action) => self.simulate(action)?,
             Command::Wait(steps) => {
-                ensure!(steps <= MOST_STEPS, "a wait is {MOST_STEPS} steps at most");
+                ensure!(steps <= MAX_STEPS, "a wait is {MAX_STEPS} steps at most");
                 self.wait(steps);
             }
             Command::Bake { fps, error } => return self.bake(fps, error).map(Some),

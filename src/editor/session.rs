@@ -17,13 +17,13 @@ use crate::skeleton::{JointId, Pose};
 const RETURN_SECONDS: f32 = 0.7;
 const SLACKENING_SECONDS: f32 = 1.0;
 /// After a stall the simulation runs slow, and does not try to catch up.
-const MOST_STEPS_A_TICK: f32 = 8.0;
+const MAX_STEPS_A_TICK: f32 = 8.0;
 /// Two minutes.
-const MOST_RECORDED_STEPS: usize = 7200;
+const MAX_RECORDED_STEPS: usize = 7200;
 /// A grab goes this share of its way to the pointer in each step, so that it glides between frames.
 const GRAB_GLIDE: f32 = 0.5;
-const MOST_FIGURES: usize = 24;
-const MOST_CROWD: usize = 2000;
+const MAX_FIGURES: usize = 24;
+const MAX_CROWD: usize = 2000;
 
 #[derive(Debug, Default)]
 pub(super) struct Physical {
@@ -62,9 +62,9 @@ impl Physical {
     pub fn steps_in(&mut self, seconds: f32) -> u32 {
         let speed = self.session.as_ref().map_or(1.0, |session| session.speed);
         // A crowd that cannot keep up must still leave time to draw.
-        let most = (MOST_STEPS_A_TICK * 50.0
+        let most = (MAX_STEPS_A_TICK * 50.0
             / self.session.as_ref().map_or(1, |session| session.ragdoll.figures()) as f32)
-            .clamp(2.0, MOST_STEPS_A_TICK);
+            .clamp(2.0, MAX_STEPS_A_TICK);
         let owed = self.owed + (seconds * speed / Ragdoll::STEP).min(most);
         self.owed = owed.fract();
         owed as u32
@@ -246,7 +246,7 @@ impl Editor {
             }
             Simulate::AddFigure => {
                 let seed = session.ragdoll.figures() as u64;
-                ensure!(session.ragdoll.figures() < MOST_FIGURES, "the viewer holds {MOST_FIGURES} ragdolls at most");
+                ensure!(session.ragdoll.figures() < MAX_FIGURES, "the viewer holds {MAX_FIGURES} ragdolls at most");
                 let (mut random, mut pose) = (fastrand::Rng::with_seed(seed), session.launch.pose.clone());
                 let mut any = || random.f32() - 0.5;
                 let turn = Quat::from_rotation_y(6.0 * any()) * Quat::from_rotation_x(any());
@@ -262,7 +262,7 @@ impl Editor {
                 session.read_poses();
             }
             Simulate::Crowd(count) => {
-                ensure!((1..=MOST_CROWD).contains(&count), "a crowd has from 1 to {MOST_CROWD} figures");
+                ensure!((1..=MAX_CROWD).contains(&count), "a crowd has from 1 to {MAX_CROWD} figures");
                 let launch = session.launch.clone();
                 let mut session = self.launch(launch)?;
                 session.ragdoll.add_crowd(count, 1.1);
@@ -320,7 +320,7 @@ impl Editor {
         let is_moving = !session.is_asleep();
         session.ragdoll.step();
         session.read_poses();
-        if is_moving && self.physical.recording.len() <= MOST_RECORDED_STEPS {
+        if is_moving && self.physical.recording.len() <= MAX_RECORDED_STEPS {
             self.physical.recording.push(session.poses[1][0].clone());
         }
     }

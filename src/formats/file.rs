@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result, bail, ensure};
 
 /// The largest file that is read. It is about the most that a GLB can hold.
-const MOST_BYTES: u64 = 4 << 30;
+const MAX_BYTES: u64 = 4 << 30;
 
 /// The bytes of an ordinary file. Devices and pipes are refused, since reading one may never end.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     let about = std::fs::metadata(path)?;
     ensure!(!about.is_dir(), "this is a folder, not a file");
     ensure!(about.is_file(), "this is not an ordinary file");
-    ensure!(about.len() <= MOST_BYTES, "the file is larger than the limit of {} GiB", MOST_BYTES >> 30);
+    ensure!(about.len() <= MAX_BYTES, "the file is larger than the limit of {} GiB", MAX_BYTES >> 30);
     Ok(std::fs::read(path)?)
 }
 

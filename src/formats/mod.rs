@@ -21,9 +21,9 @@ use crate::skeleton::Pose;
 use crate::skin::Skinning;
 
 /// The most vertices in a model, counting each use of a mesh.
-const MOST_VERTICES: usize = 50_000_000;
+const MAX_VERTICES: usize = 50_000_000;
 /// The most joints and nodes in a model. A skin's slots are 16 bits.
-const MOST_NODES: usize = 65_535;
+const MAX_NODES: usize = 65_535;
 
 /// A kind of file, told by its name's ending in any letter case.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

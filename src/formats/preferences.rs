@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::file;
 use crate::error::{Error, Result};
 
-const MOST_RECENT: usize = 10;
+const MAX_RECENT: usize = 10;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -44,7 +44,7 @@ impl Preferences {
         if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
             self.recent.retain(|known| *known != path);
             self.recent.insert(0, path);
-            self.recent.truncate(MOST_RECENT);
+            self.recent.truncate(MAX_RECENT);
         }
     }
 }

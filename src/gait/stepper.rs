@@ -21,7 +21,7 @@ const JUMP: f32 = 0.42;
 /// A foot is under the body if it is within this of where it would stand.
 const IN_PLACE: f32 = 0.1;
 /// The body turns no further than this beyond a planted foot.
-const MOST_TWIST: f32 = 0.62;
+const MAX_TWIST: f32 = 0.62;
 
 /// With no knee to bend, it tilts its pelvis by this much to lift a foot.
 pub(super) const HITCH: f32 = 0.2;
@@ -187,11 +187,11 @@ impl Stepper {
     }
 
     fn turn(&mut self, turn: f32, seconds: f32) {
-        let most = (1.3 * MOST_TWIST / seconds * STEP).min(6.0 * turn.abs() * STEP);
+        let most = (1.3 * MAX_TWIST / seconds * STEP).min(6.0 * turn.abs() * STEP);
         let heading = self.heading + turn.clamp(-most, most);
         let is_held = |foot: &Foot| {
             let [now, next] = [self.heading, heading].map(|heading| wrapped(heading - foot.hold.heading).abs());
-            foot.swing.is_none() && next > MOST_TWIST && next > now
+            foot.swing.is_none() && next > MAX_TWIST && next > now
         };
         if self.is_flying() || !self.feet.iter().any(is_held) {
             self.heading = heading;
@@ -259,7 +259,7 @@ impl Stepper {
                 let planted = 2.0 * period - swing.length as f32 * STEP;
                 let lead = (landing * planted * (0.41 - 0.06 * self.run)).clamp_length_max(0.45 * build.leg);
                 let heading = other.heading
-                    + wrapped(self.heading + turn - other.heading).clamp(-1.1 * MOST_TWIST, 1.1 * MOST_TWIST);
+                    + wrapped(self.heading + turn - other.heading).clamp(-1.1 * MAX_TWIST, 1.1 * MAX_TWIST);
                 let stance =
                     Quat::from_rotation_y(heading) * (leg.stance - Vec3::X * leg.narrowing * self.swing.min(1.0));
                 let place = self.root

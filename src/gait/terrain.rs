@@ -6,7 +6,7 @@ use super::build::Leg;
 use crate::verlet::Solid;
 
 /// In radians.
-const MOST_TILT: f32 = 0.15;
+const MAX_TILT: f32 = 0.15;
 
 #[derive(Debug, Clone)]
 pub(super) struct Terrain {
@@ -54,7 +54,7 @@ impl Terrain {
             let fault = 3.0 * (blocked[0] + blocked[1]) + hanging[0] + hanging[1] + 9.0 * f32::from(is_unfit);
             // An ankle tilts little to the side, so across a slope the foot stands on its edge.
             let (normal, across) = (if normal.y < 0.7 { Vec3::Y } else { normal }, Vec3::Y.cross(forward));
-            let excess = normal.dot(across) - normal.dot(across).clamp(-MOST_TILT, MOST_TILT);
+            let excess = normal.dot(across) - normal.dot(across).clamp(-MAX_TILT, MAX_TILT);
             let (place, normal) =
                 (place + Vec3::Y * excess.abs() * leg.half_width, (normal - across * excess).normalize());
             (fault + offset.abs() / length, Foothold { place, normal, heading })

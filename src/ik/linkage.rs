@@ -9,10 +9,10 @@ use crate::skeleton::{JointId, Pose, Skeleton};
 
 /// A target is reached within this share of the chain's length.
 const NEAR: f32 = 1e-4;
-const MOST_ROUNDS: usize = 80;
+const MAX_ROUNDS: usize = 80;
 /// In degrees: the change that slopes are measured over, and the most in one round.
 const NUDGE: f32 = 0.25;
-const MOST_TURN: f32 = 12.0;
+const MAX_TURN: f32 = 12.0;
 
 #[derive(Clone)]
 pub(super) struct Linkage<'a> {
@@ -122,7 +122,7 @@ impl<'a> Linkage<'a> {
         let (limits, mut damping): (Vec<_>, _) =
             (self.joints.iter().map(|&joint| self.skeleton.limits(joint)).collect(), 1e-6);
         self.angles.iter_mut().zip(&limits).for_each(|(angles, limits)| *angles = limits.clamp(*angles));
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             if self.has_reached(target) || damping > 1.0 || self.joints.is_empty() {
                 return;
             }
@@ -140,13 +140,13 @@ impl<'a> Linkage<'a> {
                 let outer = |&slope: &Vec3| Mat3::from_cols(slope * slope.x, slope * slope.y, slope * slope.z);
                 pull = (slopes.iter().flatten().map(outer).sum::<Mat3>() + Mat3::IDENTITY * damping).inverse() * error;
             }
-            let largest = slopes.iter().flatten().map(|slope| slope.dot(pull).abs()).fold(MOST_TURN, f32::max);
+            let largest = slopes.iter().flatten().map(|slope| slope.dot(pull).abs()).fold(MAX_TURN, f32::max);
             let before = self.angles.clone();
             for ((angles, slopes), limits) in self.angles.iter_mut().zip(slopes).zip(&limits) {
                 Axis::ALL
                     .into_iter()
                     .zip(slopes)
-                    .for_each(|(axis, slope)| angles[axis] += slope.dot(pull) * MOST_TURN / largest);
+                    .for_each(|(axis, slope)| angles[axis] += slope.dot(pull) * MAX_TURN / largest);
                 *angles = limits.clamp(*angles);
             }
             if self.miss(target) < error.length() * self.length {

@@ -24,10 +24,10 @@ use crate::math::{Angles, Axis, safe_inverse};
 use crate::skeleton::{JointId, Pose, Skeleton};
 
 /// A longer chain leaves the joints above these as they are.
-const MOST_JOINTS: usize = 64;
+const MAX_JOINTS: usize = 64;
 /// A drag is followed in steps of this share of the chain's length.
 const STRIDE: f32 = 0.04;
-const MOST_STRIDES: f32 = 60.0;
+const MAX_STRIDES: f32 = 60.0;
 /// Degrees by which an elbow may swing round in each, to stay within the shoulder's limits.
 const STRIDE_SWIVEL: f32 = 8.0;
 /// Seeded starts that are tried when the way from the present pose is blocked by a limit.
@@ -94,7 +94,7 @@ impl Chain {
         let start = linkage.end();
         let strides = (start.distance(target).min(2.0 * linkage.length) / (STRIDE * linkage.length))
             .ceil()
-            .clamp(1.0, MOST_STRIDES);
+            .clamp(1.0, MAX_STRIDES);
         for stride in 1..=strides as usize {
             let miss = linkage.miss(target);
             let mut next = linkage.clone();
@@ -130,7 +130,7 @@ fn turning(skeleton: &Skeleton, lowest: Option<JointId>) -> Vec<JointId> {
         above.truncate(hips);
     }
     let limb = above.iter().enumerate().position(|(at, &joint)| at >= 2 && is_fork(joint));
-    above.truncate(limb.unwrap_or(MOST_JOINTS).min(MOST_JOINTS));
+    above.truncate(limb.unwrap_or(MAX_JOINTS).min(MAX_JOINTS));
     // An elbow or a knee moves its own limb, and not the trunk.
     if above.len() > 1
         && is_fork(above[1])

@@ -8,7 +8,7 @@ use glam::{Affine2, Vec3, Vec4};
 use crate::error::{Error, Result};
 
 /// The longest side of an image that is decoded, in pixels.
-const MOST_PIXELS_A_SIDE: u32 = 16_384;
+const MAX_PIXELS_A_SIDE: u32 = 16_384;
 
 /// An image file's bytes. They are decoded only to be drawn, and saved as they came.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,7 +31,7 @@ impl Image {
         let format = image::guess_format(&self.bytes).unwrap_or(image::ImageFormat::Tga);
         let mut reader = image::ImageReader::with_format(std::io::Cursor::new(&self.bytes[..]), format);
         let mut limits = image::Limits::default();
-        (limits.max_image_width, limits.max_image_height) = (Some(MOST_PIXELS_A_SIDE), Some(MOST_PIXELS_A_SIDE));
+        (limits.max_image_width, limits.max_image_height) = (Some(MAX_PIXELS_A_SIDE), Some(MAX_PIXELS_A_SIDE));
         reader.limits(limits);
         reader
     }

@@ -14,11 +14,11 @@ use crate::skin::Part;
 /// In kg/m³: water, as flesh nearly is.
 const DENSITY: f32 = 1000.0;
 /// No capsule is thinner than this share of the figure's size.
-const LEAST_RADIUS: f32 = 0.008;
+const MIN_RADIUS: f32 = 0.008;
 /// A person is at least this share of its longest side tall. A bird, whose wings are no arms, is less.
 const UPRIGHT: f32 = 0.7;
 /// The most bodies in one figure. Self-collision is quadratic in them.
-const MOST_BODIES: usize = 1000;
+const MAX_BODIES: usize = 1000;
 
 /// One rigid piece. Places are in model space at rest.
 #[derive(Debug, Clone)]
@@ -73,7 +73,7 @@ impl Anatomy {
         let biped = is_upright.then(found).flatten();
         let is_body = selection::choose(skeleton, &flesh, physics, biped.as_ref());
         let joints: Vec<_> = skeleton.joints().filter(|joint| is_body[joint.index()]).collect();
-        ensure!(joints.len() <= MOST_BODIES, "the ragdoll would pass the limit of {MOST_BODIES} bodies");
+        ensure!(joints.len() <= MAX_BODIES, "the ragdoll would pass the limit of {MAX_BODIES} bodies");
         let mut body_of = vec![None; skeleton.len()];
         for joint in skeleton.joints() {
             body_of[joint.index()] =
@@ -168,7 +168,7 @@ impl BodyPlan {
         // In figure lengths, so that no scale of model overflows or vanishes.
         let axes =
             principal_axes(samples.iter().map(|sample| ((sample.place - centre) / size, sample.area / size / size)));
-        let [long, wide, thin] = axes.map(|(_, mean_square)| mean_square.sqrt().max(0.7 * LEAST_RADIUS) * size);
+        let [long, wide, thin] = axes.map(|(_, mean_square)| mean_square.sqrt().max(0.7 * MIN_RADIUS) * size);
         // A tube's wall has a mean square of r²/2 across it, and of L²/12 along it.
         let radius = (2.0 * wide * thin).sqrt();
         let half = (3f32.sqrt() * long - radius).max(0.0);

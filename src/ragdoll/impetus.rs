@@ -7,8 +7,8 @@ use crate::math::{rotation_of, rotation_vector};
 use crate::verlet::{Body, Joint, STEP};
 
 /// The fastest start, in figure lengths and radians a second. A stepped key is a jump, not a speed.
-const MOST_SPEED: f32 = 8.0;
-const MOST_SPIN: f32 = 20.0;
+const MAX_SPEED: f32 = 8.0;
+const MAX_SPIN: f32 = 20.0;
 /// A figure that goes limp is never in perfect balance: each joint starts off at up to this many
 /// times its range each second. Without it a straight leg stands and a straight snake lands straight.
 const SLUMP_RATE: f64 = 1.5;
@@ -29,8 +29,8 @@ impl Builder<'_> {
                 let moved = self.carried(&after, plan, plan.centre) - self.carried(&before, plan, plan.centre);
                 let turned =
                     rotation_vector(rotation_of(&after[plan.joint]) * rotation_of(&before[plan.joint]).inverse());
-                let velocity = (moved / STEP as f32).clamp_length_max(MOST_SPEED * self.anatomy.size);
-                *motion = (self.metres(velocity), (turned / STEP as f32).clamp_length_max(MOST_SPIN).as_dvec3());
+                let velocity = (moved / STEP as f32).clamp_length_max(MAX_SPEED * self.anatomy.size);
+                *motion = (self.metres(velocity), (turned / STEP as f32).clamp_length_max(MAX_SPIN).as_dvec3());
             }
         }
         let size = f64::from(self.anatomy.size / self.anatomy.metre);

@@ -16,7 +16,7 @@ use crate::verlet::{Body, Joint, Probe, Shape};
 const OUTLINE_DIRECTIONS: usize = 150;
 /// As a share of the figure's size.
 const OUTLINE_ERROR: f32 = 0.002;
-const MOST_OUTLINE_POINTS: usize = 72;
+const MAX_OUTLINE_POINTS: usize = 72;
 
 /// The moment at which physics takes over.
 #[derive(Debug, Clone)]
@@ -154,7 +154,7 @@ fn outline(skin: &[Vec3], centre: Vec3, size: f32) -> Vec<Vec3> {
     // Each direction, its furthest point, and how far that is beyond the points chosen so far.
     let (mut missing, mut chosen): (Vec<_>, Vec<Vec3>) = (furthest.collect(), Vec::new());
     while let Some(&(_, point, error)) = missing.iter().max_by(|a, b| a.2.total_cmp(&b.2)) {
-        if error < OUTLINE_ERROR * size || chosen.len() == MOST_OUTLINE_POINTS {
+        if error < OUTLINE_ERROR * size || chosen.len() == MAX_OUTLINE_POINTS {
             break;
         }
         chosen.push(point);

@@ -20,7 +20,7 @@ const TELLING_BEND: f32 = 15.0;
 /// A knee or elbow folds until its bones are this many degrees from straight.
 const FOLD: f32 = 140.0;
 /// One joint at a limit stretches no edge of the skin by more than this share of the figure's size.
-const MOST_STRETCH: f32 = 0.055;
+const MAX_STRETCH: f32 = 0.055;
 /// Fingers, ears and the like, which physics leaves alone.
 const RIDER: Limits = even(100.0, 60.0);
 
@@ -103,7 +103,7 @@ fn spare_skin(mut limits: Limits, frame: Quat, turns: &[Quat], anatomy: &Anatomy
             let is_spared = |&degrees: &f32| {
                 let mut angles = Angles::default();
                 angles[axis] = degrees;
-                growth(frame * angles.to_rotation() * frame.inverse()) <= MOST_STRETCH * anatomy.size
+                growth(frame * angles.to_rotation() * frame.inverse()) <= MAX_STRETCH * anatomy.size
             };
             let spared =
                 (11..=20).rev().map(|step| *limit * step as f32 / 20.0).find(is_spared).unwrap_or(*limit / 2.0);

@@ -4,10 +4,10 @@ use super::Anatomy;
 
 /// A body is at most this many times lighter than its neighbours. The solver passes a load through
 /// a light body too slowly to keep a joint shut.
-const MOST_MASS_RATIO: f32 = 8.0;
+const MAX_MASS_RATIO: f32 = 8.0;
 /// For each share of the figure's mass that a body carries: the least share that it has itself, and the
 /// least spread, in figure sizes.
-const LEAST_BEARER: [f32; 2] = [0.15, 0.13];
+const MIN_BEARER: [f32; 2] = [0.15, 0.13];
 
 pub(super) fn even_out(anatomy: &mut Anatomy) {
     let hubs: Vec<_> = (0..anatomy.bodies.len()).filter(|&body| anatomy.children(body).count() > 2).collect();
@@ -19,7 +19,7 @@ pub(super) fn even_out(anatomy: &mut Anatomy) {
     let Anatomy { bodies, order, .. } = anatomy;
     for &body in order.iter().rev().chain(order.iter()) {
         let Some(parent) = bodies[body].parent else { continue };
-        let least = bodies[body].mass.max(bodies[parent].mass) / MOST_MASS_RATIO;
+        let least = bodies[body].mass.max(bodies[parent].mass) / MAX_MASS_RATIO;
         for either in [body, parent] {
             bodies[either].mass = bodies[either].mass.max(least);
         }
@@ -44,7 +44,7 @@ fn weight_bearers(anatomy: &mut Anatomy) {
             carried[parent] += carried[at] + body.mass;
         }
         let share = share.min(1.0 - share);
-        body.mass = body.mass.max(LEAST_BEARER[0] * share * whole);
-        body.spread = body.spread.max((LEAST_BEARER[1] * anatomy.size).powi(2) * share);
+        body.mass = body.mass.max(MIN_BEARER[0] * share * whole);
+        body.spread = body.spread.max((MIN_BEARER[1] * anatomy.size).powi(2) * share);
     }
 }

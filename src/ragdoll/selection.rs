@@ -10,14 +10,14 @@ use crate::skeleton::{Biped, JointId, Limb, Skeleton};
 
 // Areas are shares of the whole surface, and lengths of the figure's longest side.
 /// What a joint must carry to be more than a finger or an eyelid.
-const LEAST_AREA: f32 = 0.007;
-const LEAST_REACH: f32 = 0.065;
+const MIN_AREA: f32 = 0.007;
+const MIN_REACH: f32 = 0.065;
 /// What reaches this far swings, however thin it is: a whip of a tail, a spider's leg.
 const LONG_REACH: f32 = 0.15;
 /// A shorter bone is folded into its parent's body.
-const LEAST_BONE: f32 = 0.04;
+const MIN_BONE: f32 = 0.04;
 /// A joint with less skin of its own is a helper.
-const LEAST_OWN_AREA: f32 = 0.0005;
+const MIN_OWN_AREA: f32 = 0.0005;
 /// A short tip with less than this share of its parent's skin is a feature of it: a jaw, an ear, a toe.
 const FEATURE_AREA: f32 = 0.4;
 /// A twist bone lies this near its parent's bone.
@@ -49,14 +49,14 @@ pub(super) fn choose(skeleton: &Skeleton, flesh: &Flesh, physics: &Physics, bipe
     for joint in skeleton.joints().rev() {
         let mut here = below[joint.index()].clone();
         let reach = if here.bounds.is_empty() { 0.0 } else { here.bounds.extent().length() * 0.9 } / size;
-        let is_big = (here.area >= LEAST_AREA * total && reach >= LEAST_REACH) || reach >= LONG_REACH;
+        let is_big = (here.area >= MIN_AREA * total && reach >= MIN_REACH) || reach >= LONG_REACH;
         let is_topmost = skeleton.ancestry(joint).skip(1).take(8).all(|above| !flesh.moves_something[above.index()]);
         let is_feature = reach < LONG_REACH
             && skeleton.parent(joint).is_some_and(|parent| here.area < FEATURE_AREA * flesh.area(parent));
         let automatic = match here.bodies[..] {
-            _ if here.loose_area < LEAST_OWN_AREA * total || twist_bones.contains(&joint) => false,
+            _ if here.loose_area < MIN_OWN_AREA * total || twist_bones.contains(&joint) => false,
             [] => is_big && (is_topmost || !(is_feature || is_passenger(skeleton, flesh, joint, size))),
-            [next] => is_topmost || place(joint).distance(place(next)) >= LEAST_BONE * size,
+            [next] => is_topmost || place(joint).distance(place(next)) >= MIN_BONE * size,
             _ => true,
         };
         is_body[joint.index()] = physics.bodies.get(&joint).and_then(|edit| edit.is_body).unwrap_or(automatic);

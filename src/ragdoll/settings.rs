@@ -11,7 +11,7 @@ use crate::skeleton::{JointId, Role};
 const LIKELY_METRES: std::ops::RangeInclusive<f32> = 0.2..=5.0;
 /// Any other is taken to be this many metres long.
 const USUAL_SIZE: f32 = 1.8;
-const MOST_DRAPES: usize = 32;
+const MAX_DRAPES: usize = 32;
 
 /// The world that a ragdoll falls in, and changes to its automatic bodies.
 #[derive(Debug, Clone, PartialEq)]
@@ -214,7 +214,7 @@ impl Physics {
             ensure_within("a spring's damping", spring.damping, 0.0, 1.0)?;
             ensure_within("a spring's gravity", spring.gravity, 0.0, 1.0)?;
         }
-        ensure!(self.drapes.len() <= MOST_DRAPES, "a model has {MOST_DRAPES} ropes and capes at most");
+        ensure!(self.drapes.len() <= MAX_DRAPES, "a model has {MAX_DRAPES} ropes and capes at most");
         self.drapes
             .iter()
             .try_for_each(|drape| ensure_within("a rope's or cape's length", drape.length, 0.01, 1000.0))?;

@@ -15,7 +15,7 @@ use crate::verlet::{Pull, STEP, Spring, Web, World};
 const GRAB_RATE: f64 = 30.0;
 const PIN_RATE: f64 = 200.0;
 /// A grab pulls with at most this acceleration of the whole figure, in figure lengths a second squared.
-const MOST_GRAB: f64 = 50.0;
+const MAX_GRAB: f64 = 50.0;
 
 /// A hold on a ragdoll, from [`Ragdoll::grab`] or [`Ragdoll::pin`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -206,7 +206,7 @@ impl Ragdoll {
 
     /// Takes hold of the part that `joint` moves, at `place`, to [`drag`](Self::drag) it about.
     pub fn grab(&mut self, figure: usize, joint: JointId, place: Vec3) -> Result<Handle> {
-        let most = MOST_GRAB * f64::from(self.anatomy.size / self.anatomy.metre * self.anatomy.mass());
+        let most = MAX_GRAB * f64::from(self.anatomy.size / self.anatomy.metre * self.anatomy.mass());
         self.hold(figure, joint, place, GRAB_RATE, most)
     }
 

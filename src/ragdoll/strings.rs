@@ -16,7 +16,7 @@ const FIRST_KEY: usize = usize::MAX / 2;
 /// How far a held foot trembles: as a share of the figure's size, and in radians.
 const PLAY: [f32; 2] = [0.003, 0.05];
 /// After so many, the oldest weight is thrown again.
-const MOST_WEIGHTS: usize = 8;
+const MAX_WEIGHTS: usize = 8;
 /// In kg/m³: a medicine ball.
 const WEIGHT_DENSITY: f64 = 900.0;
 
@@ -144,9 +144,9 @@ impl Ragdoll {
         let mut ball =
             Body::new(from, mass, 0.4 * mass * radius * radius, Shape { ends: [DVec3::ZERO; 2], radius }, vec![probe]);
         ball.add_velocity((to - from) / seconds - 0.5 * seconds * self.world.gravity, DVec3::ZERO);
-        if self.weights.len() == MOST_WEIGHTS {
+        if self.weights.len() == MAX_WEIGHTS {
             self.weights.rotate_left(1);
-            self.world.replace(self.weights[MOST_WEIGHTS - 1], ball);
+            self.world.replace(self.weights[MAX_WEIGHTS - 1], ball);
         } else {
             self.weights.push(self.world.bodies.len());
             self.world.add_group(vec![ball], Vec::new(), &[]);

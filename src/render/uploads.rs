@@ -14,7 +14,7 @@ use crate::skin::Weights;
 use crate::view::FaceGroups;
 
 /// Larger images are shrunk to this many pixels a side.
-const MOST_PIXELS: u32 = 4096;
+const MAX_PIXELS: u32 = 4096;
 
 /// Something made from shared data, for as long as that data lives.
 struct Cache<K, V, Variant = ()>(HashMap<(usize, Variant), Entry<K, V>>);
@@ -106,11 +106,11 @@ impl Uploads {
     pub fn texture(&mut self, context: &Context, texture: &Texture) -> Rc<Option<Texture2D>> {
         self.images.get(&texture.image, (texture.wrap.map(|wrap| wrap as u8), texture.is_pixelated), || {
             let mut pixels = texture.image.decode().ok()?;
-            if pixels.width().max(pixels.height()) > MOST_PIXELS {
+            if pixels.width().max(pixels.height()) > MAX_PIXELS {
                 pixels = image::imageops::thumbnail(
                     &pixels,
-                    pixels.width().min(MOST_PIXELS),
-                    pixels.height().min(MOST_PIXELS),
+                    pixels.width().min(MAX_PIXELS),
+                    pixels.height().min(MAX_PIXELS),
                 );
             }
             let [s, t] = texture.wrap.map(|wrap| match wrap {

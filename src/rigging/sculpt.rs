@@ -9,7 +9,7 @@ use crate::mesh::Mesh;
 use crate::skeleton::Skeleton;
 
 /// The most cells in the grid: 128 MB of distances.
-const MOST_CELLS: f32 = 3.2e7;
+const MAX_CELLS: f32 = 3.2e7;
 
 /// Straight pieces in each span of a curved limb.
 const PIECES: usize = 8;
@@ -94,8 +94,8 @@ impl Sculpt {
         let boxes: Vec<_> = self.shapes.iter().map(|shape| shape.bounds(margin)).collect();
         let bounds: Bounds = boxes.iter().flat_map(|shape| [shape.min, shape.max]).collect();
         ensure!(
-            (bounds.extent() / cell).element_product() <= MOST_CELLS,
-            "the cells are too small: the limit is {MOST_CELLS} of them"
+            (bounds.extent() / cell).element_product() <= MAX_CELLS,
+            "the cells are too small: the limit is {MAX_CELLS} of them"
         );
         // Centred, so that a symmetric sculpt gives a symmetric mesh.
         let counts = (bounds.extent() / (2.0 * cell)).ceil().as_ivec3() * 2 + 1;

@@ -15,7 +15,7 @@ const SHOULDER: f32 = 0.26;
 /// The hand is no more than this share of the whole arm.
 const HAND: f32 = 0.28;
 /// Pairs are looked for among this many children of a joint at most.
-const MOST_CHILDREN: usize = 32;
+const MAX_CHILDREN: usize = 32;
 
 /// An arm or a leg.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -89,7 +89,7 @@ impl<'a> Outline<'a> {
     }
 
     pub fn children(&self, joint: JointId) -> impl Iterator<Item = JointId> + Clone {
-        self.skeleton.children(joint).iter().copied().filter(|child| self.is_real[child.index()]).take(MOST_CHILDREN)
+        self.skeleton.children(joint).iter().copied().filter(|child| self.is_real[child.index()]).take(MAX_CHILDREN)
     }
 
     pub fn span(&self, joint: JointId) -> f32 {

@@ -11,7 +11,7 @@ const NEAR_VERTICAL: f32 = 0.9;
 /// How much a long limb beyond a child counts, beside lying straight ahead (which counts 1).
 const REACH_WORTH: f32 = 0.6;
 /// Twins are looked for among this many children at most, to keep wide trees linear.
-const MOST_TWINS: usize = 64;
+const MAX_TWINS: usize = 64;
 
 /// The bone that starts at a joint, in model space at rest.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -75,7 +75,7 @@ pub(super) fn bones(skeleton: &Skeleton) -> Vec<Bone> {
         let score = |child: JointId, step: Vec3| {
             // Left and right limbs come in equal pairs, and neither continues the trunk.
             let is_twin = |&other: &JointId| other != child && (span(other) - span(child)).abs() < 0.01 * span(child);
-            let twin = children.iter().take(MOST_TWINS).any(is_twin);
+            let twin = children.iter().take(MAX_TWINS).any(is_twin);
             incoming.map_or(0.0, |(direction, _)| direction.dot(step.normalize()))
                 + REACH_WORTH * span(child) / reach[joint.index()].0
                 - f32::from(twin)

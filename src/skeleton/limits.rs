@@ -17,7 +17,7 @@ pub struct Limits {
 }
 
 /// At 180° of swing the three angles stop being unique.
-const MOST_SWING_DEGREES: f32 = 179.0;
+const MAX_SWING_DEGREES: f32 = 179.0;
 
 impl Limits {
     /// No limit on any angle.
@@ -33,7 +33,7 @@ impl Limits {
         for axis in Axis::ALL {
             angles[axis] = angles[axis].max(self[axis][0]).min(self[axis][1]);
         }
-        let shrink = (MOST_SWING_DEGREES / angles.swing()).min(1.0);
+        let shrink = (MAX_SWING_DEGREES / angles.swing()).min(1.0);
         Angles::new(angles.horizontal * shrink, angles.vertical * shrink, angles.twist)
     }
 

@@ -14,7 +14,7 @@ use crate::formats::Format;
 use crate::formats::recovery::{Notes, Shelf};
 
 /// A folder lists this many entries at most.
-const MOST_LISTED: usize = 500;
+const MAX_LISTED: usize = 500;
 
 pub(super) enum Dialog {
     Keys,
@@ -230,7 +230,7 @@ fn list(folder: &Path) -> Vec<String> {
         .filter(|path| path.is_dir() || Format::of(path).is_ok())
         .filter_map(|path| Some((path.is_file(), path.file_name()?.to_str()?.to_owned())));
     let mut entries: Vec<_> =
-        named.filter(|(_, name)| !name.starts_with('.')).take(MOST_LISTED).chain([(false, "..".to_owned())]).collect();
+        named.filter(|(_, name)| !name.starts_with('.')).take(MAX_LISTED).chain([(false, "..".to_owned())]).collect();
     entries.sort_by_key(|(is_file, name)| (*is_file, name.to_lowercase()));
     entries.into_iter().map(|(is_file, name)| if is_file { name } else { format!("{name}{MAIN_SEPARATOR}") }).collect()
 }

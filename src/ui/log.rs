@@ -7,7 +7,7 @@ use super::files::Purpose;
 use super::widgets::{buttons, hint};
 
 /// A longer line, such as a pasted clip, is cut short.
-const MOST_LETTERS: usize = 200;
+const MAX_LETTERS: usize = 200;
 
 impl Workbench {
     pub(super) fn log_window(&mut self, ui: &Ui) {
@@ -36,7 +36,7 @@ impl Workbench {
                 |ui, range| {
                     for line in &lines[range] {
                         ui.add(
-                            Label::new(RichText::new(line.chars().take(MOST_LETTERS).collect::<String>()).monospace())
+                            Label::new(RichText::new(line.chars().take(MAX_LETTERS).collect::<String>()).monospace())
                                 .truncate(),
                         );
                     }

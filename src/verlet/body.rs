@@ -9,7 +9,7 @@ use super::shape::{Shape, WideShape};
 /// Air slows a spin by this share each second.
 const SPIN_DRAG: f64 = 0.6;
 /// No body carries on spinning faster, in radians a second.
-const MOST_SPIN: f64 = 28.0;
+const MAX_SPIN: f64 = 28.0;
 
 /// A ball or a point on a body, which the fixed solids push on.
 #[derive(Debug, Clone, Copy)]
@@ -156,14 +156,14 @@ impl<R: Real> WideBody<R> {
     /// `next = 2·x − previous + a·dt²`, with `keep` of the motion kept.
     #[inline(always)]
     pub fn advance(&mut self, gravity: DVec3, keep: R) {
-        const MOST_HALF_TURN: f64 = 0.5 * MOST_SPIN * H;
+        const MAX_HALF_TURN: f64 = 0.5 * MAX_SPIN * H;
         let (moved, mut turn) = (self.moved(), self.orientation * self.previous_orientation.conjugate());
         (self.previous_position, self.previous_orientation) = (self.position, self.orientation);
         self.position = self.position + (moved * keep + (Vector::all(keep, gravity) + self.lift).scaled(H * H));
         turn.axis = turn.axis * (keep - SPIN_DRAG * H);
-        let is_fast = turn.axis.length_squared().is_above(MOST_HALF_TURN * MOST_HALF_TURN);
+        let is_fast = turn.axis.length_squared().is_above(MAX_HALF_TURN * MAX_HALF_TURN);
         if is_fast.any() {
-            turn.axis = (turn.axis * (keep.with(MOST_HALF_TURN) / turn.axis.length())).or(is_fast, turn.axis);
+            turn.axis = (turn.axis * (keep.with(MAX_HALF_TURN) / turn.axis.length())).or(is_fast, turn.axis);
         }
         let turned = turn * self.orientation;
         // One step of Newton's method, since it is nearly unit.

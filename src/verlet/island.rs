@@ -12,7 +12,7 @@ use super::pairs::Watch;
 use super::{Body, Group, Joint, Pull, SUBSTEPS, Solid};
 
 /// Lanes are worth their cost when at least this many are in use, on average.
-const LEAST_IN_A_PACK: usize = 3;
+const MIN_IN_A_PACK: usize = 3;
 
 /// A member, and a body of it.
 type Seat = (usize, usize);
@@ -61,7 +61,7 @@ impl Island<'_> {
             (self.awake().collect(), |&member: &usize| self.members[member].group.build);
         awake.sort_by_key(build);
         let packs: Vec<_> = awake.chunk_by(|a, b| build(a) == build(b)).flat_map(|alike| alike.chunks(WIDTH)).collect();
-        let is_wide = awake.len() >= LEAST_IN_A_PACK * packs.len();
+        let is_wide = awake.len() >= MIN_IN_A_PACK * packs.len();
         let singles: Vec<_> = awake.chunks(1).collect();
         if !self.run_fast(is_wide.then_some(&packs), &singles, setting) {
             self.run(0.0, &singles, setting);

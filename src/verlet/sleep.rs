@@ -13,10 +13,10 @@ const SETTLING_SPEED: f64 = 0.2;
 /// Drag on a settling group grows by this much each second. It stands for the give of flesh,
 /// without which a round head rocks for ever.
 const SETTLING_DRAG: f64 = 7.0;
-const MOST_DRAG: f64 = 10.0;
+const MAX_DRAG: f64 = 10.0;
 /// After this many seconds of settling its joints set, and it takes less and less to count as still.
 const SETTING_TIME: f64 = 0.6;
-const MOST_GRIP: f64 = 400.0;
+const MAX_GRIP: f64 = 400.0;
 
 #[derive(Debug, Clone)]
 pub(super) struct Sleep {
@@ -51,12 +51,12 @@ impl Sleep {
     /// The share of its motion that the group loses each second.
     pub fn drag(&self) -> f64 {
         // One slow step may be the start of a blow.
-        (SETTLING_DRAG * (self.settling_seconds - STEP)).clamp(0.0, MOST_DRAG)
+        (SETTLING_DRAG * (self.settling_seconds - STEP)).clamp(0.0, MAX_DRAG)
     }
 
     /// How many times its own friction each joint has.
     pub fn grip(&self) -> f64 {
-        (1.0 + (self.settling_seconds / SETTING_TIME).powi(4)).min(MOST_GRIP)
+        (1.0 + (self.settling_seconds / SETTING_TIME).powi(4)).min(MAX_GRIP)
     }
 
     /// After each step awake.

@@ -9,7 +9,7 @@ use crate::math::Bounds;
 use crate::ragdoll::Anatomy;
 use crate::skeleton::Pose;
 
-const MOST_FRAMES: f32 = 10_000.0;
+const MAX_FRAMES: f32 = 10_000.0;
 /// A motion that spreads over more than this many times the figure's size is followed.
 const ROOMY: f32 = 1.5;
 /// Seconds over which a following camera smooths its way.
@@ -43,7 +43,7 @@ impl Film {
             _ if seconds == 0.0 => vec![0.0],
             Pace::InAll(count) => (0..count).map(|at| seconds * at as f32 / (count - 1).max(1) as f32).collect(),
             Pace::PerSecond(fps) => {
-                ensure!(seconds * fps <= MOST_FRAMES, "the film would pass the limit of {MOST_FRAMES} frames");
+                ensure!(seconds * fps <= MAX_FRAMES, "the film would pass the limit of {MAX_FRAMES} frames");
                 // A loop's last frame is its first.
                 (0..(seconds * fps).round().max(1.0) as usize).map(|at| at as f32 / fps).collect()
             }

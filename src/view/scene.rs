@@ -16,7 +16,7 @@ use crate::skin::{FaceTree, Part, Skinning, Weights};
 
 /// The stoutest bone is drawn this share of the model's size thick, and this many points at most.
 const BONE_THICKNESS: f32 = 0.0095;
-const MOST_BONE_POINTS: f32 = 9.0;
+const MAX_BONE_POINTS: f32 = 9.0;
 /// One of several figures is drawn coarsely if it is under this many points long.
 const SMALL_POINTS: f32 = 140.0;
 // Linear RGB.
@@ -287,8 +287,7 @@ impl Scene {
             if (options.shows_skeleton && figure == 0 && editor.playground().is_none()) || document.parts.is_empty() {
                 let centre = skeleton.base().map_or(rest.centre(), |base| model.position(base));
                 let stoutness = if document.parts.is_empty() { 2.0 } else { 1.0 };
-                let thickness =
-                    (BONE_THICKNESS * rest.size()).min(MOST_BONE_POINTS * lens.scale_at(centre)) * stoutness;
+                let thickness = (BONE_THICKNESS * rest.size()).min(MAX_BONE_POINTS * lens.scale_at(centre)) * stoutness;
                 markers[1].extend(markers::skeleton(skeleton, &model, editor.anatomy(), selected, thickness));
             }
         }

@@ -9,7 +9,7 @@ use sinew::formats;
 use crate::{program, sinew};
 
 /// Looks, 100 ms apart, before giving up on a window that has hung.
-const MOST_LOOKS: usize = 600;
+const MAX_LOOKS: usize = 600;
 
 struct Running(Child);
 
@@ -44,7 +44,7 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(100));
         holds()
     };
-    assert!((0..MOST_LOOKS).any(look), "never happened: {what}");
+    assert!((0..MAX_LOOKS).any(look), "never happened: {what}");
 }
 
 #[test]

@@ -11,11 +11,11 @@ use crate::skeleton::{Biped, JointId, Outline};
 const SAME_RIG: f32 = 0.8;
 /// Limbs that differ by more than this, in lengths of what they grow from, are not matched: on a
 /// hand or a foot, and between animals, which carry their heads and tails very differently.
-const MOST_UNLIKE: [f32; 2] = [0.8, 1.2];
+const MAX_UNLIKE: [f32; 2] = [0.8, 1.2];
 /// What having wholly different names adds to that.
 const NAME_WORTH: f32 = 0.25;
 /// Branches of branches are followed this deep.
-const MOST_DEPTH: usize = 6;
+const MAX_DEPTH: usize = 6;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Mapping {
@@ -49,7 +49,7 @@ impl Mapping {
         let (theirs, ours, count) = (&source.outline, &target.outline, target.outline.skeleton.len());
         let start = |facing| {
             let mapping = Self { sources: vec![None; count], is_held: vec![false; count], girdles: Vec::new(), facing };
-            Matcher { source: theirs, target: ours, mapping, score: 0.0, most_unlike: MOST_UNLIKE[0] }
+            Matcher { source: theirs, target: ours, mapping, score: 0.0, most_unlike: MAX_UNLIKE[0] }
         };
         let mut mapping = match source.biped.as_ref().zip(target.biped.as_ref()) {
             Some((from, to)) => start(to.facing * from.facing.inverse()).bipeds(from, to).mapping,
@@ -148,7 +148,7 @@ impl Matcher<'_> {
     }
 
     fn creatures(mut self) -> Self {
-        self.most_unlike = MOST_UNLIKE[1];
+        self.most_unlike = MAX_UNLIKE[1];
         if let Some((theirs, ours)) = trunk(self.source).zip(trunk(self.target)) {
             self.mapping.set(ours, Some(theirs));
             self.branches(&[theirs], &[ours], Quat::IDENTITY, 0);
@@ -177,7 +177,7 @@ impl Matcher<'_> {
                 .collect::<Vec<([Vec3; 2], _)>>()
         };
         let (mut theirs, mut ours) = (shapes(self.source, theirs, self.mapping.facing), shapes(self.target, ours, fix));
-        while !theirs.is_empty() && depth < MOST_DEPTH {
+        while !theirs.is_empty() && depth < MAX_DEPTH {
             let unlike = |(a, b): (usize, usize)| {
                 let names = strsim::sorensen_dice(
                     &plain_name(self.source, theirs[a].1[0]),

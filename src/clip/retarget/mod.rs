@@ -14,7 +14,7 @@ use crate::skeleton::{Biped, JointId, ModelPose, Outline, Pose};
 /// A foot is on the ground if it is this low and this slow, in leg lengths and those a second.
 const PLANTED: [f32; 2] = [0.08, 0.45];
 /// In radians. Some rigs swing a stub of a collarbone with the arm, which would cave in a real shoulder.
-const MOST_SHRUG: f32 = 0.35;
+const MAX_SHRUG: f32 = 0.35;
 
 /// A skeleton, and what it is known to be.
 pub(crate) struct Rig<'a> {
@@ -85,7 +85,7 @@ impl<'a> Transfer<'a> {
             let (source, (fix, next)) = (self.mapping.sources[joint.index()]?, self.fixes[joint.index()]);
             let mut turn = theirs.turn(model, source);
             if let Some(&[_, trunk]) = self.mapping.girdles.iter().find(|girdle| girdle[0] == joint) {
-                turn = theirs.turn(model, trunk).rotate_towards(turn, MOST_SHRUG);
+                turn = theirs.turn(model, trunk).rotate_towards(turn, MAX_SHRUG);
             }
             let turn = facing * turn * facing.inverse() * fix;
             let Some((next, end)) = next.and_then(|next| Some((next, self.mapping.sources[next.index()]?))) else {

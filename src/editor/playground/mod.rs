@@ -14,7 +14,7 @@ use crate::verlet::{Effort, Limb, Marionette, PointId, Puppet, Solid, Web};
 const MODEL_SIZE: f32 = 1.8;
 /// A hand goes this share of its way to the pointer in each step, so that it glides between frames.
 const GLIDE: f32 = 0.35;
-const MOST_POINTS: usize = 20_000;
+const MAX_POINTS: usize = 20_000;
 
 /// Places are in the playground's metres.
 #[derive(Debug, Clone)]
@@ -70,7 +70,7 @@ impl Playground {
 
     fn apply(&mut self, action: Play) -> Result<()> {
         let is_adding = matches!(action, Play::AddPoint(..) | Play::AddPuppet);
-        ensure!(!is_adding || self.web.points().len() < MOST_POINTS, "a playground holds {MOST_POINTS} points at most");
+        ensure!(!is_adding || self.web.points().len() < MAX_POINTS, "a playground holds {MAX_POINTS} points at most");
         match action {
             Play::Open(_) => {}
             Play::Pause(is_on) => self.is_paused = is_on,

@@ -3,12 +3,12 @@
 use glam::{Quat, Vec3};
 
 use crate::error::{Error, Result, bail, ensure};
-use crate::formats::MOST_NODES;
+use crate::formats::MAX_NODES;
 use crate::math::Transform;
 use crate::skeleton::{Joint, JointId, Pose};
 
 /// The most frames, times joints: about 1 GB.
-const MOST_TRANSFORMS: usize = 20_000_000;
+const MAX_TRANSFORMS: usize = 20_000_000;
 const CHANNELS: [&str; 9] =
     ["Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation", "Xscale", "Yscale", "Zscale"];
 const KEYWORDS: [&str; 7] = ["HIERARCHY", "ROOT", "JOINT", "End", "OFFSET", "CHANNELS", "MOTION"];
@@ -94,7 +94,7 @@ fn hierarchy(words: &mut Words) -> Result<(Vec<Joint>, Vec<Channel>, bool)> {
             ("HIERARCHY", None) => {}
             ("MOTION", None) if joints.len() > 1 => return Ok((joints, channels, true)),
             (kind @ ("ROOT" | "JOINT" | "END"), parent) => {
-                ensure!(joints.len() < MOST_NODES, "it passes the limit of {MOST_NODES} joints");
+                ensure!(joints.len() < MAX_NODES, "it passes the limit of {MAX_NODES} joints");
                 let (parent, name) = (parent.unwrap_or(JointId::new(0)), words.name());
                 let name = if kind == "END" { format!("{} end", joints[parent.index()].name) } else { name.to_owned() };
                 ensure!(name.len() <= 1000, "a name passes the limit of 1000 bytes");
@@ -141,8 +141,8 @@ fn motion(
         (Pose { locals: joints.iter().map(|joint| joint.rest).collect(), morphs: Vec::new() }, Vec::new());
     while let Some(first) = words.next() {
         ensure!(
-            (poses.len() + 1) * joints.len() <= MOST_TRANSFORMS,
-            "it passes the limit of {MOST_TRANSFORMS} joint keys"
+            (poses.len() + 1) * joints.len() <= MAX_TRANSFORMS,
+            "it passes the limit of {MAX_TRANSFORMS} joint keys"
         );
         let values: Vec<_> = std::iter::once(first).chain(std::mem::take(&mut words.rest).split_whitespace()).collect();
         let (frame, have, need) = (poses.len() + 1, values.len(), channels.len());

@@ -10,7 +10,7 @@ use crate::skeleton::JointId;
 
 const FPS: f32 = 30.0;
 /// Deeper joints are not indented further.
-const MOST_INDENT: usize = 40;
+const MAX_INDENT: usize = 40;
 
 /// The first clip, or else the rest pose. A BVH has no rest rotations, scales, meshes or morphs.
 pub(in crate::formats) fn write(document: &Document) -> Result<String> {
@@ -42,7 +42,7 @@ pub(in crate::formats) fn write(document: &Document) -> Result<String> {
     // Most readers take only one root.
     let has_holder = skeleton.roots().len() > 1;
     let mut text = String::from("HIERARCHY\n");
-    let tabs = |depth: usize| "\t".repeat((depth + usize::from(has_holder)).min(MOST_INDENT));
+    let tabs = |depth: usize| "\t".repeat((depth + usize::from(has_holder)).min(MAX_INDENT));
     if has_holder {
         text.push_str("ROOT Armature\n{\n\tOFFSET 0 0 0\n\tCHANNELS 3 Zrotation Xrotation Yrotation\n");
     }

@@ -7,7 +7,7 @@ use crate::error::{Result, ensure};
 use crate::skeleton::{JointId, Skeleton};
 
 /// The most keys from one file: about 1 GB.
-const MOST_KEYS: usize = 50_000_000;
+const MAX_KEYS: usize = 50_000_000;
 
 /// Keys before the take's start and after its end are dropped, but for one that gives the value there.
 fn track(
@@ -62,7 +62,7 @@ fn clip(baked: &ufbx::BakedAnim, name: &str, skeleton: &Skeleton, morphs: &Morph
         let mut times: Vec<_> = curves.iter().flatten().flat_map(|keys| keys.iter().map(|key| key.time)).collect();
         times.sort_by(f64::total_cmp);
         times.dedup();
-        ensure!(times.len() * curves.len() <= MOST_KEYS, "it passes the limit of {MOST_KEYS} keys");
+        ensure!(times.len() * curves.len() <= MAX_KEYS, "it passes the limit of {MAX_KEYS} keys");
         let weight = |time: f64, (curve, rest): (&Option<&[ufbx::BakedVec3]>, &f32)| {
             curve.map_or(*rest, |keys| ufbx::evaluate_baked_vec3(keys, time).x as f32 / 100.0)
         };
@@ -96,7 +96,7 @@ pub(super) fn read(scene: &ufbx::Scene, skeleton: &Skeleton, morphs: &Morphs, by
                 morphs,
             )?;
             keys += clip.key_count();
-            ensure!(keys <= MOST_KEYS, "it passes the limit of {MOST_KEYS} keys");
+            ensure!(keys <= MAX_KEYS, "it passes the limit of {MAX_KEYS} keys");
             Ok(clip)
         };
         clips.push(read().map_err(|error: crate::error::Error| error.at(format!("take \"{}\"", take.element.name)))?);

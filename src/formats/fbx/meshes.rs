@@ -7,13 +7,13 @@ use glam::{Affine3A, DVec2, DVec4, Vec3};
 
 use super::{affine, id, vector};
 use crate::error::{Result, ensure};
-use crate::formats::MOST_VERTICES;
+use crate::formats::MAX_VERTICES;
 use crate::math::Transform;
 use crate::mesh::{Material, Mesh, Morph};
 use crate::skeleton::{Joint, JointId};
 use crate::skin::{Binding, Part, Skin, Weights};
 
-const MOST_INFLUENCES: usize = 8;
+const MAX_INFLUENCES: usize = 8;
 
 /// A node that holds morph weights, and the element of the blend channel for each.
 pub(super) type Morphs = Vec<(JointId, Vec<u32>)>;
@@ -30,7 +30,7 @@ pub(super) fn read(
         let skin = source.skin_deformers.first().filter(|deformer| !deformer.clusters.is_empty());
         for piece in source.material_parts.iter().filter(|piece| piece.num_triangles > 0) {
             vertices += piece.num_triangles * (1 + channels.len());
-            ensure!(vertices <= MOST_VERTICES, "the scene passes the limit of {MOST_VERTICES} vertices");
+            ensure!(vertices <= MAX_VERTICES, "the scene passes the limit of {MAX_VERTICES} vertices");
             let (mut mesh, points) = geometry(source, piece);
             let material = node.materials.get(piece.index as usize);
             mesh.material =
@@ -129,7 +129,7 @@ fn bind(deformer: &ufbx::SkinDeformer, node: JointId, points: &[usize]) -> Resul
         slot(cluster.bone_node.as_deref().map_or(node, id), affine(&cluster.geometry_to_bone))
     };
     let clusters: Vec<_> = (&deformer.clusters).into_iter().map(of_cluster).collect();
-    let mut weights = Weights::new(points.len(), deformer.max_weights_per_vertex.min(MOST_INFLUENCES));
+    let mut weights = Weights::new(points.len(), deformer.max_weights_per_vertex.min(MAX_INFLUENCES));
     for (vertex, &point) in points.iter().enumerate() {
         let own = deformer
             .vertices

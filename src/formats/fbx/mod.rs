@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DQuat, DVec3, Vec3};
 
-use super::MOST_NODES;
+use super::MAX_NODES;
 use crate::document::Document;
 use crate::error::{Error, Result, ensure};
 use crate::math::Transform;
@@ -74,7 +74,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Res
     };
     let text = (!bytes.starts_with(b"Kaydara")).then(|| super::file::decode_text(bytes));
     let scene = ufbx::load_memory(text.as_ref().map_or(bytes, String::as_bytes), options).map_err(fault)?;
-    ensure!(scene.nodes.len() <= MOST_NODES, "its {} nodes pass the limit of {MOST_NODES}", scene.nodes.len());
+    ensure!(scene.nodes.len() <= MAX_NODES, "its {} nodes pass the limit of {MAX_NODES}", scene.nodes.len());
     let joint = |node: &ufbx::Node| {
         let own = &node.local_transform;
         let rest = Transform {
@@ -97,7 +97,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Res
     let mut joints: Vec<_> = (&scene.nodes).into_iter().map(joint).collect();
     let materials = materials::read(&scene, super::file::folder_of(path), warnings);
     let (parts, morphs) = meshes::read(&scene, &mut joints, &materials)?;
-    ensure!(joints.len() <= MOST_NODES, "its nodes pass the limit of {MOST_NODES}");
+    ensure!(joints.len() <= MAX_NODES, "its nodes pass the limit of {MAX_NODES}");
     let mut clips = clips::read(&scene, &Skeleton::new(joints.clone())?, &morphs, bytes.len())?;
     // With no bones, whatever moves is a joint.
     let is_boneless = joints.iter().all(|joint| joint.is_plain);

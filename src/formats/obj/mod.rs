@@ -20,7 +20,7 @@ use crate::skin::Part;
 /// Where a file has no normals or smoothing groups, faces that meet at more than 60° keep a sharp edge.
 const CREASE_COSINE: f32 = 0.5;
 /// A vertex with more faces than this is smoothed whole, to keep the work linear.
-const MOST_CREASED_FACES: usize = 64;
+const MAX_CREASED_FACES: usize = 64;
 
 /// One part for each material.
 pub(super) fn read(text: &str, path: &Path, warnings: &mut Vec<String>) -> Result<Document> {
@@ -104,7 +104,7 @@ impl Shading {
             Some(_) => parsed.faces[other].smoothing == group,
         };
         match self.faces_at.get(position as usize) {
-            Some(faces) if faces.len() > MOST_CREASED_FACES => self.smooth[position as usize].normalize_or(own),
+            Some(faces) if faces.len() > MAX_CREASED_FACES => self.smooth[position as usize].normalize_or(own),
             Some(faces) => faces
                 .iter()
                 .map(|&f| f as usize)

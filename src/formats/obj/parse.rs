@@ -8,11 +8,11 @@ use std::ops::Range;
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::error::{Error, Result, bail, ensure};
-use crate::formats::MOST_VERTICES;
+use crate::formats::MAX_VERTICES;
 use crate::mesh::srgb_to_linear;
 
 /// Clipping ears takes quadratic time at worst.
-const MOST_CORNERS: usize = 20_000;
+const MAX_CORNERS: usize = 20_000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Corner {
@@ -113,7 +113,7 @@ pub(super) fn numbers(text: &str, least: usize) -> Result<Vec<f32>> {
 
 impl Parsed {
     fn add_position(&mut self, values: &[f32]) -> Result<()> {
-        ensure!(self.positions.len() < MOST_VERTICES, "the file passes the limit of {MOST_VERTICES} vertices");
+        ensure!(self.positions.len() < MAX_VERTICES, "the file passes the limit of {MAX_VERTICES} vertices");
         if let [_, _, _, r, g, b, ..] = *values {
             let scale = if r.max(g).max(b) > 1.0 { 255.0 } else { 1.0 };
             self.colors.resize(self.positions.len(), Vec4::ONE);
@@ -146,8 +146,8 @@ impl Parsed {
         }
         match self.corners.len() - start {
             0..3 => self.corners.truncate(start),
-            3..=MOST_CORNERS => self.faces.push(Face { corners: start..self.corners.len(), ..face }),
-            count => bail!("a face of {count} corners passes the limit of {MOST_CORNERS}"),
+            3..=MAX_CORNERS => self.faces.push(Face { corners: start..self.corners.len(), ..face }),
+            count => bail!("a face of {count} corners passes the limit of {MAX_CORNERS}"),
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use toml::Spanned;
 use super::VERSION;
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
-use crate::formats::MOST_NODES;
+use crate::formats::MAX_NODES;
 use crate::math::Transform;
 use crate::skeleton::{Joint, JointId, Limits, Skeleton, frame_with_x, level_frame};
 
@@ -86,7 +86,7 @@ pub(in crate::formats) fn read(text: &str) -> Result<Document> {
     ensure!(version <= VERSION, "it has version {version}, from a newer Sinew; this one reads version {VERSION}");
     let file: File = toml::from_str(text).map_err(fault)?;
     ensure!(!file.joint.is_empty(), "it has no [[joint]]");
-    ensure!(file.joint.len() < MOST_NODES, "it passes the limit of {MOST_NODES} joints");
+    ensure!(file.joint.len() < MAX_NODES, "it passes the limit of {MAX_NODES} joints");
 
     let rows: Vec<&Row> = file.joint.iter().map(Spanned::get_ref).collect();
     let place = |row: usize, error: Error| {

@@ -11,7 +11,7 @@ use crate::mesh::RayTree;
 use crate::progress::Progress;
 
 /// A limb sticks out of the rest by at least this share of the model's size.
-const LEAST_LIMB: f32 = 0.055;
+const MIN_LIMB: f32 = 0.055;
 /// What is this far from every bone gets one, however stout it is.
 const REMOTE: f32 = 0.22;
 /// A limb accounts for the cells within this many times its own thickness.
@@ -21,8 +21,8 @@ const LONGEST_BONE: f32 = 0.17;
 const SHORTEST_BONE: f32 = 0.045;
 /// A limb gets a joint where it strays this far from straight.
 const BEND: f32 = 0.016;
-const MOST_LIMBS: usize = 24;
-const MOST_TRIES: usize = 300;
+const MAX_LIMBS: usize = 24;
+const MAX_TRIES: usize = 300;
 
 /// A point of the skeleton's tree.
 #[derive(Clone, Copy)]
@@ -116,10 +116,10 @@ fn trace(volume: &Volume, progress: &Progress) -> Result<Vec<Node>> {
             continue;
         }
         tries += 1;
-        if tries > MOST_TRIES || limbs >= MOST_LIMBS / (1 + usize::from(volume.is_symmetric)) {
+        if tries > MAX_TRIES || limbs >= MAX_LIMBS / (1 + usize::from(volume.is_symmetric)) {
             break;
         }
-        progress.report("Finding limbs", 0.6 + 0.4 * tries as f32 / MOST_TRIES as f32)?;
+        progress.report("Finding limbs", 0.6 + 0.4 * tries as f32 / MAX_TRIES as f32)?;
         let new: Vec<_> = ways.back_from(tip).take_while(|cell| !node_of.contains_key(cell)).collect();
         let joined = ways.back_from(tip).nth(new.len()).unwrap_or(root);
         let clearance = |place: Vec3| {
@@ -131,7 +131,7 @@ fn trace(volume: &Volume, progress: &Progress) -> Result<Vec<Node>> {
         let length = outside.last().map_or(0.0, |&cell| ways.lengths[tip] - ways.lengths[cell]);
         let is_slender = length > 2.2 * thickness && length > 0.7 * volume.depths[joined];
         let is_remote = nodes.iter().all(|node| node.place.distance(volume.place(tip)) > REMOTE);
-        if limbs < 2 || (length > LEAST_LIMB && (is_slender || is_remote)) {
+        if limbs < 2 || (length > MIN_LIMB && (is_slender || is_remote)) {
             limbs += 1;
             let path = Path::through(volume, new.iter().copied().chain([joined]));
             let mut parent = node_of[&joined];

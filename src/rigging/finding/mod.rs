@@ -22,7 +22,7 @@ use crate::skin::Surface;
 const SLIGHTLY_ASKEW: f32 = 0.03;
 const PLAINLY_ASKEW: f32 = 0.3;
 /// As a share of its longest side.
-const LEAST_BIPED_HEIGHT: f32 = 0.45;
+const MIN_BIPED_HEIGHT: f32 = 0.45;
 
 /// A skeleton of a known shape, to be fitted to a mesh that stands upright.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -96,7 +96,7 @@ pub(crate) fn find_skeleton(surface: Surface, template: Option<Template>, progre
     let extent = surface.bounds().extent();
     ensure!(!surface.triangles.is_empty() && extent.is_finite(), "there is no surface to find a skeleton in");
     ensure!(
-        template != Some(Template::Biped) || extent.y > LEAST_BIPED_HEIGHT * extent.max_element(),
+        template != Some(Template::Biped) || extent.y > MIN_BIPED_HEIGHT * extent.max_element(),
         "the mesh is lying down, and a biped must stand along Y: use the Rig panel, or `sinew rig --up z`"
     );
     progress.report("Filling the mesh", 0.0)?;

@@ -11,7 +11,7 @@ use crate::math::Bounds;
 /// Feet are within this share of the model's height of its lowest point.
 const SOLES: f32 = 0.06;
 /// What sticks out behind by less than this share of the model's size is a rump, not a tail.
-const LEAST_TAIL: f32 = 0.06;
+const MIN_TAIL: f32 = 0.06;
 
 pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let lost = || Error::new("four feet cannot be found: a quadruped must stand upright along Y, on all fours");
@@ -131,7 +131,7 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
                 joint,
                 [("neck", 0.0), ("head", 0.4)].map(|(name, share)| (name.into(), at(share, 0.6 * start))),
             );
-        } else if length - start > LEAST_TAIL {
+        } else if length - start > MIN_TAIL {
             let count = ((length - start) / 0.1).ceil().clamp(1.0, 6.0);
             sketch.chain(
                 joint,

@@ -14,7 +14,7 @@ use crate::progress::Progress;
 
 /// How many of the nearest bones are tried for a way through the inside. Both hands' fingers may
 /// be nearer to a big head's cheek than its own bone is.
-const MOST_TRIES: usize = 48;
+const MAX_TRIES: usize = 48;
 /// A tip's bone starts as this share of its way out to the skin.
 const TIP_REACH: f32 = 0.7;
 /// Rounds of moving each tip's end to the middle of its claims, and claiming again.
@@ -83,9 +83,9 @@ fn claim(shell: &Shell, tree: &RayTree, bones: &[Bone], point: usize) -> Claim {
         distance / bone.stoutness * (1.0 + (BEYOND_THE_END - 1.0) * beyond) * (1.0 + (GRAZING - 1.0) * aslant)
     };
     let mut ranked: Vec<(f32, usize)> = bones.iter().map(cost).zip(0..).collect();
-    if ranked.len() > MOST_TRIES {
-        ranked.select_nth_unstable_by(MOST_TRIES, |a, b| a.0.total_cmp(&b.0));
-        ranked.truncate(MOST_TRIES);
+    if ranked.len() > MAX_TRIES {
+        ranked.select_nth_unstable_by(MAX_TRIES, |a, b| a.0.total_cmp(&b.0));
+        ranked.truncate(MAX_TRIES);
     }
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut best =

@@ -5,26 +5,26 @@ use rayon::prelude::*;
 
 use super::claims::Claim;
 use super::graph::Graph;
-use super::{Influences, MOST_INFLUENCES, add_influence};
+use super::{Influences, MAX_INFLUENCES, add_influence};
 use crate::error::Result;
 use crate::progress::Progress;
 
 /// Bones nearer to the skin than this share of the model's size count as this near.
-const LEAST_DISTANCE: f32 = 0.002;
+const MIN_DISTANCE: f32 = 0.002;
 /// The firmer the claims hold, the narrower the blend at a joint.
 const GRIP: f32 = 2.0;
 /// How sure a claim across air is, beside one straight through the inside.
 const UNSEEN: f32 = 0.05;
 /// This much is taken off every weight, so that a joint's reach ends smoothly.
 const CUT: f32 = 0.06;
-const MOST_ITERATIONS: usize = 600;
+const MAX_ITERATIONS: usize = 600;
 /// The solver stops when no weight is off by about this much.
 const TOLERANCE: f32 = 1e-4;
 
 pub(super) fn solve(graph: &Graph, claims: &[Claim], slots: usize, progress: &Progress) -> Result<Vec<Influences>> {
     let hold = |(claim, area): (&Claim, &f32)| {
         let sureness = if claim.is_inside { claim.facing.max(0.1).powi(2) } else { UNSEEN };
-        GRIP * sureness * area / claim.distance.max(LEAST_DISTANCE).powi(2)
+        GRIP * sureness * area / claim.distance.max(MIN_DISTANCE).powi(2)
     };
     let holds: Vec<f32> = claims.iter().zip(&graph.areas).map(hold).collect();
     let done = std::sync::atomic::AtomicUsize::new(0);
@@ -36,13 +36,13 @@ pub(super) fn solve(graph: &Graph, claims: &[Claim], slots: usize, progress: &Pr
         Ok(weights.filter(|(weight, _)| *weight > CUT).collect::<Vec<_>>())
     };
     let columns: Vec<_> = (0..slots).into_par_iter().map(of_slot).collect::<Result<_>>()?;
-    let mut shares = vec![[(0, 0.0); MOST_INFLUENCES + 1]; graph.len()];
+    let mut shares = vec![[(0, 0.0); MAX_INFLUENCES + 1]; graph.len()];
     for (column, slot) in columns.iter().zip(0..=u16::MAX) {
         column.iter().for_each(|&(weight, node)| add_influence(&mut shares[node as usize], slot, weight - CUT));
     }
-    let finish = |(found, claim): (&[(u16, f32); MOST_INFLUENCES + 1], &Claim)| {
+    let finish = |(found, claim): (&[(u16, f32); MAX_INFLUENCES + 1], &Claim)| {
         // Taking off the first weight that does not fit keeps the rest continuous across the surface.
-        let mut kept: Influences = std::array::from_fn(|at| (found[at].0, found[at].1 - found[MOST_INFLUENCES].1));
+        let mut kept: Influences = std::array::from_fn(|at| (found[at].0, found[at].1 - found[MAX_INFLUENCES].1));
         if kept[0].1 <= 0.0 {
             kept[0] = (claim.slot, 1.0);
         }
@@ -66,7 +66,7 @@ fn conjugate_gradients(graph: &Graph, holds: &[f32], mut weights: Vec<f32>) -> V
     let mut residual: Vec<f32> = nodes.clone().map(|node| -flow(&weights, node)).collect();
     let (mut way, mut scaled, mut pushed, mut before) =
         (vec![0.0; graph.len()], vec![0.0; graph.len()], vec![0.0; graph.len()], 1.0);
-    for _ in 0..MOST_ITERATIONS {
+    for _ in 0..MAX_ITERATIONS {
         nodes.clone().for_each(|node| scaled[node] = residual[node] * scales[node]);
         if scaled.iter().all(|error| error.abs() < TOLERANCE) {
             break;

@@ -5,11 +5,11 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::shell::Shell;
-use super::{Influences, MOST_INFLUENCES, add_influence};
+use super::{Influences, MAX_INFLUENCES, add_influence};
 use crate::mesh::Pieces;
 
 /// A surface with more points than this is gathered into about half as many patches.
-const MOST_NODES: usize = 24_000;
+const MAX_NODES: usize = 24_000;
 /// The range of an edge's conductance. Slivers would give any value, negative ones too.
 const CONDUCTANCE: [f32; 2] = [0.02, 20.0];
 
@@ -29,8 +29,8 @@ pub(super) struct Graph {
 impl Graph {
     pub fn new(shell: &Shell) -> Self {
         let (surface, mut patches) = (&shell.surface, Pieces::new(shell.areas.len()));
-        let is_dense = surface.points.len() > MOST_NODES;
-        let cell = is_dense.then(|| (shell.areas.iter().sum::<f32>() * 3.0 / MOST_NODES as f32).sqrt().max(1e-4));
+        let is_dense = surface.points.len() > MAX_NODES;
+        let cell = is_dense.then(|| (shell.areas.iter().sum::<f32>() * 3.0 / MAX_NODES as f32).sqrt().max(1e-4));
         if let Some(cell) = cell {
             let cell_of = |point: u32| (surface.points[point as usize] / cell).floor();
             let sides = surface.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
@@ -101,7 +101,7 @@ impl Graph {
             near.extend(first.chain([node]));
             near.sort_unstable();
             near.dedup();
-            let mut sum = [(0, 0.0); 2 * MOST_INFLUENCES];
+            let mut sum = [(0, 0.0); 2 * MAX_INFLUENCES];
             for other in near.into_iter().map(|other| other as usize) {
                 let falloff = (1.0
                     - self.centres[other].distance_squared(shell.surface.points[point]) / (1.8 * cell).powi(2))

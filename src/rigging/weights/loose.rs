@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::claims::Claim;
 use super::graph::Graph;
 use super::shell::Shell;
-use super::{Influences, MOST_INFLUENCES, add_influence};
+use super::{Influences, MAX_INFLUENCES, add_influence};
 
 /// A piece under this share of the model's size is too small to bend.
 const SMALL: f32 = 0.06;
@@ -14,7 +14,7 @@ const DOMINANT: f32 = 0.85;
 /// A piece has a bone of its own if this share of its skin finds one inside.
 const BONED: f32 = 0.6;
 /// A small piece looks for what it sits on among this many nodes at most.
-const MOST_SEARCHED: usize = 20_000;
+const MAX_SEARCHED: usize = 20_000;
 
 pub(super) struct Rigid {
     /// For each piece of the shell.
@@ -27,7 +27,7 @@ struct Piece {
     area: f32,
     /// The area that has a bone inside it.
     boned: f32,
-    sum: [(u16, f32); 2 * MOST_INFLUENCES],
+    sum: [(u16, f32); 2 * MAX_INFLUENCES],
 }
 
 /// Gives all nodes of each such piece the same weights.
@@ -43,7 +43,7 @@ pub(super) fn stiffen(shell: &Shell, graph: &Graph, claims: &[Claim], shares: &m
     let largest = pieces.iter().map(|piece| piece.area).fold(0.0, f32::max);
     let is_small = |at: usize| shell.pieces[at].extent().max_element() < SMALL && pieces[at].area < 0.2 * largest;
     let hosts: Vec<_> = (0..graph.len()).filter(|&node| !is_small(piece_of(node))).collect();
-    let hosts: Vec<_> = hosts.iter().copied().step_by(hosts.len().div_ceil(MOST_SEARCHED).max(1)).collect();
+    let hosts: Vec<_> = hosts.iter().copied().step_by(hosts.len().div_ceil(MAX_SEARCHED).max(1)).collect();
     let weights_of = |(at, piece): (usize, &Piece)| -> Option<Influences> {
         let alone = std::array::from_fn(|rank| (piece.sum[0].0, f32::from(rank == 0)));
         if piece.sum[0].1 > DOMINANT * piece.area && piece.area < largest && piece.boned > BONED * piece.area {

@@ -21,10 +21,10 @@ use crate::skeleton::Skeleton;
 use crate::skin::{Part, Surface, Weights};
 
 /// What every engine plays.
-const MOST_INFLUENCES: usize = 4;
+const MAX_INFLUENCES: usize = 4;
 
 /// Slots and weights, heaviest first. The unused ones have no weight.
-type Influences = [(u16, f32); MOST_INFLUENCES];
+type Influences = [(u16, f32); MAX_INFLUENCES];
 
 /// Adds `weight` to a slot's, or takes the place of the lightest if it is heavier.
 fn add_influence(influences: &mut [(u16, f32)], slot: u16, weight: f32) {
@@ -61,7 +61,7 @@ pub(crate) fn weigh(skeleton: &Skeleton, parts: &[Part], progress: &Progress) ->
 
     let per_point: Vec<Influences> = graph.spread(&shell, &shares, &rigid.pieces);
     let weights = |points: &Vec<u32>| {
-        let mut weights = Weights::new(points.len(), MOST_INFLUENCES);
+        let mut weights = Weights::new(points.len(), MAX_INFLUENCES);
         for (vertex, &point) in points.iter().enumerate() {
             weights.set(vertex, &mut per_point[point as usize].clone());
         }

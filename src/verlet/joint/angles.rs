@@ -57,16 +57,16 @@ pub(super) fn swing<R: Real>(angles: Vector<R>) -> R {
 /// Of angle `i`, or for 3 of the whole swing, in the parent's frame.
 #[inline(always)]
 pub(super) fn gradient<R: Real>(relative: Turn<R>, angles: Vector<R>, i: usize) -> Vector<R> {
-    const LEAST_DIVISOR: f64 = 0.05;
+    const MIN_DIVISOR: f64 = 0.05;
     let z = Vector::all(relative.w, DVec3::Z);
     let (bone, (u, swung)) = (relative * z, Vector { z: z.x, ..angles }.direction_and_length());
     match i {
-        2 => ((z + bone) * (bone.z + 1.0).at_least(LEAST_DIVISOR).recip())
+        2 => ((z + bone) * (bone.z + 1.0).at_least(MIN_DIVISOR).recip())
             .or((z + bone).length_squared().is_above(1e-18), u),
         3 => u,
         _ => {
             let (w, sine) = (Vector::new(-u.y, u.x, z.x), swing(bone));
-            let stretch = (swung / sine.at_least(LEAST_DIVISOR)).or(swung.is_above(0.1), z.z);
+            let stretch = (swung / sine.at_least(MIN_DIVISOR)).or(swung.is_above(0.1), z.z);
             u * u.to_array()[i] + (z * sine + w * bone.z) * (stretch * w.to_array()[i])
         }
     }

@@ -10,16 +10,16 @@ pub(super) use solve::WideJoint;
 use super::{Body, Spring};
 
 /// The most that a bone swings from rest, whatever its limits: near 180° the twist is undefined.
-const MOST_SWING: f64 = 150f64.to_radians();
+const MAX_SWING: f64 = 150f64.to_radians();
 
 /// How far past a limit a joint is shown, in radians.
 const SHOWN_EXCESS: f64 = 2f64.to_radians();
 /// How far a joint is shown to turn in one step, in radians.
-const MOST_SHOWN_TURN: f64 = 36f64.to_radians();
+const MAX_SHOWN_TURN: f64 = 36f64.to_radians();
 
 /// Solving joints in one order alone gains energy where one body gives way to many. Summed over a body's
 /// joints, its shares of their corrections can be this much; in random trees the gain starts near 2.9.
-const MOST_GIVEN: f64 = 2.5;
+const MAX_GIVEN: f64 = 2.5;
 
 /// Whether the joints must be closed again in the opposite order, which is stable with any masses.
 pub(super) fn need_return_sweep(bodies: &[Body], joints: &[Joint]) -> bool {
@@ -32,7 +32,7 @@ pub(super) fn need_return_sweep(bodies: &[Body], joints: &[Joint]) -> bool {
             given[joint.bodies[own]] += give / (give + bodies[joint.bodies[other]].inverse_mass);
         }
     }
-    given.into_iter().any(|shares| shares > MOST_GIVEN)
+    given.into_iter().any(|shares| shares > MAX_GIVEN)
 }
 
 /// Pulls a joint toward a pose.
@@ -90,7 +90,7 @@ impl Joint {
             friction: 0.0,
             muscle,
             allowed: limits,
-            allowed_swing: MOST_SWING,
+            allowed_swing: MAX_SWING,
             safe: DQuat::IDENTITY,
             safe_cosine: f64::INFINITY,
             held: DQuat::IDENTITY,
@@ -108,7 +108,7 @@ impl Joint {
     pub(super) fn admit(&mut self, bodies: &[Body]) {
         let angles = self.angles(bodies[self.bodies[0]].orientation, bodies[self.bodies[1]].orientation);
         self.allowed = std::array::from_fn(|i| [self.limits[i][0].min(angles[i]), self.limits[i][1].max(angles[i])]);
-        self.allowed_swing = angles.truncate().length().max(MOST_SWING);
+        self.allowed_swing = angles.truncate().length().max(MAX_SWING);
     }
 
     /// Widens the limits to hold the muscle's target, or puts them back.
@@ -143,8 +143,8 @@ impl Joint {
                     * self.frames[1].conjugate()
             }
         };
-        let is_snap = self.shown.dot(wanted).abs() < (MOST_SHOWN_TURN / 2.0).cos();
-        self.shown = if is_snap { self.shown.rotate_towards(wanted, MOST_SHOWN_TURN) } else { wanted }.normalize();
+        let is_snap = self.shown.dot(wanted).abs() < (MAX_SHOWN_TURN / 2.0).cos();
+        self.shown = if is_snap { self.shown.rotate_towards(wanted, MAX_SHOWN_TURN) } else { wanted }.normalize();
         parent * self.shown
     }
 

@@ -1,7 +1,7 @@
 //! One substep's corrections of a joint.
 
 use super::angles::{angles, gradient, swing};
-use super::{Joint, MOST_SWING, Muscle};
+use super::{Joint, MAX_SWING, Muscle};
 use crate::verlet::H;
 use crate::verlet::body::WideBody;
 use crate::verlet::lanes::{Mask, Real, Turn, Vector, wide};
@@ -10,7 +10,7 @@ use crate::verlet::pull::WideSpring;
 /// A joint that starts past a limit is brought back this fast, in radians a second.
 const EASING_RATE: f64 = 90f64.to_radians();
 /// No joint turns faster, in radians a second. A light hand would whip round in one frame.
-const MOST_SPEED: f64 = 22.0;
+const MAX_SPEED: f64 = 22.0;
 /// A muscle starts each substep with this share of its last pull. From about 0.8 a body shakes.
 const KEPT_EFFORT: f64 = 0.5;
 /// Friction undoes a slip of up to this many radians when it can.
@@ -99,9 +99,9 @@ impl<R: Real> WideJoint<R> {
         }
         let (give, spin) = (parent.inverse_inertia + child.inverse_inertia, child.turned() - parent.turned());
         let drag = give * self.damping * H;
-        let (mut damped, is_fast) = (drag / (drag + 1.0), spin.length_squared().is_above((MOST_SPEED * H).powi(2)));
+        let (mut damped, is_fast) = (drag / (drag + 1.0), spin.length_squared().is_above((MAX_SPEED * H).powi(2)));
         if is_fast.any() {
-            damped = damped.max(spin.length().recip() * -(MOST_SPEED * H) + 1.0).or(is_fast, damped);
+            damped = damped.max(spin.length().recip() * -(MAX_SPEED * H) + 1.0).or(is_fast, damped);
         }
         let slip = way_to(self.held, parent, child) + spin * damped;
         let angle = slip.length().at_least(1e-30);
@@ -157,7 +157,7 @@ impl<R: Real> WideJoint<R> {
         if i == 3 {
             let swing = swing(now);
             self.allowed_swing =
-                (self.allowed_swing - EASING).min(swing).at_least(MOST_SWING).or(mask, self.allowed_swing);
+                (self.allowed_swing - EASING).min(swing).at_least(MAX_SWING).or(mask, self.allowed_swing);
             return (swing - self.allowed_swing).at_least(0.0);
         }
         let (angle, [low, high], [lowest, highest]) = (now.to_array()[i], self.limits[i], &mut self.allowed[i]);

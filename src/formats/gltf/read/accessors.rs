@@ -8,9 +8,9 @@ use crate::error::{Error, Result, bail, ensure};
 use crate::math::are_finite;
 
 /// The most numbers decoded from one file: 2 GB of them.
-const MOST_NUMBERS: usize = 500_000_000;
+const MAX_NUMBERS: usize = 500_000_000;
 /// The most rows of an accessor that has no data to back its count.
-const MOST_EMPTY_ROWS: usize = 1 << 24;
+const MAX_EMPTY_ROWS: usize = 1 << 24;
 
 const WIDTHS: [(&str, usize); 7] =
     [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT2", 4), ("MAT3", 9), ("MAT4", 16)];
@@ -70,8 +70,8 @@ impl File<'_> {
             let (count, component, offset) = (accessor.count, component.0, accessor.byte_offset);
             self.decoded.set(self.decoded.get().saturating_add(count.saturating_mul(width)));
             ensure!(
-                self.decoded.get() <= MOST_NUMBERS,
-                "its count of {count} passes the limit of {MOST_NUMBERS} numbers"
+                self.decoded.get() <= MAX_NUMBERS,
+                "its count of {count} passes the limit of {MAX_NUMBERS} numbers"
             );
             let scale = if accessor.normalized { largest(component).recip() } else { 1.0 };
             let floor = if accessor.normalized { -1.0 } else { f64::NEG_INFINITY };
@@ -83,9 +83,9 @@ impl File<'_> {
                     unpacked[..unpacked.len() / width * width].iter().copied().map(convert).collect()
                 }
                 Some(view) => self.read_rows(&Rows { view, offset, count, width, component }, convert)?,
-                None if count <= MOST_EMPTY_ROWS => vec![T::default(); count * width],
+                None if count <= MAX_EMPTY_ROWS => vec![T::default(); count * width],
                 None => {
-                    bail!("its count of {count} passes the limit of {MOST_EMPTY_ROWS} for an accessor with no data")
+                    bail!("its count of {count} passes the limit of {MAX_EMPTY_ROWS} for an accessor with no data")
                 }
             };
             if let Some(sparse) = &accessor.sparse {

@@ -12,9 +12,9 @@ use crate::error::{Error, Result, bail, ensure};
 use crate::formats::gltf::{DRACO, index, list, meshopt};
 
 /// The most bytes that are unpacked from one file.
-const MOST_BYTES: usize = 2 << 30;
+const MAX_BYTES: usize = 2 << 30;
 /// Meshopt packs no tighter than about half this, whatever the data.
-const MOST_RATIO: usize = 2048;
+const MAX_RATIO: usize = 2048;
 
 #[derive(Default)]
 pub(super) struct Unpacked {
@@ -28,7 +28,7 @@ pub(super) struct Unpacked {
 impl Unpacked {
     fn make_room(&mut self, bytes: usize) -> Result<()> {
         self.bytes = self.bytes.saturating_add(bytes);
-        ensure!(self.bytes <= MOST_BYTES, "unpacked, it would pass the limit of {} GiB", MOST_BYTES >> 30);
+        ensure!(self.bytes <= MAX_BYTES, "unpacked, it would pass the limit of {} GiB", MAX_BYTES >> 30);
         Ok(())
     }
 }
@@ -61,7 +61,7 @@ fn unpack_view(file: &File, packed: &Value, unpacked: &mut Unpacked) -> Result<V
     };
     let size = count.saturating_mul(stride);
     ensure!(
-        size / MOST_RATIO <= source.len(),
+        size / MAX_RATIO <= source.len(),
         "its {count} rows cannot come from {} bytes of meshopt data",
         source.len()
     );

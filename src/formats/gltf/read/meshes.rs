@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::File;
 use super::nodes::Tree;
 use crate::error::{Error, Result, bail, ensure};
-use crate::formats::MOST_VERTICES;
+use crate::formats::MAX_VERTICES;
 use crate::formats::gltf::{DRACO, index, list};
 use crate::mesh::{Material, Mesh, Morph};
 use crate::skin::{Binding, Part, Skin, Weights};
@@ -49,7 +49,7 @@ pub(super) fn parts(
                 continue;
             };
             vertices += geometry.positions.len();
-            ensure!(vertices <= MOST_VERTICES, "the scene passes the limit of {MOST_VERTICES} vertices");
+            ensure!(vertices <= MAX_VERTICES, "the scene passes the limit of {MAX_VERTICES} vertices");
             let mut binding = None;
             if let (Some(skin), Some((weights, highest))) = (node.skin.map(|skin| skin.value()), weights) {
                 let skin: &Arc<Skin> = match skins.entry(skin) {

@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 
 use super::File;
 use crate::error::{Error, Result, bail, ensure};
-use crate::formats::MOST_NODES;
+use crate::formats::MAX_NODES;
 use crate::formats::gltf::{index, list};
 use crate::math::Transform;
 use crate::skeleton::{Joint, JointId};
@@ -23,7 +23,7 @@ pub(super) struct Tree {
 impl Tree {
     pub fn read(file: &File) -> Result<Self> {
         let count = list(&file.json["nodes"]).len();
-        ensure!(count <= MOST_NODES, "its {count} nodes pass the limit of {MOST_NODES}");
+        ensure!(count <= MAX_NODES, "its {count} nodes pass the limit of {MAX_NODES}");
         let nodes: Vec<gltf::json::Node> = (0..count).map(|node| file.typed("nodes", node)).collect::<Result<_>>()?;
         let parents = parents(&nodes)?;
         let order = descend(&nodes, (0..count).filter(|&node| parents[node].is_none()));
