@@ -29,3 +29,14 @@ pub fn viewer_frame(document: Document, clip: usize) -> Result<impl FnMut() -> u
         scene.draw(&editor, &editor.poses(), &camera, Vec2::new(800.0, 600.0), &Options::default()).items.len()
     })
 }
+
+/// Runs a script, with its paths in `folder`.
+pub fn run_script(text: &str, folder: &std::path::Path) -> Result<()> {
+    crate::editor::script::run(text, folder, &crate::progress::Progress::default(), |_, _| ()).map(drop)
+}
+
+/// Returns what reads a model's GLB back and compares the two, as a save does.
+pub fn save_check(document: &Document) -> Result<impl Fn() -> Result<()>> {
+    let encoded = crate::formats::encode_glb(document)?;
+    Ok(move || (encoded.check)(&encoded.bytes))
+}

@@ -3,6 +3,7 @@
 //! Arguments choose the sections by name. Any that is a path is a model to time the opening of.
 
 mod animation;
+mod editing;
 mod measure;
 mod meshes;
 mod peer;
@@ -17,7 +18,7 @@ fn main() -> sinew::Result<()> {
     let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let (files, names): (Vec<_>, Vec<_>) = words.into_iter().partition(|word| word.contains('.'));
     let files: Vec<_> = files.into_iter().map(PathBuf::from).collect();
-    let sections: [(&str, &dyn Fn() -> sinew::Result<()>); 8] = [
+    let sections: [(&str, &dyn Fn() -> sinew::Result<()>); 10] = [
         ("ragdolls", &physics::ragdolls),
         ("cloth", &physics::cloth),
         ("skinning", &animation::skinning),
@@ -26,6 +27,8 @@ fn main() -> sinew::Result<()> {
         ("weights", &meshes::weights),
         ("opening", &|| meshes::opening(&files)),
         ("large", &meshes::large),
+        ("edits", &editing::edits),
+        ("gate", &|| editing::gate(&files)),
     ];
     println!("| Work | Ours | Beside | Ratio | Ours at ten times the size |\n|---|---|---|---|---|");
     sections

@@ -49,14 +49,21 @@ pub(crate) fn run(opened: Opened, path: Option<PathBuf>, skeleton: Option<PathBu
         }
         Ok(Box::new(Window { workbench, title: String::new(), kept }) as Box<dyn eframe::App>)
     };
-    eframe::run_native("Sinew", eframe::NativeOptions { viewport, ..Default::default() }, Box::new(create)).map_err(
-        |error| match error {
-            eframe::Error::WinitEventLoop(_) | eframe::Error::Winit(_) => {
-                Error::new("there is no display to open the viewer on")
-            }
-            other => Error::new(format!("the viewer cannot start: {other}")),
-        },
-    )
+    let options =
+        eframe::NativeOptions { viewport, event_loop_builder: Some(Box::new(own_quit_key)), ..Default::default() };
+    eframe::run_native("Sinew", options, Box::new(create)).map_err(|error| match error {
+        eframe::Error::WinitEventLoop(_) | eframe::Error::Winit(_) => {
+            Error::new("there is no display to open the viewer on")
+        }
+        other => Error::new(format!("the viewer cannot start: {other}")),
+    })
+}
+
+/// On macOS the default menu takes Cmd+Q and ends the program at once. Without it the key reaches egui, which asks the
+/// window to close as its button does, so that unsaved work is offered a save.
+fn own_quit_key(_builder: &mut eframe::EventLoopBuilder<eframe::UserEvent>) {
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(_builder, false);
 }
 
 fn photograph(list: &DrawList, pixels: glam::UVec2) -> image::RgbaImage {
@@ -115,6 +122,7 @@ impl eframe::App for Window {
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.workbench.keep_work_now();
         self.keep_preferences();
         RENDERER.set(None);
     }

@@ -30,19 +30,22 @@ pub(super) fn ensure_output(path: &Path, formats: &[Format], endings: &str) -> R
     }
 }
 
-/// Adds `clip`, and returns a line that says so.
-pub(super) fn report_clip(document: &mut Document, clip: Clip) -> Result<String> {
-    let added = document.add_clip(clip)?;
-    let clip = &document.clips[added];
-    Ok(format!("added \"{}\": {:.2} s, {} keys\n", plain(&clip.name), clip.seconds(), clip.key_count()))
+/// Saves the model, and tells what the format could not hold. A BVH gets `clip`, or else the first.
+pub(super) fn save(document: &Document, clip: Option<usize>, output: &Path) -> Result<()> {
+    formats::save_clip(document, clip, output).map(|notes| notes.iter().for_each(|note| tell("note", note)))
 }
 
-/// Saves the model. A BVH holds only `clip`.
-pub(super) fn save_clip(document: &Document, clip: usize, output: &Path) -> Result<()> {
-    match Format::of(output)? {
-        Format::Bvh => formats::save(&document.with_only_clip(clip), output),
-        _ => formats::save(document, output),
+/// Adds `clips`, saves the model, and prints a line for each that is in the file.
+pub(super) fn save_with_clips(document: &mut Document, clips: Vec<Clip>, output: &Path) -> Result<()> {
+    let mut added = clips.into_iter().map(|clip| document.add_clip(clip)).collect::<Result<Vec<_>>>()?;
+    save(document, added.last().copied(), output)?;
+    if Format::of(output)? == Format::Bvh && added.len() > 1 {
+        let dropped = added.drain(..added.len() - 1).count();
+        tell("warning", &format!("a BVH holds one clip, so the other {dropped} are not saved; a .glb holds all"));
     }
+    let line =
+        |clip: &Clip| format!("added \"{}\": {:.2} s, {} keys\n", plain(&clip.name), clip.seconds(), clip.key_count());
+    terminal::print(&added.into_iter().map(|at| line(&document.clips[at])).collect::<String>())
 }
 
 pub(super) fn convert(model: &args::Model, clip: Option<&str>, is_fixing: bool, output: &Path) -> Result<()> {
@@ -55,10 +58,7 @@ pub(super) fn convert(model: &args::Model, clip: Option<&str>, is_fixing: bool, 
             tell("note", &format!("repaired: {}", problem.text));
         }
     }
-    if let Some(first) = document.clips.first().filter(|_| is_bvh && clip.is_none() && document.clips.len() > 1) {
-        tell("note", &format!("a BVH holds one clip, and this one gets \"{}\"; --clip chooses another", first.name));
-    }
-    save_clip(&document, clip.map_or(Ok(0), |name| document.find_clip(name))?, output)
+    save(&document, clip.map(|name| document.find_clip(name)).transpose()?, output)
 }
 
 pub(super) fn pose(options: &args::Pose) -> Result<()> {
@@ -102,7 +102,7 @@ pub(super) fn pose(options: &args::Pose) -> Result<()> {
     if let Some(clip) = editor.clip().filter(|clip| clip.name != "pose") {
         tell("note", &format!("the model has a clip named \"pose\" already, so the new one is \"{}\"", clip.name));
     }
-    formats::save(editor.document(), output)
+    save(editor.document(), None, output)
 }
 
 #[cfg(feature = "viewer")]
@@ -148,7 +148,7 @@ pub(super) fn rig(options: &args::Rig) -> Result<()> {
     if Format::of(&options.output)? == Format::Rig {
         document.infer_limits();
     }
-    formats::save(&document, &options.output)?;
+    save(&document, None, &options.output)?;
     terminal::print(&format!(
         "{} vertices are skinned to {} joints\n",
         document.vertex_count(),

@@ -3,15 +3,21 @@
 use std::path::Path;
 
 use super::args;
-use super::jobs::{ensure_output, report_clip};
+use super::jobs::{ensure_output, save_with_clips};
 use super::terminal::{self, tell, with_progress};
 use crate::editor::{Work, script};
-use crate::error::{Result, plain};
+use crate::error::{Error, Result, plain};
 use crate::formats::{self, Format, file};
 
 pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
     if let Some(output) = &options.output {
         ensure_output(output, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")?;
+        let is_own = options.model.model.as_ref().is_some_and(|model| file::is_same(model, output));
+        if file::is_same(&options.from, output) && !is_own {
+            return Err(
+                Error::new("the motion comes from this file, and would be lost; choose another output").in_file(output)
+            );
+        }
     }
     let mut document = options.model.open()?;
     let correction = |(joint, other): &(String, String)| {
@@ -27,15 +33,13 @@ pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
             report += &format!("{}={}\n", plain(&document.skeleton[joint].name), plain(&other.unwrap_or_default()));
         }
     }
-    let Some(output) = &options.output else { return terminal::print(&report) };
+    terminal::print(&report)?;
+    let Some(output) = &options.output else { return Ok(()) };
     let work = Work::Retarget { from: options.from.clone(), clip: options.clip.clone(), corrections };
     with_progress(|progress| work.run(&mut document, progress))?.iter().for_each(|note| tell("warning", note));
-    if let Some(clip) = document.clips.pop() {
-        let name = options.name.clone().unwrap_or_else(|| clip.name.clone());
-        report += &report_clip(&mut document, crate::clip::Clip { name, ..(*clip).clone() })?;
-    }
-    super::jobs::save_clip(&document, document.clips.len() - 1, output)?;
-    terminal::print(&report)
+    let mut clip = (*document.clips.remove(document.clips.len() - 1)).clone();
+    clip.name = options.name.clone().unwrap_or(clip.name);
+    save_with_clips(&mut document, vec![clip], output)
 }
 
 #[cfg(feature = "viewer")]

@@ -5,8 +5,8 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::args;
-use super::jobs::{ensure_output, report_clip, save_clip};
-use super::terminal::{self, tell, with_progress};
+use super::jobs::{ensure_output, save_with_clips};
+use super::terminal::{tell, with_progress};
 use crate::document::{Document, Fall, Walk};
 use crate::error::{Result, ensure};
 use crate::formats::Format;
@@ -55,16 +55,13 @@ pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
         }
         None => vec![(options.name.clone(), fall)],
     };
-    let clips = with_progress(|progress| {
+    let mut clips = with_progress(|progress| {
         falls.par_iter().map(|(name, fall)| falling.bake_with(name, fall, progress)).collect::<Result<Vec<_>>>()
     })?;
-    let mut report = String::new();
-    for mut clip in clips {
-        options.reduce.map_or(Ok(()), |error| falling.reduce_keys(&mut clip, error))?;
-        report += &report_clip(&mut document, clip)?;
+    if let Some(error) = options.reduce {
+        clips.iter_mut().try_for_each(|clip| falling.reduce_keys(clip, error))?;
     }
-    save_clip(&document, document.clips.len() - 1, &options.output)?;
-    terminal::print(&report)
+    save_with_clips(&mut document, clips, &options.output)
 }
 
 pub(super) fn springs(options: &args::Springs) -> Result<()> {
@@ -81,15 +78,10 @@ pub(super) fn springs(options: &args::Springs) -> Result<()> {
         None => (0..document.clips.len()).filter(is_open).collect(),
     };
     ensure!(!clips.is_empty(), "the model has no clip for the chains to swing in");
-    let mut report = String::new();
-    for mut clip in
-        clips.into_par_iter().map(|clip| staged.bake_springs(clip, options.fps)).collect::<Result<Vec<_>>>()?
-    {
-        clip.name = options.name.clone().unwrap_or(clip.name);
-        report += &report_clip(&mut document, clip)?;
-    }
-    save_clip(&document, document.clips.len() - 1, &options.output)?;
-    terminal::print(&report)
+    let mut clips =
+        clips.into_par_iter().map(|clip| staged.bake_springs(clip, options.fps)).collect::<Result<Vec<_>>>()?;
+    options.name.iter().for_each(|name| clips[0].name.clone_from(name));
+    save_with_clips(&mut document, clips, &options.output)
 }
 
 pub(super) fn walk(options: &args::Walk) -> Result<()> {
@@ -104,7 +96,5 @@ pub(super) fn walk(options: &args::Walk) -> Result<()> {
         (Gait { stride, cadence, bounce, arm_swing, ..Gait::default() }, (!options.is_loop).then_some(options.seconds));
     let walk = Walk { speed, seconds, is_in_place: options.in_place, fps, gait };
     let clip = with_progress(|progress| staged.bake_walk_with(&options.name, &walk, progress))?;
-    let report = report_clip(&mut document, clip)?;
-    save_clip(&document, document.clips.len() - 1, &options.output)?;
-    terminal::print(&report)
+    save_with_clips(&mut document, vec![clip], &options.output)
 }

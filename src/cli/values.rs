@@ -2,16 +2,18 @@
 
 use glam::Vec3;
 
-use crate::math::Angles;
+use crate::math::{Angles, MAX_COORDINATE};
 use crate::ragdoll::Springiness;
 use crate::skeleton::Role;
 
 pub(super) fn finite(text: &str) -> Result<f32, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|number: &f32| number.is_finite())
-        .ok_or_else(|| format!("\"{text}\" is not a finite number"))
+    let number = text.trim().parse().ok().filter(|number: &f32| number.is_finite());
+    let number = number.ok_or_else(|| format!("\"{text}\" is not a finite number"))?;
+    if number.abs() <= MAX_COORDINATE {
+        Ok(number)
+    } else {
+        Err(format!("{text} passes the limit of {MAX_COORDINATE:e}"))
+    }
 }
 
 pub(super) fn within(low: f32, high: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {

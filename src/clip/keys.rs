@@ -1,10 +1,13 @@
 //! Moving, copying, scaling, deleting and easing keys; trimming a clip and closing its loop.
 
-use glam::{Quat, Vec3};
+use std::sync::Arc;
+
+use glam::{Quat, Vec3, Vec4};
 
 use super::track::unit;
 use super::{Clip, Interpolation, Property, SAME_TIME, Track};
 use crate::error::{Result, ensure};
+use crate::math::are_finite;
 use crate::math::geometry::smoothstep;
 use crate::skeleton::{JointId, Skeleton};
 
@@ -38,80 +41,83 @@ impl Track {
     }
 
     /// Of two keys at one time, the later in `keys` stays. Smooth curves stay smooth.
-    fn set_keys(&mut self, mut keys: Vec<Key>) {
+    fn set_keys(&mut self, keys: Vec<Key>) {
         let is_smooth = self.is_smooth();
-        keys.reverse();
-        let mut kept = Vec::<Key>::new();
-        for key in keys {
-            let at = kept.partition_point(|other| other.0 > key.0 + SAME_TIME);
-            if kept.get(at).is_none_or(|other| other.0 < key.0 - SAME_TIME) {
-                kept.insert(at, key);
+        let mut keys: Vec<_> = keys.into_iter().enumerate().collect();
+        keys.sort_by(|a, b| a.1.0.total_cmp(&b.1.0));
+        keys.dedup_by(|later, kept| {
+            let is_same = later.1.0 - kept.1.0 <= SAME_TIME;
+            if is_same && later.0 > kept.0 {
+                std::mem::swap(later, kept);
             }
-        }
-        self.times = kept.iter().rev().map(|key| key.0).collect();
-        self.values = kept.into_iter().rev().flat_map(|key| key.1).collect();
+            is_same
+        });
+        self.times = Arc::new(keys.iter().map(|(_, key)| key.0).collect());
+        self.values = Arc::new(keys.into_iter().flat_map(|(_, key)| key.1).collect());
         if is_smooth && !self.times.is_empty() {
             self.ease(Interpolation::Cubic);
         }
     }
 
-    /// Whether its tangents are those that [`ease`](Self::ease) gives, and not an artist's.
-    pub(super) fn is_smooth(&self) -> bool {
-        self.interpolation == Interpolation::Cubic && {
-            let mut eased = self.clone();
-            eased.ease(Interpolation::Cubic);
-            eased == *self
-        }
-    }
-
-    /// Cubic curves pass through the keys with no overshoot, and start and end at rest.
-    pub(super) fn ease(&mut self, easing: Interpolation) {
-        let (width, count) = (self.width(), self.times.len());
-        let mut values: Vec<f32> = (0..count).flat_map(|key| self.value(key)).copied().collect();
-        if self.property == Property::Rotation {
-            super::keep_rotations_on_one_side(&mut values);
-        }
-        let slope = |key: usize, part: usize| {
-            let rise = values[(key + 1) * width + part] - values[key * width + part];
-            rise / (self.times[key + 1] - self.times[key]).max(SAME_TIME)
-        };
-        // The harmonic mean of the slopes on either side (Fritsch and Butland 1984).
-        let tangent =
-            |key: usize, part| match (key > 0 && key + 1 < count).then(|| (slope(key - 1, part), slope(key, part))) {
-                Some((before, after)) if before * after > 0.0 => 2.0 * before * after / (before + after),
-                _ => 0.0,
-            };
-        let rows = |key: usize| {
-            let tangents = || (0..width).map(move |part| tangent(key, part));
-            tangents().chain(values[key * width..][..width].iter().copied()).chain(tangents()).collect::<Vec<_>>()
-        };
-        self.values = if easing == Interpolation::Cubic { (0..count).flat_map(rows).collect() } else { values.clone() };
-        self.interpolation = easing;
-    }
-
     /// A key that would leave the curve as it is.
     fn key_at(&self, seconds: f32) -> Key {
-        const SLIVER: f32 = 1e-3;
-        let [before, value, after] = [-SLIVER, 0.0, SLIVER].map(|offset| {
-            let mut value = vec![0.0; self.width()];
-            self.sample(seconds + offset, &mut value);
-            value
-        });
-        let slope = |from: &[f32], to: &[f32]| from.iter().zip(to).map(|(a, b)| (b - a) / SLIVER).collect();
-        match self.interpolation {
-            Interpolation::Cubic => (seconds, [slope(&before, &value), value.clone(), slope(&value, &after)].concat()),
-            _ => (seconds, value),
+        let (width, next) = (self.width(), self.times.partition_point(|&time| time <= seconds));
+        let (mut value, mut slope) = (vec![0.0; width], vec![0.0; width]);
+        self.sample(seconds, &mut value);
+        if self.interpolation != Interpolation::Cubic {
+            return (seconds, value);
         }
+        if (1..self.times.len()).contains(&next) {
+            // The derivative of the Hermite curve.
+            let (span, rows) = (self.times[next] - self.times[next - 1], &self.values[(3 * next - 2) * width..]);
+            let t = (seconds - self.times[next - 1]) / span;
+            for (part, slope) in slope.iter_mut().enumerate() {
+                let [from, leaving, arriving, to] = [0, 1, 2, 3].map(|row| rows[row * width + part]);
+                *slope = 6.0 * t * (1.0 - t) * (to - from) / span
+                    + (3.0 * t * t - 4.0 * t + 1.0) * leaving
+                    + (3.0 * t * t - 2.0 * t) * arriving;
+            }
+        }
+        // Between keys a spline of quaternions leaves the unit sphere, and a key may not.
+        if self.property == Property::Rotation {
+            let length = Vec4::from_slice(&value).length();
+            slope.iter_mut().filter(|_| length.is_normal()).for_each(|part| *part /= length);
+            unit(&value).write_to_slice(&mut value);
+        }
+        (seconds, [&slope[..], &value, &slope].concat())
     }
 }
 
 impl Clip {
+    /// Every track, with its joint. A foreign track has none.
+    fn all_tracks_mut(&mut self) -> impl Iterator<Item = (Option<JointId>, &mut Track)> {
+        let foreign = self.foreign.iter_mut().map(|foreign| (None, &mut foreign.track));
+        self.tracks.iter_mut().map(|track| (Some(track.joint), track)).chain(foreign)
+    }
+
+    fn ensure_finite(&self) -> Result<()> {
+        ensure!(
+            self.all_tracks().all(|track| are_finite(&track.values)),
+            "a key would leave the range of finite numbers"
+        );
+        Ok(())
+    }
+
     /// Gives `change` the other keys and the chosen ones of each track that has any chosen.
     fn change_keys(&mut self, spans: &[Span], change: impl Fn(&mut Track, Vec<Key>, Vec<Key>)) -> Result<()> {
         let mut is_changed = false;
-        for track in &mut self.tracks {
-            let own: Vec<_> = spans.iter().filter(|span| span.joint.is_none_or(|joint| joint == track.joint)).collect();
-            let is_chosen = |key: &Key| own.iter().any(|span| span.holds(track.joint, key.0));
+        for (joint, track) in self.all_tracks_mut() {
+            let own = spans.iter().filter(|span| span.joint.is_none() || span.joint == joint);
+            let mut own: Vec<_> = own.map(|span| (span.from - SAME_TIME, span.to + SAME_TIME)).collect();
+            if own.is_empty() {
+                continue;
+            }
+            // By start, each with the latest end so far, so that one search tells whether any holds a time.
+            own.sort_by(|a, b| a.0.total_cmp(&b.0));
+            (1..own.len()).for_each(|at| own[at].1 = own[at].1.max(own[at - 1].1));
+            let is_chosen = |key: &Key| {
+                own[..own.partition_point(|span| span.0 <= key.0)].last().is_some_and(|span| key.0 <= span.1)
+            };
             let (chosen, others): (Vec<_>, _) = track.keys().into_iter().partition(is_chosen);
             if !chosen.is_empty() {
                 change(track, others, chosen);
@@ -119,14 +125,12 @@ impl Clip {
             }
         }
         self.tracks.retain(|track| !track.times.is_empty());
+        self.foreign.retain(|foreign| !foreign.track.times.is_empty());
         ensure!(is_changed, "there are no keys there");
-        ensure!(!self.tracks.is_empty(), "a clip needs a key: delete the clip instead");
+        ensure!(self.all_tracks().next().is_some(), "a clip needs a key: delete the clip instead");
         let is_in_range = |time: &f32| (0.0..=LATEST_TIME).contains(time);
-        ensure!(
-            self.tracks.iter().flat_map(|track| &track.times).all(is_in_range),
-            "keys must stay from 0 to {LATEST_TIME} s"
-        );
-        Ok(())
+        ensure!(self.all_tracks().flat_map(Track::times).all(is_in_range), "keys must stay from 0 to {LATEST_TIME} s");
+        self.ensure_finite()
     }
 
     /// Moves keys, or copies of them, to `scale` times their time plus `shift`. They replace any that they land on.
@@ -166,7 +170,7 @@ impl Clip {
     pub(crate) fn trim(&mut self, from: f32, to: f32) -> Result<()> {
         let to = to.min(self.seconds());
         ensure!(0.0 <= from && from < to - SAME_TIME, "the part to keep must start before it ends, within the clip");
-        for track in &mut self.tracks {
+        for (_, track) in self.all_tracks_mut() {
             let inner = track.keys().into_iter().filter(|key| (from..=to).contains(&key.0));
             let keys =
                 [track.key_at(from), track.key_at(to)].into_iter().chain(inner).map(|(time, rows)| (time - from, rows));
@@ -175,14 +179,14 @@ impl Clip {
             track.set_keys(keys.collect());
             track.interpolation = easing;
         }
-        Ok(())
+        self.ensure_finite()
     }
 
     /// Makes the clip end at `end` in its first pose. Root motion is kept.
     pub(crate) fn close_loop(&mut self, skeleton: &Skeleton, end: f32) -> Result<()> {
         let end = end.max(self.seconds());
         ensure!(end > SAME_TIME && end <= LATEST_TIME, "move to the time at which the loop should end first");
-        for track in &mut self.tracks {
+        for (_, track) in self.all_tracks_mut() {
             let (width, skip) = (track.width(), track.rows() / 2 * track.width());
             let mut keys: Vec<_> = [track.key_at(0.0), track.key_at(end)].into_iter().chain(track.keys()).collect();
             let [mut first, last] = [0, 1].map(|key| keys[key].1[skip..][..width].to_vec());
@@ -205,6 +209,6 @@ impl Clip {
             }
             track.set_keys(keys);
         }
-        Ok(())
+        self.ensure_finite()
     }
 }

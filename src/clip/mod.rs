@@ -1,6 +1,8 @@
 //! Keys: sampling, editing, reducing and retargeting them.
 
+mod easing;
 mod keys;
+mod list;
 mod reduce;
 pub(crate) mod retarget;
 #[cfg(test)]
@@ -8,10 +10,38 @@ mod tests;
 mod track;
 
 pub(crate) use keys::{LATEST_TIME, Span};
+pub(crate) use list::ClipList;
 pub use track::{Interpolation, Property, Track};
 pub(crate) use track::{SAME_TIME, unit};
 
 use crate::skeleton::{JointId, Pose, Skeleton};
+
+/// What a track animates.
+pub(crate) type Channel = (JointId, Property);
+
+/// Which animation of which opened file a clip is, or is a copy of.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Origin {
+    /// Tells apart the files that this process has opened.
+    pub file: u64,
+    pub animation: usize,
+}
+
+/// Two openings of one file give equal clips.
+impl PartialEq for Origin {
+    fn eq(&self, other: &Self) -> bool {
+        self.animation == other.animation
+    }
+}
+
+/// Keys that drive something that Sinew does not show, such as a material. They are trimmed and retimed with the rest.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct ForeignTrack {
+    /// Which channel of the clip's [`Origin`] it is.
+    pub channel: usize,
+    /// Its joint means nothing.
+    pub track: Track,
+}
 
 /// A named animation of one skeleton.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -21,8 +51,8 @@ pub struct Clip {
     pub name: String,
     /// What has no track stays at rest.
     pub tracks: Vec<Track>,
-    /// Which animation of the opened file this is.
-    pub(crate) origin: Option<usize>,
+    pub(crate) origin: Option<Origin>,
+    pub(crate) foreign: Vec<ForeignTrack>,
     /// Whether springy chains are baked into it, so that they must not swing again.
     pub(crate) has_springs: bool,
 }
@@ -44,15 +74,26 @@ impl Clip {
         fps: f32,
         siblings: impl IntoIterator<Item = &'a Clip>,
     ) -> Self {
-        let mut clip = Self::new(name);
-        let Some(first) = poses.first() else { return clip };
         let animated: std::collections::BTreeSet<_> =
             siblings.into_iter().flat_map(|clip| &clip.tracks).map(|track| (track.joint, track.property)).collect();
+        Self::keying(name, skeleton, poses, fps, |channel| animated.contains(&channel))
+    }
+
+    /// The same, with a track for each channel that `is_required`.
+    pub(crate) fn keying(
+        name: impl Into<String>,
+        skeleton: &Skeleton,
+        poses: &[Pose],
+        fps: f32,
+        is_required: impl Fn(Channel) -> bool,
+    ) -> Self {
+        let mut clip = Self::new(name);
+        let Some(first) = poses.first() else { return clip };
         let time = |key: usize| (key as f64 / f64::from(fps)) as f32;
         for (joint, property) in channels(skeleton) {
             let read = |pose| property.read(skeleton, pose, joint);
-            let changes = poses.iter().any(|pose| read(pose) != read(first));
-            if !changes && read(first) == read(skeleton.rest()) && !animated.contains(&(joint, property)) {
+            let changes = poses.iter().any(|pose| !is_same(property, read(pose), read(first)));
+            if !changes && is_same(property, read(first), read(skeleton.rest())) && !is_required((joint, property)) {
                 continue;
             }
             let keys = if changes { poses } else { &poses[..1] };
@@ -61,23 +102,40 @@ impl Clip {
                 keep_rotations_on_one_side(&mut values);
             }
             let times = (0..keys.len()).map(time).collect();
-            clip.tracks.push(Track { joint, property, interpolation: Interpolation::Linear, times, values });
+            clip.tracks.push(Track::unchecked((joint, property), Interpolation::Linear, times, values));
         }
-        // A clip must have a track, and last as long as its poses even if nothing moves.
-        if let Some(joint) = skeleton.base().or(skeleton.nodes().next()).filter(|_| clip.tracks.is_empty()) {
-            clip.set_key(skeleton, (joint, Property::Rotation), 0.0, first);
-        }
-        let (end, is_short) = (time(poses.len() - 1), clip.seconds() < time(poses.len() - 1));
-        if let Some(track) = clip.tracks.first_mut().filter(|_| is_short) {
-            let held = track.value(0).to_vec();
-            track.set_key(end, &held);
-        }
+        clip.hold_until(skeleton, time(poses.len() - 1));
         clip
+    }
+
+    /// Makes sure that it has a track and lasts `seconds`, even if nothing moves.
+    pub(crate) fn hold_until(&mut self, skeleton: &Skeleton, seconds: f32) {
+        if let Some(joint) = skeleton.base().or(skeleton.nodes().next()).filter(|_| self.tracks.is_empty()) {
+            self.set_key(skeleton, (joint, Property::Rotation), 0.0, skeleton.rest());
+        }
+        let is_short = self.tracks.iter().all(|track| track.times.last() < Some(&seconds));
+        if let Some(track) = self.tracks.first_mut().filter(|_| is_short) {
+            let held = track.value(track.times.len() - 1).to_vec();
+            track.set_key(seconds, &held);
+        }
     }
 
     /// The time of the last key.
     pub fn seconds(&self) -> f32 {
-        self.tracks.iter().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max)
+        self.all_tracks().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max)
+    }
+
+    /// Its own tracks, and the foreign ones.
+    pub(crate) fn all_tracks(&self) -> impl Iterator<Item = &Track> {
+        self.tracks.iter().chain(self.foreign.iter().map(|foreign| &foreign.track))
+    }
+
+    /// The times of the nearest keys before and after `seconds`, on any track.
+    pub(crate) fn keys_around(&self, seconds: f32) -> [Option<f32>; 2] {
+        let times = || self.tracks.iter().map(Track::times);
+        let before = times().filter_map(|times| times[..times.partition_point(|&t| t < seconds - SAME_TIME)].last());
+        let after = times().filter_map(|times| times.get(times.partition_point(|&t| t <= seconds + SAME_TIME)));
+        [before.copied().reduce(f32::max), after.copied().reduce(f32::min)]
     }
 
     /// How many keys all tracks have together.
@@ -100,32 +158,29 @@ impl Clip {
 
     /// Makes the clip show `pose` at `seconds`. The poses at its other keys stay as they were.
     pub fn key_pose(&mut self, skeleton: &Skeleton, seconds: f32, pose: &Pose) {
-        let keyed = self.key_times(None);
-        // A new track holds the rest value until the keys on either side.
-        let before = keyed.iter().rfind(|&&time| time < seconds - SAME_TIME);
-        let after = keyed.iter().find(|&&time| time > seconds + SAME_TIME);
-        let tracked: std::collections::BTreeSet<_> = self.tracks.iter().map(|t| (t.joint, t.property)).collect();
+        let around = self.keys_around(seconds);
+        let tracked: std::collections::BTreeMap<_, _> =
+            self.tracks.iter().enumerate().map(|(at, track)| ((track.joint, track.property), at)).collect();
         for channel @ (joint, property) in channels(skeleton) {
-            if !tracked.contains(&channel) {
-                let is_at_rest =
-                    property.read(skeleton, pose, joint) == property.read(skeleton, skeleton.rest(), joint);
-                // The base always has a key, so that keying the rest pose marks its time.
-                if is_at_rest && (Some(joint), property) != (skeleton.base(), Property::Rotation) {
-                    continue;
-                }
-                before
-                    .into_iter()
-                    .chain(after)
-                    .for_each(|&time| self.set_key(skeleton, channel, time, skeleton.rest()));
+            let value = property.read(skeleton, pose, joint);
+            if let Some(&at) = tracked.get(&channel) {
+                self.tracks[at].set_eased_key(seconds, value);
+                continue;
             }
-            self.set_key(skeleton, channel, seconds, pose);
+            // The base always has a key, so that keying the rest pose marks its time.
+            let is_marker = (Some(joint), property) == (skeleton.base(), Property::Rotation);
+            if is_marker || value != property.read(skeleton, skeleton.rest(), joint) {
+                // A new track holds the rest value until the keys on either side.
+                around.into_iter().flatten().for_each(|time| self.set_key(skeleton, channel, time, skeleton.rest()));
+                self.set_key(skeleton, channel, seconds, pose);
+            }
         }
     }
 
     /// The times at which `joint`, or any joint, has a key, in order.
     pub fn key_times(&self, joint: Option<JointId>) -> Vec<f32> {
         let tracks = self.tracks.iter().filter(|track| joint.is_none_or(|joint| track.joint == joint));
-        let mut times: Vec<f32> = tracks.flat_map(|track| &track.times).copied().collect();
+        let mut times: Vec<f32> = tracks.flat_map(Track::times).copied().collect();
         times.sort_by(f32::total_cmp);
         times.dedup_by(|later, earlier| *later - *earlier < SAME_TIME);
         times
@@ -135,16 +190,9 @@ impl Clip {
         let (joint, property) = channel;
         let value = property.read(skeleton, pose, joint);
         match self.tracks.iter_mut().rfind(|track| (track.joint, track.property) == channel) {
-            Some(track) => {
-                let is_smooth = track.is_smooth();
-                track.set_key(seconds, value);
-                if is_smooth {
-                    track.ease(Interpolation::Cubic);
-                }
-            }
+            Some(track) => track.set_eased_key(seconds, value),
             None => {
-                let (times, values) = (vec![seconds], value.to_vec());
-                let mut track = Track { joint, property, interpolation: Interpolation::Linear, times, values };
+                let mut track = Track::unchecked(channel, Interpolation::Linear, vec![seconds], value.to_vec());
                 // A new track eases as the others do, if they agree.
                 if let Some(first) = self
                     .tracks
@@ -157,6 +205,14 @@ impl Clip {
             }
         }
     }
+}
+
+/// Whether two values differ by no more than rounding, which is no reason for a key on every frame.
+fn is_same(property: Property, a: &[f32], b: &[f32]) -> bool {
+    const ROUNDING: f32 = 1e-6;
+    let near = ROUNDING * a.iter().fold(0.0, |most: f32, part| most.max(part.abs()));
+    let is_near = |sign: f32| a.iter().zip(b).all(|(a, b)| (a - sign * b).abs() <= near);
+    is_near(1.0) || property == Property::Rotation && is_near(-1.0)
 }
 
 /// Everything in `skeleton` that can be animated.

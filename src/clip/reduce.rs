@@ -1,5 +1,7 @@
 //! Dropping the keys that their neighbours already imply.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::track::{interpolate, unit};
@@ -50,6 +52,6 @@ fn keep_needed(track: &mut Track, allowed: f32, apart: impl Fn(&[f32], &[f32]) -
         }
     }
     kept.sort_unstable();
-    track.values = kept.iter().flat_map(|&key| track.value(key)).copied().collect();
-    track.times = kept.iter().map(|&key| track.times[key]).collect();
+    track.values = Arc::new(kept.iter().flat_map(|&key| track.value(key)).copied().collect());
+    track.times = Arc::new(kept.iter().map(|&key| track.times[key]).collect());
 }

@@ -1,5 +1,7 @@
 //! The keys of one property of one joint.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec3, Vec4, Vec4Swizzles};
 
 use crate::error::{Result, ensure};
@@ -55,8 +57,9 @@ pub struct Track {
     pub(crate) joint: JointId,
     pub(crate) property: Property,
     pub(crate) interpolation: Interpolation,
-    pub(crate) times: Vec<f32>,
-    pub(crate) values: Vec<f32>,
+    /// Copies of a track share these until one changes them, which keeps undo small.
+    pub(crate) times: Arc<Vec<f32>>,
+    pub(crate) values: Arc<Vec<f32>>,
 }
 
 impl Track {
@@ -68,8 +71,49 @@ impl Track {
         times: Vec<f32>,
         values: Vec<f32>,
     ) -> Result<Self> {
-        let track = Self { joint, property, interpolation, times, values };
+        let track = Self::unchecked((joint, property), interpolation, times, values);
         track.validate(skeleton).map(|()| track)
+    }
+
+    pub(crate) fn unchecked(
+        (joint, property): (JointId, Property),
+        interpolation: Interpolation,
+        times: Vec<f32>,
+        values: Vec<f32>,
+    ) -> Self {
+        Self { joint, property, interpolation, times: Arc::new(times), values: Arc::new(values) }
+    }
+
+    /// Whether the two have the same keys, whichever joint they are on.
+    pub(crate) fn has_keys_of(&self, other: &Self) -> bool {
+        let is_same = |a: &Arc<Vec<f32>>, b: &Arc<Vec<f32>>| Arc::ptr_eq(a, b) || a == b;
+        self.interpolation == other.interpolation
+            && is_same(&self.times, &other.times)
+            && is_same(&self.values, &other.values)
+    }
+
+    /// The same curve as engines demand it: rotations of unit length, times that rise, and no spline of one key.
+    pub(crate) fn canonical(&self) -> Self {
+        /// Of a quaternion's squared length. The Khronos validator allows about a hundred times this.
+        const UNIT_TOLERANCE: f32 = 1e-4;
+        let mut track = self.clone();
+        if self.times.len() == 1 && self.interpolation == Interpolation::Cubic {
+            (track.values, track.interpolation) = (Arc::new(self.value(0).to_vec()), Interpolation::Linear);
+        }
+        let rows = track.rows();
+        for key in 0..track.times.len() {
+            if key > 0 && track.times[key] <= track.times[key - 1] {
+                Arc::make_mut(&mut track.times)[key] = track.times[key - 1].next_up();
+            }
+            let is_off = |value: &[f32]| (Vec4::from_slice(value).length_squared() - 1.0).abs() > UNIT_TOLERANCE;
+            if self.property == Property::Rotation && is_off(track.value(key)) {
+                let (length, rotation) = (Vec4::from_slice(track.value(key)).length(), unit(track.value(key)));
+                let numbers = &mut Arc::make_mut(&mut track.values)[4 * rows * key..][..4 * rows];
+                numbers.iter_mut().filter(|_| length.is_normal()).for_each(|number| *number /= length);
+                rotation.write_to_slice(&mut numbers[rows / 2 * 4..]);
+            }
+        }
+        track
     }
 
     pub(crate) fn validate(&self, skeleton: &Skeleton) -> Result<()> {
@@ -185,11 +229,14 @@ impl Track {
         if self.property == Property::Rotation && unit(&value).dot(unit(self.value(key.saturating_sub(1)))) < 0.0 {
             value.iter_mut().for_each(|part| *part = -*part);
         }
+        let start = key * rows * width;
         if self.times.get(key).is_none_or(|&time| time > seconds + SAME_TIME) {
-            self.times.insert(key, seconds);
-            self.values.splice(key * rows * width..key * rows * width, vec![0.0; rows * width]);
+            Arc::make_mut(&mut self.times).insert(key, seconds);
+            Arc::make_mut(&mut self.values).splice(start..start, vec![0.0; rows * width]);
         }
-        self.values[(key * rows + rows / 2) * width..][..width].copy_from_slice(&value);
+        if self.value(key) != value {
+            Arc::make_mut(&mut self.values)[start + rows / 2 * width..][..width].copy_from_slice(&value);
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::clip::retarget::{Mapping, Rig, Transfer};
 use crate::error::{Error, Result, ensure};
 use crate::ik::plant_feet;
 
-use crate::skeleton::{Biped, JointId, Outline, Pose};
+use crate::skeleton::{Biped, JointId, Outline, Pose, Role};
 
 /// Keys a second in a borrowed clip.
 const FPS: f32 = 30.0;
@@ -25,7 +25,8 @@ impl Document {
 
     /// Its limbs as they are found, with the user's corrections.
     pub(crate) fn biped(&self) -> Result<Biped> {
-        Biped::corrected(&self.outline(), &self.physics.limbs)
+        let stated = Role::all().filter_map(|role| Some((role, self.humanoid.joint(role.name())?)));
+        Biped::corrected(&self.outline(), &stated.chain(self.physics.limbs.clone()).collect())
     }
 
     fn as_rig(&self) -> Rig<'_> {
@@ -92,6 +93,6 @@ impl Document {
         let anatomy = self.anatomy()?;
         poses.iter_mut().for_each(|pose| anatomy.reattach(&self.skeleton, pose));
         ensure!(poses.iter().all(Pose::is_finite), "the motion leaves the range of finite numbers");
-        Ok(Clip::from_poses(&clip.name, &self.skeleton, &poses, fps, self.clips()))
+        Ok(self.clip_of_poses(&clip.name, &poses, fps))
     }
 }

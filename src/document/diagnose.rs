@@ -92,7 +92,8 @@ impl Document {
                 part.binding.iter().flat_map(|binding| pick(&binding.weights)).map(|&vertex| vertex as usize).collect()
             }
         };
-        let finders: [(Fix, &Finder, &str); 3] = [
+        let finders: [(Fix, &Finder, &str); 4] = [
+            (Fix::Fill, &listed(|weights| &weights.not_numbers), "weights that are not numbers, which engines refuse"),
             (
                 Fix::Balance,
                 &listed(|weights| &weights.unbalanced),

@@ -140,7 +140,7 @@ impl Document {
     /// A clip from the pose after each step of a simulation.
     pub(crate) fn clip_of_steps(&self, name: &str, steps: &[Pose], fps: f32) -> Result<Clip> {
         self.ensure_room_for(steps.len() as f64 * crate::verlet::STEP * f64::from(fps))?;
-        Ok(Clip::from_poses(name, &self.skeleton, &poses_of_steps(steps, fps)?, fps, self.clips()))
+        Ok(self.clip_of_poses(name, &poses_of_steps(steps, fps)?, fps))
     }
 
     /// Drops keys of `clip` while no point of the model strays by more than `error` metres.

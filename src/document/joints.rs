@@ -8,7 +8,7 @@ use super::Document;
 use super::reshape::Draft;
 use crate::error::{Error, Result, bail, ensure};
 use crate::math::geometry::smoothstep;
-use crate::math::{Bounds, Mirror, Transform};
+use crate::math::{Bounds, MAX_COORDINATE, Mirror, Transform, is_in_range};
 use crate::skeleton::{Joint, JointId, Limits, Skeleton, frame_with_x};
 
 /// Places within this share of the model's size are each other's mirror image.
@@ -71,7 +71,7 @@ impl Document {
         place: Vec3,
         child: Option<JointId>,
     ) -> Result<Vec<Option<JointId>>> {
-        ensure!(place.is_finite(), "the place is not a finite number");
+        ensure!(is_in_range(place), "the place must be within {MAX_COORDINATE:e} units of the origin");
         let (mut drafts, parent) = (self.drafts(), parent.or(self.skeleton.base()));
         if parent.is_none() {
             drafts.push(Draft::new(
@@ -95,9 +95,13 @@ impl Document {
             let (way, length) = (place - start).normalize_and_length();
             // A new branch takes only what is round it, or it would take half the trunk.
             let reach = if is_last || child.is_some() { f32::INFINITY } else { length };
-            self.hand_over(from, to, |point| {
-                smoothstep(0.5 + (point - place).dot(way) / (0.6 * length))
-                    * smoothstep(2.0 - point.distance(place) / reach)
+            // A joint on top of its parent has nothing beyond it.
+            self.hand_over(from, to, |point| match length > 0.0 {
+                true => {
+                    smoothstep(0.5 + (point - place).dot(way) / (0.6 * length))
+                        * smoothstep(2.0 - point.distance(place) / reach)
+                }
+                false => 0.0,
             });
         }
         Ok(ids)
@@ -148,7 +152,7 @@ impl Document {
 
     /// Its children stay where they are.
     pub(crate) fn move_joint(&mut self, joint: JointId, place: Vec3, mirror: Option<&Mirror>) -> Result<JointId> {
-        ensure!(place.is_finite(), "the place is not a finite number");
+        ensure!(is_in_range(place), "the place must be within {MAX_COORDINATE:e} units of the origin");
         let mut drafts = self.drafts();
         drafts[joint.index()].model.translation = place.into();
         if let Some((mirror, twin)) = mirror.and_then(|mirror| Some((mirror, self.twin(joint, mirror)?))) {
@@ -171,15 +175,18 @@ impl Document {
             .parent(joint)
             .or(skeleton.children(joint).first().copied())
             .or(skeleton.joints().find(|&other| other != joint));
-        self.drop_from_skins(joint, heir)?;
+        self.drop_from_skins(joint, heir);
         self.physics.renumber(|other| (other != joint).then_some(other));
+        self.humanoid.renumber(|other| (other != joint).then_some(other));
         let mut drafts = self.drafts();
-        // If the file or a clip refers to it, it stays as a plain node, and its children move as before.
-        let is_keyed = self.clips.iter().flat_map(|clip| &clip.tracks).any(|track| track.joint == joint);
-        if is_keyed
-            || skeleton[joint].origin.is_some()
-            || skeleton[joint].parent.is_none()
-            || self.parts.iter().any(|part| part.node == Some(joint))
+        // It stays as a plain node if the file needs it, or if its children would not move as before without it.
+        let is_keyed = self.clips().flat_map(|clip| &clip.tracks).any(|track| track.joint == joint);
+        let (scale, has_children) =
+            (skeleton[joint].rest.scale, drafts.iter().any(|d| d.parent == Some(joint.index())));
+        let is_stretched = !scale.abs_diff_eq(Vec3::splat(scale.x), 1e-5 * scale.x.abs());
+        if skeleton[joint].is_pinned
+            || has_children && (is_keyed || is_stretched || skeleton[joint].parent.is_none())
+            || self.all_parts().any(|part| part.node == Some(joint))
         {
             drafts[joint.index()].joint.is_plain = true;
         } else {
@@ -245,7 +252,8 @@ impl Document {
     }
 
     pub(crate) fn set_radius(&mut self, joint: JointId, radius: Option<f32>) -> Result<()> {
-        ensure!(radius.is_none_or(|radius| radius.is_finite() && radius > 0.0), "a radius must be above 0");
+        let is_sound = radius.is_none_or(|radius| radius > 0.0 && radius <= MAX_COORDINATE);
+        ensure!(is_sound, "a radius must be above 0, and at most {MAX_COORDINATE:e}");
         self.change_joint(joint, |joint| joint.radius = radius)
     }
 }

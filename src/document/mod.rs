@@ -4,9 +4,12 @@ mod borrow;
 mod diagnose;
 mod fall;
 mod joints;
+mod memory;
 mod repair;
 mod reshape;
+mod retire;
 mod rig;
+mod skins;
 mod springs;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -22,19 +25,25 @@ pub(crate) use fall::poses_of_steps;
 pub use walk::Walk;
 pub(crate) use weights::{Brush, Dab};
 
-use crate::clip::Clip;
-use crate::error::{Error, Result};
-use crate::math::Bounds;
+use crate::clip::{Clip, ClipList};
+use crate::error::{Error, Result, ensure};
+use crate::math::{Bounds, MAX_COORDINATE, is_in_range};
 use crate::ragdoll::{Anatomy, Physics, infer_limits};
-use crate::skeleton::{Pose, Skeleton};
-use crate::skin::{FaceTree, Part, Skinning};
+use crate::skeleton::{Humanoid, Pose, Skeleton};
+use crate::skin::{FaceTree, Part, Skin, Skinning};
 
 /// A model. Cloning one is cheap: the copies share their meshes and clips.
 #[derive(Debug, Clone, Default)]
 pub struct Document {
     pub(crate) skeleton: Arc<Skeleton>,
     pub(crate) parts: Vec<Part>,
-    pub(crate) clips: Vec<Arc<Clip>>,
+    /// Meshes that are not drawn, and must follow the skeleton's changes all the same: lines and points, other
+    /// scenes, lower levels of detail and what is hidden. They may have no triangles.
+    pub(crate) unshown: Vec<Part>,
+    /// The opened file's skins that no mesh uses. They are how it says which nodes are joints.
+    pub(crate) spare_skins: Vec<Arc<Skin>>,
+    pub(crate) humanoid: Humanoid,
+    pub(crate) clips: ClipList,
     pub(crate) physics: Physics,
     /// Whether the weights are wholly Sinew's, and so are made afresh when the skeleton changes.
     pub(crate) has_automatic_weights: bool,
@@ -81,19 +90,43 @@ impl Document {
 
     /// Adds a clip of this skeleton, and returns its index. No clip is replaced: if the name is
     /// taken, the new one gets a number after it.
-    pub fn add_clip(&mut self, mut clip: Clip) -> Result<usize> {
+    pub fn add_clip(&mut self, clip: Clip) -> Result<usize> {
         clip.tracks.iter().try_for_each(|track| track.validate(&self.skeleton))?;
-        let numbered = (2..).map(|number| format!("{} {number}", clip.name));
-        let is_free = |name: &String| self.clips.iter().all(|other| other.name != *name);
-        clip.name = std::iter::once(clip.name.clone()).chain(numbered).find(is_free).unwrap_or_default();
-        clip.origin = None;
-        self.clips.push(Arc::new(clip));
-        Ok(self.clips.len() - 1)
+        Ok(self.clips.add(clip))
     }
 
-    /// A copy for a format that holds one clip.
-    pub(crate) fn with_only_clip(&self, clip: usize) -> Self {
-        Self { clips: self.clips.get(clip).cloned().into_iter().collect(), ..self.clone() }
+    /// A clip with a key for each pose, and a track for all that the model's other clips animate.
+    pub(crate) fn clip_of_poses(&self, name: &str, poses: &[Pose], fps: f32) -> Clip {
+        Clip::keying(name, &self.skeleton, poses, fps, |channel| self.clips.animates(channel))
+    }
+
+    /// The shown parts, and then the others.
+    pub(crate) fn all_parts(&self) -> impl Iterator<Item = &Part> + Clone {
+        self.parts.iter().chain(&self.unshown)
+    }
+
+    pub(crate) fn all_parts_mut(&mut self) -> impl Iterator<Item = &mut Part> {
+        self.parts.iter_mut().chain(&mut self.unshown)
+    }
+
+    /// Refuses a model that reaches so far that its areas and volumes would not be finite.
+    pub(crate) fn ensure_in_range(&self) -> Result<()> {
+        let rest = self.skeleton.rest_model();
+        let surely_fits = |part: &Part| {
+            let corners = part.mesh.positions.iter().copied().collect::<Bounds>().corners();
+            part.palette(rest).iter().all(|matrix| corners.iter().all(|&c| is_in_range(matrix.transform_point3(c))))
+        };
+        let fits = |part: &Part| {
+            let posed = part.deform(&self.skeleton, self.skeleton.rest(), rest, Skinning::Linear);
+            posed.positions.into_iter().all(is_in_range)
+        };
+        let is_morphed = |part: &Part| !part.active_morphs(&self.skeleton, self.skeleton.rest()).is_empty();
+        let part = self.parts.iter().find(|part| (is_morphed(part) || !surely_fits(part)) && !fits(part));
+        let joint = self.skeleton.joints().find(|&joint| !is_in_range(rest.position(joint)));
+        if let Some(name) = part.map(|part| &part.name).or(joint.map(|joint| &self.skeleton[joint].name)) {
+            return Err(Error::new(format!("\"{name}\" passes the limit of {MAX_COORDINATE:e} units from the origin")));
+        }
+        Ok(())
     }
 
     /// The physics settings.
@@ -104,7 +137,7 @@ impl Document {
     /// Replaces them, if they are sound.
     pub fn set_physics(&mut self, physics: Physics) -> Result<()> {
         physics.validate()?;
-        crate::error::ensure!(
+        ensure!(
             physics.joints().all(|joint| joint.index() < self.skeleton.len()),
             "a setting's joint is not in the skeleton"
         );

@@ -74,10 +74,13 @@ impl Document {
             self.skeleton = Arc::new(Skeleton::new(joints)?);
             return Ok(());
         }
-        for part in &mut self.parts {
+        for part in self.parts.iter_mut().chain(&mut self.unshown) {
             let Some(mut weights) = part.binding.as_ref().map(|binding| (*binding.weights).clone()) else { continue };
             match fix {
-                Fix::Fill if !weights.unweighted.is_empty() => fill(&self.skeleton, part, &mut weights),
+                Fix::Fill if !(weights.unweighted.is_empty() && weights.not_numbers.is_empty()) => {
+                    weights.not_numbers.clear();
+                    fill(&self.skeleton, part, &mut weights);
+                }
                 Fix::Balance => weights.unbalanced.clear(),
                 Fix::Seams => torn_seams(part).iter().for_each(|set| {
                     let all: Vec<_> = set.iter().take(16).flat_map(|&vertex| influences(&weights, vertex)).collect();

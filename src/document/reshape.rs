@@ -1,5 +1,6 @@
 //! Rebuilding the skeleton, with the meshes, skins, clips and settings following.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
@@ -10,6 +11,9 @@ use crate::error::{Result, ensure};
 use crate::math::{Transform, safe_inverse};
 use crate::skeleton::{Joint, JointId, Skeleton};
 use crate::skin::{Binding, Skin, Weights};
+
+/// Positions within this share of the skeleton's size differ only by rounding.
+const SAME_POSITION: f32 = 1e-5;
 
 /// A node of the skeleton to be. Those of the present skeleton come first, each at its own index.
 #[derive(Debug, Clone)]
@@ -22,7 +26,7 @@ pub(super) struct Draft {
     pub model: Affine3A,
     /// Whether unskinned meshes on it go where it goes. Otherwise every mesh stays put.
     pub carries_meshes: bool,
-    /// Nothing may refer to a removed node.
+    /// Its keys go with it. No mesh or skin may refer to it.
     pub is_removed: bool,
 }
 
@@ -71,40 +75,66 @@ impl Document {
         }
         let new = Skeleton::new(joints)?;
         let id = |joint: JointId| ids[joint.index()].unwrap_or(JointId::new(0));
-        let has_moved = |joint: JointId| drafts[joint.index()].model != old.rest_model()[joint];
-        let rebound = |joint: JointId, unbind: Affine3A| match has_moved(joint) {
-            true => safe_inverse(&new.rest_model()[id(joint)]) * old.rest_model()[joint] * unbind,
-            false => unbind,
+        // Rounding is no move. Shear is, where a local transform cannot hold it.
+        let near = SAME_POSITION * old.bounds().size().max(new.bounds().size());
+        let has_moved = |joint: JointId| {
+            let (was, is) = (old.rest_model()[joint], new.rest_model()[id(joint)]);
+            drafts[joint.index()].model != was
+                || !was.translation.abs_diff_eq(is.translation, near)
+                || !was.matrix3.abs_diff_eq(is.matrix3, SAME_POSITION * was.matrix3.x_axis.length())
         };
-        for part in &mut self.parts {
-            if let Some(node) =
-                part.node.filter(|&n| part.binding.is_none() && has_moved(n) && !drafts[n.index()].carries_meshes)
-            {
-                let skin = Arc::new(Skin { joints: vec![node], inverse_binds: vec![Affine3A::IDENTITY] });
+        let mut rigid_skins = HashMap::new();
+        for part in self.all_parts_mut() {
+            let is_left_behind = |&node: &JointId| has_moved(node) && !drafts[node.index()].carries_meshes;
+            if let Some(node) = part.node.filter(|_| part.binding.is_none()).filter(is_left_behind) {
+                let skin = rigid_skins.entry(node).or_insert_with(|| Arc::new(rigid_skin(&old, node, &ids))).clone();
                 part.binding = Some(Binding { skin, weights: Arc::new(Weights::new(part.mesh.positions.len(), 1)) });
             }
-            part.node = part.node.map(id);
-            if let Some(Binding { skin, .. }) = &mut part.binding {
-                let slots = skin.joints.iter().zip(&skin.inverse_binds);
-                let (joints, inverse_binds) =
-                    slots.map(|(&joint, &unbind)| (id(joint), rebound(joint, unbind))).unzip();
-                *skin = Arc::new(Skin { joints, inverse_binds });
-            }
+            (part.node, part.lod_of) = (part.node.map(id), part.lod_of.map(id));
         }
-        for clip in &mut self.clips {
-            if clip.tracks.iter().any(|track| id(track.joint) != track.joint || changes[track.joint.index()].is_some())
-            {
-                for track in &mut Arc::make_mut(clip).tracks {
-                    let (before, after) = (&old[track.joint].rest, &new[id(track.joint)].rest);
-                    changes[track.joint.index()].iter().for_each(|change| follow(track, change, before, after));
-                    track.joint = id(track.joint);
-                }
+        self.change_skins(|skin| {
+            let rebound = |(&joint, &unbind): (&JointId, &Affine3A)| match has_moved(joint) {
+                true => (id(joint), safe_inverse(&new.rest_model()[id(joint)]) * old.rest_model()[joint] * unbind),
+                false => (id(joint), unbind),
+            };
+            let (joints, inverse_binds) = skin.joints.iter().zip(&skin.inverse_binds).map(rebound).unzip();
+            Some(Skin { joints, inverse_binds, origin: skin.origin })
+        });
+        let is_affected =
+            |track: &Track| ids[track.joint.index()] != Some(track.joint) || changes[track.joint.index()].is_some();
+        for at in 0..self.clips.len() {
+            if self.clips[at].tracks.iter().any(is_affected) {
+                self.clips.edit(at, |clip| {
+                    let seconds = clip.seconds();
+                    clip.tracks.retain(|track| ids[track.joint.index()].is_some());
+                    for track in &mut clip.tracks {
+                        let (before, after) = (&old[track.joint].rest, &new[id(track.joint)].rest);
+                        changes[track.joint.index()].iter().for_each(|change| follow(track, change, before, after));
+                        track.joint = id(track.joint);
+                    }
+                    clip.hold_until(&new, seconds);
+                    clip.tracks.iter().try_for_each(|track| track.validate(&new))
+                })?;
             }
         }
         self.physics.renumber(|joint| ids[joint.index()]);
+        self.humanoid.renumber(|joint| ids[joint.index()]);
         self.skeleton = Arc::new(new);
         Ok(ids)
     }
+}
+
+/// A skin that holds a mesh where `node` has it. It lists the other joints of that tree too, since engines take a
+/// skin's joints for the whole skeleton.
+fn rigid_skin(skeleton: &Skeleton, node: JointId, ids: &[Option<JointId>]) -> Skin {
+    let mut tops = Vec::<JointId>::new();
+    skeleton.nodes().for_each(|own| tops.push(skeleton[own].parent.map_or(own, |parent| tops[parent.index()])));
+    let is_other =
+        |&joint: &JointId| joint != node && tops[joint.index()] == tops[node.index()] && ids[joint.index()].is_some();
+    let rest = skeleton.rest_model();
+    let others = skeleton.joints().filter(is_other).map(|joint| (joint, safe_inverse(&rest[joint]) * rest[node]));
+    let (joints, inverse_binds) = std::iter::once((node, Affine3A::IDENTITY)).chain(others).unzip();
+    Skin { joints, inverse_binds, origin: None }
 }
 
 /// The drafts that stay, in their own order as far as that puts parents first.
@@ -123,20 +153,26 @@ fn parents_first(drafts: &[Draft]) -> Result<Vec<usize>> {
 /// Keeps each key as far from the new rest transform as it was from the old.
 fn follow(track: &mut Track, change: &Affine3A, before: &Transform, after: &Transform) {
     let (rows, width) = (track.rows(), track.width());
-    for (row, value) in track.values.chunks_exact_mut(width).enumerate() {
+    let is_unchanged = match track.property {
+        Property::Translation => false,
+        Property::Rotation => before.rotation == after.rotation,
+        Property::Scale => before.scale == after.scale || before.scale.abs().min_element() == 0.0,
+        Property::Morphs => true,
+    };
+    if is_unchanged {
+        return;
+    }
+    for (row, value) in Arc::make_mut(&mut track.values).chunks_exact_mut(width).enumerate() {
         match track.property {
             Property::Translation if row % rows == rows / 2 => {
                 (change.transform_vector3(Vec3::from_slice(value) - before.translation) + after.translation)
                     .write_to_slice(value);
             }
             Property::Translation => change.transform_vector3(Vec3::from_slice(value)).write_to_slice(value),
-            Property::Rotation if before.rotation != after.rotation => {
+            Property::Rotation => {
                 (after.rotation * before.rotation.inverse() * Quat::from_slice(value)).write_to_slice(value);
             }
-            Property::Scale if before.scale.abs().min_element() > 0.0 => {
-                (Vec3::from_slice(value) * after.scale / before.scale).write_to_slice(value)
-            }
-            _ => {}
+            _ => (Vec3::from_slice(value) * after.scale / before.scale).write_to_slice(value),
         }
     }
 }

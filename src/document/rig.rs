@@ -5,13 +5,14 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 use super::Document;
-use crate::clip::Clip;
+use super::retire::skeletal_nodes;
+use crate::clip::{Clip, Property};
 use crate::error::{Result, ensure};
 use crate::math::Transform;
 use crate::progress::Progress;
 use crate::rigging::{self, Template};
 use crate::skeleton::{Joint, JointId, Skeleton};
-use crate::skin::{Binding, Part, Skin, Surface};
+use crate::skin::{Part, Skin, Surface};
 
 /// The plain node that stands a bare mesh up, turns it and scales it.
 const PLACEMENT: &str = "Sinew mesh placement";
@@ -31,20 +32,26 @@ impl Document {
         let mut rigged = self.clone();
         rigged.replace_joints(other)?;
         let mut notes = rigged.weigh(progress)?;
-        let moves_joints = |clip: &Clip| clip.tracks.iter().any(|track| !self.skeleton[track.joint].is_plain);
+        let is_skeletal = skeletal_nodes(&self.skeleton);
+        let moves_joints = |clip: &Clip| {
+            clip.tracks.iter().any(|track| track.property != Property::Morphs && is_skeletal[track.joint.index()])
+        };
         let moving: Vec<_> = (0..self.clips.len()).filter(|&clip| moves_joints(&self.clips[clip])).collect();
         for &clip in &moving {
             progress.report("Carrying clips over", clip as f32 / self.clips.len() as f32)?;
             let borrowed = rigged
                 .retarget(self, clip, &[])
                 .map_err(|error| error.at("its clips cannot follow the new skeleton"))?;
-            let tracks = &mut Arc::make_mut(&mut rigged.clips[clip]).tracks;
-            tracks.extend(borrowed.tracks.into_iter().filter(|track| track.joint.index() >= self.skeleton.len()));
+            let tracks = borrowed.tracks.into_iter().filter(|track| track.joint.index() >= self.skeleton.len());
+            rigged.clips.edit(clip, |clip| clip.tracks.extend(tracks));
         }
         if !moving.is_empty() {
             notes.push("its clips were fitted to the new skeleton, and may differ a little".to_owned());
             notes.extend(rigged.unmatched_limbs(self, &[]));
         }
+        rigged.retire_joints(self)?;
+        rigged.ensure_in_range()?;
+        notes.extend(rigged.humanoid.loss_since(&self.humanoid));
         *self = rigged;
         Ok(notes)
     }
@@ -52,16 +59,10 @@ impl Document {
     fn replace_joints(&mut self, other: &Self) -> Result<()> {
         let theirs = &other.skeleton;
 
-        // The old joints stay as plain nodes: the meshes and clips of the file still refer to them.
+        // The old joints are plain nodes until nothing refers to them.
         let mut nodes: Vec<_> =
             self.skeleton.to_joints().into_iter().map(|joint| Joint { is_plain: true, ..joint }).collect();
-        let mut is_needed = vec![false; theirs.len()];
-        for node in theirs.nodes().rev() {
-            is_needed[node.index()] |= !theirs[node].is_plain;
-            if let Some(parent) = theirs[node].parent.filter(|_| is_needed[node.index()]) {
-                is_needed[parent.index()] = true;
-            }
-        }
+        let is_needed = skeletal_nodes(theirs);
         // glTF needs one node above all of a skin's joints.
         let tops = theirs.nodes().filter(|&node| is_needed[node.index()] && theirs[node].parent.is_none()).count();
         let armature = (tops > 1).then(|| JointId::new(nodes.len()));
@@ -70,12 +71,13 @@ impl Document {
         for node in theirs.nodes().filter(|node| is_needed[node.index()]) {
             let parent = theirs[node].parent.and_then(|parent| ids[parent.index()]).or(armature);
             ids[node.index()] = Some(JointId::new(nodes.len()));
-            nodes.push(Joint { parent, origin: None, morphs: Vec::new(), ..theirs[node].clone() });
+            nodes.push(Joint { parent, origin: None, is_pinned: false, morphs: Vec::new(), ..theirs[node].clone() });
         }
         self.skeleton = Arc::new(Skeleton::new(nodes)?);
         self.physics.renumber(|_| None);
-        for clip in &other.clips {
-            let kept = clip.tracks.iter().filter(|track| track.property != crate::clip::Property::Morphs);
+        self.humanoid.renumber(|_| None);
+        for clip in other.clips() {
+            let kept = clip.tracks.iter().filter(|track| track.property != Property::Morphs);
             let tracks: Vec<_> =
                 kept.filter_map(|t| Some(crate::clip::Track { joint: ids[t.joint.index()]?, ..t.clone() })).collect();
             if !tracks.is_empty() {
@@ -86,26 +88,6 @@ impl Document {
             self.place_mesh(theirs[node].rest)?;
         }
         Ok(())
-    }
-
-    /// Skins every mesh to the skeleton with automatic weights, in place of any that it had.
-    /// The meshes stay where they are. Returns what had to be guessed.
-    pub fn weigh(&mut self, progress: &Progress) -> Result<Vec<String>> {
-        if self.parts.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (weights, notes) = rigging::weigh(&self.skeleton, &self.parts, progress)?;
-        let mut skins = Vec::<(Affine3A, Arc<Skin>)>::new();
-        for (part, weights) in self.parts.iter_mut().zip(weights) {
-            let to_model = part.bind_to_rest(&self.skeleton)?;
-            let known = skins.iter().position(|(known, _)| *known == to_model).unwrap_or_else(|| {
-                skins.push((to_model, Arc::new(Skin::at_rest(&self.skeleton, to_model))));
-                skins.len() - 1
-            });
-            part.binding = Some(Binding { skin: skins[known].1.clone(), weights: Arc::new(weights) });
-        }
-        self.has_automatic_weights = true;
-        Ok(notes)
     }
 
     /// Gives the mesh a new skeleton, and skins it to that: `template` fitted to it, or with none
@@ -127,6 +109,9 @@ impl Document {
 
     /// Moves, turns and scales the meshes by `change`, in model space. The joints stay where they are.
     pub(crate) fn place_mesh(&mut self, change: Transform) -> Result<()> {
+        let is_sound = change.rotation.length().is_normal() && change.to_affine().inverse().is_finite();
+        ensure!(is_sound, "the mesh's placement needs a rotation, and a scale that is not zero");
+        let change = Transform { rotation: change.rotation.normalize(), ..change };
         let mut drafts = self.drafts();
         let placement = self.placement().map_or(drafts.len(), JointId::index);
         if placement == drafts.len() {
@@ -151,16 +136,19 @@ impl Document {
         (drafts[placement].model, drafts[placement].carries_meshes) =
             (change.to_affine() * drafts[placement].model, true);
         let ids = self.reshape(drafts)?;
-        for part in &mut self.parts {
-            part.node = part.node.or(ids[placement]);
-            if let Some(binding) = &mut part.binding {
-                let skin = Arc::make_mut(&mut binding.skin);
-                for (&joint, unbind) in skin.joints.iter().zip(&mut skin.inverse_binds) {
-                    let rest = self.skeleton.rest_model()[joint];
-                    *unbind = crate::math::safe_inverse(&rest) * change.to_affine() * rest * *unbind;
-                }
-            }
-        }
-        Ok(())
+        self.parts.iter_mut().for_each(|part| part.node = part.node.or(ids[placement]));
+        let skeleton = self.skeleton.clone();
+        self.change_skins(|skin| {
+            let moved = |(&joint, &unbind): (&JointId, &Affine3A)| {
+                let rest = skeleton.rest_model()[joint];
+                crate::math::safe_inverse(&rest) * change.to_affine() * rest * unbind
+            };
+            let inverse_binds = skin.joints.iter().zip(&skin.inverse_binds).map(moved).collect();
+            skin.joints
+                .iter()
+                .any(|&joint| !skeleton[joint].is_plain)
+                .then(|| Skin { inverse_binds, ..(**skin).clone() })
+        });
+        self.ensure_in_range()
     }
 }

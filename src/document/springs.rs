@@ -63,6 +63,7 @@ impl Document {
             track.property == Property::Rotation && joints.binary_search(&track.joint).is_ok()
         };
         let tracks = clip.tracks.iter().filter(|track| !is_swung(track)).chain(swung.tracks.iter().filter(is_swung));
-        Ok(Clip { tracks: tracks.cloned().collect(), has_springs: true, ..Clip::new(format!("{} springy", clip.name)) })
+        let name = format!("{} springy", clip.name);
+        Ok(Clip { name, tracks: tracks.cloned().collect(), has_springs: true, ..(**clip).clone() })
     }
 }

@@ -99,7 +99,7 @@ impl Document {
                     poses[starts[1] - starts[0]] = poses[0].clone();
                 }
                 let (keys, fps) = keys_of_round(&poses, (poses.len() - 1) as f32 * Ragdoll::STEP, walk.fps)?;
-                Ok(Clip::from_poses(name, &self.skeleton, &keys, fps, self.clips()))
+                Ok(self.clip_of_poses(name, &keys, fps))
             }
             _ => bail!("it takes no steps at that speed"),
         }

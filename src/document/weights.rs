@@ -6,10 +6,10 @@ use glam::Vec3;
 
 use super::Document;
 use crate::error::{Result, ensure};
+use crate::math::Mirror;
 use crate::math::geometry::smoothstep;
-use crate::math::{Mirror, safe_inverse};
 use crate::skeleton::{JointId, Pose, Skeleton};
-use crate::skin::{Part, Skinning};
+use crate::skin::{Binding, Part, Skin, Skinning};
 
 /// Smoothing averages this many vertices at most.
 const MAX_AVERAGED: usize = 400;
@@ -34,37 +34,33 @@ pub(crate) struct Dab {
     pub is_mirrored: bool,
 }
 
-/// Gives `change` each chosen vertex's slots and weights, with the slots of `joints`, which are
-/// added to the skin if it lacks them.
-fn rewrite<const N: usize>(
-    skeleton: &Skeleton,
+/// Gives `change` each chosen vertex's slots and weights, with the slots of `joints`, which the skin must have.
+fn rewrite(
     part: &mut Part,
-    joints: [JointId; N],
-    vertices: impl Iterator<Item = (usize, f32)>,
-    change: impl Fn(&mut Vec<(u16, f32)>, [u16; N], f32),
+    joints: [JointId; 2],
+    vertices: Vec<(usize, f32)>,
+    change: impl Fn(&mut Vec<(u16, f32)>, [u16; 2], f32),
 ) {
-    let mut vertices = vertices.peekable();
-    let (Some(binding), Some(&(first, _))) = (&mut part.binding, vertices.peek()) else { return };
-    // A new joint is bound so that, at rest, it leaves these vertices where their own joints do.
-    let near = binding.weights.of(first).next().map_or(0, |heaviest| heaviest.0);
-    let to_model = skeleton.rest_model()[binding.skin.joints[near]] * binding.skin.inverse_binds[near];
-    let slots = joints.map(|joint| {
-        binding.skin.joints.iter().position(|&known| known == joint).unwrap_or_else(|| {
-            let skin = Arc::make_mut(&mut binding.skin);
-            skin.joints.push(joint);
-            skin.inverse_binds.push(safe_inverse(&skeleton.rest_model()[joint]) * to_model);
-            skin.joints.len() - 1
-        }) as u16
-    });
+    let Some(binding) = part.binding.as_mut().filter(|_| !vertices.is_empty()) else { return };
+    let [Some(first), Some(second)] = joints.map(|joint| binding.skin.slot_of(joint)) else { return };
     let weights = Arc::make_mut(&mut binding.weights);
     weights.make_room(4);
     // All of them are saved afresh, and so scaled.
     weights.unbalanced.clear();
+    weights.not_numbers.clear();
     for (vertex, amount) in vertices {
         let mut influences: Vec<_> = weights.of(vertex).map(|(slot, weight)| (slot as u16, weight)).collect();
-        change(&mut influences, slots, amount);
+        change(&mut influences, [first as u16, second as u16], amount);
         weights.set(vertex, &mut influences);
     }
+}
+
+/// The weight of the slot that holds `joint` itself.
+fn slot_weight(part: &Part, vertex: usize, joint: JointId) -> f32 {
+    let own = |binding: &Binding| -> f32 {
+        binding.weights.of(vertex).filter(|pair| binding.skin.joints[pair.0] == joint).map(|pair| pair.1).sum()
+    };
+    part.binding.as_ref().map_or(0.0, own)
 }
 
 fn weight_of(skeleton: &Skeleton, part: &Part, vertex: usize, joint: JointId) -> f32 {
@@ -72,45 +68,54 @@ fn weight_of(skeleton: &Skeleton, part: &Part, vertex: usize, joint: JointId) ->
 }
 
 impl Document {
+    /// Of all parts, the shown ones first.
     fn positions(&self, pose: &Pose) -> Vec<Vec<Vec3>> {
         let model = self.skeleton.model_pose(pose);
-        self.parts.iter().map(|part| part.deform(&self.skeleton, pose, &model, Skinning::Linear).positions).collect()
+        self.all_parts().map(|part| part.deform(&self.skeleton, pose, &model, Skinning::Linear).positions).collect()
     }
 
-    /// Moves a `share`, by rest place, of each vertex's weight from one joint to another.
+    /// Moves a `share`, by rest place, of each vertex's weight from one joint to another. No vertex moves at rest.
     pub(super) fn hand_over(&mut self, from: JointId, to: JointId, share: impl Fn(Vec3) -> f32) {
-        let places = self.positions(self.skeleton.rest());
-        for (part, places) in self.parts.iter_mut().zip(places) {
-            let moved = |(vertex, place)| (vertex, weight_of(&self.skeleton, part, vertex, from) * share(place));
+        let (skeleton, places) = (self.skeleton.clone(), self.positions(self.skeleton.rest()));
+        self.change_skins(|skin| skin.with_joint(&skeleton, to, skin.slot_of(from)?));
+        for (part, places) in self.all_parts_mut().zip(places) {
+            let moved = |(vertex, place)| (vertex, slot_weight(part, vertex, from) * share(place));
             let moved: Vec<_> = places.into_iter().enumerate().map(moved).filter(|moved| moved.1 > 0.0).collect();
-            rewrite(&self.skeleton, part, [from, to], moved.into_iter(), |influences, [from, to], amount| {
-                influences.extend([(from, -amount), (to, amount)]);
-            });
+            if !moved.is_empty() {
+                let before = part.clone();
+                rewrite(part, [from, to], moved, |influences, [from, to], amount| {
+                    influences.extend([(from, -amount), (to, amount)]);
+                });
+                part.keep_rest_shape(&before, &skeleton);
+            }
         }
     }
 
     /// Gives all of a joint's weight to `heir`, and takes it out of every skin. With no heir the
     /// meshes are no longer skinned.
-    pub(super) fn drop_from_skins(&mut self, joint: JointId, heir: Option<JointId>) -> Result<()> {
-        let Some(heir) = heir else {
-            let is_in_place = |part: &Part| {
-                let held = self.skeleton.rest_model().or_identity(part.node);
-                part.bind_to_rest(&self.skeleton).is_ok_and(|bound| bound.abs_diff_eq(held, 1e-4))
-            };
-            ensure!(self.parts.iter().all(is_in_place), "the mesh is held in place by its last joint, which must stay");
-            self.parts.iter_mut().for_each(|part| part.binding = None);
-            return Ok(());
-        };
-        self.hand_over(joint, heir, |_| 1.0);
-        for binding in self.parts.iter_mut().filter_map(|part| part.binding.as_mut()) {
-            while let Some(slot) = binding.skin.joints.iter().position(|&known| known == joint) {
-                let skin = Arc::make_mut(&mut binding.skin);
+    pub(super) fn drop_from_skins(&mut self, joint: JointId, heir: Option<JointId>) {
+        let skeleton = self.skeleton.clone();
+        // A file may list a joint twice.
+        while self.skins().any(|skin| skin.slot_of(joint).is_some()) {
+            heir.into_iter().for_each(|heir| self.hand_over(joint, heir, |_| 1.0));
+            for part in self.all_parts_mut() {
+                let Some(slot) = part.binding.as_ref().and_then(|binding| binding.skin.slot_of(joint)) else {
+                    continue;
+                };
+                let before = part.clone();
+                part.binding.take_if(|_| heir.is_none());
+                match &mut part.binding {
+                    Some(binding) => Arc::make_mut(&mut binding.weights).remove_slot(slot),
+                    None => part.keep_rest_shape(&before, &skeleton),
+                }
+            }
+            self.change_skins(|skin| {
+                let (slot, mut skin) = (skin.slot_of(joint)?, (**skin).clone());
                 skin.joints.remove(slot);
                 skin.inverse_binds.remove(slot);
-                Arc::make_mut(&mut binding.weights).remove_slot(slot);
-            }
+                Some(skin)
+            });
         }
-        Ok(())
     }
 
     /// Paints on the mesh as it is in `pose`.
@@ -125,7 +130,7 @@ impl Document {
         );
         let (posed, rest) = (self.positions(pose), self.positions(self.skeleton.rest()));
         self.dab(dab, &posed);
-        let pairs = posed.iter().flatten().zip(rest.iter().flatten());
+        let pairs = posed[..self.parts.len()].iter().flatten().zip(rest.iter().flatten());
         let under = pairs.min_by(|a, b| a.0.distance_squared(dab.centre).total_cmp(&b.0.distance_squared(dab.centre)));
         if let Some((mirror, (posed, at_rest))) = mirror.zip(under) {
             // The pose may be lopsided, so the other side is found at rest.
@@ -140,7 +145,7 @@ impl Document {
 
     /// The result depends only on a vertex's place and weights, so seams never tear.
     fn dab(&mut self, dab: &Dab, places: &[Vec<Vec3>]) {
-        let skeleton = &self.skeleton;
+        let skeleton = &self.skeleton.clone();
         let under = |part: usize| {
             places[part].iter().copied().enumerate().filter(|(_, place)| place.distance(dab.centre) < dab.radius)
         };
@@ -152,18 +157,28 @@ impl Document {
             Brush::Add => 1.0,
             Brush::Subtract => 0.0,
             Brush::Smooth => {
-                let near = around.iter().step_by(around.len().div_ceil(MAX_AVERAGED));
+                let near = around.iter().step_by(around.len().div_ceil(MAX_AVERAGED).max(1));
                 let near = near.map(|&(other, weight)| {
                     ((-6.0 * other.distance_squared(place) / dab.radius.powi(2)).exp(), weight)
                 });
                 let (sum, total) = near
                     .fold((0.0, 0.0), |(sum, total), (nearness, weight)| (sum + nearness * weight, total + nearness));
-                sum / total
+                if total > 0.0 { sum / total } else { 0.0 }
             }
         };
         // Weight that is taken from a vertex's only joint has to go somewhere.
         let heir = skeleton.parent(dab.joint).or(skeleton.children(dab.joint).first().copied()).unwrap_or(dab.joint);
-        for (at, part) in self.parts.iter_mut().enumerate() {
+        let is_ours = [vec![true; self.parts.len()], self.companions()].concat();
+        for at in (0..places.len()).filter(|&at| is_ours[at]) {
+            for joint in [dab.joint, heir] {
+                let binding = self.all_parts().nth(at).and_then(|part| part.binding.clone());
+                if let Some((binding, (vertex, _))) = binding.zip(under(at).next()) {
+                    let like = binding.weights.of(vertex).next().map_or(0, |heaviest| heaviest.0);
+                    let is_own = |skin: &Arc<Skin>| Arc::ptr_eq(skin, &binding.skin);
+                    self.change_skins(|skin| is_own(skin).then(|| skin.with_joint(skeleton, joint, like))?);
+                }
+            }
+            let Some(part) = self.all_parts_mut().nth(at) else { continue };
             let painted = |(vertex, place): (usize, Vec3)| {
                 let weight = weight_of(skeleton, part, vertex, dab.joint);
                 (
@@ -175,7 +190,7 @@ impl Document {
                 )
             };
             let painted: Vec<_> = under(at).map(painted).collect();
-            rewrite(skeleton, part, [dab.joint, heir], painted.into_iter(), |influences, [own, heir], weight| {
+            rewrite(part, [dab.joint, heir], painted, |influences, [own, heir], weight| {
                 influences.retain(|influence| influence.0 != own);
                 if influences.is_empty() {
                     influences.push((heir, 1.0));

@@ -1,11 +1,9 @@
 //! From simulation to keys: baking, splicing, predicted frames and recording.
 
-use std::sync::Arc;
-
 use glam::{Quat, Vec3};
 
 use super::{Clock, Editor};
-use crate::clip::{Clip, LATEST_TIME, SAME_TIME};
+use crate::clip::{Clip, LATEST_TIME};
 use crate::document::poses_of_steps;
 use crate::error::{Error, Result, ensure};
 use crate::math::geometry::smoothstep;
@@ -84,8 +82,7 @@ impl Editor {
         }
         let (clip, skeleton) = (self.state.document.clips[self.chosen_clip()?].clone(), &self.state.document.skeleton);
         let end = clip.seconds();
-        let (pose, before) =
-            (clip.pose_at(skeleton, end), clip.key_times(None).into_iter().rfind(|&time| time < end - SAME_TIME));
+        let (pose, [before, _]) = (clip.pose_at(skeleton, end), clip.keys_around(end));
         let motion = before.map(|before| {
             let mut earlier = pose.clone();
             earlier.blend(&clip.pose_at(skeleton, before), Ragdoll::STEP / (end - before));
@@ -108,15 +105,14 @@ impl Editor {
     fn key_on(&mut self) -> Result<()> {
         let (at, steps) = (self.chosen_clip()?, std::mem::take(&mut self.physical).recording);
         let (poses, document) = (poses_of_steps(&steps, FRAME.recip().round())?, self.edit());
-        let clip = Arc::make_mut(&mut document.clips[at]);
-        let end = clip.seconds();
+        let end = document.clips[at].seconds();
         ensure!(end + poses.len() as f32 * FRAME < LATEST_TIME, "a clip can last {LATEST_TIME} s at most");
-        poses
-            .iter()
-            .enumerate()
-            .skip(1)
-            .for_each(|(frame, pose)| clip.key_pose(&document.skeleton, end + frame as f32 * FRAME, pose));
-        self.state.clock.time = clip.seconds();
+        self.state.clock.time = document.clips.edit(at, |clip| {
+            for (frame, pose) in poses.iter().enumerate().skip(1) {
+                clip.key_pose(&document.skeleton, end + frame as f32 * FRAME, pose);
+            }
+            clip.seconds()
+        });
         Ok(())
     }
 

@@ -1,7 +1,5 @@
 //! Keying, and commands that change a clip.
 
-use std::sync::Arc;
-
 use super::{ClipEdit, Editor, Edits};
 use crate::clip::Clip;
 use crate::error::{Error, Result, ensure};
@@ -13,7 +11,7 @@ impl Editor {
 
     /// Adds a clip, and shows its start.
     pub(super) fn add_clip(&mut self, clip: Clip) -> Result<()> {
-        ensure!(!clip.name.trim().is_empty() && !clip.tracks.is_empty(), "a clip needs a name and a key");
+        ensure!(!clip.name.trim().is_empty() && clip.all_tracks().next().is_some(), "a clip needs a name and a key");
         let clip = self.edit().add_clip(clip)?;
         self.state.clock.choose(Some(clip));
         self.state.edits = Edits::default();
@@ -26,9 +24,9 @@ impl Editor {
         let (pose, clock) = (self.exact_pose(), self.state.clock);
         let document = self.edit();
         match clock.clip.filter(|_| name.is_none()) {
-            Some(clip) => Arc::make_mut(&mut document.clips[clip]).key_pose(&document.skeleton, clock.time, &pose),
+            Some(clip) => document.clips.edit(clip, |clip| clip.key_pose(&document.skeleton, clock.time, &pose)),
             None => {
-                let clip = Clip::from_poses(name.unwrap_or("clip"), &document.skeleton, &[pose], 1.0, document.clips());
+                let clip = document.clip_of_poses(name.unwrap_or("clip"), &[pose], 1.0);
                 self.add_clip(clip)?;
             }
         }
@@ -38,30 +36,32 @@ impl Editor {
 
     pub(super) fn edit_clip(&mut self, change: ClipEdit) -> Result<()> {
         let (at, document) = (self.chosen_clip()?, self.edit());
-        let clip = Arc::make_mut(&mut document.clips[at]);
+        let (skeleton, clips) = (&document.skeleton, &mut document.clips);
         match change {
             ClipEdit::Rename(name) => {
                 ensure!(!name.trim().is_empty(), "a clip needs a name");
-                clip.name = name;
+                clips.edit(at, |clip| clip.name = name);
             }
             ClipEdit::Duplicate => {
-                let copy = clip.clone();
+                let copy = (*clips[at]).clone();
                 self.add_clip(copy)?;
             }
             ClipEdit::Delete => {
-                document.clips.remove(at);
+                clips.remove(at);
                 self.state.clock.choose(None);
             }
             ClipEdit::Trim { from, to } => {
-                clip.trim(from, to)?;
+                clips.edit(at, |clip| clip.trim(from, to))?;
                 self.state.clock.time = (self.state.clock.time - from).clamp(0.0, to - from);
             }
-            ClipEdit::CloseLoop { end } => clip.close_loop(&document.skeleton, end)?,
-            ClipEdit::MoveKeys(keys, by) => clip.retime(&keys, 1.0, by, false)?,
-            ClipEdit::CopyKeys(keys, by) => clip.retime(&keys, 1.0, by, true)?,
-            ClipEdit::ScaleKeys { keys, about, factor } => clip.retime(&keys, factor, about * (1.0 - factor), false)?,
-            ClipEdit::DeleteKeys(keys) => clip.delete_keys(&keys)?,
-            ClipEdit::Ease(keys, easing) => clip.ease(&keys, easing)?,
+            ClipEdit::CloseLoop { end } => clips.edit(at, |clip| clip.close_loop(skeleton, end))?,
+            ClipEdit::MoveKeys(keys, by) => clips.edit(at, |clip| clip.retime(&keys, 1.0, by, false))?,
+            ClipEdit::CopyKeys(keys, by) => clips.edit(at, |clip| clip.retime(&keys, 1.0, by, true))?,
+            ClipEdit::ScaleKeys { keys, about, factor } => {
+                clips.edit(at, |clip| clip.retime(&keys, factor, about * (1.0 - factor), false))?
+            }
+            ClipEdit::DeleteKeys(keys) => clips.edit(at, |clip| clip.delete_keys(&keys))?,
+            ClipEdit::Ease(keys, easing) => clips.edit(at, |clip| clip.ease(&keys, easing))?,
         }
         Ok(())
     }

@@ -2,13 +2,15 @@
 
 use std::collections::VecDeque;
 
-/// The oldest steps are forgotten beyond this many.
+/// The oldest steps are forgotten beyond this many, or once they hold this many bytes. The newest always stays.
 const MAX_STEPS: usize = 200;
+const MAX_BYTES: usize = 256 << 20;
 
 #[derive(Debug)]
 pub(super) struct History<T> {
-    past: VecDeque<T>,
-    future: Vec<T>,
+    /// Each snapshot, with the bytes that it does not share with the next.
+    past: VecDeque<(T, usize)>,
+    future: Vec<(T, usize)>,
     /// In a gesture, whether it has recorded its one step yet.
     gesture: Option<bool>,
 }
@@ -33,17 +35,20 @@ impl<T> History<T> {
         self.gesture.is_some()
     }
 
-    /// Notes the state from before a change. Returns whether that joined the last step.
-    pub fn record(&mut self, before: T) -> bool {
+    /// Notes the state from before a change. `bytes` tells how much of a snapshot the present state does not share.
+    /// Returns whether the change joined the last step.
+    pub fn record(&mut self, before: T, bytes: impl Fn(&T) -> usize) -> bool {
         self.future.clear();
-        if self.gesture.as_mut().is_some_and(|has_recorded| std::mem::replace(has_recorded, true)) {
-            return true;
+        let is_joined = self.gesture.as_mut().is_some_and(|has_recorded| std::mem::replace(has_recorded, true));
+        if !is_joined {
+            self.past.push_back((before, 0));
         }
-        self.past.push_back(before);
-        if self.past.len() > MAX_STEPS {
-            self.past.pop_front();
+        self.past.back_mut().into_iter().for_each(|(last, size)| *size = bytes(last));
+        let mut total: usize = self.past.iter().map(|step| step.1).sum();
+        while self.past.len() > MAX_STEPS || (total > MAX_BYTES && self.past.len() > 1) {
+            total -= self.past.pop_front().map_or(0, |step| step.1);
         }
-        false
+        is_joined
     }
 
     pub fn can_undo(&self) -> bool {
@@ -56,11 +61,29 @@ impl<T> History<T> {
 
     pub fn undo(&mut self, state: &mut T) -> bool {
         self.gesture = None;
-        self.past.pop_back().map(|earlier| self.future.push(std::mem::replace(state, earlier))).is_some()
+        self.past
+            .pop_back()
+            .map(|(earlier, size)| self.future.push((std::mem::replace(state, earlier), size)))
+            .is_some()
     }
 
     pub fn redo(&mut self, state: &mut T) -> bool {
         self.gesture = None;
-        self.future.pop().map(|later| self.past.push_back(std::mem::replace(state, later))).is_some()
+        self.future.pop().map(|(later, size)| self.past.push_back((std::mem::replace(state, later), size))).is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_steps_go_once_the_budget_is_spent() {
+        let (mut history, mut state) = (History::default(), 10);
+        (0..10).for_each(|step| _ = history.record(step, |_| MAX_BYTES / 4));
+        while history.undo(&mut state) {}
+        assert_eq!(state, 6);
+        history.record(7, |_| 2 * MAX_BYTES);
+        assert!(history.can_undo());
     }
 }

@@ -61,6 +61,8 @@ struct State {
 pub(crate) struct Editor {
     state: State,
     history: History<State>,
+    /// Off where nothing can be undone and an error ends the run, as in most scripts. Keys then change in place.
+    keeps_history: bool,
     revisions: u64,
     saved_revision: u64,
     physical: Physical,
@@ -130,6 +132,7 @@ impl Editor {
         Self {
             state,
             history: History::default(),
+            keeps_history: true,
             revisions: 0,
             saved_revision: 0,
             physical: Physical::default(),
@@ -230,7 +233,9 @@ impl Editor {
 
     /// Returns what the user should be told, and whether the change joined the last undo step.
     fn apply_unlogged(&mut self, command: Command) -> Result<(Option<String>, bool)> {
+        let withheld = (!self.keeps_history).then(|| std::mem::take(&mut self.state.document.clips));
         let (before, had_session) = (self.state.clone(), self.session().is_some());
+        withheld.into_iter().for_each(|clips| self.state.document.clips = clips);
         let is_own_step = !matches!(command, Command::Undo | Command::Redo | Command::Reweigh(_));
         // The log keeps only the end of such a drag, which may be where it began.
         let is_setting = matches!(command, Command::SetAngles(..) | Command::SetShift(_));
@@ -250,7 +255,8 @@ impl Editor {
             is_setting || now.revision != before.revision || now.edits != before.edits || now.pins != before.pins;
         self.changes += u64::from(is_change);
         self.follow_document(&before);
-        Ok((note, is_change && is_own_step && self.history.record(before)))
+        let bytes = |earlier: &State| earlier.document.bytes_apart_from(&self.state.document);
+        Ok((note, is_change && is_own_step && self.keeps_history && self.history.record(before, bytes)))
     }
 
     /// The document, to be changed.
@@ -330,7 +336,10 @@ impl Editor {
                 self.edit().fix(fix)?;
                 self.state.derive();
             }
-            Command::Rig(change) => self.rig(change)?,
+            Command::Rig(change) => {
+                let humanoid = self.state.document.humanoid.clone();
+                return self.rig(change).map(|()| self.state.document.humanoid.loss_since(&humanoid));
+            }
             Command::Work(work, done) => return self.work(&work, done),
             Command::Reweigh(done) => self.reweigh(done),
         }

@@ -1,7 +1,8 @@
-//! Reading and writing whole files safely.
+//! Finding and reading files safely.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use crate::error::{Error, Result, bail, ensure};
 
@@ -34,23 +35,26 @@ pub(crate) fn ensure_real(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Text in UTF-8, UTF-16 or Latin-1, with every kind of line end made `\n`.
+/// Text in whatever encoding it was saved in, with every kind of line end made `\n`.
 pub(crate) fn decode_text(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=127, 0, 1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=127, 0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => {
-            let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-            std::str::from_utf8(bytes)
-                .map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), String::from)
-        }
-    };
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // It is slow, and learns nothing from ASCII, which is nearly all of a model.
+    let names = bytes.split_inclusive(|byte| b"\n\r\"".contains(byte)).filter(|piece| !piece.is_ascii());
+    names.take(if bytes.is_ascii() { 0 } else { usize::MAX }).for_each(|name| _ = detector.feed(name, false));
+    // A few names are little to go by, so the detector is told to expect Western Europe.
+    let text = detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes).0;
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+}
+
+/// Where a path that a script in `folder` names is. Away from Windows its backslashes part folders too, if those exist.
+pub(crate) fn resolve(folder: &Path, path: &Path) -> PathBuf {
+    let (typed, parted) = (folder.join(path), folder.join(path.to_string_lossy().replace('\\', "/")));
+    if typed.exists() || cfg!(windows) || !folder_of(&parted).is_dir() { typed } else { parted }
+}
+
+/// Whether two paths lead to one file that exists.
+pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 /// The folder that `path` is in.
@@ -111,29 +115,6 @@ fn step_into(folder: PathBuf, name: &str) -> Option<PathBuf> {
         .min()
 }
 
-/// Replaces `path` in one step, so that it holds the old bytes or all of the new.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> Result<()> {
-        // Saving through a link replaces what it points to, and keeps the link.
-        let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let old = std::fs::metadata(&target).ok();
-        ensure!(old.as_ref().is_none_or(|old| old.is_file()), "this is not an ordinary file");
-        ensure!(old.as_ref().is_none_or(|old| !old.permissions().readonly()), "the file is read-only");
-        ensure!(folder_of(&target).is_dir(), "its folder does not exist");
-        // `File::create_new` honours the user's default permissions; a plain temporary file is private.
-        let mut file =
-            tempfile::Builder::new().prefix(".sinew-").make_in(folder_of(&target), |p| std::fs::File::create_new(p))?;
-        file.write_all(bytes)?;
-        if let Some(old) = old {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file().sync_all()?;
-        file.persist(target).map_err(|failed| failed.error)?;
-        Ok(())
-    };
-    write().map_err(|error| error.at("cannot write").in_file(path))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -144,6 +125,11 @@ mod tests {
         for bytes in [&utf16[..], b"t\xeate\rb", "\u{feff}tête\nb".as_bytes()] {
             assert_eq!(decode_text(bytes), "tête\nb");
         }
+        assert_eq!(decode_text(b"JOINT c\x9cur\x92s\n"), "JOINT cœur’s\n");
+        assert_eq!(
+            decode_text(&encoding_rs::SHIFT_JIS.encode("JOINT 左ひざ\nJOINT センター").0),
+            "JOINT 左ひざ\nJOINT センター"
+        );
     }
 
     #[test]
@@ -153,18 +139,5 @@ mod tests {
         std::fs::write(folder.path().join("Maps/Skin.png"), "x").unwrap();
         assert!(find_beside(folder.path(), r"C:\Users\me\maps\skin.PNG").unwrap().is_file());
         assert!(find_beside(folder.path(), "https://example.com/Maps/Skin.png").is_err());
-    }
-
-    #[test]
-    fn a_refused_write_leaves_the_old_file_and_no_other() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("a.glb");
-        write_atomically(&path, b"old").unwrap();
-        let mut locked = std::fs::metadata(&path).unwrap().permissions();
-        locked.set_readonly(true);
-        std::fs::set_permissions(&path, locked).unwrap();
-        assert!(write_atomically(&path, b"new").unwrap_err().to_string().contains("read-only"));
-        assert_eq!(std::fs::read(&path).unwrap(), b"old");
-        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

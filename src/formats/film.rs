@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use image::RgbaImage;
 
-use super::file;
+use super::staging;
 use crate::error::{Error, Result};
 
 /// A contact sheet is this many pictures wide.
@@ -34,7 +34,7 @@ impl FilmKind {
 pub(crate) fn write_png(picture: RgbaImage, path: &Path) -> Result<()> {
     let mut bytes = std::io::Cursor::new(Vec::new());
     image::DynamicImage::from(picture).into_rgb8().write_to(&mut bytes, image::ImageFormat::Png).map_err(Error::new)?;
-    file::write_atomically(path, bytes.get_ref())
+    staging::write(path, bytes.get_ref())
 }
 
 /// Writes `count` frames of one size, `fps` to the second.
@@ -44,7 +44,7 @@ pub(crate) fn write_film(
     path: &Path,
 ) -> Result<()> {
     match FilmKind::of(path)? {
-        FilmKind::Gif => file::write_atomically(path, &gif(frames, fps)?),
+        FilmKind::Gif => staging::write(path, &gif(frames, fps)?),
         FilmKind::Sequence => frames.enumerate().try_for_each(|(at, frame)| write_png(frame?, &numbered(path, at + 1))),
         FilmKind::Sheet => {
             let (mut sheet, columns) = (RgbaImage::default(), COLUMNS.min(count as u32));

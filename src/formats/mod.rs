@@ -9,10 +9,12 @@ mod obj;
 pub(crate) mod preferences;
 pub(crate) mod recovery;
 mod rig;
+pub(crate) mod staging;
 #[cfg(test)]
 pub(crate) mod tests;
 
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
@@ -36,18 +38,38 @@ pub(crate) enum Format {
     Rig,
 }
 
+/// A model as the bytes of a file.
+pub(crate) struct Encoded<'a> {
+    pub bytes: Vec<u8>,
+    /// What the format had no room for.
+    notes: Vec<String>,
+    pub check: Check<'a>,
+}
+
+/// Reads the bytes back, and fails unless they hold the model.
+type Check<'a> = Box<dyn Fn(&[u8]) -> Result<()> + 'a>;
+
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// A number that no other opened file has.
+fn new_file_id() -> u64 {
+    static OPENED: AtomicU64 = AtomicU64::new(1);
+    OPENED.fetch_add(1, Ordering::Relaxed)
+}
+
 impl Format {
     pub fn of(path: &Path) -> Result<Self> {
-        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        Ok(match ending.as_str() {
-            "glb" | "vrm" => Self::Glb,
+        Ok(match ending(path).as_str() {
+            "glb" | "vrm" | "vrma" => Self::Glb,
             "gltf" => Self::Gltf,
             "obj" => Self::Obj,
             "bvh" => Self::Bvh,
             "fbx" => Self::Fbx,
             "toml" => Self::Rig,
             _ => {
-                let cause = "the name must end in .glb, .gltf, .vrm, .fbx, .obj, .bvh or .rig.toml";
+                let cause = "the name must end in .glb, .gltf, .vrm, .vrma, .fbx, .obj, .bvh or .rig.toml";
                 return Err(Error::new(cause).in_file(path));
             }
         })
@@ -64,8 +86,8 @@ pub struct Opened {
     pub warnings: Vec<String>,
 }
 
-/// Opens a `.glb`, `.gltf`, `.vrm`, `.fbx`, `.obj`, `.bvh` or `.rig.toml`. `NAME.obj` takes its skeleton from
-/// `NAME.rig.toml`, if that is beside it.
+/// Opens a `.glb`, `.gltf`, `.vrm`, `.vrma`, `.fbx`, `.obj`, `.bvh` or `.rig.toml`. `NAME.obj` takes its skeleton
+/// from `NAME.rig.toml`, if that is beside it.
 pub fn open(path: impl AsRef<Path>) -> Result<Opened> {
     open_with(path.as_ref(), None, &Progress::default())
 }
@@ -104,14 +126,14 @@ fn open_alone(path: &Path) -> Result<Opened> {
         file::ensure_real(&bytes)?;
         let (folder, mut warnings) = (file::folder_of(path), Vec::new());
         let document = match format {
-            Format::Glb | Format::Gltf => gltf::read(bytes, folder, &mut warnings)?,
+            Format::Glb | Format::Gltf => gltf::read(bytes, Some(folder), &mut warnings)?,
             Format::Obj => obj::read(&file::decode_text(&bytes), path, &mut warnings)?,
             Format::Bvh => bvh::read(&file::decode_text(&bytes), path, &mut warnings)?,
             Format::Fbx => fbx::read(&bytes, path, &mut warnings)?,
             Format::Rig => rig::read(&file::decode_text(&bytes))?,
         };
         ensure!(!document.parts.is_empty() || document.skeleton.base().is_some(), "it has no triangles and no joints");
-        Ok(Opened { document, warnings })
+        document.ensure_in_range().map(|()| Opened { document, warnings })
     };
     read().map_err(|error| error.in_file(path))
 }
@@ -119,25 +141,42 @@ fn open_alone(path: &Path) -> Result<Opened> {
 /// The built-in figure: 1.8 m tall, with anatomical limits and the clips `idle`, `walk` and `wave`.
 pub fn mannequin() -> Document {
     let bytes = include_bytes!("../../models/mannequin.glb");
-    gltf::read(bytes.to_vec(), Path::new("."), &mut Vec::new()).expect("a test opens the built-in model")
+    gltf::read(bytes.to_vec(), Some(Path::new(".")), &mut Vec::new()).expect("a test opens the built-in model")
 }
 
 /// Saves as `.glb`, `.gltf`, `.vrm`, `.obj` (the rest pose), `.bvh` (the first clip) or
-/// `.rig.toml` (the skeleton). The file appears whole or not at all. A glTF keeps everything that its source had.
+/// `.rig.toml` (the skeleton). A glTF keeps everything that its source had.
+///
+/// The new bytes are read back and compared with the model first. The file appears whole or not at all.
 pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<()> {
-    let path = path.as_ref();
-    let bytes = match Format::of(path)? {
-        Format::Obj => return save_posed(document, document.skeleton.rest(), Skinning::Linear, path),
-        Format::Glb if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vrm")) => {
-            gltf::write(document).and_then(gltf::Written::into_vrm)
-        }
-        Format::Glb => gltf::write(document).and_then(gltf::Written::into_glb),
-        Format::Gltf => gltf::write(document).map(gltf::Written::into_text),
-        Format::Bvh => bvh::write(document).map(String::into_bytes),
-        Format::Fbx => Err(Error::new("FBX is read, and not written: save as .glb")),
-        Format::Rig => rig::write(document).map(String::into_bytes),
+    save_clip(document, None, path.as_ref()).map(drop)
+}
+
+/// The same, where a BVH gets `clip` if one is given. Returns what the format had no room for.
+pub(crate) fn save_clip(document: &Document, clip: Option<usize>, path: &Path) -> Result<Vec<String>> {
+    let save = || {
+        let encoded = match Format::of(path)? {
+            Format::Obj => {
+                return save_posed(document, document.skeleton.rest(), Skinning::Linear, path).map(|()| Vec::new());
+            }
+            Format::Glb if ending(path) == "glb" => encode_glb(document)?,
+            Format::Glb | Format::Gltf => gltf::encode(document, &ending(path))?,
+            Format::Bvh => bvh::encode(document, clip, path)?,
+            Format::Fbx => bail!("FBX is read, and not written: save as .glb"),
+            Format::Rig => rig::encode(document)?,
+        };
+        let check = || (encoded.check)(&encoded.bytes).map_err(refusal);
+        staging::write_checked(path, &encoded.bytes, check).map(|()| encoded.notes)
     };
-    file::write_atomically(path, &bytes.map_err(|error| error.in_file(path))?)
+    save().map_err(|error| error.in_file(path))
+}
+
+pub(crate) fn encode_glb(document: &Document) -> Result<Encoded<'_>> {
+    gltf::encode(document, "glb")
+}
+
+fn refusal(fault: Error) -> Error {
+    Error::new(format!("nothing was saved, because the new file would be damaged: {fault}"))
 }
 
 /// Saves the triangles as they are in `pose` to an OBJ, with its materials and textures beside it.
@@ -148,7 +187,9 @@ pub fn save_posed(document: &Document, pose: &Pose, skinning: Skinning, path: im
             bail!("a posed mesh is saved as .obj");
         }
         ensure!(!document.parts.is_empty(), "the model has no mesh to write; `sinew rig` grows one around a skeleton");
-        obj::write(document, pose, skinning, path)
+        let files = obj::encode(document, pose, skinning, path)?;
+        files.last().map_or(Ok(()), |(_, bytes)| obj::check(document, bytes)).map_err(refusal)?;
+        staging::write_all(&files)
     };
     write().map_err(|error| error.in_file(path))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::file;
+use super::{file, staging};
 use crate::error::{Error, Result};
 
 const MAX_RECENT: usize = 10;
@@ -36,7 +36,7 @@ impl Preferences {
 
     pub fn write(&self, path: &Path) -> Result<()> {
         std::fs::create_dir_all(file::folder_of(path))?;
-        file::write_atomically(path, &serde_json::to_vec_pretty(self).map_err(Error::new)?)
+        staging::write(path, &serde_json::to_vec_pretty(self).map_err(Error::new)?)
     }
 
     /// Puts a file first among the recent ones. A name that is not Unicode cannot be kept.

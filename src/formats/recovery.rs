@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::file;
+use super::{file, staging};
 use crate::document::Document;
 use crate::error::{Error, Result};
 
@@ -64,7 +64,7 @@ impl Shelf {
 
     pub fn keep(&self, document: &Document, notes: &Notes) -> Result<()> {
         super::save(document, self.model())?;
-        file::write_atomically(&self.folder.join(NOTES), &serde_json::to_vec(notes).map_err(Error::new)?)
+        staging::write(&self.folder.join(NOTES), &serde_json::to_vec(notes).map_err(Error::new)?)
     }
 
     /// For work that has been saved or given up.

@@ -18,3 +18,12 @@ pub(crate) use transform::{rotation_of, rotation_vector, safe_inverse};
 pub(crate) fn are_finite(numbers: &[f32]) -> bool {
     numbers.iter().fold(true, |all, number| all & number.is_finite())
 }
+
+/// The largest length or coordinate that is taken from a file, a flag or a script, in any unit. Volumes, which are
+/// cubes of such numbers, must still fit an `f32`.
+pub(crate) const MAX_COORDINATE: f32 = 1e9;
+
+/// Whether no part is NaN or beyond [`MAX_COORDINATE`].
+pub(crate) fn is_in_range(vector: glam::Vec3) -> bool {
+    vector.abs().cmple(glam::Vec3::splat(MAX_COORDINATE)).all()
+}

@@ -89,6 +89,32 @@ pub struct Texture {
 }
 
 impl Texture {
+    /// `colour`, or white, with its alpha from a separate map: that map's own alpha if it has any holes, and else
+    /// its brightness. Also returns how the alpha is best shown.
+    pub(crate) fn with_opacity(colour: Option<&Self>, opacity: &Self) -> Result<(Self, Alpha)> {
+        /// With more than this share of its pixels neither clear nor solid, a map is glass and not a stencil.
+        const MAX_PARTIAL_IN_CUTOUT: f32 = 0.25;
+        let mask = opacity.image.decode()?;
+        let has_holes = mask.pixels().any(|pixel| pixel[3] < u8::MAX);
+        let mut pixels =
+            colour.map_or(Ok(image::RgbaImage::from_pixel(1, 1, [u8::MAX; 4].into())), |c| c.image.decode())?;
+        let (width, height) = (pixels.width().max(mask.width()), pixels.height().max(mask.height()));
+        let fitted = |image: image::RgbaImage| match image.dimensions() == (width, height) {
+            true => image,
+            false => image::imageops::resize(&image, width, height, image::imageops::FilterType::Triangle),
+        };
+        pixels = fitted(pixels);
+        for (pixel, mask) in pixels.pixels_mut().zip(fitted(mask).pixels()) {
+            pixel[3] = if has_holes { mask[3] } else { image::Pixel::to_luma(mask)[0] };
+        }
+        let partial = pixels.pixels().filter(|pixel| (16..240).contains(&pixel[3])).count() as f32;
+        let is_glass = partial > MAX_PARTIAL_IN_CUTOUT * width as f32 * height as f32;
+        let (base, mut bytes) = (colour.unwrap_or(opacity), std::io::Cursor::new(Vec::new()));
+        pixels.write_to(&mut bytes, image::ImageFormat::Png).map_err(|cause| base.image.fault(cause))?;
+        let image = Arc::new(Image::new(&base.image.name, bytes.into_inner()));
+        Ok((Self { image, ..base.clone() }, if is_glass { Alpha::Blend } else { Alpha::Cutout(0.5) }))
+    }
+
     /// Tiled and filtered, on the first UV set.
     pub fn new(image: Arc<Image>) -> Self {
         Self { image, uv_set: 0, transform: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], is_pixelated: false }

@@ -1,15 +1,17 @@
 //! Geometry and materials.
 
 mod material;
+mod nearest;
 mod pieces;
 mod ray_tree;
 mod weld;
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec4};
 
 pub use material::{Alpha, Image, Material, Texture, Wrap};
+pub(crate) use nearest::Nearest;
 pub(crate) use pieces::Pieces;
 pub(crate) use ray_tree::RayTree;
 pub(crate) use weld::Weld;
@@ -22,6 +24,8 @@ pub struct Mesh {
     pub positions: Vec<Vec3>,
     /// Without them the faces are shaded flat.
     pub normals: Vec<Vec3>,
+    /// With the handedness in `w`. They are not drawn, and are held so that they follow the normals.
+    pub(crate) tangents: Vec<Vec4>,
     /// Two sets, each with its origin at the image's top left.
     pub uvs: [Vec<Vec2>; 2],
     /// Linear RGBA, multiplied into the base colour.
@@ -38,16 +42,42 @@ pub struct Mesh {
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Morph {
+    /// What engines find it by. May be empty.
+    pub name: String,
     /// Added to the positions.
     pub positions: Vec<Vec3>,
     /// Added to the normals.
     pub normals: Vec<Vec3>,
+    pub(crate) tangents: Vec<Vec3>,
 }
 
 impl Mesh {
     /// A mesh with the default material and no other attribute.
     pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
         Self { positions, triangles, ..Self::default() }
+    }
+
+    /// Moves each vertex that `change` gives a transform for, with its normal, tangent and morph offsets.
+    pub(crate) fn transform_vertices(&mut self, change: impl Fn(usize) -> Option<Affine3A>) {
+        for (vertex, matrix) in (0..self.positions.len()).filter_map(|vertex| Some((vertex, change(vertex)?))) {
+            self.positions[vertex] = matrix.transform_point3(self.positions[vertex]);
+            // Offsets are scaled as what they are added to is, when that is brought back to unit length.
+            let to_unit = |matrix: Mat3A, vector: Vec3| matrix * (matrix * vector).length().max(1e-20).recip();
+            let normal = self.normals.get(vertex).copied().unwrap_or(Vec3::Y);
+            let tangent = self.tangents.get(vertex).map_or(Vec3::X, |tangent| tangent.truncate());
+            let (for_normals, for_tangents) =
+                (to_unit(matrix.matrix3.inverse().transpose(), normal), to_unit(matrix.matrix3, tangent));
+            let apply = |vectors: &mut Vec<Vec3>, matrix: Mat3A| {
+                vectors.get_mut(vertex).into_iter().for_each(|vector| *vector = matrix * *vector);
+            };
+            apply(&mut self.normals, for_normals);
+            self.tangents.get_mut(vertex).into_iter().for_each(|own| *own = (for_tangents * tangent).extend(own.w));
+            for morph in &mut self.morphs {
+                apply(&mut morph.positions, matrix.matrix3);
+                apply(&mut morph.normals, for_normals);
+                apply(&mut morph.tangents, for_tangents);
+            }
+        }
     }
 
     /// Sets normals that are smooth across seams: each is the area-weighted mean at its place.

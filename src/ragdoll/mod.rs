@@ -25,7 +25,7 @@ pub(crate) use launch::Launch;
 pub(crate) use limits::infer_limits;
 pub(crate) use scene::{Block, Stage};
 pub use settings::{BodyEdit, Capsule, Obstacle, ObstacleKind, Physics, Springiness};
-pub(crate) use settings::{Drape, ensure_within};
+pub(crate) use settings::{Drape, SpringJoint, SpringRig, ensure_within};
 pub use simulation::{Handle, Ragdoll};
 pub(crate) use springs::Springs;
 pub(crate) use strings::{Hold, Strings};

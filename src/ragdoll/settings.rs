@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use crate::error::{Result, ensure};
+use crate::math::{MAX_COORDINATE, is_in_range};
 use crate::skeleton::{JointId, Role};
 
 /// A model whose longest side is in this range is taken to be in metres.
@@ -39,6 +40,8 @@ pub struct Physics {
     pub bodies: BTreeMap<JointId, BodyEdit>,
     /// Chains that swing behind the clip, by their first joint. All below it swings too.
     pub springs: BTreeMap<JointId, Springiness>,
+    /// What a VRM says of those chains beyond that, by the same joints. It stays in the VRM's own data.
+    pub(crate) spring_rigs: BTreeMap<JointId, SpringRig>,
     /// Ropes and capes that the viewer hangs on the figure.
     pub(crate) drapes: Vec<Drape>,
     /// Corrections to which joint of a biped is which.
@@ -59,6 +62,7 @@ impl Default for Physics {
             stays_up: false,
             bodies: BTreeMap::new(),
             springs: BTreeMap::new(),
+            spring_rigs: BTreeMap::new(),
             drapes: Vec::new(),
             limbs: BTreeMap::new(),
         }
@@ -147,6 +151,40 @@ impl Default for Springiness {
     }
 }
 
+/// A VRM's own description of a springy chain.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct SpringRig {
+    /// From the top down. If it has a `tail`, only these swing, and otherwise all below the first do.
+    pub joints: Vec<SpringJoint>,
+    /// The node that the last joint points at.
+    pub tail: Option<JointId>,
+    /// The chain feels no motion of this node.
+    pub center: Option<JointId>,
+    /// Each in its node's own space.
+    pub colliders: Vec<(JointId, Capsule)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct SpringJoint {
+    pub joint: JointId,
+    pub springiness: Springiness,
+    /// A unit vector in model space.
+    pub gravity_direction: Vec3,
+    /// How far its end keeps from the colliders, in model units.
+    pub hit_radius: f32,
+}
+
+impl SpringRig {
+    fn renumbered(&self, new: impl Fn(JointId) -> Option<JointId>) -> Self {
+        Self {
+            joints: self.joints.iter().filter_map(|own| Some(SpringJoint { joint: new(own.joint)?, ..*own })).collect(),
+            tail: self.tail.and_then(&new),
+            center: self.center.and_then(&new),
+            colliders: self.colliders.iter().filter_map(|&(node, shape)| Some((new(node)?, shape))).collect(),
+        }
+    }
+}
+
 /// A rope from one joint, or a cape between two.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Drape {
@@ -179,6 +217,8 @@ impl Physics {
     pub(crate) fn renumber(&mut self, new: impl Fn(JointId) -> Option<JointId>) {
         self.bodies = self.bodies.iter().filter_map(|(&joint, &edit)| Some((new(joint)?, edit))).collect();
         self.springs = self.springs.iter().filter_map(|(&joint, &spring)| Some((new(joint)?, spring))).collect();
+        self.spring_rigs =
+            self.spring_rigs.iter().filter_map(|(&joint, rig)| Some((new(joint)?, rig.renumbered(&new)))).collect();
         self.limbs = self.limbs.iter().filter_map(|(&role, &joint)| Some((role, new(joint)?))).collect();
         let drape = |drape: &Drape| {
             let other = drape.other.map_or(Some(None), |other| new(other).map(Some))?;
@@ -195,7 +235,8 @@ impl Physics {
     /// Refuses values that no simulation could use.
     pub fn validate(&self) -> Result<()> {
         self.size.map_or(Ok(()), |size| ensure_within("the size in metres", size, 0.01, 1000.0))?;
-        ensure!(self.floor.is_none_or(f32::is_finite), "the floor's height is not a finite number");
+        self.floor
+            .map_or(Ok(()), |floor| ensure_within("the floor's height", floor, -MAX_COORDINATE, MAX_COORDINATE))?;
         ensure_within("the slope in degrees", self.slope, -60.0, 60.0)?;
         ensure_within("gravity", self.gravity, 0.0, 100.0)?;
         ensure_within("friction", self.friction, 0.0, 10.0)?;
@@ -222,8 +263,11 @@ impl Physics {
             body.mass.map_or(Ok(()), |mass| ensure_within("a body's mass in kilograms", mass, 1e-6, 1e9))?;
             body.strength.map_or(Ok(()), |strength| ensure_within("strength", strength, 0.0, 1.0))?;
             let is_sound =
-                |c: Capsule| c.from.is_finite() && c.to.is_finite() && c.radius.is_finite() && c.radius > 0.0;
-            ensure!(body.capsule.is_none_or(is_sound), "a body's capsule needs finite ends and a radius above 0");
+                |c: Capsule| is_in_range(c.from) && is_in_range(c.to) && c.radius > 0.0 && c.radius <= MAX_COORDINATE;
+            ensure!(
+                body.capsule.is_none_or(is_sound),
+                "a body's capsule needs a radius above 0, and no number past {MAX_COORDINATE:e}"
+            );
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Draw lists to pixels, through three-d's core and shaders of our own.
 
+mod context;
 mod headless;
 mod items;
 mod tables;
@@ -59,8 +60,9 @@ pub(crate) struct Renderer {
 }
 
 fn program(context: &Context, vertex: &str, fragment: &[&str]) -> Result<Program> {
-    // OpenGL ES would read the tables at low precision.
-    let [vertex, fragment] = [vertex, &fragment.concat()].map(|source| format!("precision highp sampler2D;\n{source}"));
+    // OpenGL ES would read the tables at low precision. Desktop GLSL 3.30 allows no precision for a sampler.
+    const PRECISION: &str = "#ifdef GL_ES\nprecision highp sampler2D;\n#endif\n";
+    let [vertex, fragment] = [vertex, &fragment.concat()].map(|source| format!("{PRECISION}{source}"));
     Program::from_source(context, &vertex, &fragment)
         .map_err(|error| Error::new(format!("OpenGL 3.3 is needed: {error}")))
 }

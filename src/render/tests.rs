@@ -44,7 +44,11 @@ fn the_shader_skins_as_the_cpu_does() {
         weights.set(vertex, &mut (0..=vertex as u16 % 6).map(|slot| (slot, random.f32() + 0.01)).collect::<Vec<_>>());
     }
     part.binding.as_mut().unwrap().weights = Arc::new(weights);
-    let swell = Morph { positions: part.mesh.normals.clone(), normals: vec![Vec3::Z; part.mesh.normals.len()] };
+    let swell = Morph {
+        positions: part.mesh.normals.clone(),
+        normals: vec![Vec3::Z; part.mesh.normals.len()],
+        ..Morph::default()
+    };
     Arc::make_mut(&mut part.mesh).morphs.push(swell);
     part.node = Some(JointId::new(0));
     let mut pose = arm.rest().clone();
@@ -82,5 +86,5 @@ fn the_shader_skins_as_the_cpu_does() {
         }
         Ok(())
     };
-    headless::with_context(compare).unwrap();
+    context::with_context(compare).unwrap();
 }

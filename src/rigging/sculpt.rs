@@ -84,11 +84,12 @@ impl Sculpt {
 
     /// The surface, with edges about `cell` long.
     pub fn mesh(&self, cell: f32) -> Result<Mesh> {
-        let is_sound =
-            |s: &Shape| s.bounds(s.blend).extent().is_finite() && s.squash.min_element() > 0.0 && s.blend >= 0.0;
+        let is_sound = |s: &Shape| {
+            crate::math::is_in_range(s.bounds(s.blend).extent() / 8.0) && s.squash.min_element() > 0.0 && s.blend >= 0.0
+        };
         ensure!(
             cell > 0.0 && !self.shapes.is_empty() && self.shapes.iter().all(is_sound),
-            "a sculpt needs shapes with finite, positive sizes"
+            "a sculpt needs shapes whose sizes are above 0 and in range"
         );
         let margin = 2.0 * cell + self.shapes.iter().map(|shape| shape.blend).fold(0.0, f32::max);
         let boxes: Vec<_> = self.shapes.iter().map(|shape| shape.bounds(margin)).collect();

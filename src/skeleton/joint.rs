@@ -46,6 +46,8 @@ pub struct Joint {
     pub morphs: Vec<f32>,
     /// Which node of the opened file this is.
     pub(crate) origin: Option<usize>,
+    /// Whether that file needs the node for something that Sinew does not edit, such as a camera or a collider.
+    pub(crate) is_pinned: bool,
 }
 
 impl Joint {
@@ -62,6 +64,7 @@ impl Joint {
             radius: None,
             morphs: Vec::new(),
             origin: None,
+            is_pinned: false,
         }
     }
 

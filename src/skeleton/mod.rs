@@ -3,6 +3,7 @@
 mod aiming;
 mod biped;
 mod frames;
+mod humanoid;
 mod joint;
 mod limits;
 mod pose;
@@ -16,6 +17,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 pub(crate) use biped::{Biped, Limb, Outline};
 pub(crate) use frames::{frame_with_x, level_frame};
+pub(crate) use humanoid::Humanoid;
 pub use joint::{Joint, JointId};
 pub use limits::Limits;
 pub use pose::{ModelPose, Pose};

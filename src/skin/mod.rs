@@ -30,13 +30,19 @@ pub struct Skin {
     pub joints: Vec<JointId>,
     /// From the mesh's bind space to each joint's own.
     pub inverse_binds: Vec<Affine3A>,
+    /// Which skin of the opened file this is, or takes the place of.
+    pub(crate) origin: Option<usize>,
 }
 
 impl Skin {
     /// Every joint of `skeleton`, for a mesh that `to_model` places around its rest pose.
     pub fn at_rest(skeleton: &Skeleton, to_model: Affine3A) -> Self {
         let unbind = |joint| crate::math::safe_inverse(&skeleton.rest_model()[joint]) * to_model;
-        Self { joints: skeleton.joints().collect(), inverse_binds: skeleton.joints().map(unbind).collect() }
+        Self {
+            joints: skeleton.joints().collect(),
+            inverse_binds: skeleton.joints().map(unbind).collect(),
+            origin: None,
+        }
     }
 }
 
@@ -63,12 +69,14 @@ pub struct Part {
     pub binding: Option<Binding>,
     /// Which primitive of its node's mesh it is in the opened file.
     pub(crate) origin: Option<usize>,
+    /// The node that its own takes the place of, if it is a lower level of detail.
+    pub(crate) lod_of: Option<JointId>,
 }
 
 impl Part {
     /// A mesh that stands still.
     pub fn new(name: impl Into<String>, mesh: Mesh) -> Self {
-        Self { name: name.into(), mesh: Arc::new(mesh), node: None, binding: None, origin: None }
+        Self { name: name.into(), mesh: Arc::new(mesh), node: None, binding: None, origin: None, lod_of: None }
     }
 
     /// Refuses a part whose indices or array lengths do not fit its mesh or `skeleton`.
@@ -107,22 +115,35 @@ impl Part {
         }
     }
 
-    /// The one transform that takes the mesh to where it is at rest. A mesh that was bound in
-    /// another pose has none, and cannot be given new weights without moving.
-    pub(crate) fn bind_to_rest(&self, skeleton: &Skeleton) -> Result<Affine3A> {
-        let palette = self.palette(skeleton.rest_model());
-        let first = self.blend(&palette, 0);
-        let placed = || self.mesh.positions.iter().map(|&position| first.transform_point3(position));
-        let near = 1e-3 * placed().collect::<crate::math::Bounds>().size();
-        let is_at = |(vertex, place): (usize, glam::Vec3)| {
-            self.blend(&palette, vertex).transform_point3(self.mesh.positions[vertex]).distance(place) <= near
-        };
-        ensure!(
-            placed().enumerate().all(is_at),
-            "\"{}\" was skinned in a pose other than its rest pose; convert it to .obj first",
-            self.name
-        );
-        Ok(self.slots(0).next().map_or(first, |(slot, _)| palette[slot]))
+    /// What takes the first vertex's heaviest joint from bind space to model space at rest. Unless the mesh was bound
+    /// in another pose, it does so for the whole mesh.
+    pub(crate) fn bind_to_rest(&self, skeleton: &Skeleton) -> Affine3A {
+        let slot = self.slots(0).next().map_or(0, |heaviest| heaviest.0);
+        match &self.binding {
+            Some(Binding { skin, .. }) => skeleton.rest_model()[skin.joints[slot]] * skin.inverse_binds[slot],
+            None => self.palette(skeleton.rest_model())[0],
+        }
+    }
+
+    /// Puts the mesh at rest where `before`, its former self, has it. New weights would move a mesh that was bound in
+    /// a pose other than its rest pose, so its vertices are moved in bind space to make up for that.
+    pub(crate) fn keep_rest_shape(&mut self, before: &Self, skeleton: &Skeleton) {
+        /// A shift under this share of the mesh's size is rounding, and no reason to touch an artist's vertices.
+        const TOLERANCE: f32 = 5e-5;
+        let [old, new] = [before, &*self].map(|part| part.palette(skeleton.rest_model()));
+        let (positions, blends) =
+            (&before.mesh.positions, |vertex| [before.blend(&old, vertex), self.blend(&new, vertex)]);
+        let places = |vertex: usize| blends(vertex).map(|matrix| matrix.transform_point3(positions[vertex]));
+        let size = (0..positions.len()).map(|vertex| places(vertex)[0]).collect::<crate::math::Bounds>().size();
+        if (0..positions.len()).map(places).all(|[was, is]| was.distance(is) <= TOLERANCE * size) {
+            return;
+        }
+        let mut mesh = (*before.mesh).clone();
+        mesh.transform_vertices(|vertex| {
+            let [was, is] = blends(vertex);
+            Some(is.inverse() * was).filter(|change| was != is && change.inverse().is_finite())
+        });
+        self.mesh = Arc::new(mesh);
     }
 
     /// The slots that move `vertex` and their weights, heaviest first.

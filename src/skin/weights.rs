@@ -10,6 +10,8 @@ pub struct Weights {
     /// The vertices whose weights in the opened file did not sum to one, and those that had none.
     pub(crate) unbalanced: Vec<u32>,
     pub(crate) unweighted: Vec<u32>,
+    /// Those with a weight that was not a number, which counts as none.
+    pub(crate) not_numbers: Vec<u32>,
 }
 
 impl Weights {
@@ -18,7 +20,8 @@ impl Weights {
         let stride = most.max(1);
         let mut shares = vec![0.0; vertices * stride];
         shares.iter_mut().step_by(stride).for_each(|share| *share = 1.0);
-        Self { stride, slots: vec![0; vertices * stride], shares, unbalanced: Vec::new(), unweighted: Vec::new() }
+        let (unbalanced, unweighted, not_numbers) = Default::default();
+        Self { stride, slots: vec![0; vertices * stride], shares, unbalanced, unweighted, not_numbers }
     }
 
     /// Gives `vertex` the heaviest of `influences` (slot and weight), scaled to sum to one.
@@ -73,6 +76,20 @@ impl Weights {
             .iter_mut()
             .filter(|slot| usize::from(**slot) >= removed)
             .for_each(|slot| *slot = slot.saturating_sub(1));
+    }
+
+    /// Whether every weight is within `tolerance` of the other's.
+    pub(crate) fn is_near(&self, other: &Self, tolerance: f32) -> bool {
+        let has = |vertex: usize, (slot, share): (usize, f32)| {
+            (other.of(vertex).find(|own| own.0 == slot).map_or(0.0, |own| own.1) - share).abs() <= tolerance
+        };
+        (self.slots == other.slots && self.shares == other.shares)
+            || self.vertices() == other.vertices() && (0..self.vertices()).all(|v| self.of(v).all(|own| has(v, own)))
+    }
+
+    /// Roughly the memory that it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&self.slots[..]) + size_of_val(&self.shares[..])
     }
 
     /// How many vertices there are.

@@ -15,7 +15,7 @@ use crate::formats::film::FilmKind;
 use crate::formats::{self, Format, Opened};
 use crate::progress::Progress;
 
-pub(crate) const MODEL_ENDINGS: [&str; 7] = ["glb", "gltf", "vrm", "fbx", "obj", "bvh", "toml"];
+pub(crate) const MODEL_ENDINGS: [&str; 8] = ["glb", "gltf", "vrm", "vrma", "fbx", "obj", "bvh", "toml"];
 /// A system dialog that gives nothing sooner than this was never shown: there is none.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(600);
 
@@ -218,22 +218,23 @@ impl Workbench {
         let (mut document, revision, owes_weights) =
             (self.editor.document().clone(), self.editor.revision(), self.editor.owes_weights());
         let (pose, skinning) = (self.editor.exact_pose(), self.view.options.skinning);
-        let (script, clip) = (self.editor.log.script(), self.editor.clock().clip.unwrap_or(0));
+        let (script, clip) = (self.editor.log.script(), self.editor.clock().clip);
         self.start_job(ui, "Saving", move |progress| {
             if owes_weights {
                 document.weigh(progress)?;
             }
+            let mut notes = Vec::new();
             match purpose {
                 Purpose::ExportPose => formats::save_posed(&document, &pose, skinning, &path)?,
-                Purpose::Script => formats::file::write_atomically(&path, script.as_bytes())?,
-                Purpose::ExportClip => formats::save(&document.with_only_clip(clip), &path)?,
-                _ => formats::save(&document, &path)?,
+                Purpose::Script => formats::staging::write(&path, script.as_bytes())?,
+                _ => notes = formats::save_clip(&document, clip, &path)?,
             }
             Ok(Box::new(move |bench: &mut Self, ui: &Ui| {
                 let is_model = matches!(purpose, Purpose::Save(_));
                 let unkeyed =
                     if is_model && bench.editor.has_unkeyed_edits() { ", without the pose: K keys it" } else { "" };
                 bench.tell(&format!("Saved {}{unkeyed}", path.display()));
+                bench.notes.extend(notes);
                 if let Purpose::Save(next) = purpose {
                     let is_current = bench.editor.revision() == revision;
                     if is_current && owes_weights {

@@ -47,7 +47,19 @@ impl Workbench {
         self.recovery = Some(Recovery { root, shelf: None, kept: 0, changed: None, writing: None });
     }
 
+    /// For when the system ends the program without asking, as the Dock's Quit does.
+    pub fn keep_work_now(&mut self) {
+        self.recovery.iter_mut().for_each(|recovery| _ = recovery.finish());
+        self.keep_work_after(Duration::ZERO, |_| ());
+        self.recovery.iter_mut().for_each(|recovery| _ = recovery.finish());
+    }
+
     pub(super) fn keep_work(&mut self, ui: &Ui) {
+        self.keep_work_after(DELAY, |wait| ui.request_repaint_after(wait));
+    }
+
+    /// `call_again` is told how long to wait, if the work is not yet due to be kept.
+    fn keep_work_after(&mut self, delay: Duration, call_again: impl Fn(Duration)) {
         let is_at_risk = self.has_unsaved_work() && !self.is_closing;
         let Some(recovery) = &mut self.recovery else { return };
         if !is_at_risk {
@@ -57,8 +69,8 @@ impl Workbench {
             if recovery.writing.as_ref().is_some_and(JoinHandle::is_finished) { recovery.finish() } else { Ok(()) };
         if recovery.kept != self.editor.changes() {
             let waited = recovery.changed.get_or_insert_with(Instant::now).elapsed();
-            ui.request_repaint_after(DELAY.checked_sub(waited).unwrap_or(DELAY));
-            if waited >= DELAY && recovery.writing.is_none() {
+            call_again(delay.checked_sub(waited).unwrap_or(delay));
+            if waited >= delay && recovery.writing.is_none() {
                 (recovery.kept, recovery.changed) = (self.editor.changes(), None);
                 let shelf = recovery.shelf.clone().map_or_else(|| Shelf::new(&recovery.root).map(Arc::new), Ok);
                 outcome = shelf.map(|shelf| {

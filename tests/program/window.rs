@@ -47,16 +47,33 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     assert!((0..MAX_LOOKS).any(look), "never happened: {what}");
 }
 
-#[test]
-#[ignore = "needs Xvfb, xdotool and ImageMagick"]
-fn open_select_turn_fall_return_and_save() {
-    let folder = tempfile::tempdir().unwrap();
-    sinew(folder.path(), "convert -o figure.glb");
+/// An X server, and its display.
+fn new_display() -> (Running, Display) {
     let mut server = Command::new("Xvfb");
     let mut server =
         Running(server.args("-displayfd 1 -screen 0 1280x800x24".split(' ')).stdout(Stdio::piped()).spawn().unwrap());
-    let display =
-        Display(format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap()));
+    let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    (server, Display(format!(":{number}")))
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn with_no_egl_a_picture_is_drawn_through_a_hidden_window() {
+    let (folder, (_server, display)) = (tempfile::tempdir().unwrap(), new_display());
+    sinew(folder.path(), "pose -o egl.png");
+    let mut command = program(folder.path());
+    command.args(["pose", "-o", "window.png"]).env("__EGL_VENDOR_LIBRARY_FILENAMES", "none");
+    assert!(!command.output().unwrap().status.success(), "there is neither EGL nor a display");
+    assert!(command.env("DISPLAY", &display.0).status().unwrap().success());
+    let [a, b] = ["egl.png", "window.png"].map(|name| image::open(folder.path().join(name)).unwrap().into_rgb8());
+    assert!(a.iter().zip(b.iter()).all(|(a, b)| a.abs_diff(*b) < 8));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ImageMagick"]
+fn open_select_turn_fall_return_and_save() {
+    let (folder, (_server, display)) = (tempfile::tempdir().unwrap(), new_display());
+    sinew(folder.path(), "convert -o figure.glb");
     let _viewer = Running(program(folder.path()).arg("figure.glb").env("DISPLAY", &display.0).spawn().unwrap());
 
     let find = || display.xdotool("search --onlyvisible --name figure.glb.*Sinew");

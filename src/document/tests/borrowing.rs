@@ -54,7 +54,7 @@ fn a_four_legged_rig_is_no_biped() {
 fn limbs_point_as_the_sources_do_through_a_bvh_file() {
     let (own, target, folder) = (mannequin(), stranger(), tempfile::tempdir().unwrap());
     for clip in [1, 2] {
-        formats::save(&own.with_only_clip(clip), folder.path().join("motion.bvh")).unwrap();
+        formats::save_clip(&own, Some(clip), &folder.path().join("motion.bvh")).unwrap();
         let borrowed =
             target.retarget(&formats::open(folder.path().join("motion.bvh")).unwrap().document, 0, &[]).unwrap();
         for name in ["leftUpperArm", "rightUpperArm", "rightLowerArm", "leftUpperLeg", "rightLowerLeg"] {

@@ -197,7 +197,7 @@ fn inferred_knees_and_elbows_bend_only_their_own_way() {
         }
     }
     let named = std::mem::replace(&mut model.skeleton, Arc::new(Skeleton::new(joints).unwrap()));
-    model.clips.clear();
+    model.clips = Default::default();
     model.infer_limits();
     // The figure has been turned to face −Z.
     for (hinge, end, way) in [("leftLowerLeg", "leftFoot", 1.0), ("rightLowerArm", "rightHand", -1.0)] {
@@ -223,7 +223,7 @@ fn inferred_limits_spare_a_web_of_skin() {
         Arc::make_mut(&mut model.parts[0].mesh).triangles.extend(web);
         let mut joints = model.skeleton.to_joints();
         joints.iter_mut().for_each(|joint| (joint.limits, joint.frame) = (None, None));
-        (model.skeleton, model.clips) = (Arc::new(Skeleton::new(joints).unwrap()), Vec::new());
+        (model.skeleton, model.clips) = (Arc::new(Skeleton::new(joints).unwrap()), Default::default());
         model.infer_limits();
         let [low, high] = model.skeleton.limits(arm).horizontal;
         high - low

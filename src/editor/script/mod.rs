@@ -137,7 +137,7 @@ impl Editor {
     pub fn paste(&mut self, text: &str) -> Result<Option<String>> {
         let refusal = || Error::new("the pasted text is not a pose or a clip");
         let (_, words) = words::statements(text).next().and_then(Result::ok).ok_or_else(refusal)?;
-        ensure!(matches!(words[0].text.as_str(), "pose" | "clip"), "{}", refusal());
+        ensure!(words[0].is("pose") || words[0].is("clip"), "{}", refusal());
         let command = Reader::whole(&words, &self.state.document)?;
         self.apply(command)
     }
@@ -163,20 +163,25 @@ pub(super) fn settings(skeleton: &Skeleton, pose: &Pose) -> Vec<(crate::skeleton
 /// Runs a script whose relative paths count from `folder`. It starts on the mannequin. `tell` gets
 /// each line's number and what it has to say.
 pub(crate) fn run(text: &str, folder: &Path, progress: &Progress, mut tell: impl FnMut(usize, &str)) -> Result<Editor> {
-    let mut editor = Editor::new(formats::mannequin());
+    let first = words::statements(text).map_while(Result::ok).find(|(_, words)| !words[0].is("version"));
+    let is_replaced = first.is_some_and(|(_, words)| ["open", "new", "mannequin"].iter().any(|word| words[0].is(word)));
+    let mut editor = Editor::new(if is_replaced { Document::default() } else { formats::mannequin() });
+    let is_undo = |words: &[words::Token]| words.iter().take(2).any(|word| word.is("undo") || word.is("redo"));
+    let last_undo = words::statements(text).map_while(Result::ok).filter(|(_, words)| is_undo(words)).last();
     for statement in words::statements(text) {
         let (line, words) = statement?;
+        editor.keeps_history = last_undo.as_ref().is_some_and(|last| line <= last.0);
         let (is_joined, words) = match &words[..] {
-            [first, rest @ ..] if first.text == JOINED.trim() => (true, rest),
+            [first, rest @ ..] if first.is(JOINED.trim()) => (true, rest),
             all => (false, all),
         };
         let mut obey = || -> Result<Vec<String>> {
-            if words.first().is_some_and(|word| forms::FILINGS.contains(&word.text.as_str())) {
+            if words.first().is_some_and(|word| forms::FILINGS.iter().any(|filing| word.is(filing))) {
                 return file(Reader::whole(words, editor.document())?, &mut editor, folder, progress);
             }
             let mut command = Reader::whole(words, editor.document())?;
             if let Command::Work(Work::TakeSkeleton(path) | Work::Retarget { from: path, .. }, _) = &mut command {
-                *path = folder.join(&*path);
+                *path = formats::file::resolve(folder, path);
             }
             editor.history.set_joined(is_joined);
             Ok(editor.apply(command)?.into_iter().collect())
@@ -199,16 +204,19 @@ fn file(filing: Filing, editor: &mut Editor, folder: &Path, progress: &Progress)
         Filing::Mannequin => *editor = Editor::new(formats::mannequin()),
         Filing::New => *editor = Editor::new(Document::default()),
         Filing::Open(path) => {
-            let opened = formats::open_with(&folder.join(path), None, progress)?;
+            let opened = formats::open_with(&formats::file::resolve(folder, &path), None, progress)?;
             *editor = Editor::new(opened.document);
             return Ok(opened.warnings);
         }
         Filing::Save(path) => {
-            formats::save(editor.document(), folder.join(path))?;
+            let notes =
+                formats::save_clip(editor.document(), editor.clock().clip, &formats::file::resolve(folder, &path))?;
             editor.mark_saved(editor.revision());
+            return Ok(notes);
         }
         Filing::Export(path) => {
-            formats::save_posed(editor.document(), &editor.exact_pose(), Skinning::Linear, folder.join(path))?
+            let path = formats::file::resolve(folder, &path);
+            formats::save_posed(editor.document(), &editor.exact_pose(), Skinning::Linear, path)?
         }
     }
     Ok(Vec::new())

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use glam::{Quat, Vec3};
 
 use super::words::{Reader, Word, Writer, quote};
-use crate::clip::{Clip, Span, Track};
+use crate::clip::{Clip, Interpolation, LATEST_TIME, Property, Span, Track};
 use crate::editor::{ClipId, Done};
 use crate::error::{Error, Result, bail, ensure};
-use crate::math::Angles;
+use crate::math::{Angles, MAX_COORDINATE};
 use crate::ragdoll::Physics;
 use crate::skeleton::{JointId, Limits, Role};
 use crate::verlet::PointId;
@@ -22,10 +22,13 @@ fn joined(numbers: &[f32]) -> String {
 }
 
 fn parted(text: &str, gap: &str) -> Result<Vec<f32>> {
-    let number = |part: &str| part.parse().ok().filter(|number: &f32| number.is_finite());
-    text.split(gap)
-        .map(|part| number(part).ok_or_else(|| Error::new(format!("\"{part}\" is not a finite number"))))
-        .collect()
+    let number = |part: &str| {
+        let number = part.parse().ok().filter(|number: &f32| number.is_finite());
+        let number = number.ok_or_else(|| Error::new(format!("\"{part}\" is not a finite number")))?;
+        ensure!(number.abs() <= MAX_COORDINATE, "{part} passes the limit of {MAX_COORDINATE:e}");
+        Ok(number)
+    };
+    text.split(gap).map(number).collect()
 }
 
 fn numbers<const N: usize>(from: &mut Reader, what: &str) -> Result<[f32; N]> {
@@ -146,7 +149,8 @@ impl Word for PathBuf {
     }
 
     fn read(from: &mut Reader) -> Result<Self> {
-        Ok(from.next("a file's name")?.text.clone().into())
+        let word = from.next("a file's name")?;
+        Ok(word.literal.as_ref().unwrap_or(&word.text).into())
     }
 }
 
@@ -287,7 +291,11 @@ impl Word for Track {
             times.windows(2).all(|pair| pair[0] < pair[1]) && times.first() >= Some(&0.0),
             "key times must rise, from 0"
         );
-        Self::new(from.document.skeleton(), (joint, property), easing, times, values)
+        ensure!(times.last() <= Some(&LATEST_TIME), "keys must stay from 0 to {LATEST_TIME} s");
+        let track = Self::new(from.document.skeleton(), (joint, property), easing, times, values)?;
+        let is_zero = |key| property == Property::Rotation && track.value(key).iter().all(|&part| part == 0.0);
+        ensure!(!(0..track.times.len()).any(is_zero), "0,0,0,0 is not a rotation; no turn is 0,0,0,1");
+        Ok(if track.times.len() > 1 || easing != Interpolation::Cubic { track.canonical() } else { track })
     }
 }
 

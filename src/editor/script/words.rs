@@ -8,6 +8,15 @@ pub(super) struct Token {
     pub text: String,
     /// Then it is a name, whatever it spells.
     pub is_quoted: bool,
+    /// What was typed between the quotes, if that has escapes which Sinew never writes. In a path they are folders.
+    pub literal: Option<String>,
+}
+
+impl Token {
+    /// Whether it is this keyword, in any letter case.
+    pub fn is(&self, keyword: &str) -> bool {
+        self.text.eq_ignore_ascii_case(keyword)
+    }
 }
 
 /// Each statement's first line and its words. A statement goes on while a `[` is open.
@@ -49,11 +58,17 @@ fn split(line: &str) -> Result<Vec<Token>> {
                 (rest[..length].to_owned(), length)
             }
         };
+        let typed = (first == '"').then(|| &rest[1..length - 1]);
+        let literal = typed.filter(|typed| text.chars().any(char::is_control) && !typed.contains("\\u00"));
         rest = rest[length..].trim_start();
         match words.last_mut() {
             // People put a space after each comma of a place.
             Some(last) if !last.is_quoted && last.text.ends_with(',') => last.text.push_str(&text),
-            _ => words.push(Token { text, is_quoted: matches!(first, '"' | '“' | '\'') }),
+            _ => words.push(Token {
+                text,
+                is_quoted: matches!(first, '"' | '“' | '\''),
+                literal: literal.map(String::from),
+            }),
         }
     }
     Ok(words)

@@ -1,6 +1,8 @@
 mod animating;
+mod generated;
 mod mutation;
 mod replay;
+mod saving;
 
 use glam::Vec3;
 

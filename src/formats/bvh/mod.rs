@@ -3,13 +3,13 @@
 mod parse;
 mod write;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-pub(super) use write::write;
+pub(super) use write::encode;
 
-use crate::clip::Clip;
+use crate::clip::{Clip, Origin};
 use crate::document::Document;
 use crate::error::Result;
 use crate::skeleton::{Biped, Joint, JointId, ModelPose, Outline, Pose, Skeleton};
@@ -19,15 +19,27 @@ const BELOW_FLOOR: f32 = 0.05;
 /// The frames that are looked at to find the way up and the floor.
 const SAMPLES: usize = 200;
 
+/// What is needed to write the opened file's own skeleton again.
+struct Kept {
+    id: u64,
+    path: PathBuf,
+    /// The file's offsets, with every channel at zero.
+    zero: Skeleton,
+    /// What the motion was turned by, to stand along Y.
+    upright: Quat,
+    opened: Arc<Skeleton>,
+}
+
 pub(super) fn read(text: &str, path: &Path, warnings: &mut Vec<String>) -> Result<Document> {
-    let parse::Parsed { mut joints, mut poses, fps } = parse::parse(text, warnings)?;
-    if !poses.is_empty() {
-        stand_up(&mut joints, &mut poses)?;
-    }
-    let skeleton = Skeleton::new(joints)?;
-    let clip = Clip::from_poses(path.file_stem().unwrap_or_default().to_string_lossy(), &skeleton, &poses, fps, []);
+    let parse::Parsed { mut joints, mut poses, fps, .. } = parse::parse(text, warnings)?.with_offsets_added();
+    let (id, zero) = (super::new_file_id(), Skeleton::new(joints.clone())?);
+    let upright = if poses.is_empty() { Quat::IDENTITY } else { stand_up(&mut joints, &mut poses)? };
+    let skeleton = Arc::new(Skeleton::new(joints)?);
+    let mut clip = Clip::from_poses(path.file_stem().unwrap_or_default().to_string_lossy(), &skeleton, &poses, fps, []);
+    clip.origin = Some(Origin { file: id, animation: 0 });
     let clips = (!poses.is_empty()).then(|| Arc::new(clip)).into_iter().collect();
-    Ok(Document { skeleton: Arc::new(skeleton), clips, ..Document::default() })
+    let source = Kept { id, path: std::path::absolute(path)?, zero, upright, opened: skeleton.clone() };
+    Ok(Document { skeleton, clips, source: Some(Arc::new(source)), ..Document::default() })
 }
 
 /// A whole figure along any axis, and that axis.
@@ -41,14 +53,15 @@ fn find_biped(skeleton: &Skeleton) -> Option<(Biped, Vec3)> {
 
 /// The format does not say which way is up, and its rest pose is wherever all channels are zero.
 /// A biped's motion is turned to Y up, and its rest pose stood on the floor where the motion starts.
-fn stand_up(joints: &mut [Joint], poses: &mut [Pose]) -> Result<()> {
+/// Returns that turn.
+fn stand_up(joints: &mut [Joint], poses: &mut [Pose]) -> Result<Quat> {
     let mut skeleton = Skeleton::new(joints.to_vec())?;
     if find_biped(&skeleton).is_none() {
         // Some exporters lay every bone along one axis, and the first frame is the first real pose.
         skeleton.nodes().for_each(|node| joints[node.index()].rest = poses[0][node]);
         skeleton = Skeleton::new(joints.to_vec())?;
     }
-    let Some((biped, rest_up)) = find_biped(&skeleton) else { return Ok(()) };
+    let Some((biped, rest_up)) = find_biped(&skeleton) else { return Ok(Quat::IDENTITY) };
     let models: Vec<_> =
         poses.iter().step_by(poses.len().div_ceil(SAMPLES)).map(|pose| skeleton.model_pose(pose)).collect();
     let ankles = biped.legs.map(|leg| leg.last());
@@ -75,5 +88,5 @@ fn stand_up(joints: &mut [Joint], poses: &mut [Pose]) -> Result<()> {
         start.with_y(heights[(heights.len() as f32 * BELOW_FLOOR) as usize] + leg) - hips,
     );
     skeleton.roots().iter().for_each(|&root: &JointId| joints[root.index()].rest = rest[root]);
-    Ok(())
+    Ok(upright)
 }

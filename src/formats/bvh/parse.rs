@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use crate::error::{Error, Result, bail, ensure};
 use crate::formats::MAX_NODES;
-use crate::math::Transform;
+use crate::math::{MAX_COORDINATE, Transform};
 use crate::skeleton::{Joint, JointId, Pose};
 
 /// The most frames, times joints: about 1 GB.
@@ -17,6 +17,14 @@ pub(super) struct Parsed {
     pub joints: Vec<Joint>,
     pub poses: Vec<Pose>,
     pub fps: f32,
+    channels: Vec<Channel>,
+}
+
+impl Parsed {
+    pub fn with_offsets_added(mut self) -> Self {
+        add_offsets(&self.joints, &self.channels, &mut self.poses);
+        self
+    }
 }
 
 struct Words<'a> {
@@ -64,10 +72,10 @@ impl<'a> Words<'a> {
 
 fn number(word: &str) -> Result<f32> {
     let parsed = word.parse::<f32>().or_else(|_| word.trim_end_matches(',').replace(',', ".").parse());
-    parsed
-        .ok()
-        .filter(|number| number.is_finite())
-        .ok_or_else(|| Error::new(format!("\"{word}\" is not a finite number")))
+    let parsed = parsed.ok().filter(|number| number.is_finite());
+    let number = parsed.ok_or_else(|| Error::new(format!("\"{word}\" is not a finite number")))?;
+    ensure!(number.abs() <= MAX_COORDINATE, "{word} passes the limit of {MAX_COORDINATE:e}");
+    Ok(number)
 }
 
 pub(super) fn parse(text: &str, warnings: &mut Vec<String>) -> Result<Parsed> {
@@ -76,7 +84,7 @@ pub(super) fn parse(text: &str, warnings: &mut Vec<String>) -> Result<Parsed> {
         let (joints, channels, has_motion) = hierarchy(&mut words)?;
         let (poses, fps) =
             if has_motion { motion(&mut words, &joints, &channels, warnings)? } else { (Vec::new(), 30.0) };
-        Ok(Parsed { joints, poses, fps })
+        Ok(Parsed { joints, poses, fps, channels })
     };
     read().map_err(|error: Error| error.at(format!("line {}", words.line)))
 }
@@ -161,7 +169,6 @@ fn motion(
     if poses.len() as f32 != stated {
         warnings.push(format!("it says that it has {stated} frames, but has {}: it may be truncated", poses.len()));
     }
-    add_offsets(joints, channels, &mut poses);
     // Frame times are written short: 0.0083333 stands for 1/120.
     let fps = seconds.recip();
     Ok((poses, if (fps - fps.round()).abs() < 2e-4 * fps { fps.round() } else { fps }))

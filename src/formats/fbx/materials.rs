@@ -39,8 +39,12 @@ pub(super) fn read(scene: &ufbx::Scene, folder: &Path, warnings: &mut Vec<String
         let [scale, offset] = [moved.scale, moved.translation].map(|v| DVec2::new(v.x, v.y).as_vec2());
         let transform =
             Affine2::from_scale_angle_translation(scale, 0.0, Vec2::new(offset.x, 1.0 - scale.y - offset.y));
+        let is_second = |mesh: &ufbx::Mesh| {
+            mesh.uv_sets.get(1).is_some_and(|set| !set.name.is_empty() && set.name[..] == texture.uv_set[..])
+        };
         Some(Texture {
             wrap,
+            uv_set: usize::from((&scene.meshes).into_iter().any(is_second)),
             transform: if transform.is_finite() { transform } else { Affine2::IDENTITY },
             ..Texture::new(image)
         })

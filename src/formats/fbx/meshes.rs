@@ -3,96 +3,114 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{Affine3A, DVec2, DVec4, Vec3};
+use glam::{Affine3A, DVec2, DVec4, Vec2, Vec3, Vec4};
 
+use super::shapes::{self, Channel};
 use super::{affine, id, vector};
 use crate::error::{Result, ensure};
 use crate::formats::MAX_VERTICES;
-use crate::math::Transform;
-use crate::mesh::{Material, Mesh, Morph};
-use crate::skeleton::{Joint, JointId};
+use crate::math::{Transform, safe_inverse};
+use crate::mesh::{Material, Mesh};
+use crate::skeleton::{Joint, JointId, Skeleton};
 use crate::skin::{Binding, Part, Skin, Weights};
 
 const MAX_INFLUENCES: usize = 8;
 
-/// A node that holds morph weights, and the element of the blend channel for each.
-pub(super) type Morphs = Vec<(JointId, Vec<u32>)>;
+/// A node that holds morph weights, and the blend channels that they stand for.
+pub(super) type Morphs = Vec<(JointId, Vec<Channel>)>;
+
+#[derive(Default)]
+pub(super) struct Meshes {
+    pub parts: Vec<Part>,
+    pub hidden: Vec<Part>,
+    pub morphs: Morphs,
+}
+
+/// A node is hidden with its parent, as in the tools that write FBX. A hidden bone still shows what hangs on it.
+fn is_visible(node: &ufbx::Node) -> bool {
+    std::iter::successors(Some(node), |node| node.parent.as_deref()).all(|node| node.visible || node.bone.is_some())
+}
 
 /// A part for each material of each mesh. Joints that skins use are marked, and nodes are added for morph weights.
-pub(super) fn read(
-    scene: &ufbx::Scene,
-    joints: &mut Vec<Joint>,
-    materials: &[Arc<Material>],
-) -> Result<(Vec<Part>, Morphs)> {
-    let (mut parts, mut morphs, mut vertices) = (Vec::new(), Morphs::new(), 0);
-    for (node, source) in (&scene.nodes).into_iter().filter_map(|node| Some((node, node.mesh.as_deref()?))) {
+pub(super) fn read(scene: &ufbx::Scene, joints: &mut Vec<Joint>, materials: &[Arc<Material>]) -> Result<Meshes> {
+    let (mut read, mut vertices) = (Meshes::default(), 0);
+    let meshes = || (&scene.nodes).into_iter().filter_map(|node| Some((node, node.mesh.as_deref()?)));
+    // Nobody means to export nothing.
+    let is_all_hidden = !meshes().any(|(node, _)| is_visible(node));
+    for (node, source) in meshes() {
         let channels: Vec<_> = (&source.blend_deformers).into_iter().flat_map(|deformer| &deformer.channels).collect();
+        let targets: usize = channels.iter().map(|channel| channel.keyframes.len()).sum();
         let skin = source.skin_deformers.first().filter(|deformer| !deformer.clusters.is_empty());
+        let is_shown = is_all_hidden || is_visible(node);
         for piece in source.material_parts.iter().filter(|piece| piece.num_triangles > 0) {
-            vertices += piece.num_triangles * (1 + channels.len());
+            vertices += piece.num_triangles * (1 + targets);
             ensure!(vertices <= MAX_VERTICES, "the scene passes the limit of {MAX_VERTICES} vertices");
-            let (mut mesh, points) = geometry(source, piece);
+            let (mut mesh, points) = geometry(source, piece)?;
             let material = node.materials.get(piece.index as usize);
             mesh.material =
                 material.and_then(|own| materials.get(own.element.typed_id as usize)).cloned().unwrap_or_default();
-            mesh.morphs = channels.iter().map(|channel| morph(channel, &points)).collect();
+            mesh.morphs = channels.iter().flat_map(|channel| shapes::morphs(channel, &points)).collect();
             let mut holder = id(node);
-            if !channels.is_empty() {
-                let weights = channels
-                    .iter()
-                    .map(|channel| Some(channel.weight as f32).filter(|weight| weight.is_finite()).unwrap_or(0.0))
-                    .collect();
+            if targets > 0 && is_shown {
+                let channels: Vec<_> = channels.iter().map(|channel| Channel::new(channel)).collect();
+                let weights = channels.iter().flat_map(|channel| channel.weights(channel.rest)).collect();
                 let own = Joint::new(format!("{} shapes", node.element.name), Some(holder), Transform::IDENTITY);
                 holder = JointId::new(joints.len());
                 joints.push(Joint { is_plain: true, morphs: weights, ..own });
-                morphs.push((holder, channels.iter().map(|channel| channel.element.element_id).collect()));
+                read.morphs.push((holder, channels));
             }
             let binding = skin.map(|skin| bind(skin, id(node), &points)).transpose()?;
             binding
                 .iter()
                 .flat_map(|binding| &binding.skin.joints)
                 .for_each(|joint| joints[joint.index()].is_plain = false);
-            parts.push(Part { node: Some(holder), binding, ..Part::new(joints[id(node).index()].name.clone(), mesh) });
+            let part = Part { node: Some(holder), binding, ..Part::new(joints[id(node).index()].name.clone(), mesh) };
+            if is_shown { read.parts.push(part) } else { read.hidden.push(part) }
         }
     }
-    Ok((parts, morphs))
+    Ok(read)
+}
+
+/// A hidden part is saved outside the scene, where only a skin can keep it on its joint.
+pub(super) fn bind_to_carrier(skeleton: &Skeleton, part: &mut Part) {
+    if let Some(joint) = part.node.filter(|_| part.binding.is_none()).and_then(|node| skeleton.carrier(node)) {
+        let inverse_binds = vec![safe_inverse(&skeleton.rest_model()[joint]) * part.bind_to_rest(skeleton)];
+        let skin = Arc::new(Skin { joints: vec![joint], inverse_binds, origin: None });
+        part.binding = Some(Binding { skin, weights: Arc::new(Weights::new(part.mesh.positions.len(), 1)) });
+    }
+}
+
+/// An attribute's value at a corner, which may have none.
+fn at<T: Copy>(values: &[T], indices: &[u32], corner: usize) -> Option<T> {
+    values.get(*indices.get(corner)? as usize).copied()
 }
 
 /// With the control point of each vertex.
-fn geometry(source: &ufbx::Mesh, piece: &ufbx::MeshPart) -> (Mesh, Vec<usize>) {
+fn geometry(source: &ufbx::Mesh, piece: &ufbx::MeshPart) -> Result<(Mesh, Vec<usize>)> {
     let (mut mesh, mut points, mut known) = (Mesh::default(), Vec::new(), HashMap::new());
-    let mut corners = vec![0; 3 * source.max_face_triangles];
+    let is_whole = source.vertex_indices.iter().all(|&point| (point as usize) < source.vertices.len());
+    ensure!(is_whole, "a face of \"{}\" uses a vertex that is not there", source.element.name);
+    let (mut corners, normals, colors) =
+        (vec![0; 3 * source.max_face_triangles], &source.vertex_normal, &source.vertex_color);
     for &face in &piece.face_indices {
         let count = source.triangulate_face(&mut corners, source.faces[face as usize]) as usize;
         let mut vertex = |corner: u32| {
             let (corner, point) = (corner as usize, source.vertex_indices[corner as usize] as usize);
             let normal =
-                source.vertex_normal.exists.then(|| vector(source.vertex_normal[corner]).normalize_or(Vec3::Y));
-            let uv = source
-                .vertex_uv
-                .exists
-                .then(|| source.vertex_uv[corner])
-                .map(|uv| DVec2::new(uv.x, 1.0 - uv.y).as_vec2());
-            let colour = source
-                .vertex_color
-                .exists
-                .then(|| source.vertex_color[corner])
-                .map(|c| DVec4::new(c.x, c.y, c.z, 1.0).as_vec4());
-            let (uv, colour) = (
-                uv.map(|uv| if uv.is_finite() { uv } else { Default::default() }),
-                colour.map(|c| c.min(glam::Vec4::ONE)),
-            );
-            let looks = (
-                normal.unwrap_or_default().extend(0.0),
-                uv.unwrap_or_default().extend(0.0).extend(0.0),
-                colour.unwrap_or_default(),
-            );
-            let key = <[glam::Vec4; 3]>::from(looks).map(|part| part.to_array().map(f32::to_bits));
-            *known.entry((point, key)).or_insert_with(|| {
-                mesh.positions.push(vector(source.vertex_position[corner]));
-                mesh.normals.extend(normal);
-                mesh.uvs[0].extend(uv);
-                mesh.colors.extend(colour);
+                at(&normals.values, &normals.indices, corner).map_or(Vec3::Y, |n| vector(n).normalize_or(Vec3::Y));
+            let uvs = [0, 1].map(|set| {
+                let uv =
+                    source.uv_sets.get(set).and_then(|set| at(&set.vertex_uv.values, &set.vertex_uv.indices, corner));
+                uv.map(|uv| DVec2::new(uv.x, 1.0 - uv.y).as_vec2()).filter(|uv| uv.is_finite()).unwrap_or(Vec2::Y)
+            });
+            let color = at(&colors.values, &colors.indices, corner)
+                .map_or(Vec4::ONE, |c| DVec4::new(c.x, c.y, c.z, 1.0).as_vec4().min(Vec4::ONE));
+            let looks = [normal.extend(0.0), Vec4::from((uvs[0], uvs[1])), color];
+            *known.entry((point, looks.map(|part| part.to_array().map(f32::to_bits)))).or_insert_with(|| {
+                mesh.positions.push(vector(source.vertices[point]));
+                mesh.normals.extend(normals.exists.then_some(normal));
+                (0..source.uv_sets.len().min(2)).for_each(|set| mesh.uvs[set].push(uvs[set]));
+                mesh.colors.extend(colors.exists.then_some(color));
                 points.push(point);
                 points.len() as u32 - 1
             })
@@ -101,23 +119,13 @@ fn geometry(source: &ufbx::Mesh, piece: &ufbx::MeshPart) -> (Mesh, Vec<usize>) {
             corners.as_chunks::<3>().0[..count].iter().map(|corners| corners.map(&mut vertex)).collect();
         mesh.triangles.extend(triangles);
     }
-    (mesh, points)
-}
-
-/// Shapes on the way to the full one are left out.
-fn morph(channel: &ufbx::BlendChannel, points: &[usize]) -> Morph {
-    let offset = |&point: &usize| {
-        let offset =
-            channel.target_shape.as_ref().map(|shape| vector(ufbx::get_blend_shape_vertex_offset(shape, point)));
-        offset.filter(|offset| offset.is_finite()).unwrap_or_default()
-    };
-    Morph { positions: points.iter().map(offset).collect(), normals: Vec::new() }
+    Ok((mesh, points))
 }
 
 fn bind(deformer: &ufbx::SkinDeformer, node: JointId, points: &[usize]) -> Result<Binding> {
     ensure!(deformer.clusters.len() < usize::from(u16::MAX), "a skin passes the limit of {} joints", u16::MAX);
     // glTF lets a skin name each joint once.
-    let (mut skin, mut slots) = (Skin { joints: Vec::new(), inverse_binds: Vec::new() }, HashMap::new());
+    let (mut skin, mut slots) = (Skin { joints: Vec::new(), inverse_binds: Vec::new(), origin: None }, HashMap::new());
     let mut slot = |joint: JointId, unbind: Affine3A| {
         *slots.entry(joint).or_insert_with(|| {
             skin.joints.push(joint);

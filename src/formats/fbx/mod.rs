@@ -4,6 +4,7 @@ mod bind;
 mod clips;
 mod materials;
 mod meshes;
+mod shapes;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -66,7 +67,8 @@ pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Res
         // What a glTF node cannot say becomes a node of its own.
         geometry_transform_handling: ufbx::GeometryTransformHandling::HelperNodes,
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
-        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        // A corner with no UV has the index -1.
+        index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         generate_missing_normals: true,
         clean_skin_weights: true,
         use_blender_pbr_material: true,
@@ -96,7 +98,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Res
     };
     let mut joints: Vec<_> = (&scene.nodes).into_iter().map(joint).collect();
     let materials = materials::read(&scene, super::file::folder_of(path), warnings);
-    let (parts, morphs) = meshes::read(&scene, &mut joints, &materials)?;
+    let meshes::Meshes { parts, mut hidden, morphs } = meshes::read(&scene, &mut joints, &materials)?;
     ensure!(joints.len() <= MAX_NODES, "its nodes pass the limit of {MAX_NODES}");
     let mut clips = clips::read(&scene, &Skeleton::new(joints.clone())?, &morphs, bytes.len())?;
     // With no bones, whatever moves is a joint.
@@ -115,5 +117,11 @@ pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Res
         clip.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
     }
     let skeleton = bind::at_bind_pose(&scene, Skeleton::new(joints)?, &mut clips)?;
-    Ok(Document { clips: clips.into_iter().map(Arc::new).collect(), ..Document::new(skeleton, parts)? })
+    hidden.retain(|part| part.validate(&skeleton).is_ok());
+    hidden.iter_mut().for_each(|part| meshes::bind_to_carrier(&skeleton, part));
+    warnings.extend(hidden.first().map(|first| {
+        format!("\"{}\" is hidden; hidden meshes are not shown, and are saved outside the scene", first.name)
+    }));
+    let clips = clips.into_iter().map(Arc::new).collect();
+    Ok(Document { clips, unshown: hidden, ..Document::new(skeleton, parts)? })
 }

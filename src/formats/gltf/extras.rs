@@ -6,9 +6,10 @@ use glam::{Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::clip::Property;
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
-use crate::ragdoll::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Physics, Springiness};
+use crate::ragdoll::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Physics, SpringRig, Springiness};
 use crate::skeleton::{Joint, JointId, Limits, Role};
 
 const VERSION: u64 = 1;
@@ -25,6 +26,8 @@ struct Saved {
     /// If it is there, it replaces a VRM's own.
     springs: Option<Vec<SavedSpring>>,
     drapes: Option<Vec<SavedDrape>>,
+    /// Nodes that would be taken for joints, and are none.
+    plain: Option<Vec<Named>>,
     /// By the name of the role.
     limbs: Option<BTreeMap<String, Named>>,
 }
@@ -108,17 +111,23 @@ struct SavedObstacle {
 
 /// Applies the saved settings to `joints`, and returns the physics. `ids` gives each node's joint.
 pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings: &mut Vec<String>) -> Result<Physics> {
-    let joint_of =
-        |(node, spring): (usize, _)| Some((*ids.get(node).filter(|id| !joints[id.index()].is_plain)?, spring));
-    let own_springs: BTreeMap<_, _> = super::vrm::springs(json).into_iter().filter_map(joint_of).collect();
-    let Some(raw) = json["extras"].get("sinew").or(json["asset"]["extras"].get("sinew")) else {
-        return Ok(Physics { springs: own_springs, ..Physics::default() });
-    };
-    let mut apply = || {
+    let spring_rigs = super::vrm::springs(json, &|node| ids.get(node).copied());
+    // A chain of version 1 may swing nodes that no skin lists.
+    let listed = spring_rigs.values().filter(|rig| rig.tail.is_some()).flat_map(|rig| &rig.joints);
+    listed.for_each(|own| joints[own.joint.index()].is_plain = false);
+    let raw = json["extras"].get("sinew").or(json["asset"]["extras"].get("sinew"));
+    for named in raw.iter().flat_map(|raw| super::list(&raw["plain"])).filter_map(|own| Named::deserialize(own).ok()) {
+        find(joints, ids, named.0, &named.1, &mut Vec::new())
+            .into_iter()
+            .for_each(|id| joints[id.index()].is_plain = true);
+    }
+    let own_springs = first_springs(&spring_rigs, |id| !joints[id.index()].is_plain);
+    let Some(raw) = raw else { return Ok(Physics { springs: own_springs, spring_rigs, ..Physics::default() }) };
+    let apply = || {
         let version = raw["version"].as_u64().unwrap_or(VERSION);
         ensure!(version <= VERSION, "it has version {version}, from a newer Sinew; this one reads version {VERSION}");
         let saved = Saved::deserialize(raw).map_err(Error::new)?;
-        let mut physics = saved.physics.unwrap_or_default().into_physics()?;
+        let mut physics = Physics { spring_rigs, ..saved.physics.unwrap_or_default().into_physics()? };
         for (node, saved) in saved.joints {
             let Some(id) = find(joints, ids, node, &saved.name, warnings) else { continue };
             let joint = &mut joints[id.index()];
@@ -126,7 +135,7 @@ pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings
             joint.limits = saved.limits.map(|limits| Limits::new(limits.horizontal, limits.vertical, limits.twist));
             joint.frame = saved.frame.map(Vec4::from).filter(|frame| frame.length().is_normal()).map(Quat::from_vec4);
             joint.is_inferred = saved.inferred.unwrap_or(false);
-            joint.radius = saved.radius.filter(|radius| radius.is_finite() && *radius > 0.0);
+            joint.radius = saved.radius.filter(|radius| *radius > 0.0 && *radius <= crate::math::MAX_COORDINATE);
             let capsule = saved.capsule.map(|SavedCapsule { from, to, radius }| Capsule { from, to, radius });
             let edit = BodyEdit { is_body: saved.body, mass: saved.mass, capsule, strength: saved.strength };
             physics.bodies.extend((edit != BodyEdit::default()).then_some((id, edit)));
@@ -153,6 +162,48 @@ pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings
         physics.validate().map(|()| physics)
     };
     apply().map_err(|error| error.at("extras.sinew"))
+}
+
+/// The springiness of each of a VRM's chains that starts at a joint.
+fn first_springs(
+    rigs: &BTreeMap<JointId, SpringRig>,
+    is_joint: impl Fn(JointId) -> bool,
+) -> BTreeMap<JointId, Springiness> {
+    let firsts = rigs.values().filter_map(|rig| rig.joints.first()).filter(|first| is_joint(first.joint));
+    firsts.map(|first| (first.joint, first.springiness)).collect()
+}
+
+/// The joints that a reader might not find, and the plain nodes that it might take for joints. Skins say which nodes
+/// are joints. A file with none is jointed where it moves, which any edit may change.
+fn unclear_nodes(raw: &Value, document: &Document, opened: &Document) -> [BTreeSet<JointId>; 2] {
+    let (skeleton, shown) = (document.skeleton(), document.parts.iter().flat_map(|part| &part.binding));
+    let mut skinned: BTreeSet<_> = shown.flat_map(|binding| &binding.skin.joints).copied().collect();
+    if skinned.is_empty() {
+        skinned.extend(document.skins().flat_map(|skin| &skin.joints));
+    }
+    let joints =
+        |model: &Document| model.skeleton.joints().map(|id| model.skeleton[id].origin).collect::<BTreeSet<_>>();
+    let animated = |model: &Document| {
+        let tracks = model.clips().flat_map(|clip| &clip.tracks).filter(|track| track.property != Property::Morphs);
+        tracks.map(|track| model.skeleton[track.joint].origin).collect::<BTreeSet<_>>()
+    };
+    let (were_joints, moving) = (joints(opened), if skinned.is_empty() { animated(document) } else { BTreeSet::new() });
+    let is_changed = joints(document) != were_joints
+        || document.skins().next().is_some() != opened.skins().next().is_some()
+        || skinned.is_empty() && moving != animated(opened);
+    let were_plain: BTreeSet<_> = super::list(&raw["plain"]).iter().map(|named| super::index(&named[0])).collect();
+    let is_unclear = |&id: &JointId| match (skeleton[id].is_plain, skeleton[id].origin) {
+        (false, origin) => {
+            !skinned.contains(&id)
+                && (is_changed || origin.is_none_or(|node| !raw["joints"][node.to_string()].is_null()))
+        }
+        (true, origin) => {
+            skinned.contains(&id)
+                || origin.is_some() && [&were_joints, &moving, &were_plain].iter().any(|set| set.contains(&origin))
+        }
+    };
+    let (plain, joints) = skeleton.nodes().filter(is_unclear).partition(|&id| skeleton[id].is_plain);
+    [joints, plain]
 }
 
 impl SavedPhysics {
@@ -194,10 +245,10 @@ impl SavedPhysics {
 }
 
 /// Stores the settings of `document` in `json`, if it has any. `nodes` gives each joint's node.
-pub(super) fn write(json: &mut Value, document: &Document, nodes: &[usize]) -> Result<()> {
+pub(super) fn write(json: &mut Value, [opened, document]: [&Document; 2], nodes: &[usize]) -> Result<()> {
     let mut saved = Saved { version: VERSION, ..Saved::default() };
-    let skinned: BTreeSet<_> =
-        document.parts.iter().flat_map(|part| &part.binding).flat_map(|binding| &binding.skin.joints).collect();
+    let raw = json["extras"].get("sinew").unwrap_or(&json["asset"]["extras"]["sinew"]);
+    let [unlisted, plain] = unclear_nodes(raw, document, opened);
     for id in document.skeleton.joints() {
         let (joint, edit) = (&document.skeleton[id], document.physics.bodies.get(&id).copied().unwrap_or_default());
         let entry = SavedJoint {
@@ -215,16 +266,15 @@ pub(super) fn write(json: &mut Value, document: &Document, nodes: &[usize]) -> R
             capsule: edit.capsule.map(|Capsule { from, to, radius }| SavedCapsule { from, to, radius }),
             strength: edit.strength,
         };
-        // A joint that the user added and no skin lists would otherwise come back as a plain node.
-        let was_listed = !json["extras"]["sinew"]["joints"][nodes[id.index()].to_string()].is_null();
-        if entry != SavedJoint::default() || (!skinned.contains(&id) && (joint.origin.is_none() || was_listed)) {
+        if entry != SavedJoint::default() || unlisted.contains(&id) {
             saved.joints.insert(nodes[id.index()], SavedJoint { name: joint.name.clone(), ..entry });
         }
     }
     let (physics, named) = (&document.physics, |id: JointId| (nodes[id.index()], document.skeleton[id].name.clone()));
-    let mut own_springs = super::vrm::springs(json);
-    own_springs.retain(|node, _| document.skeleton.joints().any(|id| nodes[id.index()] == *node));
-    if own_springs != physics.springs.iter().map(|(id, &spring)| (nodes[id.index()], spring)).collect() {
+    saved.plain = (!plain.is_empty()).then(|| plain.into_iter().map(named).collect());
+    let ids: BTreeMap<_, _> = nodes.iter().copied().zip(document.skeleton.nodes()).collect();
+    let rigs = super::vrm::springs(json, &|node| ids.get(&node).copied());
+    if first_springs(&rigs, |id| !document.skeleton[id].is_plain) != physics.springs {
         let spring = |(&id, &Springiness { stiffness, damping, gravity })| SavedSpring {
             joint: named(id),
             stiffness,
@@ -249,6 +299,7 @@ pub(super) fn write(json: &mut Value, document: &Document, nodes: &[usize]) -> R
         && saved.physics.is_none()
         && saved.springs.is_none()
         && saved.drapes.is_none()
+        && saved.plain.is_none()
         && saved.limbs.is_none();
     if is_empty && owner["extras"].get("sinew").is_none() {
         return Ok(());

@@ -3,7 +3,9 @@
 
 mod container;
 mod extras;
+mod gate;
 mod read;
+mod references;
 mod vrm;
 mod write;
 
@@ -11,20 +13,25 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub(super) use container::Written;
+use container::{Chunk, Written};
 pub(super) use read::read;
-pub(super) use write::write;
 
+use super::Encoded;
 use crate::clip::Property;
 use crate::document::Document;
+use crate::error::Result;
 use crate::mesh::Image;
 
 /// The opened file, and what was made of it, to tell later what the user has changed.
 #[derive(Default)]
 struct Kept {
+    id: u64,
     /// The JSON. As a tree it would be many times larger.
     text: String,
-    buffers: Vec<Vec<u8>>,
+    /// None for a placeholder, which only stands for what meshopt data unpacks to.
+    buffers: Vec<Option<Vec<u8>>>,
+    /// A GLB's chunks of other kinds than JSON and BIN.
+    chunks: Vec<Chunk>,
     /// None where the file is missing.
     images: Vec<Option<Arc<Image>>>,
     opened: Document,
@@ -33,9 +40,23 @@ struct Kept {
 /// The same while it is being saved.
 struct Source<'a> {
     json: Value,
-    buffers: &'a [Vec<u8>],
-    images: &'a [Option<Arc<Image>>],
+    kept: &'a Kept,
     opened: &'a Document,
+}
+
+/// The model as a file with this ending: `gltf`, `glb`, `vrm` or `vrma`.
+pub(super) fn encode<'a>(document: &'a Document, ending: &str) -> Result<Encoded<'a>> {
+    let (written, layout) = write::write(document)?;
+    let lost = Some(written.chunks.len()).filter(|&count| count > 0 && ending == "gltf");
+    let notes =
+        lost.map(|count| format!("{count} chunks of the GLB that Sinew does not know are left out; a .glb keeps them"));
+    let bytes = match ending {
+        "gltf" => written.into_text(),
+        "glb" => written.into_glb()?,
+        _ => written.into_vrm(ending == "vrma")?,
+    };
+    let check = Box::new(move |bytes: &[u8]| gate::check(document, &layout, bytes));
+    Ok(Encoded { bytes, notes: notes.into_iter().collect(), check })
 }
 
 const PATHS: [(Property, &str); 4] = [
@@ -52,24 +73,33 @@ fn meshopt(extensions: &Value) -> Option<&Value> {
     ["EXT_meshopt_compression", "KHR_meshopt_compression"].iter().find_map(|name| extensions.get(name))
 }
 
-/// Whether a buffer only stands for what meshopt data unpacks to, and has no bytes of its own.
-fn is_placeholder(buffer: &Value) -> bool {
-    buffer["uri"].is_null() && meshopt(&buffer["extensions"]).is_some_and(|extension| extension["fallback"] == true)
-}
-
 /// The items of a JSON array; none if it is anything else.
 fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// A whole number, which glTF lets a file write as `3.0`.
 fn index(value: &Value) -> Option<usize> {
-    value.as_u64().map(|number| number as usize)
+    value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
 }
 
-/// The node and property that an animation channel drives, if it is one that Sinew plays.
+fn property(path: &str) -> Option<Property> {
+    PATHS.iter().find(|known| known.1 == path).map(|known| known.0)
+}
+
+/// The node and property that a channel's `KHR_animation_pointer` drives, if it is one that Sinew plays.
+fn pointer_target(extensions: &Value) -> Option<(usize, Property)> {
+    let (node, path) =
+        extensions["KHR_animation_pointer"]["pointer"].as_str()?.strip_prefix("/nodes/")?.split_once('/')?;
+    Some((node.parse().ok()?, property(path)?))
+}
+
+/// The same for any channel.
 fn channel_target(channel: &Value) -> Option<(usize, Property)> {
-    let property = PATHS.iter().find(|(_, path)| channel["target"]["path"] == *path)?.0;
-    Some((index(&channel["target"]["node"])?, property))
+    let target = &channel["target"];
+    index(&target["node"])
+        .zip(target["path"].as_str().and_then(property))
+        .or_else(|| pointer_target(&target["extensions"]))
 }
 
 /// The shortest decimal that reads back as `value`; a plain cast would write 0.1 as 0.10000000149.

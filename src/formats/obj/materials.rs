@@ -61,6 +61,11 @@ fn convert(mtl: &tobj::Material, maps: &mut Maps) -> Material {
     let other = |key: &str| mtl.unknown_param.get(key);
     let value = |key: &str| other(key).and_then(|text| text.parse::<f32>().ok());
     let color_map = mtl.diffuse_texture.as_ref().and_then(|text| maps.texture(text));
+    let holes = mtl.dissolve_texture.as_ref().and_then(|text| maps.texture(text));
+    let holes = holes.and_then(|holes| {
+        let merged = Texture::with_opacity(color_map.as_ref(), &holes);
+        merged.map_err(|error| maps.warnings.push(format!("an alpha map is left out: {error}"))).ok()
+    });
     let emissive_map = other("map_ke").and_then(|text| maps.texture(text));
     // `map_Bump` holds a normal map in some files and a height map in others.
     let bump = mtl.normal_texture.as_ref().and_then(|text| maps.texture(text)).filter(|map| is_normal_map(&map.image));
@@ -77,12 +82,8 @@ fn convert(mtl: &tobj::Material, maps: &mut Maps) -> Material {
         roughness: value("pr").or(from_shine).unwrap_or(usual.roughness),
         normal_map: other("norm").and_then(|text| maps.texture(text)).or(bump),
         emissive: if emissive_map.is_some() { Vec3::ONE } else { mtl.emissive.map_or(Vec3::ZERO, Vec3::from) },
-        alpha: match (opacity < 1.0, &mtl.dissolve_texture) {
-            (true, _) => Alpha::Blend,
-            (false, Some(_)) => Alpha::Cutout(0.5),
-            (false, None) => Alpha::Opaque,
-        },
-        color_map,
+        alpha: if opacity < 1.0 { Alpha::Blend } else { holes.as_ref().map_or(Alpha::Opaque, |holes| holes.1) },
+        color_map: holes.map(|holes| holes.0).or(color_map),
         emissive_map,
         ..usual
     }

@@ -10,7 +10,7 @@ use std::path::Path;
 use glam::{Vec2, Vec3};
 
 use parse::{Corner, Parsed};
-pub(super) use write::write;
+pub(super) use write::{check, encode};
 
 use crate::document::Document;
 use crate::error::Result;

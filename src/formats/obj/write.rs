@@ -1,12 +1,13 @@
 //! Writing a posed model as an OBJ, with an MTL and textures named after it.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::document::Document;
 use crate::error::{Result, ensure, plain};
-use crate::formats::file;
+use crate::formats::{ending, file};
 use crate::mesh::{Alpha, Image, Material, linear_to_srgb};
 use crate::skeleton::Pose;
 use crate::skin::Skinning;
@@ -14,7 +15,19 @@ use crate::skin::Skinning;
 /// Marks an MTL as ours to replace.
 const MTL_HEADER: &str = "# Written by Sinew\n";
 
-pub(in crate::formats) fn write(document: &Document, pose: &Pose, skinning: Skinning, path: &Path) -> Result<()> {
+/// Paths and their bytes.
+type Files = Vec<(PathBuf, Vec<u8>)>;
+
+/// Reads an OBJ back, and fails unless it has the model's vertices and triangles.
+pub(in crate::formats) fn check(document: &Document, bytes: &[u8]) -> Result<()> {
+    let parsed = super::parse::parse(&String::from_utf8_lossy(bytes), &mut Vec::new())?;
+    let counts = (parsed.positions.len(), parsed.faces.len());
+    ensure!(counts == (document.vertex_count(), document.triangle_count()), "it lacks vertices or faces");
+    Ok(())
+}
+
+/// The OBJ comes last, so that it never names a file which is not there yet.
+pub(in crate::formats) fn encode(document: &Document, pose: &Pose, skinning: Skinning, path: &Path) -> Result<Files> {
     let (mut materials, mut text) = (Vec::<&Arc<Material>>::new(), String::new());
     let (model, mut written) = (document.skeleton.model_pose(pose), [0; 3]);
     for part in &document.parts {
@@ -59,9 +72,10 @@ pub(in crate::formats) fn write(document: &Document, pose: &Pose, skinning: Skin
         }
         written = [written[0] + posed.positions.len(), written[1] + uvs.len(), written[2] + posed.normals.len()];
     }
-    // The OBJ comes last, so that it never names a file which is not there yet.
-    let library = write_library(&materials, path)?;
-    file::write_atomically(path, format!("mtllib {library}\n{text}").as_bytes())
+    let mut files = Files::new();
+    let library = add_library(&mut files, &materials, path)?;
+    files.push((path.to_owned(), format!("mtllib {library}\n{text}").into_bytes()));
+    Ok(files)
 }
 
 /// A name as one word, which cannot end its line or start a comment.
@@ -74,38 +88,65 @@ fn material_name(material: &Material, number: usize) -> String {
 }
 
 /// Returns the MTL's name.
-fn write_library(materials: &[&Arc<Material>], path: &Path) -> Result<String> {
-    let (mut text, mut images) = (MTL_HEADER.to_owned(), Vec::<(&Arc<Image>, String)>::new());
+fn add_library(files: &mut Files, materials: &[&Arc<Material>], path: &Path) -> Result<String> {
+    let (mut text, mut images) = (MTL_HEADER.to_owned(), Vec::<(Arc<Image>, String)>::new());
     for (number, material) in materials.iter().enumerate() {
         let (c, e, name) = (material.color, material.emissive, material_name(material, number));
         let opacity = if material.alpha == Alpha::Blend { c.w } else { 1.0 };
         let _ = writeln!(text, "\nnewmtl {name}\nKd {} {} {}\nKe {} {} {}\nd {opacity}", c.x, c.y, c.z, e.x, e.y, e.z);
         let _ = writeln!(text, "Pr {}\nPm {}", material.roughness, material.metallic);
-        for (key, map) in
-            [("map_Kd", &material.color_map), ("map_Ke", &material.emissive_map), ("norm", &material.normal_map)]
-        {
+        let holes = material.color_map.clone().filter(|map| {
+            material.alpha != Alpha::Opaque
+                && map.image.decode().is_ok_and(|image| image.pixels().any(|p| p[3] < u8::MAX))
+        });
+        let maps = [&material.color_map, &holes, &material.emissive_map, &material.normal_map];
+        for (key, map) in ["map_Kd", "map_d", "map_Ke", "norm"].into_iter().zip(maps) {
             let Some(map) = map.as_ref().filter(|map| map.image.check().is_ok()) else { continue };
             let at = images.iter().position(|(known, _)| Arc::ptr_eq(known, &map.image)).unwrap_or(images.len());
             if at == images.len() {
                 let (bytes, format) = map.image.as_png_or_jpeg()?;
-                images
-                    .push((&map.image, write_beside(path, format.extensions_str()[0], &bytes, |old| old == &*bytes)?));
+                let name = add_beside(files, path, format.extensions_str()[0], &bytes, |_, _| false);
+                images.push((map.image.clone(), name));
             }
             let _ = writeln!(text, "{key} {}", images[at].1);
         }
     }
-    write_beside(path, "mtl", text.as_bytes(), |old| old.starts_with(MTL_HEADER.as_bytes()))
+    let is_ours = |name: &str, old: &[u8]| old.starts_with(MTL_HEADER.as_bytes()) && !is_used_by_another(name, path);
+    Ok(add_beside(files, path, "mtl", text.as_bytes(), is_ours))
 }
 
-/// Writes a side file, and returns its name. The user named only the OBJ, so a file that is
-/// there already is passed over for a numbered name unless it `is_ours`.
-fn write_beside(path: &Path, ending: &str, bytes: &[u8], is_ours: impl Fn(&[u8]) -> bool) -> Result<String> {
+/// Whether an OBJ beside `path` names this library near its start, as every exporter does.
+fn is_used_by_another(library: &str, path: &Path) -> bool {
+    const HEAD_BYTES: u64 = 4096;
+    let names_it = |other: &PathBuf| {
+        let mut head = Vec::new();
+        let _ = std::fs::File::open(other).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+        let head = file::decode_text(&head).to_lowercase();
+        head.lines().any(|line| line.trim_start().starts_with("mtllib") && line.contains(&library.to_lowercase()))
+    };
+    let others = std::fs::read_dir(file::folder_of(path)).into_iter().flatten().flatten().map(|entry| entry.path());
+    others
+        .filter(|other| ending(other) == "obj" && other.is_file() && !file::is_same(other, path))
+        .any(|o| names_it(&o))
+}
+
+/// Adds a side file, and returns its name. The user named only the OBJ, so a file that is there already is passed
+/// over for a numbered name, unless it has these very bytes or, by its name and its bytes, `is_ours`.
+fn add_beside(
+    files: &mut Files,
+    path: &Path,
+    ending: &str,
+    bytes: &[u8],
+    is_ours: impl Fn(&str, &[u8]) -> bool,
+) -> String {
     let stem = word(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let names = (1..).map(|n| if n == 1 { format!("{stem}.{ending}") } else { format!("{stem}-{n}.{ending}") });
+    let mut names = (1..).map(|n| if n == 1 { format!("{stem}.{ending}") } else { format!("{stem}-{n}.{ending}") });
     let is_free = |name: &String| {
         let path = path.with_file_name(name);
-        !path.exists() || file::read(&path).is_ok_and(|old| is_ours(&old))
+        let is_replaceable = || file::read(&path).is_ok_and(|old| old == bytes || is_ours(name, &old));
+        files.iter().all(|file| file.0 != path) && (path.symlink_metadata().is_err() || is_replaceable())
     };
-    let name = names.into_iter().find(is_free).unwrap_or_default();
-    file::write_atomically(&path.with_file_name(&name), bytes).map(|()| name)
+    let name = names.find(is_free).unwrap_or_default();
+    files.push((path.with_file_name(&name), bytes.to_vec()));
+    name
 }

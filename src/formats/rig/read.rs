@@ -11,7 +11,7 @@ use super::VERSION;
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
 use crate::formats::MAX_NODES;
-use crate::math::Transform;
+use crate::math::{MAX_COORDINATE, Transform, is_in_range};
 use crate::skeleton::{Joint, JointId, Limits, Skeleton, frame_with_x, level_frame};
 
 #[derive(Deserialize)]
@@ -178,8 +178,9 @@ fn joint(row: &Row, parent: JointId, origin: Vec3, normal: Vec3) -> Result<(Join
         (None, None) if row.parent.is_none() => Vec3::ZERO,
         (None, None) => bail!("it needs a position or a distance"),
     };
-    ensure!(position.is_finite(), "its place is not a finite number");
-    ensure!(row.radius.is_none_or(|radius| radius.is_finite() && radius > 0.0), "its radius must be above 0");
+    ensure!(is_in_range(position), "its place must be within {MAX_COORDINATE:e} units of the origin");
+    let is_sound = row.radius.is_none_or(|radius| radius > 0.0 && radius <= MAX_COORDINATE);
+    ensure!(is_sound, "its radius must be above 0, and at most {MAX_COORDINATE:e}");
     let Some(own_normal) = row.normal.unwrap_or(Vec3::Y).try_normalize() else { bail!("its normal has no direction") };
     let free = Limits::FREE.twist;
     let limits = row.limits.as_ref().map_or(Limits::FREE, |given| {

@@ -11,7 +11,7 @@ use crate::error::{Result, ensure};
 use crate::math::Axis;
 use crate::skeleton::Limits;
 
-pub(in crate::formats) fn write(document: &Document) -> Result<String> {
+pub(super) fn write(document: &Document) -> Result<String> {
     let skeleton = &document.skeleton;
     ensure!(skeleton.base().is_some(), "the model has no skeleton to write");
     let mut text = format!("version = {VERSION}\n");

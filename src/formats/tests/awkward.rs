@@ -16,21 +16,21 @@ pub(crate) fn sleeved_arm() -> Document {
     model
 }
 
-fn sample() -> Value {
+pub(super) fn sample() -> Value {
     json_of(&sleeved_arm())
 }
 
-fn buffer(file: &Value) -> Vec<u8> {
+pub(super) fn buffer(file: &Value) -> Vec<u8> {
     STANDARD.decode(file["buffers"][0]["uri"].as_str().unwrap().split_once(',').unwrap().1).unwrap()
 }
 
-fn set_buffer(file: &mut Value, bytes: &[u8]) {
+pub(super) fn set_buffer(file: &mut Value, bytes: &[u8]) {
     file["buffers"][0] =
         json!({ "byteLength": bytes.len(), "uri": format!("data:;base64,{}", STANDARD.encode(bytes)) });
 }
 
 /// The view of one of the first mesh's attributes, and its bytes' range.
-fn attribute(file: &Value, name: &str) -> (usize, std::ops::Range<usize>) {
+pub(super) fn attribute(file: &Value, name: &str) -> (usize, std::ops::Range<usize>) {
     let number = |value: &Value| value.as_u64().unwrap() as usize;
     let view =
         number(&file["accessors"][number(&file["meshes"][0]["primitives"][0]["attributes"][name])]["bufferView"]);
@@ -210,7 +210,7 @@ fn a_rigs_faults_are_listed_and_the_safe_fixes_are_saved() {
 fn a_loop_that_jumps_is_found_and_closed() {
     let mut model = mannequin();
     assert_eq!(model.problems(), []);
-    let (skeleton, clip) = (model.skeleton.clone(), std::sync::Arc::make_mut(&mut model.clips[2]));
+    let skeleton = model.skeleton.clone();
     let pose = |time: f32| {
         let (mut pose, swing) =
             (skeleton.rest().clone(), 60.0 * (std::f32::consts::PI * time).sin().powi(2) + 9.0 * time);
@@ -221,15 +221,16 @@ fn a_loop_that_jumps_is_found_and_closed() {
         );
         pose
     };
-    *clip = crate::clip::Clip::from_poses(
+    let kick = crate::clip::Clip::from_poses(
         "kick",
         &skeleton,
         &(0..=60).map(|frame| pose(frame as f32 / 60.0)).collect::<Vec<_>>(),
         30.0,
         [],
     );
+    model.clips.edit(2, |clip| *clip = kick);
     assert_eq!(model.problems().iter().map(|problem| problem.clip).collect::<Vec<_>>(), [Some(2)]);
-    std::sync::Arc::make_mut(&mut model.clips[2]).close_loop(&skeleton, 0.0).unwrap();
+    model.clips.edit(2, |clip| clip.close_loop(&skeleton, 0.0)).unwrap();
     assert_eq!(model.problems(), []);
 }
 

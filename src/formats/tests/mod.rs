@@ -1,4 +1,5 @@
 pub(crate) mod awkward;
+mod specifications;
 
 use std::path::PathBuf;
 
@@ -27,7 +28,7 @@ fn open_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Opened> {
 }
 
 fn json_of(document: &Document) -> Value {
-    serde_json::from_slice(&gltf::write(document).unwrap().into_text()).unwrap()
+    serde_json::from_slice(&gltf::encode(document, "gltf").unwrap().bytes).unwrap()
 }
 
 #[test]
@@ -149,7 +150,8 @@ fn a_bvh_bone_keeps_its_length_whether_positions_replace_offsets_or_add_to_them(
 
 #[test]
 fn a_clip_comes_back_from_a_bvh() {
-    let model = mannequin().with_only_clip(1);
+    let mut model = mannequin();
+    model.clips.remove(0);
     let saved = reopened(&model, "walk.bvh");
     let hand = |model: &Document| {
         let pose = model.clips[0].pose_at(&model.skeleton, 0.5);

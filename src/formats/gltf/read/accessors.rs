@@ -28,8 +28,12 @@ impl File<'_> {
     /// The bytes of a buffer view, and its stride.
     pub(super) fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.tables.views, "bufferViews", index)?;
-        let plain =
-            || self.buffers.get(view.buffer)?.get(view.byte_offset..view.byte_offset.checked_add(view.byte_length)?);
+        let plain = || {
+            self.buffers
+                .get(view.buffer)?
+                .as_ref()?
+                .get(view.byte_offset..view.byte_offset.checked_add(view.byte_length)?)
+        };
         let Some(bytes) = self.unpacked.views.get(&index).map(Vec::as_slice).or_else(plain) else {
             bail!("bufferViews[{index}] reaches past the end of its buffer");
         };
@@ -38,7 +42,7 @@ impl File<'_> {
 
     /// An accessor's finite numbers, and how many make a row.
     pub(super) fn floats(&self, index: usize) -> Result<(Vec<f32>, usize)> {
-        let (values, width) = self.decode(index, |number| number as f32)?;
+        let (values, width) = self.raw_floats(index)?;
         if !are_finite(&values)
             && let Some(at) = values.iter().position(|value| !value.is_finite())
         {
@@ -47,6 +51,11 @@ impl File<'_> {
             );
         }
         Ok((values, width))
+    }
+
+    /// The same, finite or not.
+    pub(super) fn raw_floats(&self, index: usize) -> Result<(Vec<f32>, usize)> {
+        self.decode(index, |number| number as f32)
     }
 
     /// An accessor whose rows must be `width` long, with `make` applied to each.

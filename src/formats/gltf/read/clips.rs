@@ -5,21 +5,24 @@ use std::sync::Arc;
 use super::File;
 use super::nodes::Tree;
 use super::tables::{Animation, Channel, Sampler};
-use crate::clip::{Clip, Property, Track};
+use crate::clip::{Clip, ClipList, ForeignTrack, Origin, Property, Track};
 use crate::error::{Result, bail};
-
-use crate::skeleton::Skeleton;
+use crate::skeleton::{JointId, Skeleton};
 
 pub(super) fn clips(
     file: &File,
+    id: u64,
     tree: &Tree,
     skeleton: &Skeleton,
     warnings: &mut Vec<String>,
-) -> Result<Vec<Arc<Clip>>> {
+) -> Result<ClipList> {
     let (mut clips, mut unplayed) = (Vec::new(), 0);
     for (at, raw) in file.tables.animations.iter().enumerate() {
         let name = raw.name.as_deref().filter(|name| !name.is_empty());
-        let mut clip = Clip { origin: Some(at), ..Clip::new(name.map_or_else(|| format!("clip {at}"), String::from)) };
+        let mut clip = Clip {
+            origin: Some(Origin { file: id, animation: at }),
+            ..Clip::new(name.map_or_else(|| format!("clip {at}"), String::from))
+        };
         clip.has_springs = raw.extras["sinew"]["springs"] == true;
         clip.tracks.reserve_exact(raw.channels.len());
         for (number, channel) in raw.channels.iter().enumerate() {
@@ -27,7 +30,11 @@ pub(super) fn clips(
                 .map_err(|e| e.at(format!("animations[{at}], channel {number}")))?
             {
                 Some(track) => clip.tracks.push(track),
-                None => unplayed += 1,
+                None => {
+                    unplayed += 1;
+                    clip.foreign
+                        .extend(foreign(file, raw, channel).map(|track| ForeignTrack { channel: number, track }));
+                }
             }
         }
         clips.push(Arc::new(clip));
@@ -35,7 +42,16 @@ pub(super) fn clips(
     if unplayed > 0 {
         warnings.push(format!("{unplayed} animation channels move no node or morph: they are kept but not played"));
     }
-    Ok(clips)
+    Ok(clips.into_iter().collect())
+}
+
+/// The keys of a channel that is not played. One that cannot be read is saved as it came.
+fn foreign(file: &File, animation: &Animation, channel: &Channel) -> Option<Track> {
+    let sampler = animation.samplers.get(channel.sampler?)?;
+    let (times, values) = (file.floats(sampler.input?).ok()?.0, file.floats(sampler.output?).ok()?.0);
+    let track = Track::unchecked((JointId::new(0), Property::Morphs), sampler.interpolation(), times, values);
+    let is_whole = !track.values.is_empty() && track.values.len().is_multiple_of(track.times.len() * track.rows());
+    (is_whole && track.times.is_sorted()).then_some(track)
 }
 
 fn track(

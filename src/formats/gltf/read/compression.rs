@@ -56,7 +56,9 @@ pub(super) fn unpack(file: &File) -> Result<Unpacked> {
 fn unpack_view(file: &File, packed: &Value, unpacked: &mut Unpacked) -> Result<Vec<u8>> {
     let [buffer, start, length, count, stride] =
         ["buffer", "byteOffset", "byteLength", "count", "byteStride"].map(|key| index(&packed[key]).unwrap_or(0));
-    let Some(source) = file.buffers.get(buffer).and_then(|buffer| buffer.get(start..start.checked_add(length)?)) else {
+    let Some(source) =
+        file.buffers.get(buffer).and_then(|buffer| buffer.as_ref()?.get(start..start.checked_add(length)?))
+    else {
         bail!("its meshopt data reaches past the end of its buffer");
     };
     let size = count.saturating_mul(stride);

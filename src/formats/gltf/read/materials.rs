@@ -24,7 +24,7 @@ pub(super) fn images(file: &File, folder: &Path, warnings: &mut Vec<String>) -> 
     let load = |at: usize, raw: &Value| -> Result<Image> {
         let uri = raw["uri"].as_str();
         let bytes = match (uri, index(&raw["bufferView"])) {
-            (Some(uri), _) => container::fetch(uri, folder, Reach::Image)?,
+            (Some(uri), _) => container::fetch(uri, Some(folder), Reach::Image)?,
             (None, Some(view)) => file.view(view)?.0.to_vec(),
             (None, None) => bail!("it has no data"),
         };
@@ -75,11 +75,11 @@ pub(super) fn materials(file: &File, images: &[Option<Arc<Image>>]) -> Result<Ve
             is_double_sided: typed.double_sided,
             is_unlit: extensions["KHR_materials_unlit"].is_object(),
         };
-        // Older files describe their colour only in this extension.
+        // Where a file has this extension, metal-rough is only its fallback.
         let glossy = &extensions["KHR_materials_pbrSpecularGlossiness"];
-        if glossy.is_object() && raw_pbr.is_null() {
+        if glossy.is_object() {
             material.color = Vec4::from(std::array::from_fn(|i| float(&glossy["diffuseFactor"][i], 1.0)));
-            material.color_map = map(&glossy["diffuseTexture"]);
+            (material.color_map, material.metal_rough_map) = (map(&glossy["diffuseTexture"]), None);
             (material.metallic, material.roughness) = (0.0, 1.0 - 0.6 * float(&glossy["glossinessFactor"], 1.0));
         }
         Ok(Arc::new(material))

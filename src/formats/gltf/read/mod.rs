@@ -9,6 +9,7 @@ mod nodes;
 mod tables;
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -39,7 +40,7 @@ struct File<'a> {
     /// Without the tables.
     json: Value,
     tables: tables::Tables<'a>,
-    buffers: Vec<Vec<u8>>,
+    buffers: Vec<Option<Vec<u8>>>,
     unpacked: compression::Unpacked,
     /// How many numbers have been decoded, since accessors can be shared without end.
     decoded: Cell<usize>,
@@ -62,14 +63,31 @@ impl File<'_> {
     }
 }
 
-pub(in crate::formats) fn read(bytes: Vec<u8>, folder: &Path, warnings: &mut Vec<String>) -> Result<Document> {
-    let (text, mut binary) = container::unwrap(bytes)?;
-    let (tables, mut json) = tables::parse(&text)?;
+/// With no `folder` no other file is read, and no image is looked at.
+pub(in crate::formats) fn read(bytes: Vec<u8>, folder: Option<&Path>, warnings: &mut Vec<String>) -> Result<Document> {
+    let (text, mut binary, chunks) = container::unwrap(bytes)?;
+    let respelled;
+    let (tables, mut json) = match tables::parse(&text) {
+        Ok(parsed) => parsed,
+        Err(error) => {
+            respelled = tables::respelled(&text).ok_or(error)?;
+            tables::parse(&respelled)?
+        }
+    };
     let needed =
         list(&json["extensionsRequired"]).iter().filter_map(Value::as_str).filter(|name| !UNDERSTOOD.contains(name));
     warnings.extend(needed.map(|name| format!("it needs {name}, which is kept but not shown")));
-    let load =
-        |(index, buffer)| read_buffer(buffer, &mut binary, folder).map_err(|e| e.at(format!("buffers[{index}]")));
+    let is_packed = |view: &&tables::View| view.extensions.as_deref().and_then(super::meshopt).is_some();
+    let unpacked_to: HashSet<_> = tables.views.iter().filter(is_packed).map(|view| view.buffer).collect();
+    // A meshopt placeholder need not say that it is one. Only the first buffer can be a GLB's own.
+    let has_chunk = binary.is_some();
+    let load = |(index, buffer): (usize, &Value)| {
+        let is_tagged = super::meshopt(&buffer["extensions"]).is_some_and(|extension| extension["fallback"] == true);
+        match buffer["uri"].is_null() && (is_tagged || unpacked_to.contains(&index) && (index > 0 || !has_chunk)) {
+            true => Ok(None),
+            false => read_buffer(buffer, &mut binary, folder).map(Some).map_err(|e| e.at(format!("buffers[{index}]"))),
+        }
+    };
     let buffers = list(&json["buffers"]).iter().enumerate().map(load).collect::<Result<_>>()?;
     // Buffers that were written into the JSON would stay in memory twice over.
     json["buffers"]
@@ -82,22 +100,25 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, folder: &Path, warnings: &mut Vec
     file.unpacked = compression::unpack(&file)?;
 
     let mut tree = nodes::Tree::read(&file)?;
+    let humanoid = super::vrm::humanoid(&file.json, &|node| tree.ids.get(node).copied());
+    humanoid.0.values().for_each(|joint| tree.joints[joint.index()].is_plain = false);
     let physics = extras::read(&file.json, &mut tree.joints, &tree.ids, warnings)?;
-    let skeleton = Skeleton::new(std::mem::take(&mut tree.joints))?;
-    let images = materials::images(&file, folder, warnings);
-    let parts = meshes::parts(&file, &tree, &materials::materials(&file, &images)?, warnings)?;
-    let clips = clips::clips(&file, &tree, &skeleton, warnings)?;
+    let skeleton = Arc::new(Skeleton::new(std::mem::take(&mut tree.joints))?);
+    let images = folder.map(|folder| materials::images(&file, folder, warnings)).unwrap_or_default();
+    let id = crate::formats::new_file_id();
+    let meshes::Meshes { parts, unshown, spare_skins } =
+        meshes::read(&file, &tree, &materials::materials(&file, &images)?, warnings)?;
+    let clips = clips::clips(&file, id, &tree, &skeleton, warnings)?;
 
-    let opened = Document { skeleton: Arc::new(skeleton), parts, clips, physics, ..Document::default() };
+    let opened = Document { skeleton, parts, unshown, spare_skins, humanoid, clips, physics, ..Document::default() };
     let File { buffers, .. } = file;
-    let source = Kept { text, buffers, images, opened: opened.clone() };
+    let source = Kept { id, text, buffers, chunks, images, opened: opened.clone() };
     Ok(Document { source: Some(Arc::new(source)), ..opened })
 }
 
 /// The first buffer with no address takes the `binary` chunk.
-fn read_buffer(buffer: &Value, binary: &mut Option<Vec<u8>>, folder: &Path) -> Result<Vec<u8>> {
+fn read_buffer(buffer: &Value, binary: &mut Option<Vec<u8>>, folder: Option<&Path>) -> Result<Vec<u8>> {
     let mut bytes = match buffer["uri"].as_str() {
-        _ if super::is_placeholder(buffer) => return Ok(Vec::new()),
         Some(uri) => container::fetch(uri, folder, Reach::Buffer)?,
         None => binary.take().ok_or_else(|| Error::new("it has no data"))?,
     };

@@ -5,6 +5,7 @@ use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use super::File;
 use crate::error::{Error, Result, bail, ensure};
 use crate::formats::MAX_NODES;
+use crate::formats::gltf::references::{Scope, Table};
 use crate::formats::gltf::{index, list};
 use crate::math::Transform;
 use crate::skeleton::{Joint, JointId};
@@ -34,11 +35,18 @@ impl Tree {
         };
         let ids: Vec<JointId> = ids.into_iter().enumerate().map(placed).collect::<Result<_>>()?;
 
+        let mut pinned = Table::Nodes.pinned(&file.json);
+        for extensions in file.tables.animations.iter().flat_map(|own| &own.channels).filter_map(|own| own.extensions())
+        {
+            Table::Nodes.find_pinned(extensions, "extensions", Scope::Core, &mut pinned);
+        }
         let joint = |&at: &usize| {
             let node = &nodes[at];
             let name = node.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("node {at}"));
             let joint = Joint::new(name, parents[at].map(|parent| ids[parent]), transform(node));
-            Ok(Joint { is_plain: true, morphs: morph_weights(file, node)?, origin: Some(at), ..joint })
+            let has_more = ["mesh", "camera", "extensions"].iter().any(|key| !file.json["nodes"][at][key].is_null());
+            let is_pinned = has_more || pinned.contains(&at);
+            Ok(Joint { is_plain: true, is_pinned, morphs: morph_weights(file, node)?, origin: Some(at), ..joint })
         };
         let joints = order.iter().map(joint).collect::<Result<_>>()?;
         let shown = match list(&file.json["scenes"]).is_empty() {

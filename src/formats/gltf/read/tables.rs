@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::clip::{Interpolation, Property};
 use crate::error::{Error, bail, ensure};
-use crate::formats::gltf::PATHS;
+use crate::formats::gltf::{pointer_target, property};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -62,6 +62,7 @@ struct Target<'a> {
     node: Option<usize>,
     #[serde(borrow)]
     path: Cow<'a, str>,
+    extensions: Option<Box<Value>>,
 }
 
 #[derive(Deserialize, Default)]
@@ -76,7 +77,12 @@ pub(super) struct Sampler<'a> {
 impl Channel<'_> {
     /// The node and property that it drives, if it is one that Sinew plays.
     pub fn target(&self) -> Option<(usize, Property)> {
-        Some((self.target.node?, PATHS.iter().find(|(_, path)| self.target.path == *path)?.0))
+        self.target.node.zip(property(&self.target.path)).or_else(|| pointer_target(self.extensions()?))
+    }
+
+    /// Those of its target.
+    pub fn extensions(&self) -> Option<&Value> {
+        self.target.extensions.as_deref()
     }
 }
 
@@ -163,10 +169,32 @@ impl<'a, T: Deserialize<'a>> Visitor<'a> for Table<'_, T> {
     }
 }
 
+/// Makes every number with no fraction an integer: to glTF, `3.0` and `3e0` are the integer 3.
+pub(super) fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(items) => items.values_mut().for_each(make_whole),
+        Value::Number(number) if number.is_f64() => {
+            let whole = number.as_f64().filter(|number| number.fract() == 0.0 && (0.0..1e15).contains(number));
+            whole.into_iter().for_each(|whole| *number = (whole as u64).into());
+        }
+        _ => {}
+    }
+}
+
+/// `text` with its whole numbers written as integers, if that is any different. The tables cannot read them otherwise.
+pub(super) fn respelled(text: &str) -> Option<String> {
+    let original: Value = serde_json::from_str(text).ok()?;
+    let mut json = original.clone();
+    make_whole(&mut json);
+    (json != original).then(|| json.to_string())
+}
+
 /// The tables, and all the rest.
 pub(super) fn parse(text: &str) -> crate::error::Result<(Tables<'_>, Value)> {
     let (mut reader, mut from) = (Reader::default(), serde_json::Deserializer::from_str(text));
     let Err(error) = from.deserialize_map(&mut reader).and_then(|()| from.end()) else {
+        make_whole(&mut reader.json);
         return ensure_version(&reader.json["asset"]).map(|()| (reader.tables, reader.json));
     };
     ensure!(!error.is_eof(), "the file is truncated: its JSON ends early");

@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::remove;
 use crate::error::{Result, ensure};
-use crate::formats::gltf::{Source, Written, index, is_placeholder, list, meshopt};
+use crate::formats::gltf::{Source, Written, index, list, meshopt};
 
+pub(super) const UNSIGNED_BYTE: u32 = 5121;
 const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
@@ -24,16 +25,16 @@ impl Written {
     pub(super) fn merging(source: &Source) -> Result<Self> {
         let (mut json, mut binary, mut starts) = (source.json.clone(), Vec::new(), Vec::new());
         // What is patched later must be an object, even where reading had no need to look.
-        for array in ["buffers", "bufferViews", "accessors", "images", "scenes", "meshes", "animations"] {
+        for array in ["buffers", "bufferViews", "accessors", "images", "scenes", "meshes", "animations", "skins"] {
             ensure!(list(&source.json[array]).iter().all(Value::is_object), "the source's {array} are damaged");
         }
         // Where each buffer goes: into the first, or if it is a placeholder after that.
         let mut placeholders = 0;
-        for (buffer, raw) in source.buffers.iter().zip(list(&source.json["buffers"])) {
+        for buffer in &source.kept.buffers {
             binary.resize(binary.len().next_multiple_of(4), 0);
-            placeholders += usize::from(is_placeholder(raw));
-            starts.push(if is_placeholder(raw) { (placeholders, 0) } else { (0, binary.len()) });
-            binary.extend(buffer);
+            placeholders += usize::from(buffer.is_none());
+            starts.push(if buffer.is_none() { (placeholders, 0) } else { (0, binary.len()) });
+            binary.extend_from_slice(buffer.as_deref().unwrap_or_default());
         }
         let shift = |user: &mut Value| {
             if let Some(&(buffer, start)) = index(&user["buffer"]).and_then(|buffer| starts.get(buffer)) {
@@ -48,16 +49,17 @@ impl Written {
             // Compression extensions point into buffers too.
             view.get_mut("extensions").and_then(Value::as_object_mut).into_iter().flatten().for_each(|(_, e)| shift(e));
         }
-        Ok(Self { json, binary })
+        Ok(Self { json, binary, chunks: source.kept.chunks.clone() })
     }
 
-    pub(super) fn finish_buffer(&mut self) {
+    pub(super) fn finish_buffer(&mut self, source: &Source) {
         if self.binary.is_empty() {
             return remove(&mut self.json, "buffers");
         }
-        let (placeholders, real): (Vec<_>, Vec<_>) =
-            list(&self.json["buffers"]).iter().cloned().partition(is_placeholder);
-        let mut buffer = real.into_iter().find(|buffer| meshopt(&buffer["extensions"]).is_none()).unwrap_or(json!({}));
+        let buffers = || list(&self.json["buffers"]).iter().zip(&source.kept.buffers);
+        let placeholders = buffers().filter(|pair| pair.1.is_none()).map(|pair| pair.0.clone());
+        let real = buffers().find(|(buffer, bytes)| bytes.is_some() && meshopt(&buffer["extensions"]).is_none());
+        let mut buffer = real.map_or(json!({}), |pair| pair.0.clone());
         remove(&mut buffer, "uri");
         buffer["byteLength"] = json!(self.binary.len());
         self.json["buffers"] = [buffer].into_iter().chain(placeholders).collect();
@@ -97,6 +99,11 @@ impl Written {
             }
         }
         accessor
+    }
+
+    pub(super) fn add_bytes(&mut self, values: &[u8]) -> usize {
+        let view = self.add_view(values.iter().copied(), None);
+        self.add_accessor(view, UNSIGNED_BYTE, values.len(), 1)
     }
 
     pub(super) fn add_slots(&mut self, slots: &[u16]) -> usize {

@@ -4,91 +4,157 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::buffer::Usage;
+use super::buffer::{UNSIGNED_BYTE, Usage};
 use super::{nodes, remove};
 use crate::clip::{Clip, Interpolation, Property, Track};
 use crate::document::Document;
 use crate::formats::gltf::{PATHS, Source, Written, channel_target, index, list};
 
-pub(super) fn write(out: &mut Written, source: &Source, document: &Document, nodes: &[usize]) {
-    let mut animations = Vec::new();
-    for clip in &document.clips {
-        let old = clip.origin.and_then(|at| Some((source.opened.clips.get(at)?, &source.json["animations"][at])));
+/// A clip as it was opened, and its JSON.
+type Original<'a> = (&'a Clip, &'a Value);
+
+/// Returns the clip of each animation.
+pub(super) fn write(out: &mut Written, source: &Source, document: &Document, nodes: &[usize]) -> Vec<usize> {
+    let (mut animations, mut written) = (Vec::new(), Vec::new());
+    for (at, clip) in document.clips().enumerate() {
+        let origin = clip.origin.filter(|origin| origin.file == source.kept.id).map(|origin| origin.animation);
+        let old = origin.and_then(|at| Some((&**source.opened.clips.get(at)?, &source.json["animations"][at])));
         let mut animation = old.map_or(json!({}), |(_, raw)| raw.clone());
         if old.is_none_or(|(old, _)| old.name != clip.name) {
             animation["name"] = json!(clip.name);
         }
-        if clip.has_springs && old.is_none() {
-            animation["extras"] = json!({ "sinew": { "springs": true } });
+        let has_room = |value: &Value| value.is_object() || value.is_null();
+        if clip.has_springs && has_room(&animation["extras"]) && has_room(&animation["extras"]["sinew"]) {
+            animation["extras"]["sinew"]["springs"] = json!(true);
         }
-        let node_before = |track: &Track| source.opened.skeleton[track.joint].origin;
-        let before: HashMap<_, _> =
-            old.iter().flat_map(|(old, _)| &old.tracks).map(|t| ((node_before(t), t.property), t)).collect();
-        let is_kept = |track: &Track| {
-            let old = before.get(&(Some(nodes[track.joint.index()]), track.property));
-            old.is_some_and(|old| {
-                (old.interpolation, &old.times, &old.values) == (track.interpolation, &track.times, &track.values)
-            })
-        };
-        if old.is_none_or(|(old, _)| old.tracks.len() != clip.tracks.len()) || !clip.tracks.iter().all(is_kept) {
-            let was_played = |node, property| before.contains_key(&(Some(node), property));
-            set_channels(out, &mut animation, (document, clip), nodes, is_kept, was_played);
+        let mut channels = Channels { out, source, nodes, old, inputs: HashMap::new(), written: Vec::new() };
+        if channels.add_all(document, clip) {
+            let numbered = |(at, (mut channel, sampler)): (usize, (Value, Value))| {
+                channel["sampler"] = json!(at);
+                (channel, sampler)
+            };
+            let (channels, samplers): (Vec<_>, Vec<_>) = channels.written.into_iter().enumerate().map(numbered).unzip();
+            (animation["channels"], animation["samplers"]) = (json!(channels), json!(samplers));
         }
         // An animation with no channel is not valid glTF.
         if !list(&animation["channels"]).is_empty() {
             animations.push(animation);
+            written.push(at);
         }
     }
-    if animations.is_empty() { remove(&mut out.json, "animations") } else { out.json["animations"] = json!(animations) }
+    if animations.is_empty() {
+        remove(&mut out.json, "animations")
+    } else {
+        out.json["animations"] = json!(animations)
+    }
+    written
 }
 
-fn set_channels(
-    out: &mut Written,
-    animation: &mut Value,
-    (document, clip): (&Document, &Clip),
-    nodes: &[usize],
-    is_kept: impl Fn(&Track) -> bool,
-    was_played: impl Fn(usize, Property) -> bool,
-) {
-    let (mut channels, mut samplers, mut inputs) = (Vec::new(), Vec::new(), HashMap::new());
-    let mut add = |mut channel: Value, sampler: Value| {
-        channel["sampler"] = json!(samplers.len());
-        channels.push(channel);
-        samplers.push(sampler);
-    };
-    let sampler_of = |channel: &Value| index(&channel["sampler"]).map(|at| animation["samplers"][at].clone());
-    let mut played = HashMap::new();
-    for channel in list(&animation["channels"]) {
-        match channel_target(channel).filter(|&(node, property)| was_played(node, property)) {
-            Some(target) => drop(played.insert(target, channel)),
-            None => sampler_of(channel).into_iter().for_each(|sampler| add(channel.clone(), sampler)),
-        }
-    }
-    for track in &clip.tracks {
-        let node = nodes[track.joint.index()];
-        let path = PATHS.iter().find(|(property, _)| *property == track.property).map(|(_, path)| path);
-        let old = played.get(&(node, track.property)).copied();
-        let kept = old.filter(|_| is_kept(track)).and_then(sampler_of);
-        let channel = old.cloned().unwrap_or_else(|| json!({ "target": { "node": node, "path": path } }));
-        add(channel, kept.unwrap_or_else(|| sampler(out, track, &mut inputs)));
-        // A node with a matrix may not be animated.
-        if out.json["nodes"][node].get("matrix").is_some() {
-            nodes::set_transform(&mut out.json["nodes"][node], &document.skeleton[track.joint].rest);
-        }
-    }
-    (animation["channels"], animation["samplers"]) = (json!(channels), json!(samplers));
+/// One animation's channels, as they are made.
+struct Channels<'a> {
+    out: &'a mut Written,
+    source: &'a Source<'a>,
+    nodes: &'a [usize],
+    old: Option<Original<'a>>,
+    /// The accessors of the key times written so far, which most tracks share.
+    inputs: HashMap<Vec<u32>, usize>,
+    /// Each with its sampler.
+    written: Vec<(Value, Value)>,
 }
 
-/// `inputs` holds the accessors of the key times written so far, which most tracks share.
-fn sampler(out: &mut Written, track: &Track, inputs: &mut HashMap<Vec<u32>, usize>) -> Value {
-    let times = track.times.iter().map(|time| time.to_bits()).collect();
-    let input = *inputs.entry(times).or_insert_with(|| out.add_floats(&track.times, 1, Usage::Times));
-    let output =
-        out.add_floats(&track.values, if track.property == Property::Morphs { 1 } else { track.width() }, Usage::Other);
-    let interpolation = match track.interpolation {
-        Interpolation::Step => "STEP",
-        Interpolation::Linear => "LINEAR",
-        Interpolation::Cubic => "CUBICSPLINE",
-    };
-    json!({ "input": input, "output": output, "interpolation": interpolation })
+impl Channels<'_> {
+    fn old_sampler(&self, channel: &Value) -> Option<Value> {
+        self.old.zip(index(&channel["sampler"])).map(|((_, raw), at)| raw["samplers"][at].clone())
+    }
+
+    /// Returns whether they differ from the original's.
+    fn add_all(&mut self, document: &Document, clip: &Clip) -> bool {
+        let (opened, old) = (self.source.opened.skeleton(), self.old);
+        let old_tracks = old.iter().flat_map(|(old, _)| &old.tracks);
+        let before: HashMap<_, _> =
+            old_tracks.filter_map(|t| Some(((opened[t.joint].origin?, t.property), t))).collect();
+        // Of two tracks for one thing, the later is played.
+        let target = |track: &Track| (self.nodes[track.joint.index()], track.property);
+        let last: HashMap<_, _> = clip.tracks.iter().enumerate().map(|(at, track)| (target(track), at)).collect();
+        let tracks: Vec<_> =
+            clip.tracks.iter().enumerate().filter(|(at, t)| last[&target(t)] == *at).map(|own| own.1).collect();
+        let is_kept = |track: &Track| before.get(&target(track)).is_some_and(|old| old.has_keys_of(track));
+        let kept: Vec<_> = tracks.iter().map(|track| is_kept(track)).collect();
+        if old.is_some_and(|(old, _)| old.foreign == clip.foreign)
+            && before.len() == kept.len()
+            && !kept.contains(&false)
+        {
+            return false;
+        }
+        let mut played = HashMap::new();
+        for (number, channel) in old.iter().flat_map(|(_, raw)| list(&raw["channels"])).enumerate() {
+            match channel_target(channel).filter(|target| before.contains_key(target)) {
+                Some(target) => drop(played.insert(target, channel)),
+                None => self.add_foreign(clip, number, channel),
+            }
+        }
+        for (track, is_kept) in tracks.into_iter().zip(kept) {
+            let node = self.nodes[track.joint.index()];
+            let path = PATHS.iter().find(|(property, _)| *property == track.property).map(|(_, path)| path);
+            let old = played.get(&(node, track.property)).copied();
+            let sampler = match old.and_then(|old| self.old_sampler(old)) {
+                Some(sampler) if is_kept => sampler,
+                sampler => {
+                    let (track, width) =
+                        (track.canonical(), if track.property == Property::Morphs { 1 } else { track.width() });
+                    let output = self.out.add_floats(&track.values, width, Usage::Other);
+                    self.sampler(sampler, &track, output)
+                }
+            };
+            self.written
+                .push((old.cloned().unwrap_or_else(|| json!({ "target": { "node": node, "path": path } })), sampler));
+            // A node with a matrix may not be animated.
+            if self.out.json["nodes"][node].get("matrix").is_some() {
+                nodes::set_transform(&mut self.out.json["nodes"][node], &document.skeleton[track.joint].rest);
+            }
+        }
+        true
+    }
+
+    /// Channel `number` of the original, which Sinew does not play, with the keys that `clip` now has for it.
+    fn add_foreign(&mut self, clip: &Clip, number: usize, channel: &Value) {
+        fn keys(clip: &Clip, number: usize) -> Option<&Track> {
+            clip.foreign.binary_search_by_key(&number, |own| own.channel).ok().map(|at| &clip.foreign[at].track)
+        }
+        let Some(sampler) = self.old_sampler(channel) else { return };
+        let sampler = match (self.old.and_then(|(old, _)| keys(old, number)), keys(clip, number)) {
+            (Some(_), None) => return,
+            (Some(old), Some(track)) if !old.has_keys_of(track) => {
+                let accessor = &self.source.json["accessors"][index(&sampler["output"]).unwrap_or(0)];
+                let mut track = track.canonical();
+                // A switch is a byte, and can only step.
+                let output = if index(&accessor["componentType"]) == Some(UNSIGNED_BYTE as usize)
+                    && accessor["normalized"] != true
+                {
+                    track.ease(Interpolation::Step);
+                    self.out.add_bytes(&track.values.iter().map(|value| value.round() as u8).collect::<Vec<_>>())
+                } else {
+                    let width = accessor["type"].as_str().and_then(|kind| kind.strip_prefix("VEC")?.parse().ok());
+                    self.out.add_floats(&track.values, width.unwrap_or(1), Usage::Other)
+                };
+                self.sampler(Some(sampler), &track, output)
+            }
+            _ => sampler,
+        };
+        self.written.push((channel.clone(), sampler));
+    }
+
+    /// `old`, or a new one, with the times and easing of `track`.
+    fn sampler(&mut self, old: Option<Value>, track: &Track, output: usize) -> Value {
+        let times = track.times.iter().map(|time| time.to_bits()).collect();
+        let input = *self.inputs.entry(times).or_insert_with(|| self.out.add_floats(&track.times, 1, Usage::Times));
+        let mut sampler = old.filter(Value::is_object).unwrap_or(json!({}));
+        (sampler["input"], sampler["output"]) = (json!(input), json!(output));
+        sampler["interpolation"] = json!(match track.interpolation {
+            Interpolation::Step => "STEP",
+            Interpolation::Linear => "LINEAR",
+            Interpolation::Cubic => "CUBICSPLINE",
+        });
+        sampler
+    }
 }

@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use super::remove;
 use crate::error::Result;
 use crate::formats::gltf::{Source, Written, number, numbers};
-use crate::mesh::{Alpha, Image, Material, Texture, Wrap};
+use crate::mesh::{Alpha, Image, Material, Mesh, Texture, Wrap};
 
 /// Moves images that were files of their own into the buffer, byte for byte, so that the saved
 /// file works in any folder.
 pub(super) fn embed_images(out: &mut Written, source: &Source) {
-    for (at, image) in source.images.iter().enumerate() {
+    for (at, image) in source.kept.images.iter().enumerate() {
         if let Some(image) = image.as_ref().filter(|_| source.json["images"][at]["uri"].is_string()) {
             let view = out.add_view(image.bytes.iter().copied(), None);
             let entry = &mut out.json["images"][at];
@@ -28,15 +28,19 @@ pub(super) fn embed_images(out: &mut Written, source: &Source) {
 /// The materials and images written so far, with their indices.
 #[derive(Default)]
 pub(super) struct Materials {
-    materials: Vec<(Arc<Material>, usize)>,
+    /// With which of the two UV sets its mesh had.
+    materials: Vec<(Arc<Material>, [bool; 2], usize)>,
     images: Vec<(Arc<Image>, usize)>,
 }
 
 impl Materials {
-    pub fn add(&mut self, out: &mut Written, material: &Arc<Material>) -> Result<usize> {
-        if let Some(&(_, at)) = self.materials.iter().find(|(known, _)| Arc::ptr_eq(known, material)) {
-            return Ok(at);
+    /// A map is left out if `mesh` lacks its UV set, which glTF forbids.
+    pub fn add(&mut self, out: &mut Written, mesh: &Mesh) -> Result<usize> {
+        let (material, has_uvs) = (&mesh.material, mesh.uvs.each_ref().map(|uvs| !uvs.is_empty()));
+        if let Some(known) = self.materials.iter().find(|known| Arc::ptr_eq(&known.0, material) && known.1 == has_uvs) {
+            return Ok(known.2);
         }
+        let is_usable = |map: &&Texture| has_uvs.get(map.uv_set) == Some(&true);
         let unit = |values: &[f32]| numbers(&values.iter().map(|value| value.clamp(0.0, 1.0)).collect::<Vec<_>>());
         let mut entry = json!({
             "name": material.name,
@@ -48,17 +52,17 @@ impl Materials {
             "emissiveFactor": unit(&material.emissive.to_array()),
             "doubleSided": material.is_double_sided,
         });
-        if let Some(map) = &material.color_map {
+        if let Some(map) = material.color_map.as_ref().filter(is_usable) {
             entry["pbrMetallicRoughness"]["baseColorTexture"] = self.texture(out, map)?;
         }
-        if let Some(map) = &material.metal_rough_map {
+        if let Some(map) = material.metal_rough_map.as_ref().filter(is_usable) {
             entry["pbrMetallicRoughness"]["metallicRoughnessTexture"] = self.texture(out, map)?;
         }
-        if let Some(map) = &material.normal_map {
+        if let Some(map) = material.normal_map.as_ref().filter(is_usable) {
             entry["normalTexture"] = self.texture(out, map)?;
             entry["normalTexture"]["scale"] = number(material.normal_scale);
         }
-        if let Some(map) = &material.emissive_map {
+        if let Some(map) = material.emissive_map.as_ref().filter(is_usable) {
             entry["emissiveTexture"] = self.texture(out, map)?;
         }
         match material.alpha {
@@ -71,7 +75,7 @@ impl Materials {
             out.declare_extension("KHR_materials_unlit");
         }
         let at = out.push("materials", entry);
-        self.materials.push((material.clone(), at));
+        self.materials.push((material.clone(), has_uvs, at));
         Ok(at)
     }
 

@@ -5,11 +5,14 @@ mod buffer;
 mod clips;
 mod materials;
 mod nodes;
+mod orphans;
 mod parts;
+mod skins;
+mod slack;
 
 use serde_json::{Value, json};
 
-use super::{Kept, Source, Written, extras};
+use super::{Kept, Source, Written, extras, vrm};
 use crate::document::Document;
 use crate::error::{Error, Result};
 
@@ -41,20 +44,35 @@ fn remove(object: &mut Value, key: &str) {
     }
 }
 
-pub(in crate::formats) fn write(document: &Document) -> Result<Written> {
+/// Where the model's pieces are in the written file.
+pub(super) struct Layout {
+    /// The node of each joint and plain node.
+    pub nodes: Vec<usize>,
+    /// The node and primitive of each part, the shown ones first.
+    pub parts: Vec<(usize, usize)>,
+    /// The clip of each animation.
+    pub clips: Vec<usize>,
+}
+
+pub(super) fn write(document: &Document) -> Result<(Written, Layout)> {
     let blank = Kept {
         text: r#"{ "asset": { "version": "2.0", "generator": "Sinew" }, "scene": 0, "scenes": [{}] }"#.into(),
         ..Kept::default()
     };
-    let Kept { text, buffers, images, opened } =
-        document.source.as_ref().and_then(|source| source.downcast_ref()).unwrap_or(&blank);
-    let source = &Source { json: serde_json::from_str(text).map_err(Error::new)?, buffers, images, opened };
+    let kept: &Kept = document.source.as_ref().and_then(|source| source.downcast_ref()).unwrap_or(&blank);
+    let source = &Source { json: serde_json::from_str(&kept.text).map_err(Error::new)?, kept, opened: &kept.opened };
     let mut out = Written::merging(source)?;
     materials::embed_images(&mut out, source);
-    let nodes = nodes::write(&mut out, source, document);
-    parts::write(&mut out, source, document, &nodes)?;
-    clips::write(&mut out, source, document, &nodes);
-    extras::write(&mut out.json, document, &nodes)?;
-    out.finish_buffer();
-    Ok(out)
+    let (mut nodes, removed) = nodes::write(&mut out, source, document);
+    let mut skins = skins::Skins::new(source, document, &nodes);
+    let mut parts = parts::write(&mut out, source, document, &nodes, &mut skins)?;
+    let dropped = skins.finish(&mut out);
+    let clips = clips::write(&mut out, source, document, &nodes);
+    vrm::set_humanoid(&mut out.json, [&source.opened.humanoid, &document.humanoid], &nodes);
+    let moved = orphans::drop(&mut out, source, [removed, dropped])?;
+    let addresses = nodes.iter_mut().chain(parts.iter_mut().map(|part| &mut part.0));
+    addresses.for_each(|node| *node = moved.get(node).copied().unwrap_or(*node));
+    extras::write(&mut out.json, [source.opened, document], &nodes)?;
+    out.finish_buffer(source);
+    Ok((out, Layout { nodes, parts, clips }))
 }

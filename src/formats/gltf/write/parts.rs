@@ -1,131 +1,200 @@
-//! Meshes, skins and weights.
+//! Meshes and weights.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat4, Vec3};
+use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::buffer::Usage;
 use super::materials::Materials;
+use super::skins::Skins;
 use super::{nodes, remove};
 use crate::document::Document;
-use crate::error::{Result, bail};
-use crate::formats::gltf::{DRACO, Source, Written, index, list};
+use crate::error::Result;
+use crate::formats::gltf::{DRACO, Source, Written, index, list, numbers};
+use crate::math::Transform;
 use crate::mesh::Mesh;
-use crate::skin::{Part, Skin};
+use crate::skin::Part;
 
-/// The index in the file of each skin written so far.
-type Skins = Vec<(Arc<Skin>, usize)>;
+/// One primitive of a node: its number, and its part as it was opened and as it is.
+type Edit<'a> = (usize, &'a Part, &'a Part);
 
-pub(super) fn write(out: &mut Written, source: &Source, document: &Document, nodes: &[usize]) -> Result<()> {
-    let (mut skins, mut materials) = (Skins::new(), Materials::default());
-    let opened = source.opened;
-    let place = |part: &Part, document: &Document| Some((document.skeleton[part.node?].origin?, part.origin?));
-    let before: BTreeMap<_, _> = opened.parts.iter().filter_map(|part| Some((place(part, opened)?, part))).collect();
-    let mut rebound = BTreeSet::new();
-    for part in &document.parts {
-        let Some(((node, number), old)) = place(part, document).and_then(|at| Some((at, *before.get(&at)?))) else {
-            add_part(out, part, nodes, &mut skins, &mut materials)?;
-            continue;
-        };
-        if !Arc::ptr_eq(&part.mesh, &old.mesh) && part.mesh != old.mesh {
-            bail!("the geometry of \"{}\" was replaced; add it as a new part instead", part.name);
-        }
-        let in_file = |part: &Part, document: &Document| {
-            let skin = &part.binding.as_ref()?.skin;
-            Some((
-                skin.joints.iter().map(|&joint| document.skeleton[joint].origin).collect::<Vec<_>>(),
-                skin.inverse_binds.clone(),
-            ))
-        };
-        if in_file(part, document) != in_file(old, opened) {
-            match &part.binding {
-                Some(binding) => {
-                    out.json["nodes"][node]["skin"] = json!(add_skin(out, &binding.skin, nodes, &mut skins))
-                }
-                None => remove(&mut out.json["nodes"][node], "skin"),
-            }
-        }
-        if part.binding.as_ref().map(|b| &b.weights) != old.binding.as_ref().map(|b| &b.weights) {
-            let mesh = own_mesh(out, node, &mut rebound);
-            let mut attributes = out.json["meshes"][mesh]["primitives"][number]["attributes"].take();
-            set_weights(out, &mut attributes, part);
-            out.json["meshes"][mesh]["primitives"][number]["attributes"] = attributes;
-            // New weights lie beside Draco data, in place of those inside it.
-            if let Some(Value::Object(packed)) =
-                out.json["meshes"][mesh]["primitives"][number].pointer_mut(&format!("/extensions/{DRACO}/attributes"))
-            {
-                packed.retain(|name, _| !is_weights(name));
-            }
-        }
-    }
-    // A skin is how a glTF says which nodes are joints, so a bare skeleton needs one too.
-    let has_new_joints = document.skeleton.joints().any(|joint| document.skeleton[joint].origin.is_none());
-    if has_new_joints && document.parts.iter().all(|part| part.binding.is_none()) {
-        add_skin(out, &Arc::new(Skin::at_rest(&document.skeleton, Affine3A::IDENTITY)), nodes, &mut skins);
-    }
-    Ok(())
+fn has_same_mesh(a: &Part, b: &Part) -> bool {
+    Arc::ptr_eq(&a.mesh, &b.mesh) || a.mesh == b.mesh
 }
 
-/// The mesh of `node`, copied first if another node shares it.
-fn own_mesh(out: &mut Written, node: usize, checked: &mut BTreeSet<usize>) -> usize {
-    let mesh = index(&out.json["nodes"][node]["mesh"]).unwrap_or(0);
-    if !checked.insert(node) || list(&out.json["nodes"]).iter().filter(|n| index(&n["mesh"]) == Some(mesh)).count() == 1
-    {
-        return mesh;
+fn has_same_weights(a: &Part, b: &Part) -> bool {
+    match (&a.binding, &b.binding) {
+        (Some(a), Some(b)) => Arc::ptr_eq(&a.weights, &b.weights) || a.weights == b.weights,
+        (a, b) => a.is_none() && b.is_none(),
     }
-    let copy = out.push("meshes", out.json["meshes"][mesh].clone());
-    out.json["nodes"][node]["mesh"] = json!(copy);
-    copy
 }
 
-fn add_part(
+/// Returns the node and the primitive of each part.
+pub(super) fn write(
     out: &mut Written,
-    part: &Part,
+    source: &Source,
+    document: &Document,
     nodes: &[usize],
     skins: &mut Skins,
+) -> Result<Vec<(usize, usize)>> {
+    let address = |part: &Part, document: &Document| Some((document.skeleton[part.node?].origin?, part.origin?));
+    let opened = source.opened;
+    let before: BTreeMap<_, _> = opened.all_parts().filter_map(|part| Some((address(part, opened)?, part))).collect();
+    let (mut addresses, mut by_node, mut materials) =
+        (Vec::new(), BTreeMap::<_, Vec<Edit>>::new(), Materials::default());
+    for (at, part) in document.all_parts().enumerate() {
+        match address(part, document).and_then(|address| Some((address, *before.get(&address)?))) {
+            Some(((node, number), old)) => {
+                by_node.entry(node).or_default().push((number, old, part));
+                addresses.push((node, number));
+            }
+            None => {
+                let node = add_part(out, document, part, at < document.parts.len(), nodes, &mut materials)?;
+                part.binding
+                    .iter()
+                    .for_each(|own| out.json["nodes"][node]["skin"] = json!(skins.index(out, &own.skin)));
+                addresses.push((node, 0));
+            }
+        }
+    }
+    for (&node, edits) in &by_node {
+        match edits.iter().find_map(|edit| edit.2.binding.as_ref()).map(|binding| skins.index(out, &binding.skin)) {
+            Some(skin) if index(&out.json["nodes"][node]["skin"]) != Some(skin) => {
+                out.json["nodes"][node]["skin"] = json!(skin)
+            }
+            None if edits.iter().any(|edit| edit.1.binding.is_some()) => remove(&mut out.json["nodes"][node], "skin"),
+            _ => {}
+        }
+    }
+    patch_meshes(out, source, by_node);
+    Ok(addresses)
+}
+
+/// Nodes that shared a mesh go on sharing it if it has changed alike for them. Otherwise it is copied.
+fn patch_meshes(out: &mut Written, source: &Source, mut by_node: BTreeMap<usize, Vec<Edit>>) {
+    let is_alike = |a: &Part, b: &Part| has_same_mesh(a, b) && has_same_weights(a, b);
+    by_node.retain(|_, edits| edits.iter().any(|edit| !is_alike(edit.1, edit.2)));
+    let mesh_of = |node: usize| index(&source.json["nodes"][node]["mesh"]);
+    let unchanged = (0..list(&source.json["nodes"]).len()).filter(|node| !by_node.contains_key(node));
+    let mut taken: BTreeSet<_> = unchanged.filter_map(mesh_of).collect();
+    let mut versions = BTreeMap::<usize, Vec<(&Vec<Edit>, usize)>>::new();
+    for (&node, edits) in &by_node {
+        let Some(mesh) = mesh_of(node) else { continue };
+        let versions = versions.entry(mesh).or_default();
+        let is_this = |known: &&(&Vec<Edit>, usize)| {
+            known.0.len() == edits.len() && known.0.iter().zip(edits).all(|(a, b)| a.0 == b.0 && is_alike(a.2, b.2))
+        };
+        let version = versions.iter().find(is_this).map(|known| known.1).unwrap_or_else(|| {
+            let own = if taken.insert(mesh) { mesh } else { out.push("meshes", source.json["meshes"][mesh].clone()) };
+            for &(number, old, new) in edits {
+                let mut primitive = out.json["meshes"][own]["primitives"][number].take();
+                patch_primitive(out, &mut primitive, old, new);
+                out.json["meshes"][own]["primitives"][number] = primitive;
+            }
+            versions.push((edits, own));
+            own
+        });
+        out.json["nodes"][node]["mesh"] = json!(version);
+    }
+}
+
+fn patch_primitive(out: &mut Written, primitive: &mut Value, old: &Part, new: &Part) {
+    let before = primitive["attributes"].clone();
+    if !has_same_mesh(old, new) {
+        set_shape(out, primitive, &new.mesh);
+    }
+    if !has_same_weights(old, new) {
+        set_weights(out, &mut primitive["attributes"], new);
+    }
+    // New attributes lie beside Draco data, in place of those inside it.
+    let after = primitive["attributes"].clone();
+    if let Some(Value::Object(packed)) = primitive.pointer_mut(&format!("/extensions/{DRACO}/attributes")) {
+        packed.retain(|name, _| before[name] == after[name]);
+        if packed.is_empty() {
+            remove(&mut primitive["extensions"], DRACO);
+            remove(primitive, "mode");
+            primitive["indices"] = json!(out.add_indices(&new.mesh.triangles));
+        }
+    }
+}
+
+/// Returns its node. One that is not shown is in no scene.
+fn add_part(
+    out: &mut Written,
+    document: &Document,
+    part: &Part,
+    is_shown: bool,
+    nodes: &[usize],
     materials: &mut Materials,
-) -> Result<()> {
+) -> Result<usize> {
     let mut primitive = geometry(out, &part.mesh);
-    primitive["material"] = json!(materials.add(out, &part.mesh.material)?);
+    primitive["material"] = json!(materials.add(out, &part.mesh)?);
     set_weights(out, &mut primitive["attributes"], part);
-    let mesh = out.push("meshes", json!({ "name": part.name, "primitives": [primitive] }));
+    let mut mesh = json!({ "name": part.name, "primitives": [primitive] });
+    if part.mesh.morphs.iter().any(|morph| !morph.name.is_empty()) {
+        mesh["extras"]["targetNames"] = part.mesh.morphs.iter().map(|morph| morph.name.as_str()).collect();
+    }
+    let weights = part.node.map_or(&[][..], |node| &document.skeleton[node].morphs);
+    if weights.len() == part.mesh.morphs.len() && weights.iter().any(|&weight| weight != 0.0) {
+        mesh["weights"] = numbers(weights);
+    }
     // A node of its own, unless its node holds its morph weights. A skinned mesh ignores its node's place.
     let holder = part.node.map(|node| nodes[node.index()]);
-    let node = holder.filter(|&n| !part.mesh.morphs.is_empty() && out.json["nodes"][n].get("mesh").is_none());
+    let node =
+        holder.filter(|&n| is_shown && !part.mesh.morphs.is_empty() && out.json["nodes"][n].get("mesh").is_none());
     let node = node.unwrap_or_else(|| {
         let node = out.push("nodes", json!({ "name": part.name }));
-        nodes::attach(out, node, holder.filter(|_| part.binding.is_none()));
+        if is_shown {
+            nodes::attach(out, node, holder.filter(|_| part.binding.is_none()));
+        } else if part.binding.is_none() {
+            let placed = Transform::from_affine(part.bind_to_rest(&document.skeleton));
+            nodes::set_transform(&mut out.json["nodes"][node], &placed);
+        }
         node
     });
-    out.json["nodes"][node]["mesh"] = json!(mesh);
-    if let Some(binding) = &part.binding {
-        out.json["nodes"][node]["skin"] = json!(add_skin(out, &binding.skin, nodes, skins));
+    out.json["nodes"][node]["mesh"] = json!(out.push("meshes", mesh));
+    Ok(node)
+}
+
+fn flat(vectors: &[Vec3]) -> Vec<f32> {
+    vectors.iter().flat_map(Vec3::to_array).collect()
+}
+
+/// Sets each attribute that has any values.
+fn set_attributes<const N: usize>(out: &mut Written, set: &mut Value, columns: [(&str, Vec<f32>, usize); N]) {
+    for (name, values, width) in columns.into_iter().filter(|column| !column.1.is_empty()) {
+        set[name] =
+            json!(out.add_floats(&values, width, if name == "POSITION" { Usage::Positions } else { Usage::Attribute }));
     }
-    Ok(())
+}
+
+/// Sets all that depends on where the vertices are.
+fn set_shape(out: &mut Written, primitive: &mut Value, mesh: &Mesh) {
+    let normals = mesh.normals.iter().flat_map(|normal| normal.normalize_or(Vec3::Y).to_array()).collect();
+    let tangents =
+        mesh.tangents.iter().flat_map(|t| t.truncate().normalize_or(Vec3::X).extend(t.w).to_array()).collect();
+    let columns = [("POSITION", flat(&mesh.positions), 3), ("NORMAL", normals, 3), ("TANGENT", tangents, 4)];
+    set_attributes(out, &mut primitive["attributes"], columns);
+    for (at, morph) in mesh.morphs.iter().enumerate() {
+        let columns = [("POSITION", &morph.positions), ("NORMAL", &morph.normals), ("TANGENT", &morph.tangents)];
+        set_attributes(out, &mut primitive["targets"][at], columns.map(|(name, vectors)| (name, flat(vectors), 3)));
+    }
 }
 
 fn geometry(out: &mut Written, mesh: &Mesh) -> Value {
-    let flat = |vectors: &[Vec3]| vectors.iter().flat_map(Vec3::to_array).collect::<Vec<_>>();
-    let mut set = |columns: &[(&str, Vec<f32>, usize)]| {
-        let present = columns.iter().filter(|(_, values, _)| !values.is_empty());
-        let usage = |name: &str| if name == "POSITION" { Usage::Positions } else { Usage::Attribute };
-        present.map(|(name, values, width)| (*name, out.add_floats(values, *width, usage(name)))).collect::<Value>()
-    };
-    let uvs = |set: usize| mesh.uvs[set].iter().flat_map(|uv| uv.to_array()).collect();
-    let mut primitive = json!({ "attributes": set(&[
-        ("POSITION", flat(&mesh.positions), 3),
-        ("NORMAL", mesh.normals.iter().flat_map(|normal| normal.normalize_or(Vec3::Y).to_array()).collect(), 3),
-        ("TEXCOORD_0", uvs(0), 2),
-        ("TEXCOORD_1", uvs(1), 2),
-        ("COLOR_0", mesh.colors.iter().flat_map(|color| color.to_array().map(|c| c.clamp(0.0, 1.0))).collect(), 4),
-    ]) });
+    let mut primitive = json!({ "attributes": {} });
     if !mesh.morphs.is_empty() {
-        let targets =
-            mesh.morphs.iter().map(|m| set(&[("POSITION", flat(&m.positions), 3), ("NORMAL", flat(&m.normals), 3)]));
-        primitive["targets"] = targets.collect();
+        primitive["targets"] = json!(vec![json!({}); mesh.morphs.len()]);
     }
+    set_shape(out, &mut primitive, mesh);
+    // A second UV set needs a first.
+    let uvs = |set: usize| mesh.uvs[set].iter().flat_map(|uv| uv.to_array()).collect();
+    let colors = mesh.colors.iter().flat_map(|color| color.to_array().map(|c| c.clamp(0.0, 1.0))).collect();
+    let first = uvs(usize::from(mesh.uvs[0].is_empty()));
+    let columns = [("TEXCOORD_0", first, 2), ("TEXCOORD_1", uvs(1), 2), ("COLOR_0", colors, 4)];
+    set_attributes(out, &mut primitive["attributes"], columns);
     primitive["indices"] = json!(out.add_indices(&mesh.triangles));
     primitive
 }
@@ -148,16 +217,4 @@ fn set_weights(out: &mut Written, attributes: &mut Value, part: &Part) {
         attributes[format!("JOINTS_{set}")] = json!(out.add_slots(&slots));
         attributes[format!("WEIGHTS_{set}")] = json!(out.add_floats(&shares, 4, Usage::Attribute));
     }
-}
-
-fn add_skin(out: &mut Written, skin: &Arc<Skin>, nodes: &[usize], skins: &mut Skins) -> usize {
-    if let Some(&(_, at)) = skins.iter().find(|(known, _)| known == skin) {
-        return at;
-    }
-    let matrices: Vec<f32> = skin.inverse_binds.iter().flat_map(|&matrix| Mat4::from(matrix).to_cols_array()).collect();
-    let joints: Vec<_> = skin.joints.iter().map(|joint| nodes[joint.index()]).collect();
-    let accessor = out.add_floats(&matrices, 16, Usage::Other);
-    let at = out.push("skins", json!({ "joints": joints, "inverseBindMatrices": accessor }));
-    skins.push((skin.clone(), at));
-    at
 }

@@ -1,0 +1,127 @@
+//! Changing skins. Parts that share a skin go on sharing it: a glTF gives all primitives of a node one skin.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use glam::Affine3A;
+
+use super::Document;
+use crate::error::Result;
+use crate::math::safe_inverse;
+use crate::mesh::Nearest;
+use crate::progress::Progress;
+use crate::rigging;
+use crate::skeleton::{JointId, Skeleton};
+use crate::skin::{Binding, Part, Skin, Skinning, Weights};
+
+impl Skin {
+    pub(super) fn slot_of(&self, joint: JointId) -> Option<usize> {
+        self.joints.iter().position(|&known| known == joint)
+    }
+
+    /// A copy with `joint` in it, bound so that at rest it leaves vertices where the joint in slot `like` does.
+    pub(super) fn with_joint(&self, skeleton: &Skeleton, joint: JointId, like: usize) -> Option<Self> {
+        let (rest, mut skin) = (skeleton.rest_model(), self.slot_of(joint).is_none().then(|| self.clone())?);
+        skin.joints.push(joint);
+        skin.inverse_binds.push(safe_inverse(&rest[joint]) * rest[self.joints[like]] * self.inverse_binds[like]);
+        Some(skin)
+    }
+}
+
+fn rest_positions(skeleton: &Skeleton, part: &Part) -> Vec<glam::Vec3> {
+    part.deform(skeleton, skeleton.rest(), skeleton.rest_model(), Skinning::Linear).positions
+}
+
+impl Document {
+    pub(crate) fn skins(&self) -> impl Iterator<Item = &Arc<Skin>> {
+        self.all_parts().flat_map(|part| &part.binding).map(|binding| &binding.skin).chain(&self.spare_skins)
+    }
+
+    /// Replaces each skin that `change` gives another for. It is asked once about each.
+    pub(super) fn change_skins(&mut self, mut change: impl FnMut(&Arc<Skin>) -> Option<Skin>) {
+        let mut changed = HashMap::new();
+        let bindings = self.parts.iter_mut().chain(&mut self.unshown).flat_map(|part| &mut part.binding);
+        for skin in bindings.map(|binding| &mut binding.skin).chain(&mut self.spare_skins) {
+            // The old skin is held too, so that no new one gets its address.
+            let (_, new) =
+                changed.entry(Arc::as_ptr(skin)).or_insert_with(|| (skin.clone(), change(skin).map(Arc::new)));
+            new.iter().for_each(|new| *skin = new.clone());
+        }
+        self.spare_skins.retain(|skin| !skin.joints.is_empty());
+    }
+
+    /// For each unshown part, whether it belongs to this figure, and not to scenery or to another in the same file.
+    pub(super) fn companions(&self) -> Vec<bool> {
+        let nodes: BTreeSet<_> = self.parts.iter().filter_map(|part| part.node).collect();
+        let bound: BTreeSet<_> =
+            self.parts.iter().flat_map(|part| &part.binding).flat_map(|b| &b.skin.joints).collect();
+        let is_ours = |joint: &JointId| bound.contains(joint) || !self.skeleton[*joint].is_plain;
+        let belongs = |part: &Part| {
+            part.lod_of.or(part.node).is_some_and(|node| nodes.contains(&node))
+                || part.binding.as_ref().is_some_and(|binding| binding.skin.joints.iter().any(is_ours))
+        };
+        self.unshown.iter().map(belongs).collect()
+    }
+
+    /// Skins every mesh to the skeleton with automatic weights, in place of any that it had.
+    /// The meshes stay where they are. Returns what had to be guessed.
+    pub fn weigh(&mut self, progress: &Progress) -> Result<Vec<String>> {
+        if self.parts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (mut weights, notes) = rigging::weigh(&self.skeleton, &self.parts, progress)?;
+        let (skeleton, companions) = (self.skeleton.clone(), self.companions());
+        let unshown = self.unshown.iter_mut().zip(companions).filter_map(|(part, belongs)| belongs.then_some(part));
+        let mut unshown: Vec<_> = unshown.collect();
+        // A level of detail stands where the node that it replaces hangs.
+        for part in unshown.iter_mut().filter(|part| part.binding.is_none()) {
+            if let Some(parent) = part.lod_of.and_then(|node| skeleton[node].parent) {
+                let inverse_binds = vec![part.bind_to_rest(&skeleton)];
+                let skin = Arc::new(Skin { joints: vec![parent], inverse_binds, origin: None });
+                part.binding = Some(Binding { skin, weights: Arc::new(Weights::new(part.mesh.positions.len(), 1)) });
+            }
+        }
+        let transferred = transfer_weights(&skeleton, &self.parts, &weights, &unshown);
+        weights.extend(transferred);
+
+        let (mut of_old, mut of_rigid) = (HashMap::new(), HashMap::new());
+        for (part, weights) in self.parts.iter_mut().chain(unshown).zip(weights) {
+            let (before, to_model) = (part.clone(), part.bind_to_rest(&skeleton));
+            let new = |origin| Arc::new(Skin { origin, ..Skin::at_rest(&skeleton, to_model) });
+            let skin = match before.binding.as_ref().map(|old| &old.skin).filter(|old| old.origin.is_some()) {
+                Some(old) => of_old.entry(old.origin).or_insert_with(|| new(old.origin)),
+                None => of_rigid.entry(grouping(&before, to_model)).or_insert_with(|| new(None)),
+            };
+            part.binding = Some(Binding { skin: skin.clone(), weights: Arc::new(weights) });
+            part.keep_rest_shape(&before, &skeleton);
+        }
+        self.has_automatic_weights = true;
+        Ok(notes)
+    }
+}
+
+/// Equal for the parts that get one new skin: those that shared one, and unskinned ones in one space.
+fn grouping(part: &Part, to_model: Affine3A) -> (usize, [u32; 12]) {
+    match &part.binding {
+        Some(binding) => (Arc::as_ptr(&binding.skin).addr(), [0; 12]),
+        None => (0, to_model.to_cols_array().map(f32::to_bits)),
+    }
+}
+
+/// Gives each vertex of `others` the `weights` of the nearest vertex of `parts`.
+fn transfer_weights(skeleton: &Skeleton, parts: &[Part], weights: &[Weights], others: &[&mut Part]) -> Vec<Weights> {
+    if others.is_empty() {
+        return Vec::new();
+    }
+    let nearest = Nearest::new(parts.iter().flat_map(|part| rest_positions(skeleton, part)));
+    let sources: Vec<_> = weights.iter().flat_map(|own| (0..own.vertices()).map(move |vertex| (own, vertex))).collect();
+    let transfer = |part: &&mut Part| {
+        let mut weights = Weights::new(part.mesh.positions.len(), 4);
+        for (vertex, position) in rest_positions(skeleton, part).into_iter().enumerate() {
+            let (source, at) = sources[nearest.to(position).unwrap_or(0)];
+            weights.set(vertex, &mut source.of(at).map(|(slot, share)| (slot as u16, share)).collect::<Vec<_>>());
+        }
+        weights
+    };
+    others.iter().map(transfer).collect()
+}

@@ -1,0 +1,127 @@
+//! Writing files so that each holds its old bytes or all of the new, and a set appears together or not at all.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use super::file::folder_of;
+use crate::error::{Error, Result, bail, ensure};
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// New bytes beside the file that they will replace. Dropping it leaves no trace.
+pub(crate) struct Staged {
+    temporary: TempPath,
+    target: PathBuf,
+    /// As the user named it.
+    path: PathBuf,
+}
+
+fn cannot_write(path: &Path) -> impl Fn(Error) -> Error {
+    move |error| error.at("cannot write").in_file(path)
+}
+
+/// Where `path` leads, even if nothing is there yet. Saving through a link keeps the link.
+fn follow_links(path: &Path) -> Result<PathBuf> {
+    let mut target = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(next) = std::fs::read_link(&target) else { return Ok(target) };
+        target = folder_of(&target).join(next);
+    }
+    bail!("it is a link that leads in a circle")
+}
+
+impl Staged {
+    pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let stage = || -> Result<Self> {
+            let target = follow_links(path)?;
+            let old = std::fs::metadata(&target).ok();
+            ensure!(old.as_ref().is_none_or(|old| old.is_file()), "this is not an ordinary file");
+            ensure!(old.as_ref().is_none_or(|old| !old.permissions().readonly()), "the file is read-only");
+            ensure!(folder_of(&target).is_dir(), "its folder does not exist");
+            // A new file gets the user's usual permissions. A copy of an old one is private until it has the old one's.
+            let mut options = OpenOptions::new();
+            options.write(true).create_new(true);
+            #[cfg(unix)]
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, if old.is_some() { 0o600 } else { 0o666 });
+            let mut file =
+                tempfile::Builder::new().prefix(".sinew-").make_in(folder_of(&target), |p| options.open(p))?;
+            file.write_all(bytes)?;
+            if let Some(old) = old {
+                file.as_file().set_permissions(old.permissions())?;
+            }
+            file.as_file().sync_all()?;
+            Ok(Self { temporary: file.into_temp_path(), target, path: path.to_owned() })
+        };
+        stage().map_err(cannot_write(path))
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.temporary.persist(self.target).map_err(|failed| cannot_write(&self.path)(failed.error.into()))
+    }
+}
+
+/// Replaces `path` in one step.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    Staged::new(path, bytes)?.commit()
+}
+
+/// The same, if the bytes pass `check`. That runs while they go to the disk.
+pub(super) fn write_checked(path: &Path, bytes: &[u8], check: impl FnOnce() -> Result<()>) -> Result<()> {
+    let (staged, checked) = std::thread::scope(|scope| {
+        let staging = scope.spawn(|| Staged::new(path, bytes));
+        let checked = check();
+        (staging.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), checked)
+    });
+    checked.and(staged)?.commit()
+}
+
+/// Writes every file, in order, or else none that is new.
+pub(super) fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
+    let staged = files.iter().map(|(path, bytes)| Staged::new(path, bytes)).collect::<Result<Vec<_>>>()?;
+    let mut created = Vec::new();
+    for file in staged {
+        created.extend((!file.target.exists()).then(|| file.target.clone()));
+        file.commit().inspect_err(|_| created.iter().for_each(|path| _ = std::fs::remove_file(path)))?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refused_write_leaves_the_old_file_and_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.obj");
+        write(&path, b"old").unwrap();
+        assert!(write_checked(&path, b"new", || Err(Error::new("damaged"))).is_err());
+        let mut locked = std::fs::metadata(&path).unwrap().permissions();
+        locked.set_readonly(true);
+        std::fs::set_permissions(&path, locked).unwrap();
+        let files = [(path.with_extension("mtl"), b"side".to_vec()), (path.clone(), b"new".to_vec())];
+        assert!(write_all(&files).unwrap_err().to_string().contains("read-only"));
+        assert_eq!(std::fs::read(&path).unwrap(), b"old");
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_dangling_link_is_followed_and_a_private_file_stays_private() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let (link, real) = (folder.path().join("link.glb"), folder.path().join("real.glb"));
+        symlink("real.glb", &link).unwrap();
+        write(&link, b"one").unwrap();
+        assert!(link.is_symlink() && std::fs::read(&real).unwrap() == b"one");
+        std::fs::set_permissions(&real, PermissionsExt::from_mode(0o600)).unwrap();
+        let staged = Staged::new(&link, b"two").unwrap();
+        assert_eq!(staged.temporary.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        symlink("circle.glb", folder.path().join("circle.glb")).unwrap();
+        assert!(write(&folder.path().join("circle.glb"), b"").unwrap_err().to_string().contains("circle"));
+    }
+}
