@@ -6,18 +6,56 @@ use std::path::{Path, PathBuf};
 /// A result whose error is [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// The sort of thing that went wrong, for a program to match on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An argument or a setting is out of range, or does not fit the model.
+    InvalidInput,
+    /// No file, joint, clip, figure or collider has that name or id.
+    NotFound,
+    /// The system could not read or write a file.
+    Io,
+    /// A file is damaged, or is not in its format.
+    InvalidData,
+    /// The format or the model cannot do that: it has no skeleton, say, or no legs.
+    Unsupported,
+    /// The input is past one of the manual's limits.
+    LimitExceeded,
+    /// The new file would not have held the model, so nothing was saved.
+    SaveRefused,
+    /// [`Progress::cancel`](crate::Progress::cancel) stopped the job.
+    Cancelled,
+}
+
 /// What went wrong: the file, the place in it and the cause, as far as they are known.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error {
+    kind: ErrorKind,
     file: Option<PathBuf>,
     place: Option<String>,
     cause: String,
 }
 
 impl Error {
-    /// An error with a cause alone.
+    /// An error with a cause alone, of the kind [`ErrorKind::InvalidInput`].
     pub fn new(cause: impl fmt::Display) -> Self {
-        Self { file: None, place: None, cause: cause.to_string() }
+        Self::of(ErrorKind::InvalidInput, cause)
+    }
+
+    pub(crate) fn of(kind: ErrorKind, cause: impl fmt::Display) -> Self {
+        Self { kind, file: None, place: None, cause: cause.to_string() }
+    }
+
+    /// Its sort.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// What is wrong with a value that a file holds is wrong with the file.
+    pub(crate) fn of_data(self) -> Self {
+        let is_value = self.kind == ErrorKind::InvalidInput;
+        Self { kind: if is_value { ErrorKind::InvalidData } else { self.kind }, ..self }
     }
 
     /// Names the place, such as `line 5`. An inner place is kept after it.
@@ -32,7 +70,7 @@ impl Error {
 
     /// Names a place in another file that led here, such as the script line that opened this one.
     pub(crate) fn within(self, place: impl fmt::Display) -> Self {
-        if self.file.is_some() { Self::new(self) } else { self }.at(place)
+        if self.file.is_some() { Self::of(self.kind, self) } else { self }.at(place)
     }
 
     /// Names the file, unless one is named already.
@@ -64,9 +102,9 @@ impl Error {
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let near: Vec<_> = ranked.iter().take(SUGGESTIONS).map(|(_, other)| format!("\"{other}\"")).collect();
         if near.is_empty() {
-            return Self::new(format!("no {kind} is named \"{name}\": there are no {kind}s"));
+            return Self::of(ErrorKind::NotFound, format!("no {kind} is named \"{name}\": there are no {kind}s"));
         }
-        Self::new(format!("no {kind} is named \"{name}\"; the nearest: {}", near.join(", ")))
+        Self::of(ErrorKind::NotFound, format!("no {kind} is named \"{name}\"; the nearest: {}", near.join(", ")))
     }
 }
 
@@ -87,8 +125,8 @@ impl std::error::Error for Error {}
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         match error.kind() {
-            std::io::ErrorKind::NotFound => Self::new("no such file or folder"),
-            _ => Self::new(error),
+            std::io::ErrorKind::NotFound => Self::of(ErrorKind::NotFound, "no such file or folder"),
+            _ => Self::of(ErrorKind::Io, error),
         }
     }
 }
@@ -107,8 +145,19 @@ pub(crate) fn plain(text: &str) -> String {
     out
 }
 
-/// Returns an [`Error`] with a formatted cause.
+/// Refuses a value outside `low` to `high`, or NaN.
+pub(crate) fn ensure_within(what: &str, value: f32, low: f32, high: f32) -> Result<()> {
+    match (low..=high).contains(&value) {
+        true => Ok(()),
+        false => Err(Error::new(format!("{what} must be from {low} to {high}, not {value}"))),
+    }
+}
+
+/// Returns an [`Error`] with a formatted cause, which may come after its kind and a colon.
 macro_rules! bail {
+    ($kind:ident: $($words:tt)*) => {
+        return Err($crate::error::Error::of($crate::error::ErrorKind::$kind, format!($($words)*)))
+    };
     ($($words:tt)*) => { return Err($crate::error::Error::new(format!($($words)*))) };
 }
 

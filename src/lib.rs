@@ -43,8 +43,19 @@ pub mod rigging;
 
 pub mod verlet;
 
-pub mod gait;
+mod settings;
+
 pub mod ragdoll;
+
+mod secondary;
+
+pub mod control;
+
+pub mod gait;
+
+mod retarget;
+
+pub mod bake;
 
 mod document;
 
@@ -70,7 +81,8 @@ pub mod cli;
 #[doc(hidden)]
 pub mod probe;
 
-pub use document::{Document, Fall, Walk};
-pub use error::{Error, Result};
+pub use bake::{Fall, Walk};
+pub use document::Document;
+pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use progress::Progress;

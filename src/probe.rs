@@ -1,22 +1,12 @@
 //! What the benchmarks need to reach. It is no part of the public API.
 
-use glam::Vec2;
+use glam::{Quat, Vec2, Vec3};
 
 use crate::document::Document;
 use crate::editor::{ClipId, Command, Editor};
 use crate::error::Result;
-use crate::ragdoll::Ragdoll;
+use crate::ragdoll::RagdollWorld;
 use crate::view::{Camera, Options, Scene};
-
-/// Adds tumbling copies of a ragdoll that has not moved yet, far enough apart not to meet.
-pub fn add_crowd(ragdoll: &mut Ragdoll, count: usize) {
-    ragdoll.add_crowd(count, 3.0);
-}
-
-/// Keeps a ragdoll from sleeping. If `is_measured`, returns its widest joint gap in metres and its worst limit error in radians.
-pub fn stir(ragdoll: &mut Ragdoll, is_measured: bool) -> [f64; 2] {
-    ragdoll.stir(is_measured)
-}
 
 /// Returns what does the CPU's work for one frame of the viewer, with a clip playing: all but the panels and OpenGL.
 pub fn viewer_frame(document: Document, clip: usize) -> Result<impl FnMut() -> usize> {
@@ -35,8 +25,23 @@ pub fn run_script(text: &str, folder: &std::path::Path) -> Result<()> {
     crate::editor::script::run(text, folder, &crate::progress::Progress::default(), |_, _| ()).map(drop)
 }
 
-/// Returns what reads a model's GLB back and compares the two, as a save does.
-pub fn save_check(document: &Document) -> Result<impl Fn() -> Result<()>> {
-    let encoded = crate::formats::encode_glb(document)?;
-    Ok(move || (encoded.check)(&encoded.bytes))
+/// Saves a model as a save does, but does not check the new file.
+pub fn save_unchecked(document: &Document, path: &std::path::Path) -> Result<()> {
+    crate::formats::staging::write(path, &crate::formats::encode(document, None, path, None)?.bytes)
+}
+
+/// Keeps every figure from settling, as the peers' are kept from sleeping.
+pub fn keep_awake(world: &mut RagdollWorld) {
+    world.solver.wake_all();
+}
+
+/// Each body's centre and rotation inside the solver, with the gaps that a pose hides.
+pub fn solver_bodies(world: &RagdollWorld) -> impl Iterator<Item = (Vec3, Quat)> {
+    world
+        .solver
+        .groups
+        .iter()
+        .flatten()
+        .flat_map(|group| &group.bodies)
+        .map(|body| (body.position.as_vec3(), body.orientation))
 }

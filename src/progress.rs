@@ -26,7 +26,7 @@ impl Progress {
     /// Called by the job, which passes the error on if it was cancelled.
     pub(crate) fn report(&self, stage: &'static str, done: f32) -> Result<()> {
         *self.stage.lock().unwrap_or_else(PoisonError::into_inner) = (stage, done);
-        ensure!(!self.is_cancelled.load(Ordering::Relaxed), "cancelled");
+        ensure!(!self.is_cancelled.load(Ordering::Relaxed), Cancelled: "cancelled");
         Ok(())
     }
 }

@@ -55,10 +55,17 @@ pub fn gate(files: &[PathBuf]) -> Result<()> {
     for path in if files.is_empty() { &built_in[..] } else { files } {
         let (model, saved) = (formats::open(path)?.document, folder.path().join("a.glb"));
         formats::save(&model, &saved)?;
-        let [check, open] = race(probe::save_check(&model)?, || formats::open(&saved));
+        let [checked, unchecked] = race(|| formats::save(&model, &saved), || probe::save_unchecked(&model, &saved));
+        let (check, open) = ((checked - unchecked).max(0.0), best(20, || formats::open(&saved)));
         let ratio = format!("{:.2}×, {}", check / open, if check <= open { "met" } else { "missed" });
         let name = path.file_name().unwrap_or_default().display();
-        row(&format!("Checking a save of {name}"), &time(check), &format!("opening it, {}", time(open)), &ratio, "");
+        row(
+            &format!("What the check adds to a save of {name}"),
+            &time(check),
+            &format!("opening it, {}", time(open)),
+            &ratio,
+            "",
+        );
     }
     Ok(())
 }

@@ -6,8 +6,8 @@ mod animation;
 mod editing;
 mod measure;
 mod meshes;
-mod peer;
 mod physics;
+mod race;
 
 use std::path::PathBuf;
 
@@ -18,8 +18,9 @@ fn main() -> sinew::Result<()> {
     let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let (files, names): (Vec<_>, Vec<_>) = words.into_iter().partition(|word| word.contains('.'));
     let files: Vec<_> = files.into_iter().map(PathBuf::from).collect();
-    let sections: [(&str, &dyn Fn() -> sinew::Result<()>); 10] = [
-        ("ragdolls", &physics::ragdolls),
+    let sections: [(&str, &dyn Fn() -> sinew::Result<()>); _] = [
+        ("ragdolls", &race::ragdolls),
+        ("runtime", &physics::runtime),
         ("cloth", &physics::cloth),
         ("skinning", &animation::skinning),
         ("sampling", &animation::sampling),

@@ -13,8 +13,11 @@ static IS_COUNTING: AtomicBool = AtomicBool::new(false);
 static BYTES: AtomicIsize = AtomicIsize::new(0);
 static PEAK: AtomicIsize = AtomicIsize::new(0);
 
+static CALLS: AtomicIsize = AtomicIsize::new(0);
+
 fn count(bytes: isize) {
     if IS_COUNTING.load(Relaxed) {
+        CALLS.fetch_add(isize::from(bytes > 0), Relaxed);
         PEAK.fetch_max(BYTES.fetch_add(bytes, Relaxed) + bytes, Relaxed);
     }
 }
@@ -44,11 +47,21 @@ unsafe impl GlobalAlloc for Counting {
 
 /// The most megabytes that `work` has allocated at once.
 pub fn memory<T>(work: impl FnOnce() -> T) -> f64 {
-    [&BYTES, &PEAK].into_iter().for_each(|counter| counter.store(0, Relaxed));
+    [&BYTES, &PEAK, &CALLS].into_iter().for_each(|counter| counter.store(0, Relaxed));
     IS_COUNTING.store(true, Relaxed);
     black_box(work());
     IS_COUNTING.store(false, Relaxed);
     PEAK.load(Relaxed) as f64 / 1e6
+}
+
+/// How many times `work` allocates.
+pub fn allocations<T>(work: impl FnOnce() -> T) -> isize {
+    memory(work);
+    CALLS.load(Relaxed)
+}
+
+pub fn verdict(is_met: bool) -> &'static str {
+    if is_met { "met" } else { "missed" }
 }
 
 pub fn once<T>(work: impl FnOnce() -> T) -> f64 {

@@ -35,7 +35,7 @@ pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
     }
     terminal::print(&report)?;
     let Some(output) = &options.output else { return Ok(()) };
-    let work = Work::Retarget { from: options.from.clone(), clip: options.clip.clone(), corrections };
+    let work = Work::Retarget(options.from.clone(), options.clip.clone(), corrections);
     with_progress(|progress| work.run(&mut document, progress))?.iter().for_each(|note| tell("warning", note));
     let mut clip = (*document.clips.remove(document.clips.len() - 1)).clone();
     clip.name = options.name.clone().unwrap_or(clip.name);

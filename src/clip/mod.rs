@@ -1,14 +1,15 @@
-//! Keys: sampling, editing, reducing and retargeting them.
+//! Keys: sampling, editing and reducing them.
 
 mod easing;
 mod keys;
 mod list;
 mod reduce;
-pub(crate) mod retarget;
+
 #[cfg(test)]
 mod tests;
 mod track;
 
+use glam::Vec3;
 pub(crate) use keys::{LATEST_TIME, Span};
 pub(crate) use list::ClipList;
 pub use track::{Interpolation, Property, Track};
@@ -136,6 +137,23 @@ impl Clip {
         let before = times().filter_map(|times| times[..times.partition_point(|&t| t < seconds - SAME_TIME)].last());
         let after = times().filter_map(|times| times.get(times.partition_point(|&t| t <= seconds + SAME_TIME)));
         [before.copied().reduce(f32::max), after.copied().reduce(f32::min)]
+    }
+
+    /// How far it travels in one round, in model units, if it ends in the pose that it starts in.
+    pub(crate) fn loop_travel(&self, skeleton: &Skeleton) -> Option<Vec3> {
+        /// As a share of the skeleton's size.
+        const LOOP_GAP: f32 = 0.02;
+        /// A root or a helper may stay behind, so this share of the joints speaks for all.
+        const QUORUM: f32 = 0.9;
+        let [first, last] = [0.0, self.seconds()].map(|time| skeleton.model_pose(&self.pose_at(skeleton, time)));
+        let moves: Vec<_> = skeleton.joints().map(|joint| last.position(joint) - first.position(joint)).collect();
+        let (near, travel) = (LOOP_GAP * skeleton.bounds().size(), *moves.get(moves.len() / 2)?);
+        let agreeing = moves.iter().filter(|moved| moved.distance(travel) < near).count();
+        (agreeing as f32 >= QUORUM * moves.len() as f32).then_some(if travel.length() < near {
+            Vec3::ZERO
+        } else {
+            travel
+        })
     }
 
     /// How many keys all tracks have together.

@@ -116,6 +116,12 @@ impl Track {
         track
     }
 
+    /// Whether it can be sampled into a pose of `skeleton`.
+    pub(crate) fn fits(&self, skeleton: &Skeleton) -> bool {
+        self.joint.index() < skeleton.len()
+            && self.width() == self.property.read(skeleton, skeleton.rest(), self.joint).len()
+    }
+
     pub(crate) fn validate(&self, skeleton: &Skeleton) -> Result<()> {
         ensure!(self.joint.index() < skeleton.len(), "the track's joint is not in the skeleton");
         ensure!(!self.times.is_empty(), "the track has no keys");
@@ -125,6 +131,16 @@ impl Track {
         let wanted = keys * self.rows() * self.property.read(skeleton, skeleton.rest(), self.joint).len();
         ensure!(got == wanted && got > 0, "{keys} keys need {wanted} numbers, but there are {got}");
         Ok(())
+    }
+
+    /// How it goes from key to key.
+    pub fn interpolation(&self) -> Interpolation {
+        self.interpolation
+    }
+
+    /// The numbers of all keys, laid out as glTF has them.
+    pub fn values(&self) -> &[f32] {
+        &self.values
     }
 
     /// Whose keys these are.

@@ -3,10 +3,11 @@
 use glam::Vec3;
 
 use super::Document;
+use crate::bake::ensure_room_for;
 use crate::clip::Clip;
-use crate::clip::retarget::{Mapping, Rig, Transfer};
 use crate::error::{Error, Result, ensure};
 use crate::ik::plant_feet;
+use crate::retarget::{Mapping, Rig, Transfer};
 
 use crate::skeleton::{Biped, JointId, Outline, Pose, Role};
 
@@ -80,7 +81,7 @@ impl Document {
 
         // A whole number of frames, so that a loop still closes.
         let frames = (clip.seconds() * FPS).round().max(f32::from(clip.seconds() > 0.0));
-        self.ensure_room_for(f64::from(frames)).and(source.ensure_room_for(f64::from(frames)))?;
+        ensure_room_for(&self.skeleton, frames).and(ensure_room_for(&source.skeleton, frames))?;
         let fps = if frames > 0.0 { frames / clip.seconds() } else { FPS };
         let at = |frame: usize| source.skeleton.model_pose(&clip.pose_at(&source.skeleton, frame as f32 / fps));
         let models: Vec<_> = (0..=frames as usize).map(at).collect();

@@ -2,33 +2,31 @@
 
 mod borrow;
 mod diagnose;
-mod fall;
 mod joints;
 mod memory;
+mod motion;
 mod repair;
 mod reshape;
 mod retire;
 mod rig;
 mod skins;
-mod springs;
+
 #[cfg(test)]
 pub(crate) mod tests;
-mod walk;
+
 mod weights;
 
 use std::any::Any;
 use std::sync::Arc;
 
 pub(crate) use diagnose::{Fix, Problem};
-pub use fall::Fall;
-pub(crate) use fall::poses_of_steps;
-pub use walk::Walk;
+
 pub(crate) use weights::{Brush, Dab};
 
 use crate::clip::{Clip, ClipList};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, ErrorKind, Result, bail, ensure};
 use crate::math::{Bounds, MAX_COORDINATE, is_in_range};
-use crate::ragdoll::{Anatomy, Physics, infer_limits};
+use crate::settings::Physics;
 use crate::skeleton::{Humanoid, Pose, Skeleton};
 use crate::skin::{FaceTree, Part, Skin, Skinning};
 
@@ -75,15 +73,21 @@ impl Document {
         self.clips.iter().map(|clip| &**clip)
     }
 
+    /// A clip that outlives the model, for a [`FollowClip`](crate::control::FollowClip).
+    pub fn shared_clip(&self, name: &str) -> Result<Arc<Clip>> {
+        self.find_clip(name).map(|clip| self.clips[clip].clone())
+    }
+
     /// The index of the first clip of this name, or else the number that `name` spells.
     pub fn find_clip(&self, name: &str) -> Result<usize> {
         let by_name = self.clips.iter().position(|clip| clip.name == name);
         match (by_name, name.parse::<usize>()) {
             (Some(index), _) => Ok(index),
             (None, Ok(index)) if index < self.clips.len() => Ok(index),
-            (None, Ok(index)) => {
-                Err(Error::new(format!("there is no clip {index}: the model has {}, counted from 0", self.clips.len())))
-            }
+            (None, Ok(index)) => Err(Error::of(
+                ErrorKind::NotFound,
+                format!("there is no clip {index}: the model has {}, counted from 0", self.clips.len()),
+            )),
             (None, Err(_)) => Err(Error::unknown("clip", name, self.clips.iter().map(|clip| clip.name.as_str()))),
         }
     }
@@ -124,7 +128,7 @@ impl Document {
         let part = self.parts.iter().find(|part| (is_morphed(part) || !surely_fits(part)) && !fits(part));
         let joint = self.skeleton.joints().find(|&joint| !is_in_range(rest.position(joint)));
         if let Some(name) = part.map(|part| &part.name).or(joint.map(|joint| &self.skeleton[joint].name)) {
-            return Err(Error::new(format!("\"{name}\" passes the limit of {MAX_COORDINATE:e} units from the origin")));
+            bail!(LimitExceeded: "\"{name}\" passes the limit of {MAX_COORDINATE:e} units from the origin");
         }
         Ok(())
     }
@@ -143,17 +147,6 @@ impl Document {
         );
         self.physics = physics;
         Ok(())
-    }
-
-    /// Guesses limits for the joints that have none of their own, from the mesh and the clips.
-    pub fn infer_limits(&mut self) {
-        if let Ok(anatomy) = self.anatomy() {
-            infer_limits(Arc::make_mut(&mut self.skeleton), &anatomy, &self.clips);
-        }
-    }
-
-    pub(crate) fn anatomy(&self) -> Result<Anatomy> {
-        Anatomy::new(&self.skeleton, &self.parts, &self.physics)
     }
 
     /// The box around the meshes in `pose`, or around the joints if there are none.

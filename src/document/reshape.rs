@@ -47,7 +47,7 @@ impl Document {
 
     /// Returns where each draft is in the new skeleton.
     pub(super) fn reshape(&mut self, drafts: Vec<Draft>) -> Result<Vec<Option<JointId>>> {
-        ensure!(drafts.len() <= usize::from(u16::MAX), "the skeleton would pass the limit of {} joints", u16::MAX);
+        ensure!(drafts.len() <= usize::from(u16::MAX), LimitExceeded: "the skeleton would pass the limit of {} joints", u16::MAX);
         let (old, order) = (self.skeleton.clone(), parents_first(&drafts)?);
         let mut ids = vec![None; drafts.len()];
         order.iter().enumerate().for_each(|(at, &draft)| ids[draft] = Some(JointId::new(at)));

@@ -1,5 +1,8 @@
 //! Which clip is shown, and when in it.
 
+/// Keys made by hand are this many seconds apart.
+pub(crate) const FRAME: f32 = 1.0 / 30.0;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Clock {
     pub clip: Option<usize>,

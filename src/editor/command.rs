@@ -1,211 +1,149 @@
-//! Everything that a user can do. Panels, keys, command-line options and script lines all become these.
-
-use std::path::PathBuf;
+//! Everything that a user can do, a row each. Panels, keys, command-line options and script lines all become these.
+//!
+//! Positions are in model space, times in seconds, speeds in m/s and angles in degrees.
 
 use glam::{Quat, Vec3};
 
+use super::history::History;
+use super::playground::{self, Play, Playground};
+use super::session::Session;
+use super::simulation::Simulation;
+use super::state::State;
+use super::text::{ClipId, Done, Setting, Touch, commands};
+use super::work::{self, Work};
+use super::{baking, clips, posing, reaching, rig};
 use crate::clip::{Clip, Interpolation, Span};
-use crate::document::{Dab, Document, Fix, Walk};
+use crate::document::{Dab, Document, Fix};
+use crate::gait::Gait;
 use crate::math::{Angles, Axis, Transform};
-use crate::ragdoll::Physics;
-use crate::rigging::Template;
+use crate::settings::Physics;
 use crate::skeleton::{JointId, Limits};
 
-/// A clip's place in the document.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct ClipId(pub usize);
+commands! {
+    enum Command(state: &mut State, history: &mut History<State>, simulation: &mut Simulation, toys: &mut Option<Playground>) -> Vec<String>, or Work::WORDS;
 
-#[derive(Debug, Clone)]
-pub(crate) enum Command {
-    Undo,
-    Redo,
-    Select(Option<JointId>),
+    "undo" Undo => history.undo(state);
+    "redo" Redo => history.redo(state);
+    "select" Select(joint: Option<JointId>) => state.selected = joint;
     /// Moves the selection down or up the tree, and wraps round.
-    SelectNext(isize),
+    "select-next" SelectNext(rows: isize) => state.select_next(rows);
 
     /// Clamped to the limits. For the base joint they turn the whole figure.
-    SetAngles(JointId, Angles),
-    /// By degrees.
-    Turn(JointId, Axis, f32),
-    /// Moves the whole figure from where its clip has it, in model units.
-    SetShift(Vec3),
-    /// Brings a joint to a place in model space, by any way within the limits.
-    Reach(JointId, Vec3),
+    "angles" SetAngles(joint: JointId, angles: Angles) => posing::set_angles(state, joint, angles);
+    "turn" Turn(joint: JointId, axis: Axis, degrees: f32) => posing::turn(state, joint, axis, degrees);
+    /// Moves the whole figure from where its clip has it.
+    "shift" SetShift(by: Vec3) => posing::set_shift(state, by);
+    /// Brings a joint to a position, by any way within the limits.
+    "reach" Reach(joint: JointId, position: Vec3) => reaching::reach(state, joint, position, false);
     /// The same, by moving there from where it is.
-    Drag(JointId, Vec3),
+    "drag" Drag(joint: JointId, position: Vec3) => reaching::reach(state, joint, position, true);
     /// Keeps a joint where it is now while the rest is posed, or lets it go.
-    Pin(JointId, bool),
+    "pin" Pin(joint: JointId, is_on: bool) => reaching::pin(state, joint, is_on);
     /// What is not named goes to rest.
-    SetPose(Vec<(JointId, Setting)>),
-    MirrorPose,
-    ResetJoint(JointId),
-    ResetPose,
-    SetLimits(JointId, Limits),
+    "pose" SetPose(settings: Vec<(JointId, Setting)>) => posing::paste_pose(state, settings);
+    "mirror-pose" MirrorPose => posing::mirror_pose(state);
+    "reset" ResetJoint(joint: JointId) => posing::reset_joint(state, joint);
+    "reset-pose" ResetPose => state.forget_pose();
+    "limits" SetLimits(joint: JointId, limits: Limits) => posing::set_limits(state, joint, limits);
     /// Replaces the limits of one joint, or of all, with inferred ones.
-    InferLimits(Option<JointId>),
+    "infer-limits" InferLimits(joint: Option<JointId>) => posing::infer_limits(state, joint);
 
-    ChooseClip(Option<ClipId>),
-    Play(bool),
-    Loop(bool),
-    /// To a time in seconds, which may be past the last key.
-    Seek(f32),
-    /// Keys the pose in the chosen clip, or in a new one.
-    Key,
-    /// Adds the pose as a one-key clip of this name.
-    KeyInNewClip(String),
-    AddClip(Clip),
-    Edit(ClipEdit),
+    "choose" ChooseClip(clip: Option<ClipId>) => clips::choose(state, clip);
+    "play" Play(is_on: bool) => clips::play(state, is_on);
+    "loop" Loop(is_on: bool) => state.clock.is_looping = is_on;
+    /// The time may be past the last key.
+    "seek" Seek(time: f32) => clips::seek(state, time);
+    /// Keys the pose that is shown, a ragdoll's too, in the chosen clip or in a new one.
+    "key" Key => clips::key(state, simulation.exact_pose(state), None);
+    /// Adds it as a one-key clip of this name.
+    "new-clip" KeyInNewClip(name: String) => clips::key(state, simulation.exact_pose(state), Some(&name));
+    "clip" AddClip(clip: Clip) => state.add_clip(clip);
+    "rename-clip" RenameClip(name: String) => clips::rename(state, name);
+    "duplicate-clip" DuplicateClip => clips::duplicate(state);
+    "delete-clip" DeleteClip => clips::delete(state);
+    "trim" Trim(from: f32, to: f32) => clips::trim(state, from, to);
+    "close-loop" CloseLoop(end: f32) => state.edit_clip(|clip, skeleton| clip.close_loop(skeleton, end));
+    "move-keys" MoveKeys(keys: Vec<Span>, by: f32) => state.edit_clip(|clip, _| clip.retime(&keys, 1.0, by, false));
+    "copy-keys" CopyKeys(keys: Vec<Span>, by: f32) => state.edit_clip(|clip, _| clip.retime(&keys, 1.0, by, true));
+    "scale-keys" ScaleKeys(keys: Vec<Span>, about: f32, factor: f32) => clips::scale_keys(state, &keys, about, factor);
+    "delete-keys" DeleteKeys(keys: Vec<Span>) => state.edit_clip(|clip, _| clip.delete_keys(&keys));
+    "ease" Ease(keys: Vec<Span>, easing: Interpolation) => state.edit_clip(|clip, _| clip.ease(&keys, easing));
     /// Keys the frame after the chosen clip's last, as physics predicts it.
-    AddFrame,
+    "add-frame" AddFrame => baking::add_frame(state, simulation);
     /// Runs physics on from the chosen clip's end, and keys all of it when switched off.
-    Record(bool),
+    "record" Record(is_on: bool) => baking::record(state, simulation, is_on);
 
-    SetPhysics(Physics),
-    Ragdoll(bool),
-    Simulate(Simulate),
+    "physics" SetPhysics(physics: Physics) => state.set_physics(physics);
+    "ragdoll" Ragdoll(is_on: bool) => simulation.switch(state, is_on);
     /// Lets this many steps of physics pass.
-    Wait(u32),
-    /// Adds the last simulation as a clip, with keys dropped within `error` metres if that is given.
-    Bake {
-        fps: f32,
-        error: Option<f32>,
-    },
-    /// The same, after the clip that it started from. It blends back into that at the time `resume`.
-    Splice {
-        fps: f32,
-        error: Option<f32>,
-        resume: Option<f32>,
-    },
-
-    /// Adds a copy of the chosen clip in which the springy chains swing.
-    BakeSprings {
-        fps: f32,
-    },
-    Toy(super::Play),
-    Direct(super::Direction),
-    Rig(Rig),
-    Fix(Fix),
-    /// With its result, if that has been worked out on another thread.
-    Work(Work, Done),
-    /// Makes the automatic weights that a change to the skeleton has left owing, as part of that change.
-    Reweigh(Done),
-}
-
-/// One part of a pose.
-#[derive(Debug, Clone)]
-pub(crate) enum Setting {
-    Angles(Angles),
-    Translation(Vec3),
-    Scale(Vec3),
-    Morphs(Vec<f32>),
-}
-
-/// Changes the chosen clip. Times are in seconds.
-#[derive(Debug, Clone)]
-pub(crate) enum ClipEdit {
-    Rename(String),
-    Duplicate,
-    Delete,
-    Trim { from: f32, to: f32 },
-    CloseLoop { end: f32 },
-    MoveKeys(Vec<Span>, f32),
-    CopyKeys(Vec<Span>, f32),
-    ScaleKeys { keys: Vec<Span>, about: f32, factor: f32 },
-    DeleteKeys(Vec<Span>),
-    Ease(Vec<Span>, Interpolation),
-}
-
-/// What takes long enough to be done off the window's thread.
-#[derive(Debug, Clone)]
-pub(crate) enum Work {
-    FindSkeleton(Option<Template>),
-    TakeSkeleton(PathBuf),
-    GrowMesh,
-    Weigh,
-    Walk(Walk),
-    /// Each correction is a joint, and the name of the one that it should follow.
-    Retarget {
-        from: PathBuf,
-        clip: Option<String>,
-        corrections: Vec<(JointId, Option<String>)>,
-    },
-}
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Done(pub Option<Box<Document>>);
-
-/// A point on one of the ragdolls, in model space.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Touch {
-    pub figure: usize,
-    pub joint: JointId,
-    pub place: Vec3,
-}
-
-/// Acts on the running ragdoll, and starts it if it is not running. None of it changes the document.
-#[derive(Debug, Clone)]
-pub(crate) enum Simulate {
-    Pause(bool),
+    "wait" Wait(steps: u32) => simulation.wait(state, toys, steps);
+    "pause" Pause(is_on: bool) => simulation.start(state).map(|session| session.is_paused = is_on);
     /// One step, and then pauses.
-    Step,
+    "step" Step => simulation.single_step(state);
     /// Simulated seconds for each real one.
-    Speed(f32),
-    Restart,
-    /// With a velocity in m/s.
-    Shove(Touch, Vec3),
-    Grab(Touch),
-    DragTo(Vec3),
-    Release,
-    Pin(Touch),
-    /// Ties it to a hook at this place.
-    Hang(Touch, Vec3),
-    /// A ball of so many kilograms, at so many m/s.
-    Throw {
-        from: Vec3,
-        to: Vec3,
-        mass: f32,
-        speed: f32,
-    },
-    /// By its place in the list of pins, or all of them.
-    Unpin(Option<usize>),
+    "speed" SetSpeed(speed: f32) => simulation.start(state)?.set_speed(speed);
+    "restart" Restart => simulation.restart(state);
+    "shove" Shove(at: Touch, velocity: Vec3) => simulation.start(state)?.ragdoll.shove(at.figure, at.joint, at.place, velocity);
+    "grab" Grab(at: Touch) => simulation.start(state)?.take_hold(at);
+    "pull" DragTo(position: Vec3) => simulation.session.iter_mut().for_each(|session| session.drag_to(position));
+    "release" Release => simulation.session.iter_mut().for_each(Session::let_go);
+    "nail" Nail(at: Touch) => simulation.start(state)?.nail(at, None);
+    /// By its number from 0, or all of them.
+    "unnail" Unnail(number: Option<usize>) => simulation.start(state)?.unnail(number);
+    /// Ties it to a hook.
+    "hang" Hang(at: Touch, hook: Vec3) => simulation.start(state)?.nail(at, Some(hook));
+    /// A ball of so many kilograms.
+    "throw" Throw(from: Vec3, to: Vec3, mass: f32, speed: f32) => simulation.start(state)?.ragdoll.throw(from, to, mass, speed);
     /// Drops another copy onto the first.
-    AddFigure,
+    "add-figure" AddFigure => simulation.start(state)?.add_figure();
     /// Starts again, with this many copies in all falling side by side.
-    Crowd(usize),
+    "crowd" Crowd(count: usize) => simulation.crowd(state, count);
     /// Fades every muscle out over a second.
-    GoSlack,
+    "go-slack" GoSlack => simulation.start(state).map(Session::go_slack);
+    /// Adds the last simulation as a clip, with keys dropped within so many metres if that is given.
+    "bake" Bake(fps: f32, error: Option<f32>) => baking::bake(state, simulation, fps, error);
+    /// The same, after the clip that it started from. It blends back into that at the time given.
+    "splice" Splice(fps: f32, resume: Option<f32>, error: Option<f32>) => baking::splice(state, simulation, fps, resume, error);
+    /// Adds a copy of the chosen clip in which the springy chains swing.
+    "bake-springs" BakeSprings(fps: f32) => baking::bake_springs(state, fps);
+
+    "stand" Stand => simulation.direct(state, |_, _| Ok(()));
+    "steer" Steer(velocity: Vec3) => simulation.direct(state, |party, ragdoll| party.steer(ragdoll, 0, velocity));
+    "go-to" GoTo(position: Vec3, speed: f32) => simulation.direct(state, |party, ragdoll| party.go_to(ragdoll, 0, position, speed));
+    "crouch" Crouch(is_on: bool) => simulation.direct(state, |party, ragdoll| party.crouch(ragdoll, 0, is_on));
+    "jump" Jump => simulation.direct(state, |party, ragdoll| party.jump(ragdoll, 0));
+    "gait" SetGait(gait: Gait) => gait.validate().and_then(|()| simulation.direct(state, |party, _| party.set_gait(gait)));
+    "tag" Tag(is_on: bool) => simulation.direct(state, |party, ragdoll| party.play_tag(ragdoll, is_on));
+    "toy" Toy(action: Play) => playground::play(toys, action);
+
+    "fix" Fix(fix: Fix) => state.edit().fix(fix).map(|()| state.derive());
+    "add-joint" AddJoint(parent: Option<JointId>, position: Vec3, is_mirrored: bool) =>
+        rig::reshape(state, is_mirrored, |document, mirror| document.add_joint(parent, position, mirror).map(Some));
+    /// A new joint so far along the bone that ends at this one.
+    "insert-joint" InsertJoint(joint: JointId, share: f32, is_mirrored: bool) =>
+        rig::reshape(state, is_mirrored, |document, mirror| document.insert_joint(joint, share, mirror).map(Some));
+    "move-joint" MoveJoint(joint: JointId, position: Vec3, is_mirrored: bool) =>
+        rig::reshape(state, is_mirrored, |document, mirror| document.move_joint(joint, position, mirror).map(Some));
+    "rename-joint" RenameJoint(joint: JointId, name: String) => state.edit().rename_joint(joint, &name);
+    "reparent" Reparent(joint: JointId, parent: JointId) =>
+        rig::reshape(state, false, |document, _| document.reparent_joint(joint, parent).map(Some));
+    "delete-joint" DeleteJoint(joint: JointId) => rig::reshape(state, false, |document, _| document.delete_joint(joint));
+    /// Copies a subtree to the other side.
+    "mirror-joints" MirrorJoints(joint: JointId) =>
+        rig::reshape(state, true, |document, mirror| mirror.map(|mirror| document.mirror_joints(joint, mirror)).transpose());
+    "frame" SetFrame(joint: JointId, frame: Option<Quat>) => rig::set_frame(state, joint, frame);
+    "radius" SetRadius(joint: JointId, radius: Option<f32>) => state.edit().set_radius(joint, radius);
+    /// Moves, turns and scales a bare mesh.
+    "place-mesh" PlaceMesh(change: Transform) => rig::reshape(state, false, |document, _| document.place_mesh(change).map(|()| None));
+    "paint" Paint(dab: Dab) => rig::paint(state, &dab);
+    /// Makes the automatic weights that a change to the skeleton has left owing, as part of that change.
+    "reweigh" Reweigh(done: Done) => work::auto_weight(state, done);
+    Work(job: Work, done: Done) => work::finish(state, job, done);
 }
 
-/// Changes the skeleton or the weights. Places are in model space at rest.
-#[derive(Debug, Clone)]
-pub(crate) enum Rig {
-    Add {
-        parent: Option<JointId>,
-        place: Vec3,
-        is_mirrored: bool,
-    },
-    /// A new joint `share` of the way along the bone that ends at `joint`.
-    Insert {
-        joint: JointId,
-        share: f32,
-        is_mirrored: bool,
-    },
-    Move {
-        joint: JointId,
-        place: Vec3,
-        is_mirrored: bool,
-    },
-    Rename(JointId, String),
-    Reparent {
-        joint: JointId,
-        parent: JointId,
-    },
-    Delete(JointId),
-    /// Copies a subtree to the other side.
-    Mirror(JointId),
-    SetFrame(JointId, Option<Quat>),
-    SetRadius(JointId, Option<f32>),
-    /// Moves, turns and scales a bare mesh.
-    PlaceMesh(Transform),
-    Paint(Dab),
+impl Command {
+    /// Its line, to be applied to `document`.
+    pub fn text(&self, document: &Document) -> String {
+        super::text::line_of(self, document)
+    }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::VecDeque;
 
+use crate::error::{Error, Result};
+
 /// The oldest steps are forgotten beyond this many, or once they hold this many bytes. The newest always stays.
 const MAX_STEPS: usize = 200;
 const MAX_BYTES: usize = 256 << 20;
 
 #[derive(Debug)]
-pub(super) struct History<T> {
+pub(crate) struct History<T> {
     /// Each snapshot, with the bytes that it does not share with the next.
     past: VecDeque<(T, usize)>,
     future: Vec<(T, usize)>,
@@ -59,17 +61,18 @@ impl<T> History<T> {
         !self.future.is_empty()
     }
 
-    pub fn undo(&mut self, state: &mut T) -> bool {
+    pub fn undo(&mut self, state: &mut T) -> Result<()> {
         self.gesture = None;
-        self.past
-            .pop_back()
-            .map(|(earlier, size)| self.future.push((std::mem::replace(state, earlier), size)))
-            .is_some()
+        let (earlier, size) = self.past.pop_back().ok_or_else(|| Error::new("there is nothing to undo"))?;
+        self.future.push((std::mem::replace(state, earlier), size));
+        Ok(())
     }
 
-    pub fn redo(&mut self, state: &mut T) -> bool {
+    pub fn redo(&mut self, state: &mut T) -> Result<()> {
         self.gesture = None;
-        self.future.pop().map(|(later, size)| self.past.push_back((std::mem::replace(state, later), size))).is_some()
+        let (later, size) = self.future.pop().ok_or_else(|| Error::new("there is nothing to redo"))?;
+        self.past.push_back((std::mem::replace(state, later), size));
+        Ok(())
     }
 }
 
@@ -81,7 +84,7 @@ mod tests {
     fn the_oldest_steps_go_once_the_budget_is_spent() {
         let (mut history, mut state) = (History::default(), 10);
         (0..10).for_each(|step| _ = history.record(step, |_| MAX_BYTES / 4));
-        while history.undo(&mut state) {}
+        while history.undo(&mut state).is_ok() {}
         assert_eq!(state, 6);
         history.record(7, |_| 2 * MAX_BYTES);
         assert!(history.can_undo());

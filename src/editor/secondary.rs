@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use glam::Quat;
 
-use super::Editor;
-use crate::ragdoll::{Anatomy, Drapes, Physics, Ragdoll, Springs};
+use super::state::State;
+use crate::ragdoll::{Anatomy, Ragdoll, Stage};
+use crate::secondary::{Drapes, Springs};
+use crate::settings::Physics;
 use crate::skeleton::{JointId, Pose, Skeleton};
 use crate::verlet::Web;
 
@@ -72,31 +74,43 @@ impl Secondary {
         }
         (self.pose, self.owed) = (pose, (self.owed + steps).fract());
     }
-}
-
-impl Editor {
-    /// Lets `seconds` pass. Returns whether anything is still swinging.
-    pub(super) fn tick_secondary(&mut self, seconds: f32) -> bool {
-        let (document, physics) = (&self.state.document, &self.state.document.physics);
+    /// Lets `seconds` pass, and makes or drops it as the document asks. `pose` gives the figure without any swing.
+    /// Returns whether anything is still swinging.
+    pub fn tick(
+        known: &mut Option<Self>,
+        state: &State,
+        pose: impl FnOnce() -> Pose,
+        is_simulated: bool,
+        seconds: f32,
+    ) -> bool {
+        let (skeleton, physics) = (&state.document.skeleton, &state.document.physics);
         let Some(anatomy) =
-            self.state.anatomy.as_ref().filter(|_| !physics.springs.is_empty() || !physics.drapes.is_empty())
+            state.anatomy.as_ref().filter(|_| !physics.springs.is_empty() || !physics.drapes.is_empty())
         else {
-            self.secondary = None;
+            *known = None;
             return false;
         };
-        let (pose, is_own) = (
-            self.firm_poses().swap_remove(0),
-            self.session().is_some() || self.clip().is_some_and(|clip| clip.has_springs),
-        );
-        self.secondary.take_if(|known| {
-            !Arc::ptr_eq(&known.source.0, &document.skeleton)
-                || !Arc::ptr_eq(&known.source.1, anatomy)
-                || known.source.2 != *physics
+        let (pose, is_own) = (pose(), is_simulated || state.clip().is_some_and(|clip| clip.has_springs));
+        known.take_if(|Self { source, .. }| {
+            !Arc::ptr_eq(&source.0, skeleton) || !Arc::ptr_eq(&source.1, anatomy) || source.2 != *physics
         });
-        let secondary = self.secondary.get_or_insert_with(|| Secondary {
-            source: (document.skeleton.clone(), anatomy.clone(), physics.clone()),
-            springs: Springs::new(document.skeleton.clone(), anatomy.clone(), physics, &pose),
-            drapes: Drapes::new(document.skeleton.clone(), anatomy.clone(), physics, &pose),
+        let stage = || Stage::new(&physics.world(), anatomy.bounds, physics.size);
+        let secondary = known.get_or_insert_with(|| Self {
+            source: (skeleton.clone(), anatomy.clone(), physics.clone()),
+            springs: Springs::new(
+                skeleton.clone(),
+                anatomy.clone(),
+                &physics.secondary(),
+                (&stage(), physics.gravity),
+                &pose,
+            ),
+            drapes: Drapes::new(
+                skeleton.clone(),
+                anatomy.clone(),
+                &physics.secondary(),
+                (&stage(), physics.gravity),
+                &pose,
+            ),
             pose: pose.clone(),
             swings: Vec::new(),
             share: f32::from(!is_own),
@@ -111,11 +125,8 @@ impl Editor {
         secondary.still_seconds < STILL[0]
     }
 
-    /// The ropes and capes on the figure, and those that it hangs from: in model space, scaled to metres.
-    pub fn webs(&self) -> impl Iterator<Item = &Web> {
-        self.secondary
-            .iter()
-            .map(|secondary| &secondary.drapes.web)
-            .chain(self.session().into_iter().flat_map(|session| session.ragdoll.ropes()))
+    /// Its ropes and capes.
+    pub fn web(&self) -> &Web {
+        &self.drapes.web
     }
 }

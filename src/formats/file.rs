@@ -4,17 +4,43 @@ use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
-use crate::error::{Error, Result, bail, ensure};
+use crate::error::{Error, ErrorKind, Result, bail, ensure};
 
 /// The largest file that is read. It is about the most that a GLB can hold.
 const MAX_BYTES: u64 = 4 << 30;
+
+/// Where a model's bytes came from.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Location<'a> {
+    Disk(&'a Path),
+    /// With a file name. Nothing is beside it.
+    Memory(&'a Path),
+    /// A save that is being checked, whose images are not looked at.
+    Check,
+}
+
+impl<'a> Location<'a> {
+    /// The file's name without its ending.
+    pub fn stem(self) -> std::borrow::Cow<'a, str> {
+        let (Self::Disk(path) | Self::Memory(path)) = self else { return "".into() };
+        path.file_stem().unwrap_or_default().to_string_lossy()
+    }
+
+    /// Where the side file `name` is looked for.
+    pub fn folder_for(self, name: &str) -> Result<&'a Path> {
+        match self {
+            Self::Disk(path) => Ok(folder_of(path)),
+            _ => bail!(NotFound: "\"{name}\" is a separate file, and the model was not opened from a folder"),
+        }
+    }
+}
 
 /// The bytes of an ordinary file. Devices and pipes are refused, since reading one may never end.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     let about = std::fs::metadata(path)?;
     ensure!(!about.is_dir(), "this is a folder, not a file");
     ensure!(about.is_file(), "this is not an ordinary file");
-    ensure!(about.len() <= MAX_BYTES, "the file is larger than the limit of {} GiB", MAX_BYTES >> 30);
+    ensure!(about.len() <= MAX_BYTES, LimitExceeded: "the file is larger than the limit of {} GiB", MAX_BYTES >> 30);
     Ok(std::fs::read(path)?)
 }
 
@@ -72,7 +98,7 @@ pub(crate) fn find_beside(folder: &Path, name: &str) -> Result<PathBuf> {
     let tails = (0..steps.len()).map(|first| steps[first..].to_vec());
     let in_usual_folder = steps.last().map(|&file| vec!["textures", file]);
     let found = tails.chain(in_usual_folder).find_map(|tail| tail.into_iter().try_fold(folder.to_owned(), step_into));
-    found.ok_or_else(|| Error::new(format!("the file \"{name}\" is missing")))
+    found.ok_or_else(|| Error::of(ErrorKind::NotFound, format!("the file \"{name}\" is missing")))
 }
 
 /// Side files are embedded in a save, so a model must not be able to name an unrelated one. Raw

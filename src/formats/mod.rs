@@ -16,8 +16,10 @@ pub(crate) mod tests;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use file::Location;
+
 use crate::document::Document;
-use crate::error::{Error, Result, bail, ensure};
+use crate::error::{Error, ErrorKind, Result, bail, ensure};
 use crate::progress::Progress;
 use crate::skeleton::Pose;
 use crate::skin::Skinning;
@@ -70,7 +72,7 @@ impl Format {
             "toml" => Self::Rig,
             _ => {
                 let cause = "the name must end in .glb, .gltf, .vrm, .vrma, .fbx, .obj, .bvh or .rig.toml";
-                return Err(Error::new(cause).in_file(path));
+                return Err(Error::of(ErrorKind::Unsupported, cause).in_file(path));
             }
         })
     }
@@ -120,28 +122,40 @@ pub(crate) fn add_skeleton(opened: &mut Opened, skeleton: &Path, progress: &Prog
 }
 
 fn open_alone(path: &Path) -> Result<Opened> {
+    file::read(path)
+        .and_then(|bytes| decode(bytes, Format::of(path)?, Location::Disk(path)))
+        .map_err(|error| error.in_file(path))
+}
+
+/// Opens a model that is in memory, and touches no file. The ending of `name`, such as `knight.glb`, tells the format.
+/// A buffer in a side file is an error, and an image or a material in one is left out with a warning.
+pub fn open_bytes(bytes: impl Into<Vec<u8>>, name: &str) -> Result<Opened> {
+    let name = Path::new(name);
+    decode(bytes.into(), Format::of(name)?, Location::Memory(name)).map_err(|error| error.in_file(name))
+}
+
+fn decode(bytes: Vec<u8>, format: Format, location: Location) -> Result<Opened> {
     let read = || {
-        let bytes = file::read(path)?;
-        let format = Format::of(path)?;
         file::ensure_real(&bytes)?;
-        let (folder, mut warnings) = (file::folder_of(path), Vec::new());
+        let mut warnings = Vec::new();
         let document = match format {
-            Format::Glb | Format::Gltf => gltf::read(bytes, Some(folder), &mut warnings)?,
-            Format::Obj => obj::read(&file::decode_text(&bytes), path, &mut warnings)?,
-            Format::Bvh => bvh::read(&file::decode_text(&bytes), path, &mut warnings)?,
-            Format::Fbx => fbx::read(&bytes, path, &mut warnings)?,
+            Format::Glb | Format::Gltf => gltf::read(bytes, location, &mut warnings)?,
+            Format::Obj => obj::read(&file::decode_text(&bytes), location, &mut warnings)?,
+            Format::Bvh => bvh::read(&file::decode_text(&bytes), location, &mut warnings)?,
+            Format::Fbx => fbx::read(&bytes, location, &mut warnings)?,
             Format::Rig => rig::read(&file::decode_text(&bytes))?,
         };
         ensure!(!document.parts.is_empty() || document.skeleton.base().is_some(), "it has no triangles and no joints");
         document.ensure_in_range().map(|()| Opened { document, warnings })
     };
-    read().map_err(|error| error.in_file(path))
+    read().map_err(Error::of_data)
 }
 
 /// The built-in figure: 1.8 m tall, with anatomical limits and the clips `idle`, `walk` and `wave`.
 pub fn mannequin() -> Document {
     let bytes = include_bytes!("../../models/mannequin.glb");
-    gltf::read(bytes.to_vec(), Some(Path::new(".")), &mut Vec::new()).expect("a test opens the built-in model")
+    gltf::read(bytes.to_vec(), Location::Memory(Path::new("mannequin.glb")), &mut Vec::new())
+        .expect("a test opens the built-in model")
 }
 
 /// Saves as `.glb`, `.gltf`, `.vrm`, `.obj` (the rest pose), `.bvh` (the first clip) or
@@ -155,28 +169,41 @@ pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<()> {
 /// The same, where a BVH gets `clip` if one is given. Returns what the format had no room for.
 pub(crate) fn save_clip(document: &Document, clip: Option<usize>, path: &Path) -> Result<Vec<String>> {
     let save = || {
-        let encoded = match Format::of(path)? {
-            Format::Obj => {
-                return save_posed(document, document.skeleton.rest(), Skinning::Linear, path).map(|()| Vec::new());
-            }
-            Format::Glb if ending(path) == "glb" => encode_glb(document)?,
-            Format::Glb | Format::Gltf => gltf::encode(document, &ending(path))?,
-            Format::Bvh => bvh::encode(document, clip, path)?,
-            Format::Fbx => bail!("FBX is read, and not written: save as .glb"),
-            Format::Rig => rig::encode(document)?,
-        };
+        if Format::of(path)? == Format::Obj {
+            return save_posed(document, document.skeleton.rest(), Skinning::Linear, path).map(|()| Vec::new());
+        }
+        let encoded = encode(document, clip, path, Some(path))?;
         let check = || (encoded.check)(&encoded.bytes).map_err(refusal);
         staging::write_checked(path, &encoded.bytes, check).map(|()| encoded.notes)
     };
     save().map_err(|error| error.in_file(path))
 }
 
-pub(crate) fn encode_glb(document: &Document) -> Result<Encoded<'_>> {
-    gltf::encode(document, "glb")
+/// What [`save`] would write to a file called `name`, checked in the same way. An OBJ is several files, and is refused.
+pub fn save_bytes(document: &Document, name: &str) -> Result<Vec<u8>> {
+    let encoded = encode(document, None, Path::new(name), None);
+    let checked = encoded.and_then(|encoded| (encoded.check)(&encoded.bytes).map_err(refusal).map(|()| encoded.bytes));
+    checked.map_err(|error| error.in_file(Path::new(name)))
+}
+
+/// `replaced` is the file that the bytes will take the place of.
+pub(crate) fn encode<'a>(
+    document: &'a Document,
+    clip: Option<usize>,
+    name: &Path,
+    replaced: Option<&Path>,
+) -> Result<Encoded<'a>> {
+    match Format::of(name)? {
+        Format::Glb | Format::Gltf => gltf::encode(document, &ending(name)),
+        Format::Bvh => bvh::encode(document, clip, replaced),
+        Format::Rig => rig::encode(document),
+        Format::Obj => bail!(Unsupported: "an OBJ is several files: save it to a folder"),
+        Format::Fbx => bail!(Unsupported: "FBX is read, and not written: save as .glb"),
+    }
 }
 
 fn refusal(fault: Error) -> Error {
-    Error::new(format!("nothing was saved, because the new file would be damaged: {fault}"))
+    Error::of(ErrorKind::SaveRefused, format!("nothing was saved, because the new file would be damaged: {fault}"))
 }
 
 /// Saves the triangles as they are in `pose` to an OBJ, with its materials and textures beside it.

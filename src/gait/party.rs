@@ -2,120 +2,129 @@
 
 use glam::Vec3;
 
-use super::build::Build;
-use super::stepper::Stepper;
 use super::tag::Tag;
-use super::terrain::Terrain;
-use super::walker::Walker;
-use super::{Gait, State};
+use crate::control::{Build, Gait, State, Walker};
 use crate::error::{Result, ensure};
-use crate::ragdoll::{Launch, Ragdoll};
+use crate::ragdoll::{Ragdoll, Spawn};
 use crate::skeleton::Pose;
 
-/// The minds of the first figures of a ragdoll. Places are in model space.
 #[derive(Debug, Clone)]
 pub(crate) struct Party {
     pub build: Build,
     pub gait: Gait,
-    walkers: Vec<Walker>,
     tag: Option<Tag>,
-    metre: f32,
 }
 
-fn terrain(ragdoll: &Ragdoll, build: &Build) -> Terrain {
-    Terrain { solids: ragdoll.stage.solids(), headroom: build.height + 0.3 * build.leg }
+pub(super) fn walker(ragdoll: &Ragdoll, figure: usize) -> &Walker {
+    ragdoll.world.controller(ragdoll.ids[figure]).expect("each figure of a party has a walker")
+}
+
+pub(super) fn walker_mut(ragdoll: &mut Ragdoll, figure: usize) -> &mut Walker {
+    ragdoll.world.controller_mut(ragdoll.ids[figure]).expect("each figure of a party has a walker")
 }
 
 impl Party {
-    /// Its figures stand up from wherever they are.
-    pub fn new(ragdoll: &Ragdoll, build: Build) -> Self {
-        let walkers = (0..ragdoll.figures())
-            .map(|figure| Walker::rising(ragdoll, figure, &build, &terrain(ragdoll, &build)))
-            .collect();
-        Self { build, gait: Gait::default(), walkers, tag: None, metre: ragdoll.anatomy.metre }
+    pub fn new(ragdoll: &mut Ragdoll, build: Build) -> Result<Self> {
+        let party = Self { build, gait: Gait::default(), tag: None };
+        party.enlist(ragdoll).map(|()| party)
     }
 
-    /// Adds a figure that stands at `place` and faces along `forward`.
+    pub fn enlist(&self, ragdoll: &mut Ragdoll) -> Result<()> {
+        for &id in &ragdoll.ids {
+            if ragdoll.world.controller::<Walker>(id).is_none() {
+                let walker = Walker::rising(&ragdoll.world.figure(id)?, &self.build);
+                ragdoll.world.set_controller(id, walker)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn add(&mut self, ragdoll: &mut Ragdoll, place: Vec3, forward: Vec3) -> Result<usize> {
         ensure!(place.is_finite() && forward.is_finite(), "the place is not a finite number");
-        let terrain = terrain(ragdoll, &self.build);
-        self.walkers.extend(
-            (self.walkers.len()..ragdoll.figures())
-                .map(|figure| Walker::rising(ragdoll, figure, &self.build, &terrain))
-                .collect::<Vec<_>>(),
+        let (walker, pose) = Walker::at(
+            &ragdoll.asset,
+            &self.build,
+            ragdoll.world.surroundings(),
+            place / ragdoll.stage.metre,
+            forward.x.atan2(forward.z),
         );
-        let mut walker =
-            Walker::standing(Stepper::new(&self.build, &terrain, place / self.metre, forward.x.atan2(forward.z)));
-        (0..30).for_each(|_| walker.posture.step(&self.build, &walker.stepper, &self.gait));
-        let pose = walker.posture.pose(&ragdoll.skeleton, &ragdoll.anatomy, &self.build, &mut walker.stepper);
-        ragdoll.add_figure(&Launch { pose, motion: None, push: Vec3::ZERO, spin: Vec3::ZERO, seed: None });
-        self.walkers.push(walker);
-        Ok(self.walkers.len() - 1)
+        let id = ragdoll.add_figure(&Spawn::new(&pose))?;
+        ragdoll.world.set_controller(id, walker).map(|()| ragdoll.figures() - 1)
     }
 
-    /// Sets every walker's muscles and strings for the ragdoll's next step.
-    pub fn drive(&mut self, ragdoll: &mut Ragdoll) {
-        let terrain = terrain(ragdoll, &self.build);
-        self.tag.iter_mut().for_each(|tag| tag.step(&mut self.walkers, ragdoll, &self.build));
-        for (figure, walker) in self.walkers.iter_mut().enumerate() {
-            walker.drive(ragdoll, figure, &self.build, &terrain, &self.gait);
-        }
+    pub fn prepare_step(&mut self, ragdoll: &mut Ragdoll) -> Result<()> {
+        self.enlist(ragdoll)?;
+        (0..ragdoll.figures()).for_each(|figure| walker_mut(ragdoll, figure).gait = self.gait);
+        self.tag.iter_mut().for_each(|tag| tag.step(ragdoll, &self.build));
+        Ok(())
     }
 
-    pub fn steer(&mut self, figure: usize, velocity: Vec3) {
-        let walker = &mut self.walkers[figure];
+    pub fn set_gait(&mut self, gait: Gait) -> Result<()> {
+        gait.validate().map(|()| self.gait = gait)
+    }
+
+    pub fn steer(&self, ragdoll: &mut Ragdoll, figure: usize, velocity: Vec3) -> Result<()> {
+        let walker = walker_mut(ragdoll, figure);
         (walker.intent.velocity, walker.destination) = (if velocity.is_finite() { velocity } else { Vec3::ZERO }, None);
+        Ok(())
     }
 
-    pub fn go_to(&mut self, figure: usize, place: Vec3, speed: f32) {
-        self.walkers[figure].destination = (place.is_finite() && speed > 0.0).then_some((place / self.metre, speed));
+    pub fn go_to(&self, ragdoll: &mut Ragdoll, figure: usize, place: Vec3, speed: f32) -> Result<()> {
+        let place = place / ragdoll.stage.metre;
+        walker_mut(ragdoll, figure).destination = (place.is_finite() && speed > 0.0).then_some((place, speed));
+        Ok(())
     }
 
-    pub fn crouch(&mut self, figure: usize, is_on: bool) {
-        self.walkers[figure].intent.is_crouching = is_on;
+    pub fn crouch(&self, ragdoll: &mut Ragdoll, figure: usize, is_on: bool) -> Result<()> {
+        walker_mut(ragdoll, figure).intent.is_crouching = is_on;
+        Ok(())
     }
 
-    pub fn jump(&mut self, figure: usize) {
-        self.walkers[figure].intent.wants_jump = !matches!(self.state(figure), State::Limp | State::GettingUp);
+    pub fn jump(&self, ragdoll: &mut Ragdoll, figure: usize) -> Result<()> {
+        let walker = walker_mut(ragdoll, figure);
+        walker.intent.wants_jump = !matches!(walker.state(), State::Limp | State::GettingUp);
+        Ok(())
     }
 
-    /// Starts or ends a game between the first two figures. A second is added if there is none.
     pub fn play_tag(&mut self, ragdoll: &mut Ragdoll, is_on: bool) -> Result<()> {
-        let (place, forward) = (self.place(0), self.walkers[0].stepper.forward());
-        if is_on && self.walkers.len() < 2 {
-            self.add(ragdoll, place + (forward + 0.4 * Vec3::Y.cross(forward)) * 1.3 * ragdoll.anatomy.size, forward)?;
+        let (place, forward) = (self.place(ragdoll, 0), walker(ragdoll, 0).stepper.forward());
+        if is_on && ragdoll.figures() < 2 {
+            self.add(
+                ragdoll,
+                place + (forward + 0.4 * Vec3::Y.cross(forward)) * 1.3 * ragdoll.asset.anatomy.size,
+                forward,
+            )?;
         }
-        self.tag = is_on.then(|| Tag::new(place / self.metre));
-        for walker in &mut self.walkers {
+        self.enlist(ragdoll)?;
+        self.tag = is_on.then(|| Tag::new(place / ragdoll.stage.metre));
+        for figure in 0..ragdoll.figures() {
+            let walker = walker_mut(ragdoll, figure);
             (walker.intent.velocity, walker.posture.is_reaching) = (Vec3::ZERO, false);
         }
         Ok(())
     }
 
-    /// Who chases, and how many touches there have been.
     pub fn score(&self) -> Option<(usize, u32)> {
         self.tag.as_ref().map(|tag| (tag.it, tag.touches))
     }
 
-    pub fn state(&self, figure: usize) -> State {
-        self.walkers[figure].state()
+    pub fn state(&self, ragdoll: &Ragdoll, figure: usize) -> State {
+        walker(ragdoll, figure).state()
     }
 
-    pub fn place(&self, figure: usize) -> Vec3 {
-        self.walkers[figure].stepper.root * self.metre
+    pub fn place(&self, ragdoll: &Ragdoll, figure: usize) -> Vec3 {
+        walker(ragdoll, figure).stepper.root * ragdoll.stage.metre
     }
 
-    /// The first figure's reference point, its next footholds, and where it is going.
-    pub fn marks(&self) -> (Vec3, impl Iterator<Item = Vec3>, Option<Vec3>) {
-        let Walker { stepper, destination, .. } = &self.walkers[0];
+    pub fn marks(&self, ragdoll: &Ragdoll) -> (Vec3, impl Iterator<Item = Vec3>, Option<Vec3>) {
+        let (Walker { stepper, destination, .. }, metre) = (walker(ragdoll, 0), ragdoll.stage.metre);
         let footholds =
-            stepper.feet.iter().filter(|foot| foot.swing.is_some()).map(|foot| foot.hold.place * self.metre);
-        (stepper.reference() * self.metre, footholds, destination.map(|(place, _)| place * self.metre))
+            stepper.feet.iter().filter(|foot| foot.swing.is_some()).map(move |foot| foot.hold.place * metre);
+        (stepper.reference() * metre, footholds, destination.map(|(place, _)| place * metre))
     }
 
-    /// Whether the first figure has just lifted its left foot.
-    pub fn is_round_starting(&self) -> bool {
-        (self.walkers[0].stepper.last, self.walkers[0].stepper.clock) == (0, 0)
+    pub fn is_round_starting(&self, ragdoll: &Ragdoll) -> bool {
+        (walker(ragdoll, 0).stepper.last, walker(ragdoll, 0).stepper.clock) == (0, 0)
     }
 }
 
@@ -132,7 +141,7 @@ impl Walkers {
     /// One figure, standing where the model does. `ragdoll` must have none yet.
     pub(crate) fn new(mut ragdoll: Ragdoll, build: Build) -> Result<Self> {
         let (place, forward) = (build.pelvis.with_y(ragdoll.stage.origin.y), build.biped.facing * Vec3::Z);
-        let mut party = Party::new(&ragdoll, build);
+        let mut party = Party::new(&mut ragdoll, build)?;
         party.add(&mut ragdoll, place, forward)?;
         Ok(Self { ragdoll, party })
     }
@@ -149,22 +158,22 @@ impl Walkers {
 
     /// Makes a figure turn and go at this velocity: it runs if that is fast, and stops if it is zero.
     pub fn steer(&mut self, figure: usize, velocity: Vec3) {
-        self.party.steer(figure, velocity);
+        let _ = self.party.steer(&mut self.ragdoll, figure, velocity);
     }
 
     /// Makes it go straight to `place`, and stop there.
     pub fn go_to(&mut self, figure: usize, place: Vec3, speed: f32) {
-        self.party.go_to(figure, place, speed);
+        let _ = self.party.go_to(&mut self.ragdoll, figure, place, speed);
     }
 
     /// Lowers its hips, or raises them.
     pub fn crouch(&mut self, figure: usize, is_on: bool) {
-        self.party.crouch(figure, is_on);
+        let _ = self.party.crouch(&mut self.ragdoll, figure, is_on);
     }
 
     /// Makes it jump once.
     pub fn jump(&mut self, figure: usize) {
-        self.party.jump(figure);
+        let _ = self.party.jump(&mut self.ragdoll, figure);
     }
 
     /// Starts or ends a game of tag between the first two figures. A second is added if there is none.
@@ -184,18 +193,18 @@ impl Walkers {
 
     /// Advances by [`Ragdoll::STEP`] seconds.
     pub fn step(&mut self) {
-        self.party.drive(&mut self.ragdoll);
+        let _ = self.party.prepare_step(&mut self.ragdoll);
         self.ragdoll.step();
     }
 
     /// What a figure is doing.
     pub fn state(&self, figure: usize) -> State {
-        self.party.state(figure)
+        self.party.state(&self.ragdoll, figure)
     }
 
     /// The ground below its hips.
     pub fn place(&self, figure: usize) -> Vec3 {
-        self.party.place(figure)
+        self.party.place(&self.ragdoll, figure)
     }
 
     /// Its pose now.

@@ -2,9 +2,8 @@
 
 use glam::Vec3;
 
-use super::build::Build;
-use super::walker::Walker;
-use super::{STEP, State};
+use super::party::{walker, walker_mut};
+use crate::control::{Build, State};
 use crate::math::geometry::distance_to_segment;
 use crate::ragdoll::Ragdoll;
 
@@ -29,9 +28,9 @@ impl Tag {
         Self { it: 0, touches: 0, centre, seconds: 0.5 * COUNT }
     }
 
-    pub fn step(&mut self, walkers: &mut [Walker], ragdoll: &Ragdoll, build: &Build) {
-        self.seconds += STEP;
-        let [chaser, runner] = [self.it, 1 - self.it].map(|figure| &walkers[figure].stepper);
+    pub fn step(&mut self, ragdoll: &mut Ragdoll, build: &Build) {
+        self.seconds += Ragdoll::STEP;
+        let [chaser, runner] = [self.it, 1 - self.it].map(|figure| &walker(ragdoll, figure).stepper);
         let ((away, gap), run) =
             ((runner.root - chaser.root).with_y(0.0).normalize_and_length(), build.running_speed());
         let is_counting = self.seconds < COUNT;
@@ -46,18 +45,18 @@ impl Tag {
         let flee = way * run * (1.35 - 0.06 * self.seconds).max(0.5);
         let is_close = !is_counting && gap < 0.9 * build.size;
         for (figure, velocity) in [(self.it, chase), (1 - self.it, flee)] {
-            let walker = &mut walkers[figure];
+            let walker = walker_mut(ragdoll, figure);
             (walker.intent.velocity, walker.destination) = (velocity, None);
             walker.posture.is_reaching = is_close && figure == self.it;
         }
-        if is_close && walkers[self.it].state() != State::Limp && self.is_touching(ragdoll, build) {
+        if is_close && walker(ragdoll, self.it).state() != State::Limp && self.is_touching(ragdoll, build) {
             (self.it, self.touches, self.seconds) = (1 - self.it, self.touches + 1, 0.0);
         }
     }
 
     /// Whether the chaser's hand, or with no arms its hips, is at the other's body.
     fn is_touching(&self, ragdoll: &Ragdoll, build: &Build) -> bool {
-        let (skeleton, anatomy) = (&ragdoll.skeleton, &ragdoll.anatomy);
+        let (skeleton, anatomy) = (&ragdoll.asset.skeleton, &ragdoll.asset.anatomy);
         let [chaser, runner] = [self.it, 1 - self.it].map(|figure| skeleton.model_pose(&ragdoll.pose(figure)));
         let hand = build.biped.arms.map_or(build.biped.hips, |arms| arms[1].last());
         let own = anatomy.capsules(skeleton, &chaser).nth(anatomy.body_of[hand.index()].unwrap_or(0));

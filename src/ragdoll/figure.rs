@@ -1,201 +1,137 @@
-//! One ragdoll in a world: its muscles, and the way from its bodies back to a pose.
+//! One ragdoll in a world.
 
-use glam::{Affine3A, DQuat, DVec3};
+use std::sync::Arc;
 
-use super::launch::{Builder, turn_between};
-use super::{Anatomy, Launch, Physics};
-use crate::math::{rotation_of, safe_inverse};
-use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
-use crate::skin::Part;
-use crate::verlet::{Muscle, Pull, STEP, Spring, World};
+use glam::{DVec3, Quat, Vec3};
 
-/// Limp flesh loses this share of a joint's speed each second.
-const DAMPING_RATE: f64 = 3.5;
-/// Dry friction in a joint, as the angular acceleration of its limb that it cancels, in rad/s².
-const STICTION: f64 = 1.2;
-/// A muscle at full strength brings its own limb round at this rate, in rad/s.
-const MUSCLE_RATE: f64 = 32.0;
-/// At full strength every joint also resists this many times the whole figure's toppling torque
-/// for each radian, so that an ankle can carry it.
-const BRACING: f64 = 6.0;
-const EARTH_GRAVITY: f64 = 9.81;
+use super::asset::RagdollAsset;
+use super::controller::Controller;
+use super::drive::Drive;
+use super::fit::Fit;
+use super::ids::{FigureId, Handle};
+use super::initial_velocity::set_moving;
+use super::motors::Motors;
+use super::spawn::Spawn;
+use super::state::{Contact, FigureState, Hit, Surroundings, Touched};
+use crate::settings::EARTH_GRAVITY;
+use crate::verlet::{Group, Other};
+
+/// A push changes the speed of the struck point by at most this many figure lengths a second. The rest is shared by the
+/// bodies near it: all of it on one hand would be a gunshot.
+const MAX_KICK: f32 = 1.5;
+/// Those bodies are within about this share of the figure's length.
+const PUSH_REACH: f32 = 0.25;
+/// No body gains more than this many times the velocity that a push gives the whole figure.
+const MAX_PUSH_GAIN: f32 = 4.0;
+/// Room for this many contacts a body is made at the start, so that a step need not allocate.
+const CONTACTS_A_BODY: usize = 8;
 
 #[derive(Debug, Clone)]
 pub(super) struct Figure {
-    pub group: usize,
-    start: Pose,
-    pub start_model: ModelPose,
-    /// Each body's centre at the start, in metres.
-    pub centres: Vec<DVec3>,
-    /// For each joint of the solver, the inertia of the lighter side about it.
-    inertias: Vec<f64>,
-    /// The pose that the muscles chase.
-    target: Pose,
-    /// Whether each node has a body at or below it, and so must stay as the bodies assume.
-    is_structural: Vec<bool>,
-    /// Its own muscles and holds, while it is on strings.
-    pub puppeted: Option<(Physics, [Option<super::Hold>; super::strings::STRINGS])>,
+    pub id: FigureId,
+    pub asset: Arc<RagdollAsset>,
+    pub controller: Option<Box<dyn Controller>>,
+    pub drive: Drive,
+    fit: Fit,
+    motors: Motors,
+    /// Where each body was shown before the last step.
+    pub earlier: Vec<(DVec3, Quat)>,
+    /// Of all steps of the last frame. Those of the last step start at `recent`.
+    pub contacts: Vec<Contact>,
+    recent: usize,
+    hits: Vec<Hit>,
+    /// For each of its group's pulls.
+    pub handles: Vec<Handle>,
 }
 
 impl Figure {
-    pub fn new(
-        world: &mut World,
-        (skeleton, parts, anatomy): (&Skeleton, &[Part], &Anatomy),
-        physics: &Physics,
-        launch: &Launch,
-    ) -> Self {
-        let start_model = skeleton.model_pose(&launch.pose);
-        let builder = Builder { skeleton, anatomy, model: &start_model };
-        let mut bodies = builder.bodies(parts, &launch.pose);
-        let joints = builder.joints(&bodies);
-        let limpness =
-            (f64::from(physics.gravity) / EARTH_GRAVITY).sqrt().min(1.0) * f64::from(1.0 - physics.strength).powi(2);
-        builder.set_moving(&mut bodies, &joints, launch, limpness);
-
-        let inertia = |joint: &crate::verlet::Joint| {
-            let pivot = bodies[joint.bodies[1]].position + joint.anchors[1];
-            let mut sides = [0.0, 0.0];
-            for (at, body) in bodies.iter().enumerate() {
-                let is_below = anatomy.ancestry(at).any(|above| above == joint.bodies[1]);
-                sides[usize::from(is_below)] += body.inertia() + body.mass() * body.position.distance_squared(pivot);
-            }
-            // A long chain does not swing as one piece, so only its nearer part resists a turn.
-            let near: f64 = joint
-                .bodies
-                .iter()
-                .map(|&at| bodies[at].inertia() + bodies[at].mass() * bodies[at].position.distance_squared(pivot))
-                .sum();
-            f64::min(sides[0], sides[1]).min(12.0 * near)
+    pub fn new(id: FigureId, asset: &Arc<RagdollAsset>, spawn: &Spawn, gravity: Vec3) -> (Self, Group) {
+        let (fit, mut group, placement) =
+            (Fit::new(asset, spawn.pose.clone()), asset.template.clone(), spawn.placement.isometry());
+        for (at, body) in group.bodies.iter_mut().enumerate() {
+            (body.position, body.orientation) = fit.in_world(asset, at, &placement);
+        }
+        fit.shape_joints(asset, &mut group);
+        fit.shape_hulls(asset, &mut group, true);
+        for joint in &mut group.joints {
+            joint.motor.target =
+                fit.frames[joint.bodies[0]].rotation.conjugate() * fit.frames[joint.bodies[1]].rotation;
+        }
+        set_moving(asset, &fit, spawn, &mut group, gravity.length() / EARTH_GRAVITY);
+        group.admit();
+        group.reserve();
+        let figure = Self {
+            id,
+            asset: asset.clone(),
+            controller: None,
+            drive: Drive::limp(asset, spawn.pose.clone(), spawn.placement),
+            fit,
+            motors: Motors::default(),
+            earlier: group.shown().to_vec(),
+            contacts: Vec::with_capacity(CONTACTS_A_BODY * group.bodies.len()),
+            recent: 0,
+            hits: Vec::with_capacity(group.bodies.len()),
+            handles: Vec::new(),
         };
-        let inertias = joints.iter().map(inertia).collect();
-        let mut is_structural = vec![false; skeleton.len()];
-        for node in skeleton.nodes().rev() {
-            is_structural[node.index()] |= anatomy.body_at(node).is_some();
-            if let Some(parent) = skeleton[node].parent.filter(|_| is_structural[node.index()]) {
-                is_structural[parent.index()] = true;
-            }
+        (figure, group)
+    }
+
+    pub fn state<'a>(&'a self, group: &'a Group, surroundings: Surroundings<'a>, gravity: Vec3) -> FigureState<'a> {
+        let Self { asset, fit, contacts, recent, hits, .. } = self;
+        FigureState { asset, fit, group, contacts: &contacts[*recent..], hits, surroundings, gravity }
+    }
+
+    /// Asks its controller, and sets its motors.
+    pub fn prepare_step(&mut self, group: &mut Group, surroundings: Surroundings, gravity: Vec3) {
+        let Self { asset, controller, drive, fit, motors, contacts, recent, hits, .. } = self;
+        if let Some(controller) = controller {
+            controller.update(
+                &FigureState { asset, fit, group, contacts: &contacts[*recent..], hits, surroundings, gravity },
+                drive,
+            );
         }
-        let centres = bodies.iter().map(|body| body.position).collect();
-        let tendons = builder.tendons(&bodies);
-        let group = world.add_group(bodies, joints, &builder.overlaps());
-        world.set_tendons(group, tendons);
-        Self {
-            group,
-            start: launch.pose.clone(),
-            start_model,
-            centres,
-            inertias,
-            target: launch.pose.clone(),
-            is_structural,
-            puppeted: None,
+        hits.clear();
+        motors.apply((asset, drive), fit, group, gravity);
+        self.earlier.copy_from_slice(group.shown());
+    }
+
+    /// Gathers the step's contacts, one for each body and thing that it met. `name` tells what a thing is, and whether
+    /// it moves. A sleeping figure keeps those that it lay down with.
+    pub fn finish_step(&mut self, group: &Group, is_new_frame: bool, name: impl Fn(Other) -> Option<(Touched, bool)>) {
+        if group.is_asleep() {
+            self.contacts.drain(..std::mem::take(&mut self.recent));
+            return;
+        }
+        self.contacts.truncate(if is_new_frame { 0 } else { usize::MAX });
+        self.recent = self.contacts.len();
+        for touches in group.touches.chunk_by(|a, b| (a.body, a.other) == (b.body, b.other)) {
+            let Some((other, is_moving)) = name(touches[0].other) else { continue };
+            let (joint, pressure) =
+                (self.asset.bodies()[touches[0].body].joint, touches.iter().map(|touch| touch.impulse).sum::<f32>());
+            let position = touches.iter().map(|touch| touch.point.as_vec3() * (touch.impulse / pressure)).sum();
+            let whole: Vec3 = touches.iter().map(|touch| touch.normal * touch.impulse).sum();
+            let (normal, impulse) = whole.normalize_and_length();
+            self.contacts.push(Contact { figure: self.id, joint, other, position, normal, impulse });
+            self.hits.extend(is_moving.then_some(Hit { joint, position, impulse: whole }));
         }
     }
 
-    /// Another like this one, which must not have moved yet: turned about the origin, and then shifted by metres.
-    pub fn copy(&self, world: &mut World, turn: DQuat, shift: DVec3) -> Self {
-        Self { group: world.copy_group(self.group, turn, shift), ..self.clone() }
-    }
+    /// Gives the figure `impulse` in all, at `position` on one body. Kinematic bodies only report it.
+    pub fn push(&mut self, group: &mut Group, struck: usize, position: Vec3, impulse: Vec3) {
+        self.hits.push(Hit { joint: self.asset.bodies()[struck].joint, position, impulse });
+        let (point, size, mass) = (position.as_dvec3(), group.size, group.mass());
+        let body = &mut group.bodies[struck];
+        let arm = (point - body.position).as_vec3().clamp_length_max(body.reach);
+        let kick = impulse.length() / body.mass + arm.cross(impulse).length() * arm.length() / body.inertia;
+        let direct = impulse * (MAX_KICK * size / kick).min(1.0);
+        (body.velocity, body.spin) = (body.velocity + direct / body.mass, body.spin + arm.cross(direct) / body.inertia);
 
-    /// The key of the pull that holds the trunk up. Grabs and pins use the keys below these.
-    fn hold_key(&self) -> usize {
-        usize::MAX - self.group
-    }
-
-    /// Sets the muscles for the next step. `target` replaces the pose that they chase.
-    pub fn flex(
-        &mut self,
-        world: &mut World,
-        (skeleton, anatomy): (&Skeleton, &Anatomy),
-        physics: &Physics,
-        target: Option<&Pose>,
-    ) {
-        let size = f64::from(anatomy.size / anatomy.metre);
-        let (before, mass) = (skeleton.model_pose(&self.target), f64::from(anatomy.mass()));
-        self.target = target.unwrap_or(&self.target).clone();
-        let after = skeleton.model_pose(&self.target);
-        let turn = |model, body: usize| turn_between(&self.start_model, model, &anatomy.bodies[body]);
-        let (first, mut is_working) = (world.bodies_of(self.group).start, false);
-        for (at, &inertia) in world.joints_of(self.group).zip(&self.inertias) {
-            let joint = &mut world.joints[at];
-            let [parent, child] = joint.bodies;
-            joint.damping = DAMPING_RATE * f64::from(physics.damping) * inertia;
-            joint.friction = STICTION * f64::from(physics.damping).min(1.0) * inertia * world.gravity.length()
-                / (3.0 * size).max(1e-3)
-                / 1.8;
-            let strength = f64::from(strength_of(skeleton, physics, anatomy.bodies[child].joint));
-            let [was, target] = [&before, &after].map(|model| turn(model, parent).conjugate() * turn(model, child));
-            let braced = inertia + strength.powi(4) * BRACING * mass * EARTH_GRAVITY * size / MUSCLE_RATE.powi(2);
-            let step = target * was.conjugate();
-            let target_spin = (2.0 * step.xyz() * step.w.signum() / STEP).clamp_length_max(20.0);
-            let muscle = match strength > 0.0 {
-                true => Muscle { target, target_spin, spring: Spring::critical(braced, MUSCLE_RATE * strength) },
-                false => Muscle::default(),
-            };
-            is_working |= std::mem::replace(&mut joint.muscle, muscle) != muscle;
+        let share = |centre: DVec3| (-centre.distance_squared(point) as f32 / (PUSH_REACH * size).powi(2)).exp();
+        let near: f32 = group.bodies.iter().map(|body| body.mass * share(body.position)).sum::<f32>() / mass;
+        let gain = near.recip().min(MAX_PUSH_GAIN);
+        for body in &mut group.bodies {
+            body.velocity += (impulse - direct) / mass * (gain * (share(body.position) - near) + 1.0);
         }
-        let (trunk, old) = (anatomy.order[0], world.pulls.remove(&self.hold_key()));
-        let strength = f64::from(strength_of(skeleton, physics, anatomy.bodies[trunk].joint));
-        if physics.stays_up && strength > 0.0 {
-            let plan = &anatomy.bodies[trunk];
-            let place =
-                skeleton.motion(&after, plan.joint).transform_point3(plan.centre).as_dvec3() / f64::from(anatomy.metre);
-            // Where a loop starts again the target jumps, and the string must not whip after it.
-            let glide = old.clone().filter(|old| old.target.distance(place) < 0.2 * size);
-            let mut hold = glide.unwrap_or_else(|| Pull::new(first + trunk, DVec3::ZERO, place, Spring::default()));
-            let rate = MUSCLE_RATE * strength * strength;
-            (hold.target, hold.spring) = (place, Spring::critical(mass, rate));
-            hold.turn = Some((turn(&after, trunk), Spring::critical(mass * size * size / 12.0, rate)));
-            world.pulls.insert(self.hold_key(), hold);
-        }
-        if is_working || old.as_ref() != world.pulls.get(&self.hold_key()) {
-            world.wake(self.group);
-        }
+        group.wake();
     }
-
-    /// The pose of the bodies. Only rotations change, and the places of joints that the skeleton
-    /// does not hang from their own body's parent, so no bone stretches.
-    pub fn pose(&self, world: &World, (skeleton, anatomy): (&Skeleton, &Anatomy), physics: &Physics) -> Pose {
-        let (places, metre) = (world.closed_places(self.group), f64::from(anatomy.metre));
-        let body_above = |joint| skeleton.parent(joint).and_then(|parent| anatomy.body_of[parent.index()]);
-        let (mut pose, mut matrices) = (self.start.clone(), Vec::<Affine3A>::with_capacity(skeleton.len()));
-        for node in skeleton.nodes() {
-            let above = skeleton[node].parent.map_or(Affine3A::IDENTITY, |parent| matrices[parent.index()]);
-            match anatomy.body_of[node.index()].filter(|&body| body_above(node) != Some(body)) {
-                Some(body) => {
-                    let (plan, (centre, turn)) = (&anatomy.bodies[body], places[body]);
-                    let axes_then = rotation_of(&self.start_model.or_identity(skeleton[node].parent));
-                    let is_attached = plan.joint == node && plan.parent.is_some() && !plan.is_detached;
-                    let turn_above = body_above(node).map_or(DQuat::IDENTITY, |above| places[above].1);
-                    let relative = (turn_above.conjugate() * turn).as_quat();
-                    if relative != glam::Quat::IDENTITY {
-                        pose[node].rotation =
-                            (axes_then.inverse() * relative * axes_then * pose[node].rotation).normalize();
-                    }
-                    if !is_attached {
-                        let then = self.start_model.position(node).as_dvec3() / metre;
-                        let now = (centre + turn * (then - self.centres[body])) * metre;
-                        pose[node].translation = safe_inverse(&above).transform_point3(now.as_vec3());
-                    }
-                }
-                None if !self.is_structural[node.index()] => {
-                    let strength = skeleton.carrier(node).map_or(0.0, |joint| strength_of(skeleton, physics, joint));
-                    if strength > 0.0 && skeleton.parent(node).is_some() {
-                        pose[node] = pose[node].blend(&self.target[node], (2.0 * strength).min(1.0));
-                    }
-                }
-                None => {}
-            }
-            matrices.push(above * pose[node].to_affine());
-        }
-        pose.morphs.clone_from(&self.target.morphs);
-        pose
-    }
-}
-
-/// That of the nearest joint at or above `joint` which has its own.
-pub(super) fn strength_of(skeleton: &Skeleton, physics: &Physics, joint: JointId) -> f32 {
-    if physics.bodies.is_empty() {
-        return physics.strength;
-    }
-    skeleton.ancestry(joint).find_map(|above| physics.bodies.get(&above)?.strength).unwrap_or(physics.strength)
 }

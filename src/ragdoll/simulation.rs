@@ -1,146 +1,168 @@
-//! A running ragdoll, and the ways to touch it.
+//! One model's figures on its own stage, in model space: a thin wrapper round a [`RagdollWorld`].
 
 use std::sync::Arc;
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
-use super::figure::Figure;
-use super::{Anatomy, Launch, Physics, Stage};
-use crate::error::{Error, Result};
-use crate::skeleton::{JointId, Pose, Skeleton};
-use crate::skin::Part;
-use crate::verlet::{Pull, STEP, Spring, Web, World};
+use super::asset::RagdollAsset;
+use super::ids::{ColliderId, FigureId, Handle};
+use super::placement::Placement;
+use super::spawn::{MAX_SPEED, Spawn};
+use super::stage::Stage;
+use super::world::RagdollWorld;
+use crate::error::{Error, ErrorKind, Result, ensure, ensure_within};
+use crate::settings::{BodySettings, Physics, WorldSettings};
+use crate::skeleton::{JointId, Pose};
+use crate::verlet::{Body, ContactSphere, Group, Pull, Shape, Spring, Web};
 
 /// How quickly a grabbed figure follows, and a pinned one is held, in rad/s.
-const GRAB_RATE: f64 = 30.0;
-const PIN_RATE: f64 = 200.0;
+const GRAB_RATE: f32 = 30.0;
+const PIN_RATE: f32 = 200.0;
 /// A grab pulls with at most this acceleration of the whole figure, in figure lengths a second squared.
-const MAX_GRAB: f64 = 50.0;
+const MAX_GRAB: f32 = 50.0;
+/// A rope that a figure hangs from: its links, its kilograms, and the share of its speed that air takes each second.
+const ROPE_LINKS: usize = 16;
+const ROPE_MASS: f32 = 0.3;
+const ROPE_DRAG: f32 = 2.0;
+/// After so many, the oldest ball is thrown again.
+const MAX_BALLS: usize = 8;
+/// In kg/m³: a medicine ball.
+const BALL_DENSITY: f32 = 900.0;
+/// A solid sphere's inertia over its mass times its squared radius.
+const BALL_GYRATION: f32 = 0.4;
+/// In seconds.
+const MAX_FLIGHT: f32 = 60.0;
 
-/// A hold on a ragdoll, from [`Ragdoll::grab`] or [`Ragdoll::pin`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Handle(usize);
-
-/// One or more copies of a model, falling in one world. [`Document::ragdoll`](crate::Document::ragdoll) makes one.
+/// One or more copies of a model, falling on its own floor and obstacles.
+/// [`Document::ragdoll`](crate::Document::ragdoll) makes one. A game wants a [`RagdollWorld`].
 ///
-/// Places are in model space, and velocities in m/s. Time moves in fixed steps on one thread,
-/// so the same calls give the same poses.
+/// Positions are in model space, and velocities in m/s. The same calls give the same poses.
 #[derive(Debug, Clone)]
 pub struct Ragdoll {
-    pub(crate) skeleton: Arc<Skeleton>,
-    pub(crate) parts: Vec<Part>,
-    pub(crate) anatomy: Arc<Anatomy>,
-    pub(crate) physics: Physics,
+    pub(crate) world: RagdollWorld,
+    pub(crate) asset: Arc<RagdollAsset>,
+    pub(crate) ids: Vec<FigureId>,
     pub(crate) stage: Stage,
-    pub(super) world: World,
-    pub(super) figures: Vec<Figure>,
-    /// The bodies of thrown weights, oldest first.
-    pub(super) weights: Vec<usize>,
-    handles: usize,
+    settings: (WorldSettings, BodySettings),
+    colliders: Vec<ColliderId>,
+    /// The solver's groups of thrown balls, oldest first.
+    balls: Vec<usize>,
     /// What [`Ragdoll::hang`] shows, in metres. The pull that it belongs to bears the load.
     ropes: Vec<(Handle, Web)>,
 }
 
 impl Ragdoll {
     /// Seconds in one [`step`](Self::step).
-    pub const STEP: f32 = STEP as f32;
+    pub const STEP: f32 = RagdollWorld::STEP;
 
     /// With no figure yet.
-    pub(crate) fn new(skeleton: Arc<Skeleton>, parts: Vec<Part>, anatomy: Arc<Anatomy>, physics: &Physics) -> Self {
-        let stage = Stage::new(physics, anatomy.bounds);
-        let mut world = World::new(f64::from(anatomy.size / anatomy.metre), DVec3::NEG_Y * f64::from(physics.gravity));
-        world.friction = f64::from(physics.friction);
-        world.set_solids(stage.solids());
-        Self {
-            skeleton,
-            parts,
-            anatomy,
-            physics: physics.clone(),
-            stage,
-            world,
-            figures: Vec::new(),
-            handles: 0,
-            weights: Vec::new(),
-            ropes: Vec::new(),
-        }
+    pub(crate) fn new(asset: Arc<RagdollAsset>, world: WorldSettings, body: BodySettings) -> Result<Self> {
+        let stage = Stage::new(&world, asset.anatomy.bounds, body.size);
+        let (ids, colliders, balls, ropes) = Default::default();
+        let mut made =
+            Self { world: RagdollWorld::new(), asset, ids, stage, settings: (world, body), colliders, balls, ropes };
+        made.world.set_parallel(true);
+        made.set_stage().and(made.set_forces()).map(|()| made)
     }
 
-    pub(crate) fn add_figure(&mut self, launch: &Launch) {
-        let mut figure =
-            Figure::new(&mut self.world, (&self.skeleton, &self.parts, &self.anatomy), &self.physics, launch);
-        figure.flex(&mut self.world, (&self.skeleton, &self.anatomy), &self.physics, None);
-        self.figures.push(figure);
+    /// With the model's own muscles. Its pose is read in the world's space, wherever it is spawned.
+    pub(crate) fn add_figure(&mut self, spawn: &Spawn) -> Result<FigureId> {
+        let id =
+            self.world.spawn(&self.asset, &Spawn { limpness: (1.0 - self.settings.1.strength).powi(2), ..*spawn })?;
+        self.ids.push(id);
+        self.set_muscles(id).map(|()| id)
     }
 
-    /// Before the first step: adds copies of the first figure until there are `count`. They tumble
-    /// through the air round it, `spacing` figure lengths apart.
-    pub(crate) fn add_crowd(&mut self, count: usize, spacing: f32) {
-        let (size, centre) =
-            (f64::from(self.anatomy.size / self.anatomy.metre), self.metres(self.anatomy.bounds.centre()));
-        for number in self.figures.len()..count {
+    /// Adds copies of `spawn` until there are `count` figures. They tumble through the air round it, `spacing` figure
+    /// lengths apart.
+    pub(crate) fn add_crowd(&mut self, spawn: &Spawn, count: usize, spacing: f32) -> Result<()> {
+        /// A sunflower's spiral spreads them evenly: its angle, and the radius at which seeds are 1 apart.
+        const GOLDEN_ANGLE: f32 = 2.399_963;
+        const SEED_RADIUS: f32 = 0.62;
+        /// In figure lengths.
+        const DROP_HEIGHTS: [f32; 2] = [0.3, 1.5];
+        let (size, centre) = (self.asset.size(), self.asset.anatomy.bounds.centre() / self.asset.anatomy.metre);
+        for number in self.ids.len()..count {
             let mut random = fastrand::Rng::with_seed(number as u64);
-            let mut any = || random.f64() - 0.5;
-            // A sunflower's spiral spreads them evenly.
-            let out = DQuat::from_rotation_y(2.399_963 * number as f64)
-                * DVec3::Z
-                * 0.62
-                * f64::from(spacing)
-                * (number as f64).sqrt();
-            let turn = DQuat::from_rotation_y(6.3 * any())
-                * DQuat::from_rotation_x(2.0 * any())
-                * DQuat::from_rotation_z(any());
-            let place = centre + (out + DVec3::Y * (0.9 + 1.2 * any())) * size;
-            self.figures.push(self.figures[0].copy(&mut self.world, turn, place - turn * centre));
+            let mut any = || random.f64() as f32 - 0.5;
+            let out = Quat::from_rotation_y(GOLDEN_ANGLE * number as f32)
+                * Vec3::Z
+                * SEED_RADIUS
+                * spacing
+                * (number as f32).sqrt();
+            let rotation = Quat::from_euler(glam::EulerRot::YXZ, std::f32::consts::TAU * any(), 2.0 * any(), any());
+            let height = DROP_HEIGHTS[0] + (DROP_HEIGHTS[1] - DROP_HEIGHTS[0]) * (any() + 0.5);
+            let position = centre + (out + Vec3::Y * height) * size - rotation * centre;
+            self.add_figure(&spawn.at(Placement { position, rotation }).moving(rotation * spawn.velocity))?;
         }
-    }
-
-    /// Keeps everything awake for the next step, and returns [`World::joint_errors`] if `is_measured`.
-    #[cfg(feature = "bench")]
-    pub(crate) fn stir(&mut self, is_measured: bool) -> [f64; 2] {
-        self.world.wake_all();
-        if is_measured { self.world.joint_errors() } else { [0.0; 2] }
+        Ok(())
     }
 
     /// How many copies there are. The first is number 0.
     pub fn figures(&self) -> usize {
-        self.figures.len()
+        self.ids.len()
     }
 
     /// Changes gravity, friction, damping, muscles, the floor and the obstacles. Sizes, masses
     /// and shapes stay as they were at the start.
     pub fn set_physics(&mut self, physics: &Physics) -> Result<()> {
         physics.validate()?;
-        if *physics == self.physics {
+        let settings = (physics.world(), BodySettings { size: self.settings.1.size, ..physics.body() });
+        if settings == self.settings {
             return Ok(());
         }
-        self.physics = Physics { size: self.physics.size, ..physics.clone() };
-        let stage = Stage::new(&self.physics, self.anatomy.bounds);
-        if stage != self.stage {
-            self.world.set_solids(stage.solids());
-            self.stage = stage;
+        let stage = Stage::new(&settings.0, self.asset.anatomy.bounds, settings.1.size);
+        self.settings = settings;
+        if std::mem::replace(&mut self.stage, stage) != self.stage {
+            self.set_stage()?;
         }
-        (self.world.gravity, self.world.friction) =
-            (DVec3::NEG_Y * f64::from(physics.gravity), f64::from(physics.friction));
-        self.world.wake_all();
-        for figure in &mut self.figures {
-            figure.flex(&mut self.world, (&self.skeleton, &self.anatomy), &self.physics, None);
+        self.ids.clone().into_iter().try_for_each(|id| self.set_muscles(id)).and(self.set_forces())
+    }
+
+    fn set_stage(&mut self) -> Result<()> {
+        self.colliders.drain(..).try_for_each(|collider| self.world.remove_collider(collider))?;
+        self.colliders.extend(self.stage.solids().into_iter().map(|solid| self.world.add_collider(solid)));
+        self.ropes.iter_mut().for_each(|(_, rope)| rope.set_solids(self.stage.solids()));
+        Ok(())
+    }
+
+    fn set_forces(&mut self) -> Result<()> {
+        let gravity = Vec3::NEG_Y * self.settings.0.gravity;
+        self.ropes.iter_mut().for_each(|(_, rope)| rope.gravity = gravity);
+        self.world.set_gravity(gravity).and(self.world.set_friction(self.settings.0.friction))
+    }
+
+    fn set_muscles(&mut self, figure: FigureId) -> Result<()> {
+        let (drive, settings) = (self.world.drive_mut(figure)?, &self.settings.1);
+        drive.go_limp();
+        (drive.strengths, drive.damping) = (settings.strengths(self.asset.skeleton()), settings.damping);
+        if settings.stays_up {
+            drive.hold_trunk(&self.asset);
         }
         Ok(())
     }
 
     /// Gives the first figure's muscles the pose to reach by the end of the next step.
     pub fn chase(&mut self, target: &Pose) {
-        if target.locals.len() == self.skeleton.len() {
-            self.figures[0].flex(&mut self.world, (&self.skeleton, &self.anatomy), &self.physics, Some(target));
+        if let Some(drive) =
+            self.world.drive_mut(self.ids[0]).ok().filter(|drive| drive.target.locals.len() == target.locals.len())
+        {
+            drive.target.clone_from(target);
         }
     }
 
     /// Advances by [`STEP`](Self::STEP) seconds.
     pub fn step(&mut self) {
         self.world.step();
-        for (handle, rope) in &mut self.ropes {
-            if let Some((pull, end)) = self.world.pulls.get(&handle.0).zip(rope.points().last()) {
-                rope.pin_at(end, self.world.bodies[pull.body].point(pull.anchor).as_vec3());
+        self.step_ropes();
+    }
+
+    /// After a step of its world.
+    pub(crate) fn step_ropes(&mut self) {
+        for at in 0..self.ropes.len() {
+            let (held, rope) = (self.held_point(self.ropes[at].0), &mut self.ropes[at].1);
+            if let Some((held, end)) = held.zip(rope.points().last()) {
+                rope.pin_at(end, held / self.asset.anatomy.metre);
                 rope.step();
             }
         }
@@ -151,10 +173,8 @@ impl Ragdoll {
     /// # Panics
     /// If there is no such figure.
     pub fn pose(&self, figure: usize) -> Pose {
-        let figure = &self.figures[figure];
-        let muscles = figure.puppeted.as_ref().map_or(&self.physics, |own| &own.0);
-        let mut pose = figure.pose(&self.world, (&self.skeleton, &self.anatomy), muscles);
-        self.replant(figure, &mut pose);
+        let mut pose = Pose::default();
+        self.world.figure(self.ids[figure]).iter().for_each(|state| state.pose_into(Placement::IDENTITY, &mut pose));
         pose
     }
 
@@ -168,66 +188,49 @@ impl Ragdoll {
         self.world.energy()
     }
 
-    fn metres(&self, place: Vec3) -> DVec3 {
-        place.as_dvec3() / f64::from(self.anatomy.metre)
+    fn metres(&self, position: Vec3) -> DVec3 {
+        position.as_dvec3() / f64::from(self.asset.anatomy.metre)
     }
 
-    /// The solver's body that carries `joint`, woken, with the point of it that is now at `place`.
-    fn touch(&mut self, figure: usize, joint: JointId, place: Vec3) -> Result<(usize, DVec3)> {
-        crate::error::ensure!(place.is_finite(), "the place is not a finite number");
-        let group = self.figures.get(figure).ok_or_else(|| Error::new(format!("there is no figure {figure}")))?.group;
-        let body = self.anatomy.body_of.get(joint.index()).copied().flatten().unwrap_or(self.anatomy.order[0]);
-        let at = self.world.bodies_of(group).start + body;
-        self.world.wake(group);
-        let body = &self.world.bodies[at];
-        Ok((at, body.orientation.conjugate() * (self.metres(place) - body.position)))
+    fn id(&self, figure: usize) -> Result<FigureId> {
+        self.ids
+            .get(figure)
+            .copied()
+            .ok_or_else(|| Error::of(ErrorKind::NotFound, format!("there is no figure {figure}")))
     }
 
     /// Strikes the part that `joint` moves at `place`, hard enough to give the whole figure `velocity`.
     pub fn shove(&mut self, figure: usize, joint: JointId, place: Vec3, velocity: Vec3) -> Result<()> {
-        crate::error::ensure!(velocity.length() <= 1000.0, "a shove must be no faster than 1000 m/s");
-        let (struck, _) = self.touch(figure, joint, place)?;
-        // The blow is shared by the bodies near it: all of it on one hand would be a gunshot.
-        let (place, reach) = (self.metres(place), 0.25 * f64::from(self.anatomy.size / self.anatomy.metre));
-        let range = self.world.bodies_of(self.figures[figure].group);
-        let near = |at: usize, centre: DVec3| {
-            if at == struck { 1.0 } else { (-centre.distance_squared(place) / (reach * reach)).exp() }
-        };
-        let shares: Vec<_> = range.clone().map(|at| near(at, self.world.bodies[at].position)).collect();
-        let bodies = &mut self.world.bodies[range];
-        let moved: f64 = bodies.iter().zip(&shares).map(|(body, share)| body.mass() * share).sum();
-        let gain = (f64::from(self.anatomy.mass()) / moved).min(4.0);
-        bodies.iter_mut().zip(shares).for_each(|(body, share)| {
-            body.add_velocity(velocity.as_dvec3() * share * gain, DVec3::ZERO);
-            body.blow += velocity.as_dvec3() * share * gain * body.mass();
-        });
-        Ok(())
+        ensure!(velocity.length() <= MAX_SPEED, "a shove must be no faster than {MAX_SPEED} m/s");
+        self.world.push(self.id(figure)?, joint, self.metres(place).as_vec3(), velocity * self.asset.mass())
     }
 
     /// Takes hold of the part that `joint` moves, at `place`, to [`drag`](Self::drag) it about.
     pub fn grab(&mut self, figure: usize, joint: JointId, place: Vec3) -> Result<Handle> {
-        let most = MAX_GRAB * f64::from(self.anatomy.size / self.anatomy.metre * self.anatomy.mass());
-        self.hold(figure, joint, place, GRAB_RATE, most)
+        let max_force = MAX_GRAB * self.asset.size() * self.asset.mass();
+        self.attach(figure, joint, place, GRAB_RATE, |pull| Pull { max_force, ..pull })
     }
 
     /// Nails that part in place. It can still turn about the nail.
     pub fn pin(&mut self, figure: usize, joint: JointId, place: Vec3) -> Result<Handle> {
-        self.hold(figure, joint, place, PIN_RATE, f64::INFINITY)
+        self.attach(figure, joint, place, PIN_RATE, |pull| pull)
     }
 
     /// Ties that part to `hook` with a rope that is just taut.
     pub fn hang(&mut self, figure: usize, joint: JointId, place: Vec3, hook: Vec3) -> Result<Handle> {
-        const LINKS: usize = 16;
-        let [end, top] = [place, hook].map(|place| self.metres(place));
-        crate::error::ensure!(top.distance(end).is_normal(), "a rope needs a length");
-        let handle = self.pin(figure, joint, place)?;
-        self.world.pulls.entry(handle.0).and_modify(|pull| {
-            *pull = Pull::new(pull.body, pull.anchor, top, pull.spring);
-            pull.slack = top.distance(end);
-        });
+        let [end, top] = [place, hook].map(|position| self.metres(position));
+        let slack = top.distance(end) as f32;
+        ensure!(slack.is_normal(), "a rope needs a length");
+        let handle = self.attach(figure, joint, place, PIN_RATE, |pull| Pull {
+            slack,
+            target: top,
+            previous_target: top,
+            ..pull
+        })?;
         let mut rope = Web::default();
-        (rope.gravity, rope.drag) = (self.world.gravity.as_vec3(), 2.0);
-        let points = rope.add_rope((0..=LINKS).map(|link| top.lerp(end, link as f64 / LINKS as f64).as_vec3()), 0.3);
+        (rope.gravity, rope.drag) = (self.world.solver.gravity, ROPE_DRAG);
+        let points = rope
+            .add_rope((0..=ROPE_LINKS).map(|link| top.lerp(end, link as f64 / ROPE_LINKS as f64).as_vec3()), ROPE_MASS);
         rope.pin(points[0]);
         rope.set_solids(self.stage.solids());
         self.ropes.push((handle, rope));
@@ -238,37 +241,103 @@ impl Ragdoll {
         self.ropes.iter().map(|rope| &rope.1)
     }
 
-    fn hold(&mut self, figure: usize, joint: JointId, place: Vec3, rate: f64, most_force: f64) -> Result<Handle> {
-        let (body, anchor) = self.touch(figure, joint, place)?;
-        let mut pull =
-            Pull::new(body, anchor, self.metres(place), Spring::critical(f64::from(self.anatomy.mass()), rate));
-        pull.most_force = most_force;
-        self.handles += 1;
-        self.world.pulls.insert(self.handles, pull);
-        Ok(Handle(self.handles))
+    fn attach(
+        &mut self,
+        figure: usize,
+        joint: JointId,
+        position: Vec3,
+        rate: f32,
+        finish: impl Fn(Pull) -> Pull,
+    ) -> Result<Handle> {
+        ensure!(position.is_finite(), "the position is not a finite number");
+        ensure!(joint.index() < self.asset.skeleton.len(), NotFound: "there is no such joint");
+        self.world.serial += 1;
+        let (at, target, handle) = (self.asset.carrier(joint), self.metres(position), Handle(self.world.serial));
+        let (figure, group) = self.world.parts_mut(self.id(figure)?)?;
+        let anchor = group.bodies[at].orientation.conjugate() * (target - group.bodies[at].position).as_vec3();
+        group.pulls.push(finish(Pull::new(at, anchor, target, Spring::critical(group.mass(), rate))));
+        figure.handles.push(handle);
+        group.wake();
+        Ok(handle)
+    }
+
+    /// The figure that a handle holds, and which of its pulls it is.
+    fn find(&self, handle: Handle) -> Option<(FigureId, usize)> {
+        self.world
+            .figures
+            .iter()
+            .flatten()
+            .find_map(|figure| Some((figure.id, figure.handles.iter().position(|&own| own == handle)?)))
     }
 
     /// Moves a hold to `place` over the next step.
     pub fn drag(&mut self, handle: Handle, place: Vec3) {
         let target = self.metres(place);
-        if let Some(pull) =
-            self.world.pulls.get_mut(&handle.0).filter(|pull| place.is_finite() && pull.target != target)
+        if let Some((id, at)) = self.find(handle).filter(|_| place.is_finite())
+            && let Ok((_, group)) = self.world.parts_mut(id)
+            && std::mem::replace(&mut group.pulls[at].target, target) != target
         {
-            pull.target = target;
-            self.world.wake_all();
+            group.wake();
         }
     }
 
     /// Lets go. The figure keeps its speed, so a drag becomes a fling.
     pub fn release(&mut self, handle: Handle) {
-        self.world.pulls.remove(&handle.0);
+        if let Some((id, at)) = self.find(handle)
+            && let Ok((figure, group)) = self.world.parts_mut(id)
+        {
+            figure.handles.remove(at);
+            group.pulls.remove(at);
+            group.wake();
+        }
         self.ropes.retain(|rope| rope.0 != handle);
-        self.world.wake_all();
     }
 
     /// Where the held point of the body is now.
     pub fn held_point(&self, handle: Handle) -> Option<Vec3> {
-        let pull = self.world.pulls.get(&handle.0)?;
-        Some((self.world.bodies[pull.body].point(pull.anchor) * f64::from(self.anatomy.metre)).as_vec3())
+        let (id, at) = self.find(handle)?;
+        let Group { bodies, pulls, .. } = self.world.parts(id).ok()?.1;
+        Some((bodies[pulls[at].body].point(pulls[at].anchor) * f64::from(self.asset.anatomy.metre)).as_vec3())
+    }
+
+    /// Throws a ball of `mass` kilograms from one position so that it passes through another, at about `speed` m/s.
+    pub fn throw(&mut self, from: Vec3, to: Vec3, mass: f32, speed: f32) -> Result<()> {
+        ensure_within("a thrown mass in kilograms", mass, 1e-3, 1e6)?;
+        ensure_within("a throw's speed in m/s", speed, 0.1, 100.0)?;
+        let (from, path) = (self.metres(from), self.metres(to - from).as_vec3());
+        let seconds = path.length() / speed;
+        ensure!(
+            seconds.is_normal() && seconds < MAX_FLIGHT,
+            "a throw needs two different positions, not too far apart"
+        );
+        let (radius, mut spheres) = ((mass / BALL_DENSITY * 0.75 / std::f32::consts::PI).cbrt(), Vec::new());
+        let (shape, sphere) =
+            (Shape { ends: [Vec3::ZERO; 2], radius }, ContactSphere { centre: Vec3::ZERO, radius, meets_floor: true });
+        let mut ball = Body::new(from, [mass, BALL_GYRATION * mass * radius * radius], shape, &[sphere], &mut spheres);
+        ball.velocity = path / seconds - 0.5 * seconds * self.world.solver.gravity;
+        if self.balls.len() == MAX_BALLS {
+            self.world.solver.remove_group(self.balls.remove(0));
+        }
+        self.balls.push(self.world.add_group(Group::new(
+            self.asset.size(),
+            vec![ball],
+            spheres,
+            Vec::new(),
+            Arc::default(),
+        )));
+        Ok(())
+    }
+
+    /// The centre and the radius of each thrown ball, in model units.
+    pub fn balls(&self) -> impl Iterator<Item = (Vec3, f32)> {
+        let (metre, groups) =
+            (self.asset.anatomy.metre, self.balls.iter().flat_map(|&slot| &self.world.solver.groups[slot]));
+        groups.map(move |group| (group.bodies[0].position.as_vec3() * metre, group.bodies[0].shape.radius * metre))
+    }
+
+    /// The same as [`balls`](Self::balls).
+    #[deprecated = "it is now `balls`"]
+    pub fn weights(&self) -> impl Iterator<Item = (Vec3, f32)> {
+        self.balls()
     }
 }

@@ -6,6 +6,8 @@ mod frames;
 mod humanoid;
 mod joint;
 mod limits;
+mod mask;
+mod overlay;
 mod pose;
 mod roles;
 #[cfg(test)]
@@ -20,6 +22,8 @@ pub(crate) use frames::{frame_with_x, level_frame};
 pub(crate) use humanoid::Humanoid;
 pub use joint::{Joint, JointId};
 pub use limits::Limits;
+pub use mask::JointMask;
+pub(crate) use overlay::Overlay;
 pub use pose::{ModelPose, Pose};
 pub(crate) use roles::Role;
 
@@ -187,6 +191,12 @@ impl Skeleton {
         }
     }
 
+    /// Forward kinematics for one node alone, or for the model itself.
+    pub(crate) fn model_transform(&self, pose: &Pose, node: Option<JointId>) -> Affine3A {
+        let upward = std::iter::successors(node, |&below| self[below].parent);
+        upward.fold(Affine3A::IDENTITY, |below, node| pose[node].to_affine() * below)
+    }
+
     /// The child that continues the limb; none for a tip.
     pub fn next_in_limb(&self, joint: JointId) -> Option<JointId> {
         self.bones[joint.index()].next
@@ -248,11 +258,11 @@ impl Skeleton {
         if turn == Quat::IDENTITY && shift == Vec3::ZERO {
             return;
         }
-        let model = self.model_pose(pose);
         for &root in &self.roots {
-            let above = model.or_identity(self[root].parent);
-            let (position, axes) = (turn * (model.position(root) - pivot) + pivot + shift, rotation_of(&above));
+            let above = self.model_transform(pose, self[root].parent);
             let local: &mut Transform = &mut pose[root];
+            let position = turn * (above.transform_point3(local.translation) - pivot) + pivot + shift;
+            let axes = rotation_of(&above);
             local.translation = safe_inverse(&above).transform_point3(position);
             if turn != Quat::IDENTITY {
                 local.rotation = (axes.inverse() * turn * axes * local.rotation).normalize();
@@ -266,7 +276,7 @@ impl Skeleton {
     }
 
     /// Where the morph weights of `node` are in a pose.
-    pub(crate) fn morph_range(&self, node: JointId) -> Range<usize> {
+    pub fn morph_range(&self, node: JointId) -> Range<usize> {
         let start = self.morph_starts[node.index()];
         start..start + self[node].morphs.len()
     }

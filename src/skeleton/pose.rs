@@ -10,13 +10,39 @@ use crate::math::Transform;
 /// Every joint's transform relative to its parent, and every morph weight.
 ///
 /// Clips, edits and physics all read and write this one type.
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, PartialEq, Default)]
 pub struct Pose {
     pub(crate) locals: Vec<Transform>,
     pub(crate) morphs: Vec<f32>,
 }
 
+impl Clone for Pose {
+    fn clone(&self) -> Self {
+        Self { locals: self.locals.clone(), morphs: self.morphs.clone() }
+    }
+
+    /// Allocates nothing if the two are of one skeleton.
+    fn clone_from(&mut self, other: &Self) {
+        self.locals.clone_from(&other.locals);
+        self.morphs.clone_from(&other.morphs);
+    }
+}
+
 impl Pose {
+    /// Each joint's transform in its parent's space, by [`JointId::index`].
+    pub fn locals(&self) -> &[Transform] {
+        &self.locals
+    }
+
+    /// Every morph weight. [`Skeleton::morph_range`](super::Skeleton::morph_range) tells which are a node's.
+    pub fn morphs(&self) -> &[f32] {
+        &self.morphs
+    }
+
+    /// The same, to be changed.
+    pub fn morphs_mut(&mut self) -> &mut [f32] {
+        &mut self.morphs
+    }
     /// Moves `amount` of the way to `other`, a pose of the same skeleton.
     pub fn blend(&mut self, other: &Self, amount: f32) {
         for (mine, theirs) in self.locals.iter_mut().zip(&other.locals) {
@@ -53,6 +79,10 @@ pub struct ModelPose {
 }
 
 impl ModelPose {
+    /// By [`JointId::index`].
+    pub fn matrices(&self) -> &[Affine3A] {
+        &self.matrices
+    }
     /// Where `joint` is.
     pub fn position(&self, joint: JointId) -> Vec3 {
         self[joint].translation.into()

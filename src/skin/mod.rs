@@ -105,13 +105,21 @@ impl Part {
         Ok(())
     }
 
-    /// From bind space to model space, for each slot. An unskinned part has one slot.
-    pub(crate) fn palette(&self, model: &ModelPose) -> Vec<Affine3A> {
+    /// The skinning palette: from bind space to model space, for each slot. An unskinned part has one slot.
+    pub fn palette(&self, model: &ModelPose) -> Vec<Affine3A> {
+        let mut palette = Vec::new();
+        self.palette_into(model, &mut palette);
+        palette
+    }
+
+    /// The same, into a buffer that the caller reuses.
+    pub fn palette_into(&self, model: &ModelPose, palette: &mut Vec<Affine3A>) {
+        palette.clear();
         match &self.binding {
             Some(Binding { skin, .. }) => {
-                skin.joints.iter().zip(&skin.inverse_binds).map(|(&j, m)| model[j] * *m).collect()
+                palette.extend(skin.joints.iter().zip(&skin.inverse_binds).map(|(&j, m)| model[j] * *m));
             }
-            None => vec![model.or_identity(self.node)],
+            None => palette.push(model.or_identity(self.node)),
         }
     }
 

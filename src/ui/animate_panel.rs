@@ -6,7 +6,7 @@ use super::files::Purpose;
 use super::widgets::{self, buttons, heading, hint, number, row};
 use super::{Workbench, theme};
 use crate::clip::{Interpolation, Span};
-use crate::editor::{ClipEdit, Command};
+use crate::editor::Command;
 
 pub(super) struct Choices {
     pub is_auto_keying: bool,
@@ -67,7 +67,7 @@ impl Workbench {
         heading(ui, &if is_chosen { format!("Clip, {seconds:.2} s") } else { "Clip".to_owned() });
         let id = ("clip name", self.editor.clock().clip);
         let renamed = clip.and_then(|(name, _)| row(ui, "Name", theme::TEXT, |ui| widgets::name_field(ui, id, &name)));
-        let mut change = renamed.map(ClipEdit::Rename);
+        let mut change = renamed.map(Command::RenameClip);
         let entries = [
             ("New", "Starts a clip with this pose", true),
             ("Duplicate", "Adds a copy", is_chosen),
@@ -77,7 +77,7 @@ impl Workbench {
         match buttons(ui, &entries) {
             Some(0) => drop(self.run(Command::KeyInNewClip("clip".into()))),
             Some(3) => self.ask_for_path(ui, Purpose::Motion),
-            Some(pressed) => change = Some(if pressed == 1 { ClipEdit::Duplicate } else { ClipEdit::Delete }),
+            Some(pressed) => change = Some(if pressed == 1 { Command::DuplicateClip } else { Command::DeleteClip }),
             None => {}
         }
         let is_inside = time > 0.0 && time < seconds;
@@ -90,11 +90,7 @@ impl Workbench {
                 time.max(seconds) > 0.0,
             ),
         ];
-        let edits = [
-            ClipEdit::Trim { from: time, to: seconds },
-            ClipEdit::Trim { from: 0.0, to: time },
-            ClipEdit::CloseLoop { end: time },
-        ];
+        let edits = [Command::Trim(time, seconds), Command::Trim(0.0, time), Command::CloseLoop(time)];
         if let Some(change) = buttons(ui, &entries).map(|pressed| edits[pressed].clone()).or(change) {
             self.edit_clip(change);
         }
@@ -111,14 +107,14 @@ impl Workbench {
             buttons(ui, &[("Step", tip, true), ("Linear", tip, true), ("Smooth", tip, true)])
         });
         let mut change = eased.map(|at| {
-            ClipEdit::Ease(keys.clone(), [Interpolation::Step, Interpolation::Linear, Interpolation::Cubic][at])
+            Command::Ease(keys.clone(), [Interpolation::Step, Interpolation::Linear, Interpolation::Cubic][at])
         });
         row(ui, "Timing", theme::TEXT, |ui| {
             number(ui, "Scale by", 70.0, &mut self.animate.scale, |field| {
                 field.range(0.05..=20.0).speed(0.01).suffix("×").max_decimals(2)
             });
             if buttons(ui, &[("Scale", "From the first of them. Below 1 is faster", true)]).is_some() {
-                change = Some(ClipEdit::ScaleKeys { keys: keys.clone(), about: first, factor: self.animate.scale });
+                change = Some(Command::ScaleKeys(keys.clone(), first, self.animate.scale));
             }
         });
         let entries = [
@@ -127,9 +123,9 @@ impl Workbench {
             ("Delete keys", "Delete", !is_all),
         ];
         let edits = [
-            ClipEdit::MoveKeys(keys.clone(), time - first),
-            ClipEdit::CopyKeys(keys.clone(), time - first),
-            ClipEdit::DeleteKeys(keys),
+            Command::MoveKeys(keys.clone(), time - first),
+            Command::CopyKeys(keys.clone(), time - first),
+            Command::DeleteKeys(keys),
         ];
         if let Some(change) = buttons(ui, &entries).map(|pressed| edits[pressed].clone()).or(change) {
             self.edit_clip(change);
@@ -146,14 +142,14 @@ impl Workbench {
     }
 
     /// The choice goes with the keys.
-    pub(super) fn edit_clip(&mut self, change: ClipEdit) {
+    pub(super) fn edit_clip(&mut self, change: Command) {
         let moved = match change {
-            ClipEdit::MoveKeys(_, by) | ClipEdit::CopyKeys(_, by) => Some((1.0, by)),
-            ClipEdit::ScaleKeys { about, factor, .. } => Some((factor, about * (1.0 - factor))),
-            ClipEdit::Ease(..) | ClipEdit::Rename(_) => Some((1.0, 0.0)),
+            Command::MoveKeys(_, by) | Command::CopyKeys(_, by) => Some((1.0, by)),
+            Command::ScaleKeys(_, about, factor) => Some((factor, about * (1.0 - factor))),
+            Command::Ease(..) | Command::RenameClip(_) => Some((1.0, 0.0)),
             _ => None,
         };
-        if self.run(Command::Edit(change)) {
+        if self.run(change) {
             let carry = |span: &Span| {
                 moved.map(|(scale, by)| Span { from: span.from * scale + by, to: span.to * scale + by, ..*span })
             };

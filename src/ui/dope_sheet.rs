@@ -7,7 +7,7 @@ use egui::{
 use super::timeline::{Ruler, diamond};
 use super::{Workbench, theme, widgets};
 use crate::clip::{Clip, Interpolation, Span};
-use crate::editor::{ClipEdit, Command, FRAME};
+use crate::editor::{Command, FRAME};
 use crate::error::plain;
 use crate::skeleton::JointId;
 
@@ -186,7 +186,7 @@ impl Workbench {
                     return by;
                 }
                 let is_copy = ui.input(|input| input.modifiers.command);
-                self.edit_clip(if is_copy { ClipEdit::CopyKeys(keys, by) } else { ClipEdit::MoveKeys(keys, by) });
+                self.edit_clip(if is_copy { Command::CopyKeys(keys, by) } else { Command::MoveKeys(keys, by) });
             }
             Some(Drag::Box(origin)) if !response.dragged() => {
                 let area = Rect::from_two_pos(origin, pointer);

@@ -9,7 +9,7 @@ use super::Workbench;
 use super::dialogs::{Dialog, PathBox};
 use super::rig_panel::Tool;
 use crate::document::Document;
-use crate::editor::script::Filing;
+use crate::editor::Filing;
 use crate::editor::{Command, Done, Work};
 use crate::formats::film::FilmKind;
 use crate::formats::{self, Format, Opened};

@@ -99,7 +99,7 @@ impl Workbench {
     pub(super) fn start_work(&mut self, ui: &Ui, work: Work) {
         let mut document = self.editor.document().clone();
         self.start_job(ui, if work.is_rigging() { "Rigging" } else { "Making the clip" }, move |progress| {
-            let notes = work.run(&mut document, progress)?;
+            let notes = work.clone().run(&mut document, progress)?;
             Ok(Box::new(move |bench: &mut Workbench, _: &Ui| {
                 let (joints, is_rigging) = (document.skeleton().joints().count(), work.is_rigging());
                 bench.run(Command::Work(work, Done(Some(Box::new(document)))));

@@ -5,7 +5,7 @@ use egui::{Event, Key, Modifiers, Ui};
 use super::dialogs::Dialog;
 use super::files::{Next, Purpose};
 use super::{TABS, Tab, Workbench};
-use crate::editor::{ClipEdit, ClipId, Command, FRAME, Play, Rig, Simulate};
+use crate::editor::{ClipId, Command, FRAME, Play};
 use crate::math::Axis;
 
 /// Degrees for each press, and with Shift.
@@ -157,7 +157,7 @@ impl Workbench {
         let command = match key {
             Key::CloseBracket | Key::PageDown => Command::SelectNext(1),
             Key::OpenBracket | Key::PageUp => Command::SelectNext(-1),
-            Key::Period if self.editor.session().is_some() => Command::Simulate(Simulate::Step),
+            Key::Period if self.editor.session().is_some() => Command::Step,
             Key::Period | Key::Comma if is_shifted => return self.jump_to_key(key == Key::Period),
             Key::N if is_repeat && self.editor.is_recording() => return,
             Key::N if is_repeat => Command::Record(true),
@@ -184,11 +184,11 @@ impl Workbench {
                 None => return,
             },
             Key::Delete if self.tab == Tab::Rig => match selected {
-                Some(joint) => Command::Rig(Rig::Delete(joint)),
+                Some(joint) => Command::DeleteJoint(joint),
                 None => return,
             },
             Key::Delete if self.tab == Tab::Animate && !self.animate.keys.is_empty() => {
-                return self.edit_clip(ClipEdit::DeleteKeys(self.animate.keys.clone()));
+                return self.edit_clip(Command::DeleteKeys(self.animate.keys.clone()));
             }
             Key::P => match selected {
                 Some(joint) => Command::Pin(joint, self.editor.pins().all(|pin| pin.0 != joint)),
@@ -234,7 +234,7 @@ impl Workbench {
     pub(super) fn toggle_play(&mut self) {
         self.view.is_following = true;
         self.run(match self.editor.session() {
-            Some(session) => Command::Simulate(Simulate::Pause(!session.is_paused)),
+            Some(session) => Command::Pause(!session.is_paused),
             None => Command::Play(!self.editor.clock().is_playing),
         });
     }

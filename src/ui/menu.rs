@@ -6,7 +6,7 @@ use super::dialogs::Dialog;
 use super::files::{Next, Purpose};
 use super::viewport::{COLOURINGS, SKINNINGS};
 use super::{Tab, Workbench};
-use crate::editor::{ClipEdit, Command, Play, Simulate, Toy};
+use crate::editor::{Command, Play, Toy};
 use crate::error::plain;
 use crate::formats::film::FilmKind;
 
@@ -99,7 +99,7 @@ impl Workbench {
             ("Mirror the pose", "M", Some(Command::MirrorPose)),
             ("Key the pose", "K", Some(Command::Key)),
             ("Key it in a new clip", "", Some(Command::KeyInNewClip("clip".into()))),
-            ("Delete the clip", "", clip.map(|_| Command::Edit(ClipEdit::Delete))),
+            ("Delete the clip", "", clip.map(|_| Command::DeleteClip)),
             ("Infer all limits again", "", Some(Command::InferLimits(None))),
         ];
         for (at, (label, keys, command)) in entries.into_iter().enumerate() {
@@ -134,7 +134,7 @@ impl Workbench {
         }
         if item(ui, "Crowd of 500", "", self.editor.anatomy().is_some()) {
             self.run(Command::Toy(Play::Open(None)));
-            if self.run(Command::Simulate(Simulate::Crowd(500))) {
+            if self.run(Command::Crowd(500)) {
                 let (bounds, camera) = (self.editor.rest_bounds(), &mut self.view.camera);
                 (camera.target, camera.distance, camera.pitch) = (bounds.centre(), 26.0 * bounds.size(), 0.4);
                 (self.tab, self.view.is_following) = (Tab::Physics, false);

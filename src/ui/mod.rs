@@ -37,7 +37,7 @@ use egui::{CentralPanel, Panel, Ui};
 
 pub(crate) use files::MODEL_ENDINGS;
 
-use crate::editor::script::Filing;
+use crate::editor::Filing;
 use crate::editor::{Command, Done, Editor, Work};
 use crate::error::plain;
 use crate::formats::Opened;

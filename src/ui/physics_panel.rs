@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::widgets::{buttons, heading, hint, number, row, segments, slider, vector};
 use super::{Workbench, theme};
-use crate::editor::{Command, Simulate};
+use crate::editor::Command;
 use crate::ragdoll::{BodyEdit, Obstacle, ObstacleKind, Physics};
 use crate::skeleton::JointId;
 
@@ -45,7 +45,7 @@ impl Default for Choices {
 
 impl Choices {
     pub fn bake(&self) -> Command {
-        Command::Bake { fps: self.fps, error: self.is_reduced.then_some(self.error_millimetres / 1000.0) }
+        Command::Bake(self.fps, self.is_reduced.then_some(self.error_millimetres / 1000.0))
     }
 }
 
@@ -98,10 +98,10 @@ impl Workbench {
             ("Restart", "From the moment that physics took over", is_on),
             ("Add one", "Drops another copy", true),
         ];
-        let actions = [Simulate::Pause(!is_paused), Simulate::Step, Simulate::Restart, Simulate::AddFigure];
+        let actions = [Command::Pause(!is_paused), Command::Step, Command::Restart, Command::AddFigure];
         let mut action = buttons(ui, &entries).map(|pressed| actions[pressed].clone());
         if ui.add_enabled_ui(is_on, |ui| slider(ui, plain("Speed"), &mut speed, 0.05..=1.0, "×")).inner {
-            action = Some(Simulate::Speed(speed));
+            action = Some(Command::SetSpeed(speed));
         }
         row(ui, "Click to", theme::TEXT, |ui| {
             segments(
@@ -116,10 +116,10 @@ impl Workbench {
         if pins > 0
             && buttons(ui, &[("Free all pins and ropes", "A click on a pin pulls out that one", true)]).is_some()
         {
-            action = Some(Simulate::Unpin(None));
+            action = Some(Command::Unnail(None));
         }
         if let Some(action) = action {
-            self.run(Command::Simulate(action));
+            self.run(action);
         }
     }
 
@@ -133,13 +133,13 @@ impl Workbench {
             ("Limp", "No muscle at all", true),
             ("Flinch", "Gives under a hit, and recovers", true),
             ("Stiff", "Holds the pose, and topples like a statue", true),
-            ("Go slack", "Fades the muscles out over a second", physics.has_muscles()),
+            ("Go slack", "Fades the muscles out over a second", physics.body().has_muscles()),
         ];
         match buttons(ui, &entries) {
             Some(preset @ 0..3) => {
                 (physics.strength, physics.stays_up) = [(0.0, false), (FLINCH, true), (1.0, false)][preset]
             }
-            Some(_) => drop(self.run(Command::Simulate(Simulate::GoSlack))),
+            Some(_) => drop(self.run(Command::GoSlack)),
             None => {}
         }
     }
@@ -178,11 +178,7 @@ impl Workbench {
         let tip = format!("A new clip: \"{}\" up to {start:.2} s, and then this fall", crate::error::plain(&clip.name));
         if buttons(ui, &[("Splice onto its clip", &tip, true)]).is_some() {
             let error = choices.is_reduced.then_some(choices.error_millimetres / 1000.0);
-            let splice = Command::Splice {
-                fps: choices.fps,
-                error,
-                resume: choices.resume.0.then_some(choices.resume.1.min(length)),
-            };
+            let splice = Command::Splice(choices.fps, error, choices.resume.0.then_some(choices.resume.1.min(length)));
             self.run(splice);
         }
     }

@@ -9,7 +9,7 @@ use super::rig_panel::Tool;
 use super::viewport::Sight;
 use super::{Tab, Workbench};
 use crate::document::Dab;
-use crate::editor::{Command, Play, Rig, Simulate, Touch};
+use crate::editor::{Command, Play, Touch};
 use crate::skeleton::JointId;
 use crate::view::{Hit, pick_joint, pick_surface};
 
@@ -64,7 +64,7 @@ impl Workbench {
             self.swipe(ui, sight);
         }
         match self.view.drag.take_if(|_| !response.dragged()) {
-            Some(Drag::Body(_)) => _ = self.run(Command::Simulate(Simulate::Release)),
+            Some(Drag::Body(_)) => _ = self.run(Command::Release),
             Some(Drag::Point(_)) => _ = self.play(Play::Release),
             _ => {}
         }
@@ -129,7 +129,7 @@ impl Workbench {
         if self.is_playing_with_physics() {
             let touch = self.touch_at(sight, pointer)?;
             self.view.is_following = true;
-            return self.run(Command::Simulate(Simulate::Grab(touch))).then_some(Drag::Body(touch.place));
+            return self.run(Command::Grab(touch)).then_some(Drag::Body(touch.place));
         }
         if self.is_placing_joints() || self.tab != Tab::Rig {
             let (joint, _) = self.joint_at(sight, pointer).filter(|found| found.1.is_none())?;
@@ -154,14 +154,14 @@ impl Workbench {
             Drag::Gizmo(handle, offset) => {
                 self.gizmo(sight).and_then(|gizmo| gizmo.drag(sight, handle, pointer + offset))
             }
-            Drag::Body(through) => in_plane(through).map(|place| Command::Simulate(Simulate::DragTo(place))),
+            Drag::Body(through) => in_plane(through).map(|place| Command::DragTo(place)),
             Drag::Joint(joint, through) => in_plane(through).map(|place| {
                 // It keeps to the middle of the limb, unless that is another limb far in front or behind.
                 let middle = self.surface_at(sight, pointer).map(|hit| hit.middle);
                 let place = middle
                     .filter(|middle| middle.distance(place) < 0.06 * self.editor.rest_bounds().size())
                     .unwrap_or(place);
-                Command::Rig(Rig::Move { joint, place, is_mirrored: self.rig.is_mirrored })
+                Command::MoveJoint(joint, place, self.rig.is_mirrored)
             }),
             Drag::Limb(joint, through) => in_plane(through).map(|place| Command::Drag(joint, place)),
             Drag::Brush => self.dab(sight, pointer),
@@ -179,14 +179,14 @@ impl Workbench {
         let (hit, rig) = (self.surface_at(sight, pointer)?, &self.rig);
         let Some(joint) = self.editor.selected() else { return Some(Command::Select(self.owner(&hit))) };
         let radius = rig.radius * sight.lens.scale_at(hit.place);
-        Some(Command::Rig(Rig::Paint(Dab {
+        Some(Command::Paint(Dab {
             joint,
             brush: rig.brush,
             centre: hit.place,
             radius,
             strength: rig.strength,
             is_mirrored: rig.is_mirrored,
-        })))
+        }))
     }
 
     fn click(&mut self, sight: &Sight, pointer: Pos2, is_pinning: bool) {
@@ -202,12 +202,12 @@ impl Workbench {
         let (joint, is_mirrored) = (self.joint_at(sight, pointer), self.rig.is_mirrored);
         let command = match (self.tab, self.rig.tool, joint) {
             _ if self.is_playing_with_physics() && (is_pinning || self.physics.click != Click::Select) => {
-                self.poke(sight, pointer, is_pinning).map(Command::Simulate)
+                self.poke(sight, pointer, is_pinning)
             }
             (_, _, Some((joint, None))) => Some(Command::Select(Some(joint))),
             (Tab::Rig, Tool::Paint, _) => self.dab(sight, pointer),
             (Tab::Rig, Tool::Insert, Some((joint, Some(share)))) => {
-                Some(Command::Rig(Rig::Insert { joint, share, is_mirrored }))
+                Some(Command::InsertJoint(joint, share, is_mirrored))
             }
             (Tab::Rig, Tool::Add, _) => {
                 let parent = self.editor.selected().or(self.editor.document().skeleton().base());
@@ -221,7 +221,7 @@ impl Workbench {
                     .surface_at(sight, pointer)
                     .map(|hit| hit.middle)
                     .or(sight.lens.ray(sight.within(pointer)).hit_plane(through, normal));
-                place.map(|place| Command::Rig(Rig::Add { parent, place, is_mirrored }))
+                place.map(|place| Command::AddJoint(parent, place, is_mirrored))
             }
             _ => {
                 let hit = self.surface_at(sight, pointer);
@@ -236,10 +236,10 @@ impl Workbench {
     }
 
     /// A shove, a new pin, or the pulling of one.
-    fn poke(&mut self, sight: &Sight, pointer: Pos2, is_pinning: bool) -> Option<Simulate> {
+    fn poke(&mut self, sight: &Sight, pointer: Pos2, is_pinning: bool) -> Option<Command> {
         let is_under = |pin| sight.project(pin).is_some_and(|pin| pin.distance(pointer) < 10.0);
         if let Some(pin) = self.editor.session().and_then(|session| session.pins().position(is_under)) {
-            return Some(Simulate::Unpin(Some(pin)));
+            return Some(Command::Unnail(Some(pin)));
         }
         let touch = self.touch_at(sight, pointer)?;
         self.view.is_following = true;
@@ -247,11 +247,11 @@ impl Workbench {
         let way = sight.lens.ray(sight.within(pointer)).direction;
         let way = way.with_y(way.y.max(0.15)).normalize();
         Some(if is_pinning || self.physics.click == Click::Pin {
-            Simulate::Pin(touch)
+            Command::Nail(touch)
         } else if self.physics.click == Click::Rope {
-            Simulate::Hang(touch, touch.place + Vec3::Y * 0.5 * self.editor.rest_bounds().size())
+            Command::Hang(touch, touch.place + Vec3::Y * 0.5 * self.editor.rest_bounds().size())
         } else {
-            Simulate::Shove(touch, way * self.physics.shove)
+            Command::Shove(touch, way * self.physics.shove)
         })
     }
 }

@@ -6,7 +6,7 @@ use super::status::sentence;
 use super::widgets::hint;
 use super::{Tab, Workbench, theme};
 use crate::document::Problem;
-use crate::editor::{ClipEdit, ClipId, Command};
+use crate::editor::{ClipId, Command};
 use crate::error::plain;
 use crate::view::Colouring;
 
@@ -60,7 +60,7 @@ impl Workbench {
             ui.horizontal_top(|ui| ui.with_layout(Layout::right_to_left(Align::Min), row).inner).inner;
         if let Some(clip) = problem.clip.filter(|_| is_fixed || is_shown) {
             self.run(Command::ChooseClip(Some(ClipId(clip))));
-            self.run(if is_fixed { Command::Edit(ClipEdit::CloseLoop { end: 0.0 }) } else { Command::Play(true) });
+            self.run(if is_fixed { Command::CloseLoop(0.0) } else { Command::Play(true) });
         }
         if let Some(fix) = problem.fix.filter(|_| is_fixed) {
             self.run(Command::Fix(fix));

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use super::widgets::{self, buttons, heading, hint, number, row, segments, slider};
 use super::{Workbench, theme};
 use crate::document::Brush;
-use crate::editor::{Command, Rig, Work};
+use crate::editor::{Command, Work};
 use crate::error::plain;
 use crate::math::Transform;
 use crate::rigging::Template;
@@ -52,8 +52,8 @@ impl Default for Choices {
 }
 
 impl Workbench {
-    fn change_rig(&mut self, change: Rig) {
-        self.run(Command::Rig(change));
+    fn change_rig(&mut self, change: Command) {
+        self.run(change);
     }
 
     pub(super) fn rig_panel(&mut self, ui: &mut Ui) {
@@ -140,7 +140,10 @@ impl Workbench {
             // It ends up standing on the origin.
             let after: crate::math::Bounds =
                 bounds.corners().into_iter().map(|corner| change.to_affine().transform_point3(corner)).collect();
-            self.change_rig(Rig::PlaceMesh(Transform { translation: -after.centre().with_y(after.min.y), ..change }));
+            self.change_rig(Command::PlaceMesh(Transform {
+                translation: -after.centre().with_y(after.min.y),
+                ..change
+            }));
             self.view.frame(false);
         }
     }
@@ -162,7 +165,7 @@ impl Workbench {
             (self.editor.document().skeleton.clone(), self.editor.rest_bounds().size(), self.rig.is_mirrored);
         let mut change =
             row(ui, "Name", theme::TEXT, |ui| widgets::name_field(ui, ("joint name", joint), &skeleton[joint].name))
-                .map(|name| Rig::Rename(joint, name));
+                .map(|name| Command::RenameJoint(joint, name));
         if let Some(now) = skeleton.parent(joint).or(skeleton.base()).filter(|&parent| parent != joint) {
             row(ui, "Parent", theme::TEXT, |ui| {
                 ComboBox::from_id_salt("parent")
@@ -174,7 +177,7 @@ impl Workbench {
                             skeleton.joints().filter(|&other| skeleton.ancestry(other).all(|above| above != joint))
                         {
                             if ui.selectable_label(parent == now, plain(&skeleton[parent].name)).clicked() {
-                                change = Some(Rig::Reparent { joint, parent });
+                                change = Some(Command::Reparent(joint, parent));
                             }
                         }
                     });
@@ -182,18 +185,18 @@ impl Workbench {
         }
         let mut place = skeleton.rest_model().position(joint);
         if widgets::vector(ui, "Place", &mut place, 0.001 * size) {
-            change = Some(Rig::Move { joint, place, is_mirrored });
+            change = Some(Command::MoveJoint(joint, place, is_mirrored));
         }
         let (frame, bone) = (skeleton.frame(joint), skeleton.frame(joint) * Vec3::Z);
         let level = crate::skeleton::level_frame(bone);
         let mut roll = crate::math::Angles::from_rotation(level.inverse() * frame).twist.round() + 0.0;
         if slider(ui, ("Frame roll", theme::TEXT), &mut roll, -180.0..=180.0, "°") {
-            change = Some(Rig::SetFrame(joint, Some(level * Quat::from_rotation_z(roll.to_radians()))));
+            change = Some(Command::SetFrame(joint, Some(level * Quat::from_rotation_z(roll.to_radians()))));
         }
         if self.editor.document().parts().is_empty() {
             let mut radius = skeleton[joint].radius.unwrap_or(0.0);
             if slider(ui, ("Radius", theme::TEXT), &mut radius, 0.0..=0.2 * size, "") {
-                change = Some(Rig::SetRadius(joint, Some(radius).filter(|&radius| radius > 0.0)));
+                change = Some(Command::SetRadius(joint, Some(radius).filter(|&radius| radius > 0.0)));
             }
         }
         let entries = [
@@ -204,10 +207,10 @@ impl Workbench {
         ];
         let beyond = place + bone * skeleton.bone(joint).length().max(0.05 * size);
         let actions = [
-            Rig::Add { parent: Some(joint), place: beyond, is_mirrored },
-            Rig::Insert { joint, share: 0.5, is_mirrored },
-            Rig::Mirror(joint),
-            Rig::Delete(joint),
+            Command::AddJoint(Some(joint), beyond, is_mirrored),
+            Command::InsertJoint(joint, 0.5, is_mirrored),
+            Command::MirrorJoints(joint),
+            Command::DeleteJoint(joint),
         ];
         if let Some(change) = buttons(ui, &entries).map(|pressed| actions[pressed].clone()).or(change) {
             self.change_rig(change);

@@ -6,7 +6,7 @@ use super::widgets::{buttons, heading, hint, slider};
 use super::{Workbench, theme};
 use crate::editor::Command;
 use crate::error::plain;
-use crate::ragdoll::{Drape, Physics};
+use crate::settings::{Drape, Physics};
 use crate::skeleton::JointId;
 
 impl Workbench {
@@ -22,7 +22,7 @@ impl Workbench {
             (clip.is_some_and(|clip| clip.has_springs), clip.is_some_and(|clip| clip.seconds() > 0.0));
         let tip = "Engines play only keys. This adds a copy of the clip with the swing keyed in";
         if buttons(ui, &[("Bake the swing into a clip", tip, has_springs && can_bake && !is_baked)]).is_some() {
-            self.run(Command::BakeSprings { fps: 30.0 });
+            self.run(Command::BakeSprings(30.0));
         }
         match (has_springs, is_baked, can_bake) {
             (_, true, _) => hint(ui, "This clip has its swing baked in, so the springs leave it alone."),

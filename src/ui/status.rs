@@ -29,7 +29,9 @@ impl Workbench {
             _ if let Some(playground) = self.editor.playground() => {
                 ["Playground", "Playground, held"][usize::from(playground.is_paused)]
             }
-            _ if let Some(party) = self.editor.party() => super::walk_panel::state_name(party.state(0)),
+            _ if let Some((party, ragdoll)) = self.editor.party() => {
+                super::walk_panel::state_name(party.state(ragdoll, 0))
+            }
             Some(_) if self.editor.is_recording() => "Recording",
             Some(session) if session.is_paused => "Ragdoll, paused",
             Some(session) if session.is_asleep() => "Ragdoll, at rest",

@@ -11,7 +11,6 @@ use super::rig_panel::Tool;
 use super::{Tab, Workbench, theme};
 use crate::editor::{Editor, FRAME};
 use crate::math::Bounds;
-use crate::ragdoll::{Anatomy, Stage};
 use crate::skeleton::{ModelPose, Pose};
 use crate::skin::Skinning;
 use crate::view::{Camera, Colouring, DrawList, Lens, Options, Scene};
@@ -59,7 +58,7 @@ impl View {
         let camera = match editor.rest_bounds() {
             // A stick figure is drawn from the front.
             bounds if bounds.is_empty() => Camera { target: Vec3::Y * 0.9, distance: 4.0, yaw: 0.0, pitch: 0.1 },
-            bounds => Camera::facing(bounds, editor.anatomy().map_or(Vec3::Z, Anatomy::forward)),
+            bounds => Camera::facing(bounds, editor.anatomy().map_or(Vec3::Z, |anatomy| anatomy.forward)),
         };
         let framing = (!editor.rest_bounds().is_empty()).then_some(false);
         Self {
@@ -151,7 +150,7 @@ impl Workbench {
                     Bounds { min: place - reach, max: place + reach }
                 }
                 None => {
-                    let stage = Stage::new(document.physics(), self.editor.rest_bounds());
+                    let stage = self.editor.stage();
                     let figures = sight
                         .poses
                         .iter()
@@ -172,8 +171,8 @@ impl Workbench {
         }
         view.is_following && self.editor.playground().is_none() && view.drag.is_none() && {
             // In a game it watches both players.
-            let watched =
-                &sight.poses[..if self.editor.party().is_some_and(|party| party.score().is_some()) { 2 } else { 1 }];
+            let watched = &sight.poses
+                [..if self.editor.party().is_some_and(|(party, _)| party.score().is_some()) { 2 } else { 1 }];
             let centre = watched.iter().map(|pose| view.scene.bounds(document, pose).centre()).sum::<Vec3>()
                 / watched.len() as f32;
             view.camera.follow(centre, seconds)

@@ -7,8 +7,8 @@ use super::status::sentence;
 use super::viewport::Sight;
 use super::widgets::{buttons, heading, hint, number, row, slider};
 use super::{Tab, Workbench, theme};
-use crate::document::Walk;
-use crate::editor::{Command, Direction, Simulate, Work};
+use crate::bake::Walk;
+use crate::editor::{Command, Work};
 use crate::error::{Result, plain};
 use crate::gait::{Gait, State};
 use crate::skeleton::{Biped, Role};
@@ -60,11 +60,11 @@ pub(super) fn state_name(state: State) -> &'static str {
 }
 
 impl Workbench {
-    fn direct(&mut self, direction: Direction) -> bool {
+    fn direct(&mut self, direction: Command) -> bool {
         let is_starting = self.editor.party().is_none();
         self.view.is_following = true;
-        let gait = Command::Direct(Direction::Manner(self.walk.gait));
-        (!is_starting || self.run(gait)) && self.run(Command::Direct(direction))
+        let gait = Command::SetGait(self.walk.gait);
+        (!is_starting || self.run(gait)) && self.run(direction)
     }
 
     pub(super) fn start_tag(&mut self) {
@@ -72,7 +72,7 @@ impl Workbench {
             self.run(Command::Toy(crate::editor::Play::Open(None)));
         }
         self.tab = Tab::Walk;
-        if self.direct(Direction::Tag(true)) {
+        if self.direct(Command::Tag(true)) {
             (self.view.camera.distance, self.view.camera.pitch) = (5.5 * self.editor.rest_bounds().size(), 0.4);
             self.view.options.shows_skeleton = false;
         }
@@ -116,13 +116,13 @@ impl Workbench {
 
     fn control_rows(&mut self, ui: &mut Ui, running_speed: f32) {
         let (is_on, is_playing) =
-            (self.editor.party().is_some(), self.editor.party().is_some_and(|party| party.score().is_some()));
+            (self.editor.party().is_some(), self.editor.party().is_some_and(|(party, _)| party.score().is_some()));
         let label = RichText::new(if is_on { "Return to the pose" } else { "Take control" }).color(Color32::WHITE);
         if ui
             .add_sized([ui.available_width(), 30.0], Button::new(label).fill(theme::PHYSICS.gamma_multiply(0.42)))
             .clicked()
         {
-            if is_on { self.toggle_ragdoll() } else { _ = self.direct(Direction::Start) }
+            if is_on { self.toggle_ragdoll() } else { _ = self.direct(Command::Stand) }
         }
         let entries = [
             ("Jump", "J", true),
@@ -130,9 +130,9 @@ impl Workbench {
             (if is_playing { "Stop tag" } else { "Play tag" }, "With a second copy", true),
         ];
         match buttons(ui, &entries) {
-            Some(0) => _ = self.direct(Direction::Jump),
+            Some(0) => _ = self.direct(Command::Jump),
             Some(1) => self.throw(self.editor.document().bounds(&self.editor.exact_pose()).centre()),
-            Some(_) if is_playing => _ = self.direct(Direction::Tag(false)),
+            Some(_) if is_playing => _ = self.direct(Command::Tag(false)),
             Some(_) => self.start_tag(),
             None => {}
         }
@@ -150,7 +150,7 @@ impl Workbench {
         ];
         sliders.into_iter().for_each(|(label, value, range)| _ = slider(ui, (label, theme::TEXT), value, range, "×"));
         if std::mem::replace(&mut self.walk.gait, gait) != gait && is_on {
-            self.direct(Direction::Manner(gait));
+            self.direct(Command::SetGait(gait));
         }
         let mass = self.editor.anatomy().map_or(1.0, |anatomy| anatomy.mass());
         let mut kilograms = self.walk.weight * mass;
@@ -244,18 +244,18 @@ impl Workbench {
         };
         let from = to + self.view.camera.orientation() * Vec3::new(0.4, 0.0, 1.0) * size;
         let speed = 6.0 * (size / metre).sqrt();
-        if self.direct(Direction::Start) {
-            self.run(Command::Simulate(Simulate::Throw { from, to, mass: self.walk.weight * mass, speed }));
+        if self.direct(Command::Stand) {
+            self.run(Command::Throw(from, to, self.walk.weight * mass, speed));
         }
     }
 
     /// Sends it to the floor under the pointer.
     pub(super) fn send_walker(&mut self, sight: &Sight, pointer: Pos2) {
         let ray = sight.lens.ray(sight.within(pointer));
-        let stage = crate::ragdoll::Stage::new(self.editor.document().physics(), self.editor.rest_bounds());
+        let stage = self.editor.stage();
         if let Some(place) = stage.hit(&ray) {
             let speed = self.walking_speed();
-            self.direct(Direction::GoTo(place, speed));
+            self.direct(Command::GoTo(place, speed));
         }
     }
 
@@ -276,18 +276,18 @@ impl Workbench {
         let (now, before) = ((velocity, held(Key::V) > 0.0), self.walk.steering);
         self.walk.steering = now;
         if now.0 != before.0 && (now.0 != Vec3::ZERO || self.editor.party().is_some()) {
-            self.direct(Direction::Steer(now.0));
+            self.direct(Command::Steer(now.0));
         }
         if now.1 != before.1 && (now.1 || self.editor.party().is_some()) {
-            self.direct(Direction::Crouch(now.1));
+            self.direct(Command::Crouch(now.1));
         }
         if is_free && ui.input(|input| input.key_pressed(Key::J)) {
-            self.direct(Direction::Jump);
+            self.direct(Command::Jump);
         }
     }
 
     pub(super) fn draw_walk_marks(&self, painter: &Painter, sight: &Sight) {
-        let (Some(party), size) = (self.editor.party(), self.editor.rest_bounds().size()) else { return };
+        let (Some((party, ragdoll)), size) = (self.editor.party(), self.editor.rest_bounds().size()) else { return };
         let ring = |place: Vec3, radius: f32, colour: Color32| {
             let round = (0..=24).map(|at| {
                 place + glam::Quat::from_rotation_y(at as f32 * std::f32::consts::TAU / 24.0) * Vec3::X * radius * size
@@ -295,7 +295,7 @@ impl Workbench {
             painter.line(round.filter_map(|point| sight.project(point)).collect(), Stroke::new(2.0, colour));
         };
         if let Some((it, touches)) = party.score() {
-            ring(party.place(it), 0.2, theme::ALARM);
+            ring(party.place(ragdoll, it), 0.2, theme::ALARM);
             let text = format!("The ringed one chases. Touches: {touches}");
             painter.text(
                 sight.rect.center_bottom() - egui::vec2(0.0, 12.0),
@@ -304,8 +304,8 @@ impl Workbench {
                 FontId::proportional(15.0),
                 theme::TEXT,
             );
-        } else if !matches!(party.state(0), State::Limp) {
-            let (reference, footholds, destination) = party.marks();
+        } else if !matches!(party.state(ragdoll, 0), State::Limp) {
+            let (reference, footholds, destination) = party.marks(ragdoll);
             ring(reference, 0.012, theme::PHYSICS);
             footholds.for_each(|place| ring(place, 0.035, theme::ACCENT));
             destination.into_iter().for_each(|place| ring(place, 0.08, Color32::WHITE));

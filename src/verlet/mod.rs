@@ -1,42 +1,47 @@
 //! Verlet physics: points and sticks in a [`Web`], and the bodies that ragdolls are made of. It knows no skeleton.
 //!
-//! A point or a body keeps its place now and one substep ago, and no velocity. Each substep moves
-//! everything on, and then corrects each constraint once (Müller et al. 2020, "Detailed Rigid Body
-//! Simulation with Extended Position Based Dynamics"). Units are metres, kilograms, seconds and
-//! radians, in `f64` so that a fall far from the origin is the same fall. The order is fixed, so
-//! equal input gives equal output.
+//! Each substep moves everything on as it moved in the last, and then corrects each constraint once (Müller et al.
+//! 2020, "Detailed Rigid Body Simulation with Extended Position Based Dynamics"). A correction changes the position,
+//! and so the velocity. Units are metres, kilograms, seconds and radians. The order is fixed, so equal input gives equal
+//! output.
 
+mod angles;
 mod body;
-mod ground;
-mod island;
+mod broad_phase;
+mod collider;
+mod group;
 mod joint;
 mod lanes;
-mod pack;
-mod pairs;
 mod pull;
 mod puppet;
 mod shape;
 mod sleep;
 mod solid;
+mod solver;
 mod tendon;
 #[cfg(test)]
 mod tests;
+mod triangles;
 mod web;
 mod world;
 
-pub(crate) use body::{Body, Probe};
-pub(crate) use joint::{Joint, Muscle};
+pub(crate) use body::{Body, ContactSphere};
+pub(crate) use collider::{Collider, Geometry, Isometry};
+pub(crate) use group::{Group, Other, OwnPair};
+pub(crate) use joint::{Joint, Motor};
 pub(crate) use pull::{Pull, Spring};
 pub use puppet::{Effort, Limb, Marionette, Puppet};
 pub(crate) use shape::Shape;
 pub use solid::Solid;
 pub(crate) use tendon::{Tendon, Tie};
+pub(crate) use triangles::TriangleMesh;
 pub use web::{PointId, Stick, StickId, Web};
-use world::Group;
 pub(crate) use world::World;
 
 /// Seconds in one step.
 pub(crate) const STEP: f64 = 1.0 / 60.0;
-const SUBSTEPS: usize = 20;
-/// Seconds in one substep.
+pub(crate) const DT: f32 = STEP as f32;
+/// In each step of a web, and of a world unless it is told otherwise.
+pub(crate) const SUBSTEPS: usize = 20;
+/// Seconds in one substep of a web.
 const H: f64 = STEP / SUBSTEPS as f64;

@@ -1,13 +1,13 @@
 //! The capsule of a body, which other bodies push on.
 
-use glam::DVec3;
+use glam::Vec3;
 
 use super::lanes::{Real, Vector, single, wide};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Shape {
-    pub ends: [DVec3; 2],
-    pub radius: f64,
+    pub ends: [Vec3; 2],
+    pub radius: f32,
 }
 
 wide! {
@@ -15,24 +15,19 @@ wide! {
 }
 
 impl Shape {
-    pub(super) fn reach(&self) -> f64 {
-        single::<_, WideShape<f64>>(self).reach()
+    /// No point of it is further from the origin.
+    pub(super) fn reach(&self) -> f32 {
+        self.ends[0].length_squared().max(self.ends[1].length_squared()).sqrt() + self.radius
     }
 
     /// How deep two capsules in one space are in each other.
-    pub fn overlap(&self, other: &Self) -> f64 {
-        single::<_, WideShape<f64>>(self).overlap(&single(other)).0
+    pub fn overlap(&self, other: &Self) -> f32 {
+        single::<_, WideShape<f32>>(self).overlap(&single(other)).0
     }
 }
 
 impl<R: Real> WideShape<R> {
-    /// No point of it is further from the origin.
-    #[inline(always)]
-    pub fn reach(&self) -> R {
-        self.ends[0].length_squared().max(self.ends[1].length_squared()).sqrt() + self.radius
-    }
-
-    /// How deep two capsules in one space are in each other, the way that parts `other` from this
+    /// How deep two capsules in one space are in each other, the direction that parts `other` from this
     /// one, and the middle of the overlap.
     #[inline(always)]
     pub fn overlap(&self, other: &Self) -> (R, Vector<R>, Vector<R>) {
@@ -42,14 +37,14 @@ impl<R: Real> WideShape<R> {
         let s = share(uv * v.dot(apart) - vv * u.dot(apart), uu * vv - uv * uv);
         let t = share(uv * s + v.dot(apart), vv);
         let s = share(uv * t - u.dot(apart), uu);
-        let (mine, theirs) = (self.ends[0] + u * s, other.ends[0] + v * t);
+        let (mine, theirs) = (self.ends[0].plus(u, s), other.ends[0].plus(v, t));
         let (normal, distance) = (theirs - mine).direction_and_length();
         let depth = self.radius + other.radius - distance;
-        (depth, normal, mine + normal * (self.radius - depth * 0.5))
+        (depth, normal, mine.plus(normal, self.radius - depth * 0.5))
     }
 }
 
 #[inline(always)]
 fn share<R: Real>(above: R, below: R) -> R {
-    (above * below.recip()).at_least(0.0).at_most(1.0).or(below.is_above(1e-18), above.with(0.5))
+    (above / below).at_least(0.0).at_most(1.0).or(below.is_above(1e-18), above.with(0.5))
 }

@@ -1,29 +1,32 @@
 //! Bringing a group of bodies to exact rest.
 
-use glam::{DQuat, DVec3};
+use glam::{DVec3, Quat, Vec3};
 
-use super::{Body, H, STEP};
+use super::DT;
+use super::body::Body;
 
 /// A group sleeps once it has stayed put for this long.
-const STILL_SECONDS: f64 = 0.35;
+const STILL_SECONDS: f32 = 0.35;
 /// It has stayed put if no point has strayed by this share of its length.
-const STILL_DISTANCE: f64 = 0.0015;
+const STILL_DISTANCE: f32 = 0.0015;
+/// Rounding alone moves a point by less than this share of its group's length.
+const ROUNDING: f32 = 1e-6;
 /// A group that lies on something and is slower than this many of its lengths a second is settling.
-const SETTLING_SPEED: f64 = 0.2;
+const SETTLING_SPEED: f32 = 0.2;
 /// Drag on a settling group grows by this much each second. It stands for the give of flesh,
 /// without which a round head rocks for ever.
-const SETTLING_DRAG: f64 = 7.0;
-const MAX_DRAG: f64 = 10.0;
+const SETTLING_DRAG: f32 = 7.0;
+const MAX_DRAG: f32 = 10.0;
 /// After this many seconds of settling its joints set, and it takes less and less to count as still.
-const SETTING_TIME: f64 = 0.6;
-const MAX_GRIP: f64 = 400.0;
+const SETTING_TIME: f32 = 0.6;
+const MAX_GRIP: f32 = 400.0;
 
 #[derive(Debug, Clone)]
 pub(super) struct Sleep {
     /// Where the bodies were when the group last strayed.
-    marks: Vec<(DVec3, DQuat)>,
-    still_seconds: f64,
-    settling_seconds: f64,
+    marks: Vec<(DVec3, Quat)>,
+    still_seconds: f32,
+    settling_seconds: f32,
 }
 
 impl Sleep {
@@ -49,41 +52,39 @@ impl Sleep {
     }
 
     /// The share of its motion that the group loses each second.
-    pub fn drag(&self) -> f64 {
+    pub fn drag(&self) -> f32 {
         // One slow step may be the start of a blow.
-        (SETTLING_DRAG * (self.settling_seconds - STEP)).clamp(0.0, MAX_DRAG)
+        (SETTLING_DRAG * (self.settling_seconds - DT)).clamp(0.0, MAX_DRAG)
     }
 
     /// How many times its own friction each joint has.
-    pub fn grip(&self) -> f64 {
+    pub fn grip(&self) -> f32 {
         (1.0 + (self.settling_seconds / SETTING_TIME).powi(4)).min(MAX_GRIP)
     }
 
     /// After each step awake.
-    pub fn update(&mut self, bodies: &mut [Body], size: f64, gravity: f64) {
-        let is_held = bodies.iter_mut().fold(false, |any, body| std::mem::take(&mut body.is_touched) | any);
+    /// `is_held` says whether anything has pushed on it in that step.
+    pub fn update(&mut self, bodies: &mut [Body], is_held: bool, size: f32, gravity: f32) {
         // Weak gravity makes everything slow, and slow must not be taken for settled.
         let pace = if is_held { (gravity / size / 5.0).sqrt().clamp(0.05, 1.0) } else { 1e-3 };
-        let mass: f64 = bodies.iter().map(Body::mass).sum();
-        let speed = (bodies.iter().map(|body| body.mass() * body.travel().powi(2)).sum::<f64>() / mass).sqrt() / H;
+        let mass: f32 = bodies.iter().map(|body| body.mass).sum();
+        let speed = (bodies.iter().map(|body| body.mass * body.top_speed().powi(2)).sum::<f32>() / mass).sqrt();
         let is_settling = is_held && speed < SETTLING_SPEED * size * pace;
-        self.settling_seconds = if is_settling { self.settling_seconds + STEP * pace } else { 0.0 };
+        self.settling_seconds = if is_settling { self.settling_seconds + DT * pace } else { 0.0 };
 
-        let strayed = |(body, mark): (&Body, &(DVec3, DQuat))| {
-            body.position.distance(mark.0) + 2.0 * (body.orientation * mark.1.conjugate()).xyz().length() * body.reach
+        let strayed = |(body, mark): (&Body, &(DVec3, Quat))| {
+            (body.position - mark.0).as_vec3().length()
+                + 2.0 * (body.orientation * mark.1.conjugate()).xyz().length() * body.reach
         };
-        if bodies
-            .iter()
-            .zip(&self.marks)
-            .map(strayed)
-            .any(|distance| distance > STILL_DISTANCE * size * pace * pace * self.grip().powf(0.4))
-        {
-            *self = Self { settling_seconds: self.settling_seconds, ..Self::new(bodies) };
+        let still = (STILL_DISTANCE * size * pace * pace * self.grip().powf(0.4)).max(ROUNDING * size);
+        if bodies.iter().zip(&self.marks).map(strayed).any(|distance| distance > still) {
+            self.marks.iter_mut().zip(bodies).for_each(|(mark, body)| *mark = (body.position, body.orientation));
+            self.still_seconds = 0.0;
             return;
         }
-        self.still_seconds += STEP;
+        self.still_seconds += DT;
         if self.is_asleep() {
-            bodies.iter_mut().for_each(Body::stop);
+            bodies.iter_mut().for_each(|body| (body.velocity, body.spin) = (Vec3::ZERO, Vec3::ZERO));
         }
     }
 }

@@ -66,22 +66,13 @@ impl Solid {
         }
     }
 
-    /// How far straight down from `point` its top is, and the normal there.
-    pub(crate) fn depth_below(&self, point: DVec3) -> Option<(f64, DVec3)> {
+    /// No point of it is further from its centre.
+    pub(super) fn reach(&self) -> f64 {
         match *self {
-            Self::Floor { point: on, normal } => Some(((point - on).dot(normal) / normal.y, normal)),
-            Self::Sphere { centre, radius } => {
-                let aside = (point - centre).with_y(0.0);
-                let rise = Some(radius * radius - aside.length_squared()).filter(|&square| square > 0.0)?.sqrt();
-                Some((point.y - centre.y - rise, aside.with_y(rise) / radius)).filter(|_| point.y > centre.y - rise)
-            }
-            Self::Box { centre, orientation, half } => {
-                let (from, down) = (orientation.conjugate() * (point - centre), orientation.conjugate() * DVec3::NEG_Y);
-                let (a, b) = ((-half - from) / down, (half - from) / down);
-                let (entry, exit, face) = (a.min(b).max_element(), a.max(b).min_element(), a.min(b).max_position());
-                (entry < exit && exit > 0.0).then(|| (entry, orientation * DVec3::AXES[face] * -down[face].signum()))
-            }
-            Self::Capsule { .. } => None,
+            Self::Floor { .. } => f64::INFINITY,
+            Self::Box { half, .. } => half.length(),
+            Self::Sphere { radius, .. } => radius,
+            Self::Capsule { ends, radius } => ends[0].distance(ends[1]) / 2.0 + radius,
         }
     }
 

@@ -1,260 +1,244 @@
-//! Bodies, their joints and their contacts, stepped together.
+//! Groups of bodies and the colliders that they land on, stepped together.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::ops::Range;
-
-use fearless_simd::Level;
-use glam::{DQuat, DVec3};
+use fearless_simd::{Level, Simd, SimdBase, f32x8};
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::island::{Island, Member, Setting};
-use super::lanes::WIDTH;
-use super::{Body, H, Joint, Pull, SUBSTEPS, Solid, Tendon, ground, joint, pairs, sleep};
+use super::broad_phase::BroadPhase;
+use super::collider::{Collider, Isometry};
+use super::group::Group;
+use super::lanes::{WIDTH, Wide};
+use super::solver::{Setting, Solver};
+use super::{DT, SUBSTEPS};
 
-use crate::mesh::Pieces;
+/// The vector instructions that every processor of the build's kind has.
+#[cfg(target_arch = "x86_64")]
+type Baseline = fearless_simd::Sse2;
+#[cfg(target_arch = "aarch64")]
+type Baseline = fearless_simd::Neon;
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+type Baseline = fearless_simd::Fallback;
 
-/// Bodies that are jointed together, and sleep together.
-#[derive(Debug, Clone)]
-pub(super) struct Group {
-    pub bodies: Range<usize>,
-    joints: Range<usize>,
-    pub sleep: sleep::Sleep,
-    /// Whether its own bodies pass through each other, because strings keep them in a pose.
-    pub is_posed: bool,
-    pub needs_return_sweep: bool,
-    pub pairs: pairs::Own,
-    pub tendons: Vec<Tendon>,
-    /// The first group that has the same joints between as many bodies and probes. Such groups can share lanes.
-    pub build: usize,
+/// The solver, compiled for the processor's vector instructions. There is one for each job, to keep its buffers.
+#[derive(Clone)]
+enum Solvers {
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Vec<Solver<f32x8<fearless_simd::Avx2>>>),
+    Baseline(Vec<Solver<f32x8<Baseline>>>),
 }
 
-/// Everything that is simulated.
+impl Solvers {
+    fn new(level: Level) -> Self {
+        fn first<S: Simd>(simd: Option<S>) -> Vec<Solver<f32x8<S>>> {
+            vec![Solver::new(f32x8::splat(simd.expect("the build's processors all have these"), 0.0))]
+        }
+        #[cfg(target_arch = "x86_64")]
+        return if level.as_avx2().is_some() {
+            Self::Avx2(first(level.as_avx2()))
+        } else {
+            Self::Baseline(first(level.as_sse2()))
+        };
+        #[cfg(target_arch = "aarch64")]
+        return Self::Baseline(first(level.as_neon()));
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+        return (level, Self::Baseline(first(Some(Baseline::new())))).1;
+    }
+}
+
+impl std::fmt::Debug for Solvers {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("Solvers")
+    }
+}
+
+/// Everything that is simulated. Slots that are emptied are used again.
 #[derive(Debug, Clone)]
 pub(crate) struct World {
-    pub gravity: DVec3,
-    pub friction: f64,
-    pub bodies: Vec<Body>,
-    /// A body's joint to its parent comes before its joints to its children.
-    pub joints: Vec<Joint>,
-    /// By a key of the caller's choosing.
-    pub pulls: BTreeMap<usize, Pull>,
-    /// The length of a figure. Every tolerance is a share of it.
-    size: f64,
-    groups: Vec<Group>,
-    ground: ground::Ground,
-    pairs: pairs::Between,
-    pub(super) level: Level,
+    pub gravity: Vec3,
+    pub friction: f32,
+    pub substeps: usize,
+    /// Whether islands are shared out among rayon's threads. The result is the same either way.
+    pub is_parallel: bool,
+    pub groups: Vec<Option<Group>>,
+    pub colliders: Vec<Option<Collider>>,
+    broad_phase: BroadPhase,
+    /// For each island's leader, its job.
+    jobs: Vec<usize>,
+    solvers: Solvers,
+}
+
+/// Puts `item` in the first empty slot, and returns its index.
+fn fill_slot<T>(slots: &mut Vec<Option<T>>, item: T) -> usize {
+    let at = slots.iter().position(Option::is_none).unwrap_or_else(|| (slots.push(None), slots.len() - 1).1);
+    slots[at] = Some(item);
+    at
 }
 
 impl World {
-    /// An empty world for figures about `size` long.
-    pub fn new(size: f64, gravity: DVec3) -> Self {
+    pub fn new(gravity: Vec3) -> Self {
+        Self::for_level(gravity, Level::new())
+    }
+
+    pub(super) fn for_level(gravity: Vec3, level: Level) -> Self {
+        let (groups, colliders, broad_phase, jobs) = Default::default();
         Self {
             gravity,
             friction: 0.0,
-            bodies: Vec::new(),
-            joints: Vec::new(),
-            pulls: BTreeMap::new(),
-            size,
-            groups: Vec::new(),
-            ground: ground::Ground::default(),
-            pairs: pairs::Between::default(),
-            level: Level::new(),
+            substeps: SUBSTEPS,
+            is_parallel: false,
+            groups,
+            colliders,
+            broad_phase,
+            jobs,
+            solvers: Solvers::new(level),
         }
     }
 
-    /// Replaces the fixed solids. Bodies that are inside them ease out.
-    pub fn set_solids(&mut self, solids: Vec<Solid>) {
-        self.ground = ground::Ground::new(solids);
-        self.ground.admit(&self.bodies);
+    pub fn add_group(&mut self, group: Group) -> usize {
+        fill_slot(&mut self.groups, group)
+    }
+
+    /// What lay on it wakes.
+    pub fn remove_group(&mut self, group: usize) {
+        self.groups[group] = None;
         self.wake_all();
     }
 
-    /// Adds a figure, and returns its group. `joints` and `overlaps` count bodies from the first of
-    /// `bodies`. An overlap is how deep two of them may always be in each other. Whatever rule the
-    /// figure starts by breaking is eased into, since solving it at once would launch the figure.
-    pub fn add_group(&mut self, bodies: Vec<Body>, joints: Vec<Joint>, overlaps: &[([usize; 2], f64)]) -> usize {
-        let (first, first_joint, group) = (self.bodies.len(), self.joints.len(), self.groups.len());
-        for mut body in bodies {
-            // Half a substep of gravity makes the first step as exact as the rest.
-            body.previous_position += 0.5 * H * H * self.gravity;
-            body.group = group;
-            self.bodies.push(body);
+    /// Bodies that are inside it ease out.
+    pub fn add_collider(&mut self, collider: Collider) -> usize {
+        self.wake_all();
+        fill_slot(&mut self.colliders, collider)
+    }
+
+    pub fn remove_collider(&mut self, collider: usize) {
+        self.colliders[collider] = None;
+        self.forget_contacts_with(collider);
+    }
+
+    /// Puts it there with no motion between.
+    pub fn place_collider(&mut self, collider: usize, at: Isometry) {
+        self.colliders[collider].iter_mut().for_each(|own| (own.now, own.next) = (at, at));
+        self.forget_contacts_with(collider);
+    }
+
+    fn forget_contacts_with(&mut self, collider: usize) {
+        for group in self.groups.iter_mut().flatten() {
+            group.cache.retain(|cached| cached.key[1] as usize != collider);
+            group.touches.clear();
+            group.wake();
         }
-        for mut joint in joints {
-            joint.admit(&self.bodies[first..]);
-            self.joints.push(joint);
-        }
-        self.pairs.admit(&self.bodies, first);
-        self.ground.admit(&self.bodies);
-        let jointed = self.joints[first_joint..].iter().map(|joint| (joint.bodies, f64::INFINITY));
-        let mut new = Group {
-            bodies: first..self.bodies.len(),
-            joints: first_joint..self.joints.len(),
-            sleep: sleep::Sleep::new(&self.bodies[first..]),
-            is_posed: false,
-            needs_return_sweep: joint::need_return_sweep(&self.bodies[first..], &self.joints[first_joint..]),
-            pairs: pairs::Own::new(&self.bodies[first..], jointed.chain(overlaps.iter().copied())),
-            tendons: Vec::new(),
-            build: group,
-        };
-        new.build = self.groups.iter().position(|other| self.are_alike(other, &new)).unwrap_or(group);
-        self.groups.push(new);
-        group
-    }
-
-    fn are_alike(&self, a: &Group, b: &Group) -> bool {
-        let joints = |group: &Group| self.joints[group.joints.clone()].iter().map(|joint| joint.bodies);
-        let probes = |group: &Group| {
-            self.bodies[group.bodies.clone()]
-                .iter()
-                .map(|body| body.probes.iter().map(|probe| probe.meets_floor).collect::<Vec<_>>())
-        };
-        a.needs_return_sweep == b.needs_return_sweep
-            && joints(a).eq(joints(b))
-            && probes(a).eq(probes(b))
-            && a.pairs.is_like(&b.pairs)
-    }
-
-    /// Adds a copy of a group, turned about the origin and then shifted.
-    pub fn copy_group(&mut self, group: usize, turn: DQuat, shift: DVec3) -> usize {
-        let mut bodies = self.bodies[self.bodies_of(group)].to_vec();
-        for body in &mut bodies {
-            let was = body.previous_position - 0.5 * H * H * self.gravity;
-            (body.position, body.previous_position) = (turn * body.position + shift, turn * was + shift);
-            (body.orientation, body.previous_orientation) = (turn * body.orientation, turn * body.previous_orientation);
-        }
-        let overlaps = self.groups[group].pairs.allowed(bodies.len());
-        let copy = self.add_group(bodies, self.joints[self.joints_of(group)].to_vec(), &overlaps);
-        self.set_tendons(copy, self.groups[group].tendons.clone());
-        copy
-    }
-
-    pub fn set_tendons(&mut self, group: usize, tendons: Vec<Tendon>) {
-        self.groups[group].tendons = tendons;
-    }
-
-    /// Puts `body` in place of one that is a group by itself, and has as many probes.
-    pub fn replace(&mut self, at: usize, mut body: Body) {
-        body.group = self.bodies[at].group;
-        self.wake(body.group);
-        self.bodies[at] = body;
-    }
-
-    pub fn bodies_of(&self, group: usize) -> Range<usize> {
-        self.groups[group].bodies.clone()
-    }
-
-    pub fn joints_of(&self, group: usize) -> Range<usize> {
-        self.groups[group].joints.clone()
     }
 
     pub fn is_asleep(&self) -> bool {
-        self.groups.iter().all(|group| group.sleep.is_asleep())
-    }
-
-    pub fn set_posed(&mut self, group: usize, is_posed: bool) {
-        self.groups[group].is_posed = is_posed;
-    }
-
-    pub fn wake(&mut self, group: usize) {
-        self.groups[group].sleep.wake();
+        self.groups.iter().flatten().all(Group::is_asleep)
     }
 
     pub fn wake_all(&mut self) {
-        self.groups.iter_mut().for_each(|group| group.sleep.wake());
+        self.groups.iter_mut().flatten().for_each(Group::wake);
     }
 
     /// Advances by [`STEP`](super::STEP).
     pub fn step(&mut self) {
-        let (mut near, disturbed) = self.pairs.gather(&self.bodies, &self.groups, self.size);
-        disturbed.into_iter().for_each(|group| self.wake(group));
-        // Groups that may touch in this step are solved together, and apart from all others.
-        let mut pieces = Pieces::new(self.groups.len());
-        let groups_of = |pair: [usize; 2]| pair.map(|body| self.bodies[body].group as u32);
-        near.iter().map(|near| groups_of(near.0)).for_each(|[a, b]| pieces.join(a, b));
-        let (numbers, count) = pieces.into_numbers();
-        let (mut islands, mut seats): (Vec<_>, _) = ((0..count).map(|_| Island::default()).collect(), Vec::new());
-        let owners: Vec<_> =
-            self.bodies.iter().map(|body| (body.group, self.groups[body.group].bodies.start)).collect();
-        let (mut bodies, mut joints, mut contacts) =
-            (&mut self.bodies[..], &mut self.joints[..], &mut self.ground.contacts[..]);
-        for (group, &number) in self.groups.iter_mut().zip(&numbers) {
-            let (members, count) = (&mut islands[number as usize].members, group.bodies.len());
-            seats.push(members.len());
-            members.push(Member {
-                bodies: bodies.split_off_mut(..count).unwrap_or_default(),
-                joints: joints.split_off_mut(..group.joints.len()).unwrap_or_default(),
-                contacts: contacts.split_off_mut(..count).unwrap_or_default(),
-                group,
-            });
+        for group in self.groups.iter_mut().flatten() {
+            let is_near = |collider: &Collider| {
+                let reach =
+                    |position: DVec3| collider.displacement(position).length() + super::group::PAIR_MARGIN * group.size;
+                group
+                    .bodies
+                    .iter()
+                    .any(|body| (collider.clearance(body.position) as f32) < body.reach + reach(body.position))
+            };
+            if self.colliders.iter().flatten().any(|collider| collider.is_moving() && is_near(collider)) {
+                group.wake();
+            }
+            if !group.is_asleep() {
+                group.prepare_step();
+            }
         }
-        let island_of = |body: usize| numbers[owners[body].0] as usize;
-        let seat = |body: usize| (seats[owners[body].0], body - owners[body].1);
-        for (pair, watch) in &mut near {
-            islands[island_of(pair[0])].pairs.push((pair.map(seat), watch));
+        self.broad_phase.update(&mut self.groups);
+        let setting = Setting {
+            gravity: self.gravity,
+            friction: self.friction,
+            substeps: self.substeps,
+            colliders: &self.colliders,
+        };
+        let work = (&mut self.groups[..], &mut self.broad_phase, &mut self.jobs);
+        match &mut self.solvers {
+            #[cfg(target_arch = "x86_64")]
+            Solvers::Avx2(solvers) => solve(solvers, work, &setting, self.is_parallel),
+            Solvers::Baseline(solvers) => solve(solvers, work, &setting, self.is_parallel),
         }
-        self.pulls.values().for_each(|pull| islands[island_of(pull.body)].pulls.push((seat(pull.body), pull)));
-
-        let (gravity, friction, size, level) = (self.gravity, self.friction, self.size, self.level);
-        let setting =
-            Setting { gravity, friction, size, solids: &self.ground.solids, substeps: self.ground.substeps, level };
-        match &mut merged(islands)[..] {
-            [only] => only.step(&setting),
-            all => all.par_iter_mut().for_each(|island| island.step(&setting)),
-        }
-        self.ground.substeps += SUBSTEPS as u64;
-        self.pulls.values_mut().for_each(Pull::arrive);
-        self.pairs.finish_step(&near);
+        let gravity = self.gravity.length();
+        self.groups
+            .iter_mut()
+            .flatten()
+            .filter(|group| !group.is_asleep())
+            .for_each(|group| group.finish_step(gravity));
+        self.colliders.iter_mut().flatten().for_each(|collider| collider.now = collider.next);
     }
 
-    /// Where each body of `group` is to be shown: with no gap at any joint, and none far past its limits.
-    pub fn closed_places(&self, group: usize) -> Vec<(DVec3, DQuat)> {
-        let bodies = self.bodies_of(group);
-        let mut places: Vec<_> =
-            self.bodies[bodies.clone()].iter().map(|body| (body.position, body.orientation)).collect();
-        for joint in &self.joints[self.joints_of(group)] {
-            let [parent, child] = joint.bodies;
-            let (above, orientation) = (places[parent], places[parent].1 * joint.shown);
-            places[child] = (above.0 + above.1 * joint.anchors[0] - orientation * joint.anchors[1], orientation);
-        }
-        // Closing the gaps must not move the figure as a whole.
-        let solved = &self.bodies[bodies];
-        let drift: DVec3 =
-            solved.iter().zip(&places).map(|(body, place)| (place.0 - body.position) * body.mass()).sum();
-        let drift = drift / solved.iter().map(Body::mass).sum::<f64>();
-        places.iter_mut().for_each(|place| place.0 -= drift);
-        places
-    }
-
-    /// The widest gap in any joint, in metres, and the most that any is past a limit, in radians.
-    #[cfg(feature = "bench")]
-    pub fn joint_errors(&self) -> [f64; 2] {
-        let errors = self.groups.iter().flat_map(|group| {
-            self.joints[group.joints.clone()].iter().map(|joint| joint.errors(&self.bodies[group.bodies.clone()]))
-        });
-        errors.fold([0.0; 2], |worst, error| [worst[0].max(error[0]), worst[1].max(error[1])])
+    /// How far along a unit `direction`, within `length`, the first collider is, and its normal there.
+    pub fn cast_ray(
+        colliders: &[Option<Collider>],
+        origin: DVec3,
+        direction: Vec3,
+        length: f32,
+    ) -> Option<(f32, Vec3)> {
+        colliders
+            .iter()
+            .flatten()
+            .filter_map(|own| own.cast_ray(origin, direction, length))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     /// Kinetic plus potential energy, in joules from the origin's height.
     pub fn energy(&self) -> f64 {
-        self.bodies.iter().map(|body| body.energy(self.gravity)).sum()
+        let energy = |body: &super::body::Body| {
+            // The velocity is that of half a substep ago, so the height is taken there too.
+            let earlier = body.position - (body.velocity * 0.5 * DT / self.substeps as f32).as_dvec3();
+            let motion = body.mass * body.velocity.length_squared() + body.inertia * body.spin.length_squared();
+            0.5 * f64::from(motion) - f64::from(body.mass) * self.gravity.as_dvec3().dot(earlier)
+        };
+        self.groups.iter().flatten().flat_map(|group| &group.bodies).map(energy).sum()
     }
 }
 
-/// The islands with anything awake, put together so that each has enough to fill the lanes.
-fn merged(islands: Vec<Island>) -> Vec<Island> {
-    let mut islands: Vec<_> =
-        islands.into_iter().map(|island| (island.awake().count(), island)).filter(|pair| pair.0 > 0).collect();
-    // The largest first, each topped up with the smallest.
-    islands.sort_by_key(|pair| pair.0);
-    let (mut left, mut full) = (VecDeque::from(islands), Vec::new());
-    while let Some((mut count, mut island)) = left.pop_back() {
-        while let Some((more, other)) = left.pop_front_if(|other| count + other.0 <= count.next_multiple_of(WIDTH)) {
-            count += more;
-            island.absorb(other);
+/// Deals whole islands into jobs with enough groups to fill the lanes, and solves each. Islands share nothing, so the
+/// result depends on neither the dealing nor the threads.
+fn solve<R: Wide>(
+    solvers: &mut Vec<Solver<R>>,
+    (groups, broad_phase, jobs): (&mut [Option<Group>], &mut BroadPhase, &mut Vec<usize>),
+    setting: &Setting,
+    is_parallel: bool,
+) {
+    let (mut count, mut filled) = (0, WIDTH);
+    jobs.resize(groups.len(), 0);
+    // There can never be more jobs than this, so none is added while the groups stay the same.
+    solvers.resize_with(solvers.len().max(groups.len().div_ceil(WIDTH)), {
+        let zero = solvers[0].zero();
+        move || Solver::new(zero)
+    });
+    for island in broad_phase.members.chunk_by(|a, b| a.0 == b.0) {
+        if filled >= WIDTH {
+            solvers[count].clear();
+            (count, filled) = (count + 1, 0);
         }
-        full.push(island);
+        island.iter().for_each(|&(_, group)| solvers[count - 1].add_group(group));
+        (jobs[island[0].0], filled) = (count - 1, filled + island.len());
     }
-    full
+    for at in 0..broad_phase.candidates.len() {
+        let leader = broad_phase.leader(broad_phase.candidates[at].bodies[0].0 as usize);
+        solvers[jobs[leader]].add_candidate(at);
+    }
+    let (solvers, candidates) = (&mut solvers[..count], &mut broad_phase.candidates);
+    let is_shared = is_parallel && count > 1;
+    if is_shared {
+        solvers.par_iter_mut().for_each(|solver| solver.solve(groups, candidates, setting));
+    }
+    for solver in solvers {
+        if !is_shared {
+            solver.solve(groups, candidates, setting);
+        }
+        solver.store(groups, candidates, setting);
+    }
 }

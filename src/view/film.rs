@@ -6,7 +6,6 @@ use super::{Camera, DrawList, Options, Scene};
 use crate::editor::Editor;
 use crate::error::{Result, ensure};
 use crate::math::Bounds;
-use crate::ragdoll::Anatomy;
 use crate::skeleton::Pose;
 
 const MAX_FRAMES: f32 = 10_000.0;
@@ -43,7 +42,7 @@ impl Film {
             _ if seconds == 0.0 => vec![0.0],
             Pace::InAll(count) => (0..count).map(|at| seconds * at as f32 / (count - 1).max(1) as f32).collect(),
             Pace::PerSecond(fps) => {
-                ensure!(seconds * fps <= MAX_FRAMES, "the film would pass the limit of {MAX_FRAMES} frames");
+                ensure!(seconds * fps <= MAX_FRAMES, LimitExceeded: "the film would pass the limit of {MAX_FRAMES} frames");
                 // A loop's last frame is its first.
                 (0..(seconds * fps).round().max(1.0) as usize).map(|at| at as f32 / fps).collect()
             }
@@ -68,7 +67,7 @@ impl Film {
         let is_followed =
             around(&|_| Vec3::ZERO).extent().with_y(0.0).length() > ROOMY * editor.rest_bounds().extent().length();
         let path: Vec<_> = (0..=SAMPLES).filter(|_| is_followed).map(steadied).collect();
-        let forward = editor.anatomy().map_or(Vec3::Z, Anatomy::forward);
+        let forward = editor.anatomy().map_or(Vec3::Z, |anatomy| anatomy.forward);
         let mut camera = camera.unwrap_or(Camera::facing(editor.rest_bounds(), forward));
         camera.frame(around(&|at| path.get(at).copied().unwrap_or_default()), pixels.x as f32 / pixels.y as f32);
         let options = Options { shows_onion_skins: false, shows_drapes: false, ..options };

@@ -251,8 +251,7 @@ impl Scene {
         let (skeleton, rest) =
             (&*document.skeleton, editor.anatomy().map_or(editor.rest_bounds(), |anatomy| anatomy.bounds));
         self.update(document);
-        let (mut stage, mut items, mut markers) =
-            (Stage::new(&document.physics, rest), Vec::new(), [Vec::new(), Vec::new()]);
+        let (mut stage, mut items, mut markers) = (editor.stage(), Vec::new(), [Vec::new(), Vec::new()]);
         let shows_model = editor.playground().is_none_or(|playground| playground.shows_model());
         if let Some(playground) = editor.playground() {
             stage = Stage::around(&playground.solids, editor.playground_to_model());
@@ -292,7 +291,7 @@ impl Scene {
             }
         }
         items.extend(stage.blocks.iter().map(|block| self.obstacle(block, &stage)));
-        let weights = editor.session().into_iter().flat_map(|session| session.ragdoll.weights());
+        let weights = editor.session().into_iter().flat_map(|session| session.ragdoll.balls());
         items.extend(weights.map(|(centre, radius)| {
             self.obstacle(&Block { is_round: true, centre, half: Vec3::splat(radius) }, &stage)
         }));

@@ -1,9 +1,34 @@
 use std::path::{Path, PathBuf};
 
 /// Each may import only from those before it.
-const LAYERS: [&str; 21] = [
-    "error", "progress", "math", "skeleton", "mesh", "clip", "ik", "skin", "rigging", "verlet", "ragdoll", "gait",
-    "document", "formats", "editor", "view", "render", "ui", "app", "cli", "probe",
+const LAYERS: &[&str] = &[
+    "error",
+    "progress",
+    "math",
+    "skeleton",
+    "mesh",
+    "clip",
+    "skin",
+    "settings",
+    "body",
+    "ik",
+    "rigging",
+    "verlet",
+    "ragdoll",
+    "secondary",
+    "control",
+    "gait",
+    "retarget",
+    "bake",
+    "document",
+    "formats",
+    "editor",
+    "view",
+    "render",
+    "ui",
+    "app",
+    "cli",
+    "probe",
 ];
 /// Crates, and the first layer that may use each.
 const CRATES: [(&str, &str); 5] =

@@ -4,7 +4,8 @@ use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
 use super::{furthest_apart, vertices};
-use crate::document::{Document, Fall};
+use crate::bake::Fall;
+use crate::document::Document;
 use crate::formats::mannequin;
 use crate::math::{Angles, Transform};
 use crate::ragdoll::{BodyEdit, Obstacle, ObstacleKind, Ragdoll};
@@ -45,19 +46,28 @@ fn a_hundred_drops_keep_limits_and_lengths_gain_no_energy_and_sleep() {
     (0..100u64).into_par_iter().for_each(|seed| {
         let fall = Fall { lift: 0.1 + 0.1 * (seed % 10) as f32, ..Fall::default() }.varied(seed);
         let mut ragdoll = model.ragdoll(&fall).unwrap();
-        let start = ragdoll.energy();
+        let (start, mut steps_past_a_limit) = (ragdoll.energy(), 0);
         for _ in 0..360 {
             ragdoll.step();
             let pose = ragdoll.pose(0);
             assert!(ragdoll.energy() <= start, "drop {seed} gained energy");
+            // The pose hides the solver's errors, so they are read from the solver.
+            let [gap, excess] = ragdoll.world.figure(ragdoll.ids[0]).unwrap().joint_errors();
+            // A hand that the whole body lands on is bent further for a moment.
+            steps_past_a_limit += usize::from(excess > 5.0);
+            assert!(
+                gap < 0.04 && excess < 30.0 && steps_past_a_limit <= 15,
+                "drop {seed}: a gap of {gap} m, {excess}° past a limit"
+            );
             for joint in skeleton.joints().filter(|&joint| Some(joint) != skeleton.base()) {
-                let (name, excess) =
-                    (&skeleton[joint].name, skeleton.limits(joint).excess(skeleton.angles(&pose, joint)));
-                assert!(excess <= 5.0, "drop {seed}: {name} is {excess}° past a limit");
+                let name = &skeleton[joint].name;
                 assert_eq!(pose[joint].translation, skeleton[joint].rest.translation, "drop {seed}: {name} stretched");
             }
             if ragdoll.is_asleep() {
-                return;
+                return assert!(
+                    gap < 1e-3 && excess < 1.0,
+                    "drop {seed} rests with a gap of {gap} m, {excess}° past a limit"
+                );
             }
         }
         panic!("drop {seed} is awake after 6 s");
@@ -77,6 +87,24 @@ fn a_throw_at_thirty_metres_a_second_does_not_pass_a_thin_slab() {
     let wall = 2.0 + model.bounds(model.skeleton.rest()).centre().z;
     assert!(poses.iter().map(furthest).fold(f32::MIN, f32::max) > wall - 0.3, "it never reached the slab");
     assert!(furthest(&last(poses)) < wall);
+}
+
+#[test]
+fn no_skin_ends_under_a_thin_slab_that_it_falls_on_at_thirty_metres_a_second() {
+    let mut model = mannequin();
+    model.physics.floor = Some(-3.0);
+    model.physics.obstacles.push(Obstacle::new(ObstacleKind::Box, Vec3::Y * 2.5, Vec3::new(16.0, 0.02, 16.0)));
+    let lying = last(run(&mut model.ragdoll(&Fall { push: Vec3::NEG_Y * 30.0, ..Fall::default() }).unwrap(), 4.0));
+    assert!((model.bounds(&lying).min.y + 0.48).abs() < 0.02, "{}", model.bounds(&lying).min.y);
+}
+
+#[test]
+fn a_dog_that_is_pushed_over_lies_on_its_side() {
+    let dog = crate::formats::open(concat!(env!("CARGO_MANIFEST_DIR"), "/models/dog.glb")).unwrap().document;
+    let mut ragdoll = dog.ragdoll(&Fall { push: Vec3::X * 1.5, ..Fall::default() }).unwrap();
+    let (standing, lying) = (dog.bounds(dog.skeleton.rest()), dog.bounds(&last(run(&mut ragdoll, 6.0))));
+    assert!(ragdoll.is_asleep() && lying.extent().y < 0.6 * standing.extent().y, "{lying:?}");
+    assert!((lying.min.y - standing.min.y).abs() < 0.02 * standing.size());
 }
 
 #[test]

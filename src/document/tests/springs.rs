@@ -1,10 +1,13 @@
 use glam::{Quat, Vec3};
 
 use super::{furthest_apart, vertices};
+use crate::bake::Fall;
 use crate::clip::Clip;
-use crate::document::{Document, Fall};
+use crate::document::Document;
 use crate::formats::{self, mannequin};
-use crate::ragdoll::{Drape, Drapes, Springiness};
+use crate::ragdoll::Stage;
+use crate::secondary::Drapes;
+use crate::settings::{Drape, Springiness};
 use crate::skeleton::JointId;
 
 /// The flower with a springy stem, and a loop in which its pot is shaken and goes `travel` along X.
@@ -84,13 +87,25 @@ fn a_cape_hangs_behind_the_figure_and_goes_with_it() {
     let [joint, other] = ["leftUpperArm", "rightUpperArm"].map(|name| model.skeleton.find(name).unwrap());
     model.physics.drapes.push(Drape { joint, other: Some(other), length: 1.0 });
     let mut pose = model.skeleton.rest().clone();
-    let mut drapes = Drapes::new(model.skeleton.clone(), model.anatomy().unwrap().into(), &model.physics, &pose);
+    let stage = Stage::new(&model.physics.world(), model.bounds(&pose), None);
+    let (anatomy, settings) = (model.anatomy().unwrap().into(), model.physics.secondary());
+    let mut drapes = Drapes::new(model.skeleton.clone(), anatomy, &settings, (&stage, 9.81), &pose);
     for step in 0..240 {
         model.skeleton.place(&mut pose, Vec3::ZERO, Quat::IDENTITY, Vec3::Z * f32::from(step < 60) / 60.0);
         drapes.step(&pose);
     }
     let around: crate::math::Bounds = drapes.web.points().map(|point| drapes.web.position(point)).collect();
     assert!((0.6..1.0).contains(&around.centre().z) && (0.4..0.6).contains(&around.min.y), "{around:?}");
+}
+
+#[test]
+fn a_rope_that_a_ragdoll_hangs_from_feels_a_change_of_gravity() {
+    let mut model = mannequin();
+    let (mut ragdoll, hand) = (model.ragdoll(&Fall::default()).unwrap(), model.skeleton.find("leftHand").unwrap());
+    ragdoll.hang(0, hand, model.skeleton.rest_model().position(hand), Vec3::Y * 4.0).unwrap();
+    model.physics.gravity = 1.62;
+    ragdoll.set_physics(&model.physics).unwrap();
+    assert_eq!(ragdoll.ropes().map(|rope| rope.gravity).collect::<Vec<_>>(), [Vec3::NEG_Y * 1.62]);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 use glam::{Quat, Vec3};
 
 use super::{furthest_apart, vertices};
-use crate::document::{Document, Walk};
+use crate::bake::Walk;
+use crate::document::Document;
 use crate::formats::{self, mannequin};
 use crate::gait::{State, Walkers};
 use crate::ragdoll::{Obstacle, ObstacleKind};

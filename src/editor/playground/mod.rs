@@ -5,9 +5,10 @@ mod scenes;
 use glam::{Affine3A, Vec3};
 pub(crate) use scenes::Toy;
 
-use super::Editor;
-use crate::error::{Error, Result, ensure};
-use crate::ragdoll::ensure_within;
+use super::state::State;
+use crate::error::{Error, Result, ensure, ensure_within};
+use crate::settings::Capsule;
+use crate::skeleton::Pose;
 use crate::verlet::{Effort, Limb, Marionette, PointId, Puppet, Solid, Web};
 
 /// The model is taken to be this many metres long, so that the toys suit it.
@@ -15,6 +16,11 @@ const MODEL_SIZE: f32 = 1.8;
 /// A hand goes this share of its way to the pointer in each step, so that it glides between frames.
 const GLIDE: f32 = 0.35;
 const MAX_POINTS: usize = 20_000;
+/// A capsule lies inside the skin, so cloth keeps off it by this factor and these metres more.
+const PADDING: [f32; 2] = [1.15, 0.015];
+/// It rests after this many steps slower than this many m/s.
+const STILL_STEPS: u32 = 30;
+const STILL_SPEED: f32 = 0.01;
 
 /// Places are in the playground's metres.
 #[derive(Debug, Clone)]
@@ -60,7 +66,7 @@ impl Playground {
     }
 
     pub(super) fn is_moving(&self) -> bool {
-        !self.is_paused && self.still_steps < 30
+        !self.is_paused && self.still_steps < STILL_STEPS
     }
 
     fn point(&self, point: PointId) -> Result<PointId> {
@@ -70,7 +76,7 @@ impl Playground {
 
     fn apply(&mut self, action: Play) -> Result<()> {
         let is_adding = matches!(action, Play::AddPoint(..) | Play::AddPuppet);
-        ensure!(!is_adding || self.web.points().len() < MAX_POINTS, "a playground holds {MAX_POINTS} points at most");
+        ensure!(!is_adding || self.web.points().len() < MAX_POINTS, LimitExceeded: "a playground holds {MAX_POINTS} points at most");
         match action {
             Play::Open(_) => {}
             Play::Pause(is_on) => self.is_paused = is_on,
@@ -107,67 +113,21 @@ impl Playground {
         self.still_steps = 0;
         Ok(())
     }
-}
 
-impl Editor {
-    pub fn playground(&self) -> Option<&Playground> {
-        self.playground.as_ref()
-    }
-
-    /// Where the playground's origin is in model space, and how long its metre is there.
-    fn playground_place(&self) -> (Vec3, f32) {
-        let bounds = self.state.bounds;
-        match bounds.is_empty() {
-            true => (Vec3::ZERO, 1.0),
-            false => (
-                bounds.centre().with_y(self.state.document.physics.floor.unwrap_or(bounds.min.y)),
-                bounds.size() / MODEL_SIZE,
-            ),
+    /// `pose` is the model's.
+    pub(super) fn step(&mut self, state: &State, pose: impl FnOnce() -> Pose) {
+        let mut solids = [&self.solids[..], &[Solid::floor(0.0)]].concat();
+        if let Some(anatomy) = state.anatomy.as_ref().filter(|_| self.shows_model()) {
+            let (skeleton, (origin, metre)) = (&state.document.skeleton, placement(state));
+            let padded =
+                |capsule: Capsule| Capsule { radius: PADDING[0] * capsule.radius + PADDING[1] * metre, ..capsule };
+            solids.extend(
+                anatomy
+                    .capsules(skeleton, &skeleton.model_pose(&pose()))
+                    .map(|(_, capsule)| padded(capsule).solid(origin, metre)),
+            );
         }
-    }
-
-    /// From the playground's metres to model space.
-    pub fn playground_to_model(&self) -> Affine3A {
-        let (origin, metre) = self.playground_place();
-        Affine3A::from_translation(origin) * Affine3A::from_scale(Vec3::splat(metre))
-    }
-
-    pub(super) fn play_with(&mut self, action: Play) -> Result<()> {
-        let Play::Open(toy) = action else {
-            return self.playground.as_mut().ok_or_else(|| Error::new("no scene is open"))?.apply(action);
-        };
-        self.playground = toy.map(|toy| {
-            let mut playground = Playground {
-                toy,
-                web: Web::default(),
-                solids: Vec::new(),
-                puppets: Vec::new(),
-                efforts: [Effort::Relax; 4],
-                is_paused: false,
-                marionette: None,
-                wanted: Vec3::ZERO,
-                still_steps: 0,
-            };
-            playground.build();
-            playground
-        });
-        Ok(())
-    }
-
-    pub(super) fn step_playground(&mut self) {
-        let Some(playground) = self.playground.as_ref().filter(|playground| !playground.is_paused) else { return };
-        let mut solids = [&playground.solids[..], &[Solid::floor(0.0)]].concat();
-        if let Some(anatomy) = self.anatomy().filter(|_| playground.shows_model()) {
-            let (skeleton, (origin, metre)) = (&self.state.document.skeleton, self.playground_place());
-            let model = skeleton.model_pose(&self.poses()[0]);
-            // A capsule lies inside the skin.
-            let padded = |capsule: crate::ragdoll::Capsule| crate::ragdoll::Capsule {
-                radius: 1.15 * capsule.radius + 0.015 * metre,
-                ..capsule
-            };
-            solids.extend(anatomy.capsules(skeleton, &model).map(|(_, capsule)| padded(capsule).solid(origin, metre)));
-        }
-        let Some(Playground { web, marionette, wanted, still_steps, .. }) = &mut self.playground else { return };
+        let Self { web, marionette, wanted, still_steps, .. } = self;
         let is_stirred = web.solids() != solids || web.grabbed().is_some() || web.wind != Vec3::ZERO;
         web.set_solids(solids);
         marionette.iter().for_each(|marionette| marionette.dance(web));
@@ -175,6 +135,42 @@ impl Editor {
             web.drag_to(web.position(point).lerp(*wanted, GLIDE));
         }
         web.step();
-        *still_steps = if is_stirred || web.top_speed() > 0.01 { 0 } else { *still_steps + 1 };
+        *still_steps = if is_stirred || web.top_speed() > STILL_SPEED { 0 } else { *still_steps + 1 };
     }
+}
+
+/// Where the playground's origin is in model space, and how long its metre is there.
+fn placement(State { bounds, document, .. }: &State) -> (Vec3, f32) {
+    match bounds.is_empty() {
+        true => (Vec3::ZERO, 1.0),
+        false => (bounds.centre().with_y(document.physics.floor.unwrap_or(bounds.min.y)), bounds.size() / MODEL_SIZE),
+    }
+}
+
+/// From the playground's metres to model space.
+pub(super) fn to_model(state: &State) -> Affine3A {
+    let (origin, metre) = placement(state);
+    Affine3A::from_translation(origin) * Affine3A::from_scale(Vec3::splat(metre))
+}
+
+pub(super) fn play(playground: &mut Option<Playground>, action: Play) -> Result<()> {
+    let Play::Open(toy) = action else {
+        return playground.as_mut().ok_or_else(|| Error::new("no scene is open"))?.apply(action);
+    };
+    *playground = toy.map(|toy| {
+        let (web, solids, puppets, is_paused, marionette, wanted, still_steps) = Default::default();
+        Playground {
+            toy,
+            web,
+            solids,
+            puppets,
+            efforts: [Effort::Relax; 4],
+            is_paused,
+            marionette,
+            wanted,
+            still_steps,
+        }
+    });
+    playground.iter_mut().for_each(Playground::build);
+    Ok(())
 }

@@ -8,8 +8,9 @@ use glam::Vec3;
 use crate::clip::{Interpolation, Span};
 use crate::document::tests::{furthest_apart, vertices};
 use crate::document::{Brush, Dab, Document};
-use crate::editor::script::{self, Filing};
-use crate::editor::{ClipEdit, ClipId, Command, Done, Editor, Rig, Simulate, Touch, Work};
+use crate::editor::Filing;
+use crate::editor::script;
+use crate::editor::{ClipId, Command, Done, Editor, Touch, Work};
 use crate::formats;
 use crate::math::{Angles, Axis};
 use crate::progress::Progress;
@@ -46,31 +47,31 @@ fn any_command(random: &mut Rng, editor: &Editor) -> Command {
         Command::Key,
         Command::Key,
         Command::KeyInNewClip(name.clone()),
-        Command::Edit(ClipEdit::Rename(name.clone())),
-        Command::Edit(if a < 0.8 { ClipEdit::Duplicate } else { ClipEdit::Delete }),
-        Command::Edit(ClipEdit::Trim { from: 0.2 * a, to: 1.0 }),
-        Command::Edit(ClipEdit::CloseLoop { end: 2.0 * a }),
-        Command::Edit(ClipEdit::MoveKeys(keys.clone(), b)),
-        Command::Edit(ClipEdit::CopyKeys(keys.clone(), b)),
-        Command::Edit(ClipEdit::ScaleKeys { keys: keys.clone(), about: c, factor: 2.0 * b - 1.0 }),
-        Command::Edit(ClipEdit::DeleteKeys(keys.clone())),
-        Command::Edit(ClipEdit::Ease(keys, if b < 0.3 { Interpolation::Step } else { Interpolation::Cubic })),
+        Command::RenameClip(name.clone()),
+        if a < 0.8 { Command::DuplicateClip } else { Command::DeleteClip },
+        Command::Trim(0.2 * a, 1.0),
+        Command::CloseLoop(2.0 * a),
+        Command::MoveKeys(keys.clone(), b),
+        Command::CopyKeys(keys.clone(), b),
+        Command::ScaleKeys(keys.clone(), c, 2.0 * b - 1.0),
+        Command::DeleteKeys(keys.clone()),
+        Command::Ease(keys, if b < 0.3 { Interpolation::Step } else { Interpolation::Cubic }),
         Command::AddFrame,
         Command::Record(is_on),
         Command::SetPhysics(physics),
         Command::Ragdoll(is_on),
-        Command::Simulate(Simulate::Shove(touch, place)),
-        Command::Simulate(Simulate::Grab(touch)),
-        Command::Simulate(Simulate::DragTo(place)),
-        Command::Bake { fps: 30.0, error: is_on.then_some(0.01) },
-        Command::Splice { fps: 24.0, error: None, resume: is_on.then_some(0.0) },
-        Command::Rig(Rig::Add { parent: Some(joint), place, is_mirrored: is_on }),
-        Command::Rig(Rig::Insert { joint, share: a, is_mirrored: is_on }),
-        Command::Rig(Rig::Move { joint, place, is_mirrored: is_on }),
-        Command::Rig(Rig::Rename(joint, name)),
-        Command::Rig(Rig::Reparent { joint, parent: other }),
-        Command::Rig(if joints.len() > 2 { Rig::Delete(joint) } else { Rig::Mirror(joint) }),
-        Command::Rig(Rig::Paint(dab)),
+        Command::Shove(touch, place),
+        Command::Grab(touch),
+        Command::DragTo(place),
+        Command::Bake(30.0, is_on.then_some(0.01)),
+        Command::Splice(24.0, is_on.then_some(0.0), None),
+        Command::AddJoint(Some(joint), place, is_on),
+        Command::InsertJoint(joint, a, is_on),
+        Command::MoveJoint(joint, place, is_on),
+        Command::RenameJoint(joint, name),
+        Command::Reparent(joint, other),
+        if joints.len() > 2 { Command::DeleteJoint(joint) } else { Command::MirrorJoints(joint) },
+        Command::Paint(dab),
         Command::Work(Work::Weigh, Done::default()),
     ];
     commands.swap_remove(random.usize(..commands.len()))

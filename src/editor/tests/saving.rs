@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use base64::Engine;
 use fastrand::Rng;
@@ -253,7 +254,7 @@ fn undo_shares_the_keys_that_did_not_change() {
     let (mut editor, _) = editor();
     editor.apply(Command::ChooseClip(Some(ClipId(1)))).unwrap();
     let before = editor.document().clone();
-    editor.apply(Command::Edit(ClipEdit::Rename("stroll".into()))).unwrap();
+    editor.apply(Command::RenameClip("stroll".into())).unwrap();
     assert!(Arc::ptr_eq(&before.clips[1].tracks[0].values, &editor.document().clips[1].tracks[0].values));
     assert!(before.bytes_apart_from(editor.document()) < 1000);
 }

@@ -3,12 +3,13 @@
 mod parse;
 mod write;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 pub(super) use write::encode;
 
+use super::file::Location;
 use crate::clip::{Clip, Origin};
 use crate::document::Document;
 use crate::error::Result;
@@ -22,7 +23,7 @@ const SAMPLES: usize = 200;
 /// What is needed to write the opened file's own skeleton again.
 struct Kept {
     id: u64,
-    path: PathBuf,
+    path: Option<PathBuf>,
     /// The file's offsets, with every channel at zero.
     zero: Skeleton,
     /// What the motion was turned by, to stand along Y.
@@ -30,15 +31,16 @@ struct Kept {
     opened: Arc<Skeleton>,
 }
 
-pub(super) fn read(text: &str, path: &Path, warnings: &mut Vec<String>) -> Result<Document> {
+pub(super) fn read(text: &str, location: Location, warnings: &mut Vec<String>) -> Result<Document> {
     let parse::Parsed { mut joints, mut poses, fps, .. } = parse::parse(text, warnings)?.with_offsets_added();
     let (id, zero) = (super::new_file_id(), Skeleton::new(joints.clone())?);
     let upright = if poses.is_empty() { Quat::IDENTITY } else { stand_up(&mut joints, &mut poses)? };
     let skeleton = Arc::new(Skeleton::new(joints)?);
-    let mut clip = Clip::from_poses(path.file_stem().unwrap_or_default().to_string_lossy(), &skeleton, &poses, fps, []);
+    let mut clip = Clip::from_poses(location.stem(), &skeleton, &poses, fps, []);
     clip.origin = Some(Origin { file: id, animation: 0 });
     let clips = (!poses.is_empty()).then(|| Arc::new(clip)).into_iter().collect();
-    let source = Kept { id, path: std::path::absolute(path)?, zero, upright, opened: skeleton.clone() };
+    let path = if let Location::Disk(path) = location { Some(std::path::absolute(path)?) } else { None };
+    let source = Kept { id, path, zero, upright, opened: skeleton.clone() };
     Ok(Document { skeleton, clips, source: Some(Arc::new(source)), ..Document::default() })
 }
 

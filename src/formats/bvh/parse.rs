@@ -74,7 +74,7 @@ fn number(word: &str) -> Result<f32> {
     let parsed = word.parse::<f32>().or_else(|_| word.trim_end_matches(',').replace(',', ".").parse());
     let parsed = parsed.ok().filter(|number| number.is_finite());
     let number = parsed.ok_or_else(|| Error::new(format!("\"{word}\" is not a finite number")))?;
-    ensure!(number.abs() <= MAX_COORDINATE, "{word} passes the limit of {MAX_COORDINATE:e}");
+    ensure!(number.abs() <= MAX_COORDINATE, LimitExceeded: "{word} passes the limit of {MAX_COORDINATE:e}");
     Ok(number)
 }
 
@@ -102,10 +102,10 @@ fn hierarchy(words: &mut Words) -> Result<(Vec<Joint>, Vec<Channel>, bool)> {
             ("HIERARCHY", None) => {}
             ("MOTION", None) if joints.len() > 1 => return Ok((joints, channels, true)),
             (kind @ ("ROOT" | "JOINT" | "END"), parent) => {
-                ensure!(joints.len() < MAX_NODES, "it passes the limit of {MAX_NODES} joints");
+                ensure!(joints.len() < MAX_NODES, LimitExceeded: "it passes the limit of {MAX_NODES} joints");
                 let (parent, name) = (parent.unwrap_or(JointId::new(0)), words.name());
                 let name = if kind == "END" { format!("{} end", joints[parent.index()].name) } else { name.to_owned() };
-                ensure!(name.len() <= 1000, "a name passes the limit of 1000 bytes");
+                ensure!(name.len() <= 1000, LimitExceeded: "a name passes the limit of 1000 bytes");
                 words.expect("{")?;
                 open.push(JointId::new(joints.len()));
                 joints.push(Joint { is_plain: kind == "END", ..Joint::new(name, Some(parent), Transform::IDENTITY) });
@@ -150,7 +150,7 @@ fn motion(
     while let Some(first) = words.next() {
         ensure!(
             (poses.len() + 1) * joints.len() <= MAX_TRANSFORMS,
-            "it passes the limit of {MAX_TRANSFORMS} joint keys"
+            LimitExceeded: "it passes the limit of {MAX_TRANSFORMS} joint keys"
         );
         let values: Vec<_> = std::iter::once(first).chain(std::mem::take(&mut words.rest).split_whitespace()).collect();
         let (frame, have, need) = (poses.len() + 1, values.len(), channels.len());

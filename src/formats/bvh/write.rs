@@ -23,13 +23,15 @@ const MAX_NAME: usize = 240;
 pub(in crate::formats) fn encode<'a>(
     document: &'a Document,
     chosen: Option<usize>,
-    path: &Path,
+    path: Option<&Path>,
 ) -> Result<Encoded<'a>> {
     let (skeleton, at) = (document.skeleton(), chosen.unwrap_or(0));
     ensure!(skeleton.base().is_some(), "the model has no skeleton to write");
     let (clip, kept) =
         (document.clips().nth(at), document.source.as_ref().and_then(|kept| kept.downcast_ref::<Kept>()));
-    if let Some(kept) = kept.filter(|kept| file::is_same(&kept.path, path)) {
+    if let Some(kept) =
+        kept.filter(|kept| kept.path.as_ref().zip(path).is_some_and(|(own, path)| file::is_same(own, path)))
+    {
         let is_own = |clip: &Clip| clip.origin.is_some_and(|origin| origin.file == kept.id);
         let is_lost = document.clips().enumerate().any(|(other, clip)| other != at && is_own(clip));
         ensure!(!is_lost, "a BVH holds one clip, so the motion that this one has would be lost; choose another name");
@@ -48,7 +50,7 @@ pub(in crate::formats) fn encode<'a>(
     let seconds = clip.map_or(0.0, |clip| clip.seconds());
     let keys = clip.iter().flat_map(|clip| &clip.tracks).map(|track| track.times().len()).max().unwrap_or(1);
     let frames = (seconds * FPS).round().max(keys as f32 - 1.0);
-    document.ensure_room_for(f64::from(frames))?;
+    crate::bake::ensure_room_for(skeleton, frames)?;
     let step = if seconds > 0.0 { (seconds / frames.max(1.0)).max(1e-4) } else { FPS.recip() };
     let posed = |frame: usize| {
         let mut pose = clip.map_or_else(|| skeleton.rest().clone(), |clip| clip.pose_at(skeleton, frame as f32 * step));

@@ -65,7 +65,7 @@ fn bends(keys: &[ufbx::BakedVec3], channel: &Channel) -> Vec<f64> {
 
 fn clip(baked: &ufbx::BakedAnim, name: &str, skeleton: &Skeleton, morphs: &Morphs) -> Result<Clip> {
     let (mut clip, window) = (Clip::new(name), Window::of(baked));
-    ensure!(window.end - window.start <= f64::from(LATEST_TIME), "it passes the limit of {LATEST_TIME} s");
+    ensure!(window.end - window.start <= f64::from(LATEST_TIME), LimitExceeded: "it passes the limit of {LATEST_TIME} s");
     for node in &baked.nodes {
         let joint = JointId::new(node.typed_id as usize);
         let vectors = |property, keys: &[ufbx::BakedVec3]| {
@@ -89,7 +89,7 @@ fn clip(baked: &ufbx::BakedAnim, name: &str, skeleton: &Skeleton, morphs: &Morph
         let mut times: Vec<_> = curves.iter().flat_map(|(keys, channel)| bends(keys, channel)).collect();
         times.sort_by(f64::total_cmp);
         times.dedup();
-        ensure!(times.len() * skeleton[*node].morphs.len() <= MAX_KEYS, "it passes the limit of {MAX_KEYS} keys");
+        ensure!(times.len() * skeleton[*node].morphs.len() <= MAX_KEYS, LimitExceeded: "it passes the limit of {MAX_KEYS} keys");
         let weights = |time: f64, &(keys, channel): &(&[ufbx::BakedVec3], &Channel)| match keys.is_empty() {
             true => channel.weights(channel.rest),
             false => channel.weights(ufbx::evaluate_baked_vec3(keys, time).x as f32 / 100.0),
@@ -107,7 +107,7 @@ pub(super) fn read(scene: &ufbx::Scene, skeleton: &Skeleton, morphs: &Morphs, by
         let mut read = || {
             ensure!(
                 take.time_end - take.time_begin <= f64::from(LATEST_TIME),
-                "it passes the limit of {LATEST_TIME} s"
+                LimitExceeded: "it passes the limit of {LATEST_TIME} s"
             );
             let options = ufbx::BakeOpts {
                 temp_allocator: allocator(bytes),
@@ -125,7 +125,7 @@ pub(super) fn read(scene: &ufbx::Scene, skeleton: &Skeleton, morphs: &Morphs, by
                 morphs,
             )?;
             keys += clip.key_count();
-            ensure!(keys <= MAX_KEYS, "it passes the limit of {MAX_KEYS} keys");
+            ensure!(keys <= MAX_KEYS, LimitExceeded: "it passes the limit of {MAX_KEYS} keys");
             Ok(clip)
         };
         clips.push(read().map_err(|error: crate::error::Error| error.at(format!("take \"{}\"", take.element.name)))?);

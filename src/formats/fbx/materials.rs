@@ -1,7 +1,7 @@
 //! Materials, with their textures embedded or beside the file.
 
 use std::collections::HashMap;
-use std::path::Path;
+
 use std::sync::Arc;
 
 use glam::{Affine2, DVec2, DVec3, Vec2, Vec3};
@@ -10,13 +10,13 @@ use crate::error::Result;
 use crate::formats::file;
 use crate::mesh::{Alpha, Image, Material, Texture, Wrap};
 
-fn image(texture: &ufbx::Texture, folder: &Path) -> Result<Arc<Image>> {
+fn image(texture: &ufbx::Texture, location: file::Location) -> Result<Arc<Image>> {
     let name = [&texture.relative_filename, &texture.filename]
         .into_iter()
         .find(|name| !name.is_empty())
         .map_or("", |name| name);
     let bytes = if texture.content.is_empty() {
-        file::read(&file::find_image(folder, name)?)?
+        file::read(&file::find_image(location.folder_for(name)?, name)?)?
     } else {
         texture.content.to_vec()
     };
@@ -25,12 +25,12 @@ fn image(texture: &ufbx::Texture, folder: &Path) -> Result<Arc<Image>> {
 }
 
 /// In the scene's order.
-pub(super) fn read(scene: &ufbx::Scene, folder: &Path, warnings: &mut Vec<String>) -> Vec<Arc<Material>> {
+pub(super) fn read(scene: &ufbx::Scene, location: file::Location, warnings: &mut Vec<String>) -> Vec<Arc<Material>> {
     let mut images = HashMap::new();
     let mut map = |map: &ufbx::MaterialMap| {
         let texture: &ufbx::Texture = map.texture.as_ref()?.file_textures.first()?;
         let load =
-            || image(texture, folder).map_err(|error| warnings.push(format!("a texture is left out: {error}"))).ok();
+            || image(texture, location).map_err(|error| warnings.push(format!("a texture is left out: {error}"))).ok();
         let image = images.entry(texture.file_index).or_insert_with(load).clone()?;
         let wrap = [texture.wrap_u, texture.wrap_v]
             .map(|mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });

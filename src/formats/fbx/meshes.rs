@@ -44,7 +44,7 @@ pub(super) fn read(scene: &ufbx::Scene, joints: &mut Vec<Joint>, materials: &[Ar
         let is_shown = is_all_hidden || is_visible(node);
         for piece in source.material_parts.iter().filter(|piece| piece.num_triangles > 0) {
             vertices += piece.num_triangles * (1 + targets);
-            ensure!(vertices <= MAX_VERTICES, "the scene passes the limit of {MAX_VERTICES} vertices");
+            ensure!(vertices <= MAX_VERTICES, LimitExceeded: "the scene passes the limit of {MAX_VERTICES} vertices");
             let (mut mesh, points) = geometry(source, piece)?;
             let material = node.materials.get(piece.index as usize);
             mesh.material =
@@ -123,7 +123,7 @@ fn geometry(source: &ufbx::Mesh, piece: &ufbx::MeshPart) -> Result<(Mesh, Vec<us
 }
 
 fn bind(deformer: &ufbx::SkinDeformer, node: JointId, points: &[usize]) -> Result<Binding> {
-    ensure!(deformer.clusters.len() < usize::from(u16::MAX), "a skin passes the limit of {} joints", u16::MAX);
+    ensure!(deformer.clusters.len() < usize::from(u16::MAX), LimitExceeded: "a skin passes the limit of {} joints", u16::MAX);
     // glTF lets a skin name each joint once.
     let (mut skin, mut slots) = (Skin { joints: Vec::new(), inverse_binds: Vec::new(), origin: None }, HashMap::new());
     let mut slot = |joint: JointId, unbind: Affine3A| {

@@ -6,7 +6,6 @@ mod materials;
 mod meshes;
 mod shapes;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Affine3A, DQuat, DVec3, Vec3};
@@ -56,7 +55,7 @@ fn id(node: &ufbx::Node) -> JointId {
     JointId::new(node.element.typed_id as usize)
 }
 
-pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Result<Document> {
+pub(super) fn read(bytes: &[u8], location: super::file::Location, warnings: &mut Vec<String>) -> Result<Document> {
     let options = ufbx::LoadOpts {
         temp_allocator: allocator(bytes.len()),
         result_allocator: allocator(bytes.len()),
@@ -76,7 +75,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Res
     };
     let text = (!bytes.starts_with(b"Kaydara")).then(|| super::file::decode_text(bytes));
     let scene = ufbx::load_memory(text.as_ref().map_or(bytes, String::as_bytes), options).map_err(fault)?;
-    ensure!(scene.nodes.len() <= MAX_NODES, "its {} nodes pass the limit of {MAX_NODES}", scene.nodes.len());
+    ensure!(scene.nodes.len() <= MAX_NODES, LimitExceeded: "its {} nodes pass the limit of {MAX_NODES}", scene.nodes.len());
     let joint = |node: &ufbx::Node| {
         let own = &node.local_transform;
         let rest = Transform {
@@ -97,9 +96,9 @@ pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Res
         Joint { is_plain: node.bone.is_none(), ..Joint::new(name, node.parent.as_deref().map(id), rest) }
     };
     let mut joints: Vec<_> = (&scene.nodes).into_iter().map(joint).collect();
-    let materials = materials::read(&scene, super::file::folder_of(path), warnings);
+    let materials = materials::read(&scene, location, warnings);
     let meshes::Meshes { parts, mut hidden, morphs } = meshes::read(&scene, &mut joints, &materials)?;
-    ensure!(joints.len() <= MAX_NODES, "its nodes pass the limit of {MAX_NODES}");
+    ensure!(joints.len() <= MAX_NODES, LimitExceeded: "its nodes pass the limit of {MAX_NODES}");
     let mut clips = clips::read(&scene, &Skeleton::new(joints.clone())?, &morphs, bytes.len())?;
     // With no bones, whatever moves is a joint.
     let is_boneless = joints.iter().all(|joint| joint.is_plain);
@@ -114,7 +113,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<String>) -> Res
     if let [clip] = &mut clips[..]
         && ["mixamo.com", "Take 001"].contains(&clip.name.as_str())
     {
-        clip.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+        clip.name = location.stem().into();
     }
     let skeleton = bind::at_bind_pose(&scene, Skeleton::new(joints)?, &mut clips)?;
     hidden.retain(|part| part.validate(&skeleton).is_ok());

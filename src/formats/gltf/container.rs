@@ -1,7 +1,7 @@
 //! The two wrappings of a glTF: JSON text, and binary GLB.
 
+use crate::formats::file::Location;
 use std::ops::Range;
-use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
@@ -57,7 +57,7 @@ pub(super) enum Reach {
 }
 
 /// The bytes of a data URI or of a file near the model.
-pub(super) fn fetch(uri: &str, folder: Option<&Path>, reach: Reach) -> Result<Vec<u8>> {
+pub(super) fn fetch(uri: &str, location: Location, reach: Reach) -> Result<Vec<u8>> {
     if uri.starts_with("data:") {
         let Some((_, data)) = uri.split_once(";base64,") else { bail!("its data URI is not base64") };
         return STANDARD_NO_PAD
@@ -65,9 +65,7 @@ pub(super) fn fetch(uri: &str, folder: Option<&Path>, reach: Reach) -> Result<Ve
             .map_err(|e| Error::new(format!("its data is damaged: {e}")));
     }
     let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    let Some(folder) = folder else {
-        bail!("\"{name}\" is a separate file, and the model was not opened from a folder")
-    };
+    let folder = location.folder_for(&name)?;
     let find = if reach == Reach::Buffer { file::find_buffer } else { file::find_image };
     let path = find(folder, &name).or_else(|error| find(folder, uri).or(Err(error)))?;
     let bytes = file::read(&path).and_then(|bytes| file::ensure_real(&bytes).map(|()| bytes));

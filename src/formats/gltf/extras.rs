@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::clip::Property;
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
-use crate::ragdoll::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Physics, SpringRig, Springiness};
+use crate::settings::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Physics, SpringRig, Springiness};
 use crate::skeleton::{Joint, JointId, Limits, Role};
 
 const VERSION: u64 = 1;

@@ -21,7 +21,7 @@ fn is_near(a: &Affine3A, b: &Affine3A) -> bool {
 }
 
 pub(super) fn check(document: &Document, layout: &Layout, bytes: &[u8]) -> Result<()> {
-    let saved = super::read(bytes.to_vec(), None, &mut Vec::new())?;
+    let saved = super::read(bytes.to_vec(), crate::formats::file::Location::Check, &mut Vec::new())?;
     let (ours, theirs) = (document.skeleton(), saved.skeleton());
     let by_node: HashMap<_, _> = theirs.nodes().filter_map(|id| Some((theirs[id].origin?, id))).collect();
     let ids: Option<Vec<JointId>> = layout.nodes.iter().map(|node| by_node.get(node).copied()).collect();

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::references::visit_mut;
 use super::{index, list};
 use crate::math::{MAX_COORDINATE, is_in_range};
-use crate::ragdoll::{Capsule, SpringJoint, SpringRig, Springiness};
+use crate::settings::{Capsule, SpringJoint, SpringRig, Springiness};
 use crate::skeleton::{Humanoid, JointId};
 
 /// Gives the joint of one of the file's nodes.

@@ -13,7 +13,16 @@ use crate::formats::file;
 use crate::mesh::{Alpha, Image, Material, Texture, Wrap};
 
 /// The materials of the named libraries. What is missing is a warning: the mesh is still of use.
-pub(super) fn read(libraries: &[String], folder: &Path, warnings: &mut Vec<String>) -> HashMap<String, Arc<Material>> {
+pub(super) fn read(
+    libraries: &[String],
+    location: file::Location,
+    warnings: &mut Vec<String>,
+) -> HashMap<String, Arc<Material>> {
+    let Some(Ok(folder)) =
+        libraries.first().map(|name| location.folder_for(name).map_err(|error| warnings.push(error.to_string())))
+    else {
+        return HashMap::new();
+    };
     let (mut materials, mut images) = (HashMap::new(), HashMap::new());
     for line in libraries {
         // One name with spaces in it, or several names.

@@ -5,13 +5,13 @@ mod parse;
 mod write;
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use glam::{Vec2, Vec3};
 
 use parse::{Corner, Parsed};
 pub(super) use write::{check, encode};
 
+use super::file::Location;
 use crate::document::Document;
 use crate::error::Result;
 use crate::mesh::Mesh;
@@ -23,9 +23,9 @@ const CREASE_COSINE: f32 = 0.5;
 const MAX_CREASED_FACES: usize = 64;
 
 /// One part for each material.
-pub(super) fn read(text: &str, path: &Path, warnings: &mut Vec<String>) -> Result<Document> {
+pub(super) fn read(text: &str, location: Location, warnings: &mut Vec<String>) -> Result<Document> {
     let parsed = parse::parse(text, warnings)?;
-    let library = materials::read(&parsed.libraries, super::file::folder_of(path), warnings);
+    let library = materials::read(&parsed.libraries, location, warnings);
     let shading = Shading::new(&parsed);
     let mut meshes: Vec<(Mesh, HashMap<_, u32>)> = parsed.materials.iter().map(|_| Default::default()).collect();
     let mut has_uvs = vec![false; meshes.len()];
@@ -48,7 +48,7 @@ pub(super) fn read(text: &str, path: &Path, warnings: &mut Vec<String>) -> Resul
         let triangles = triangulate(&vertices, &mesh.positions, shading.face_normals[number]);
         mesh.triangles.extend(triangles);
     }
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = location.stem();
     let mut parts = Vec::new();
     for (((mut mesh, _), name), has_uvs) in meshes.into_iter().zip(&parsed.materials).zip(has_uvs) {
         mesh.material = library.get(name).cloned().unwrap_or_default();

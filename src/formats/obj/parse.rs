@@ -113,7 +113,7 @@ pub(super) fn numbers(text: &str, least: usize) -> Result<Vec<f32>> {
 
 impl Parsed {
     fn add_position(&mut self, values: &[f32]) -> Result<()> {
-        ensure!(self.positions.len() < MAX_VERTICES, "the file passes the limit of {MAX_VERTICES} vertices");
+        ensure!(self.positions.len() < MAX_VERTICES, LimitExceeded: "the file passes the limit of {MAX_VERTICES} vertices");
         if let [_, _, _, r, g, b, ..] = *values {
             let scale = if r.max(g).max(b) > 1.0 { 255.0 } else { 1.0 };
             self.colors.resize(self.positions.len(), Vec4::ONE);
@@ -147,7 +147,7 @@ impl Parsed {
         match self.corners.len() - start {
             0..3 => self.corners.truncate(start),
             3..=MAX_CORNERS => self.faces.push(Face { corners: start..self.corners.len(), ..face }),
-            count => bail!("a face of {count} corners passes the limit of {MAX_CORNERS}"),
+            count => bail!(LimitExceeded: "a face of {count} corners passes the limit of {MAX_CORNERS}"),
         }
         Ok(())
     }

@@ -86,7 +86,7 @@ pub(in crate::formats) fn read(text: &str) -> Result<Document> {
     ensure!(version <= VERSION, "it has version {version}, from a newer Sinew; this one reads version {VERSION}");
     let file: File = toml::from_str(text).map_err(fault)?;
     ensure!(!file.joint.is_empty(), "it has no [[joint]]");
-    ensure!(file.joint.len() < MAX_NODES, "it passes the limit of {MAX_NODES} joints");
+    ensure!(file.joint.len() < MAX_NODES, LimitExceeded: "it passes the limit of {MAX_NODES} joints");
 
     let rows: Vec<&Row> = file.joint.iter().map(Spanned::get_ref).collect();
     let place = |row: usize, error: Error| {

@@ -177,7 +177,7 @@ fn springs_capes_and_baked_swings_come_back_from_a_save() {
     let mut model = mannequin();
     let [joint, other] = ["leftUpperArm", "rightUpperArm"].map(|name| model.skeleton.find(name).unwrap());
     model.physics.springs.insert(joint, crate::ragdoll::Springiness::default());
-    model.physics.drapes.extend([Some(other), None].map(|other| crate::ragdoll::Drape { joint, other, length: 0.7 }));
+    model.physics.drapes.extend([Some(other), None].map(|other| crate::settings::Drape { joint, other, length: 0.7 }));
     model.add_clip(model.bake_springs(1, 30.0).unwrap()).unwrap();
     let saved = reopened(&model, "out.glb");
     assert_eq!(saved.physics, model.physics);

@@ -1,16 +1,16 @@
-//! Numbers with a lane for each of several figures, so that one instruction works on them all.
+//! Numbers with eight lanes, so that one instruction works on eight bodies, joints or contacts.
 //!
-//! The solver is written once, for any [`Real`]. Every operation rounds in a lane exactly as it does
-//! on a plain `f64`, and nothing crosses between lanes, so a figure moves the same alone or in a pack,
-//! on any processor. One with no fused multiply-add does that in software, slowly. All that works on
-//! lanes is `#[inline(always)]` and uses no closure: only code that is inlined into the dispatch is
-//! compiled for the processor's vector instructions.
+//! The solver is written once, for any [`Real`]. Nothing crosses between lanes, so a figure moves the same alone or in
+//! a crowd. All that works on lanes is `#[inline(always)]` and uses no closure: only code that is inlined into the
+//! dispatch is compiled for the processor's vector instructions.
 
+mod gather;
 mod real;
 mod space;
 
+pub(super) use gather::{Indices, Quad, Wide};
 pub(super) use real::{Mask, Real, WIDTH};
-pub(super) use space::{Symmetric, Turn, Vector};
+pub(super) use space::{Quaternion, Symmetric, Vector};
 
 /// Is made of nothing but lanes.
 pub(super) trait Filled<R>: Copy {
@@ -21,23 +21,14 @@ pub(super) trait Filled<R>: Copy {
 pub(super) trait Lanes<R: Real, Plain>: Filled<R> {
     fn load(&mut self, lane: usize, plain: &Plain);
     fn store(&self, lane: usize, plain: &mut Plain);
-
-    /// Takes a value for each lane. Spare lanes repeat the last, so that they ask for no work of their own.
-    #[inline(always)]
-    fn of<'a>(zero: R, count: usize, plain: impl Fn(usize) -> &'a Plain) -> Self
-    where
-        Plain: 'a,
-    {
-        let mut all = Self::filled(zero);
-        (0..R::LANES).for_each(|lane| all.load(lane, plain(lane.min(count - 1))));
-        all
-    }
 }
 
 /// One value, in one lane.
 #[inline(always)]
-pub(super) fn single<Plain, Wide: Lanes<f64, Plain>>(plain: &Plain) -> Wide {
-    Wide::of(0.0, 1, |_| plain)
+pub(super) fn single<Plain, Wide: Lanes<f32, Plain>>(plain: &Plain) -> Wide {
+    let mut wide = Wide::filled(0.0);
+    wide.load(0, plain);
+    wide
 }
 
 impl<R: Real> Filled<R> for R {
@@ -54,28 +45,15 @@ impl<R: Real, Wide: Filled<R>, const N: usize> Filled<R> for [Wide; N] {
     }
 }
 
-impl<R: Real> Lanes<R, f64> for R {
+impl<R: Real> Lanes<R, f32> for R {
     #[inline(always)]
-    fn load(&mut self, lane: usize, plain: &f64) {
+    fn load(&mut self, lane: usize, plain: &f32) {
         self.lanes_mut()[lane] = *plain;
     }
 
     #[inline(always)]
-    fn store(&self, lane: usize, plain: &mut f64) {
+    fn store(&self, lane: usize, plain: &mut f32) {
         *plain = self.lanes()[lane];
-    }
-}
-
-/// As 0 or 1.
-impl<R: Real> Lanes<R, bool> for R {
-    #[inline(always)]
-    fn load(&mut self, lane: usize, plain: &bool) {
-        self.lanes_mut()[lane] = f64::from(*plain);
-    }
-
-    #[inline(always)]
-    fn store(&self, lane: usize, plain: &mut bool) {
-        *plain = self.lanes()[lane] != 0.0;
     }
 }
 

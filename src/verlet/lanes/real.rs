@@ -1,9 +1,9 @@
-//! A plain `f64`, or eight of them, behind one trait.
+//! A plain `f32`, or eight of them, behind one trait.
 
 use std::ops::{Add, BitAnd, Div, Mul, Neg, Not, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, mask64x8};
+use fearless_simd::{f32x8, mask32x8};
 
 /// The most lanes that a [`Real`] has.
 pub const WIDTH: usize = 8;
@@ -20,28 +20,26 @@ pub trait Real:
     + Sub<Output = Self>
     + Mul<Output = Self>
     + Div<Output = Self>
-    + Add<f64, Output = Self>
-    + Sub<f64, Output = Self>
-    + Mul<f64, Output = Self>
+    + Add<f32, Output = Self>
+    + Sub<f32, Output = Self>
+    + Mul<f32, Output = Self>
 {
     type Mask: Mask;
-    const LANES: usize;
 
     /// `value` in every lane. It takes a number to copy the proof that the processor has the instructions.
-    fn with(self, value: f64) -> Self;
-    fn lanes(&self) -> &[f64];
-    fn lanes_mut(&mut self) -> &mut [f64];
+    fn with(self, value: f32) -> Self;
+    fn lanes(&self) -> &[f32];
+    fn lanes_mut(&mut self) -> &mut [f32];
     fn sqrt(self) -> Self;
-    /// `self × by + more`, rounded once.
+    /// `self × by + more`, rounded once where the processor can.
     fn mul_add(self, by: Self, more: Self) -> Self;
 
-    fn abs(self) -> Self;
     fn exceeds(self, other: Self) -> Self::Mask;
     /// Itself in the lanes of `mask`, and `other` in the rest.
     fn or(self, mask: Self::Mask, other: Self) -> Self;
 
     #[inline(always)]
-    fn is_above(self, limit: f64) -> Self::Mask {
+    fn is_above(self, limit: f32) -> Self::Mask {
         self.exceeds(self.with(limit))
     }
 
@@ -56,12 +54,12 @@ pub trait Real:
     }
 
     #[inline(always)]
-    fn at_most(self, limit: f64) -> Self {
+    fn at_most(self, limit: f32) -> Self {
         self.min(self.with(limit))
     }
 
     #[inline(always)]
-    fn at_least(self, limit: f64) -> Self {
+    fn at_least(self, limit: f32) -> Self {
         self.max(self.with(limit))
     }
 
@@ -78,38 +76,32 @@ impl Mask for bool {
     }
 }
 
-impl Real for f64 {
+impl Real for f32 {
     type Mask = bool;
-    const LANES: usize = 1;
 
     #[inline(always)]
-    fn with(self, value: f64) -> Self {
+    fn with(self, value: f32) -> Self {
         value
     }
 
     #[inline(always)]
-    fn lanes(&self) -> &[f64] {
+    fn lanes(&self) -> &[f32] {
         std::slice::from_ref(self)
     }
 
     #[inline(always)]
-    fn lanes_mut(&mut self) -> &mut [f64] {
+    fn lanes_mut(&mut self) -> &mut [f32] {
         std::slice::from_mut(self)
     }
 
     #[inline(always)]
     fn sqrt(self) -> Self {
-        f64::sqrt(self)
+        f32::sqrt(self)
     }
 
     #[inline(always)]
     fn mul_add(self, by: Self, more: Self) -> Self {
-        f64::mul_add(self, by, more)
-    }
-
-    #[inline(always)]
-    fn abs(self) -> Self {
-        f64::abs(self)
+        self * by + more
     }
 
     #[inline(always)]
@@ -123,29 +115,28 @@ impl Real for f64 {
     }
 }
 
-impl<S: Simd> Mask for mask64x8<S> {
+impl<S: Simd> Mask for mask32x8<S> {
     #[inline(always)]
     fn any(self) -> bool {
         self.any_true()
     }
 }
 
-impl<S: Simd> Real for f64x8<S> {
-    type Mask = mask64x8<S>;
-    const LANES: usize = WIDTH;
+impl<S: Simd> Real for f32x8<S> {
+    type Mask = mask32x8<S>;
 
     #[inline(always)]
-    fn with(self, value: f64) -> Self {
+    fn with(self, value: f32) -> Self {
         Self::splat(self.simd, value)
     }
 
     #[inline(always)]
-    fn lanes(&self) -> &[f64] {
+    fn lanes(&self) -> &[f32] {
         self.as_slice()
     }
 
     #[inline(always)]
-    fn lanes_mut(&mut self) -> &mut [f64] {
+    fn lanes_mut(&mut self) -> &mut [f32] {
         self.as_mut_slice()
     }
 
@@ -156,12 +147,17 @@ impl<S: Simd> Real for f64x8<S> {
 
     #[inline(always)]
     fn mul_add(self, by: Self, more: Self) -> Self {
-        SimdFloat::mul_add_precise(self, by, more)
+        SimdFloat::mul_add(self, by, more)
     }
 
     #[inline(always)]
-    fn abs(self) -> Self {
-        SimdBase::abs(self)
+    fn min(self, other: Self) -> Self {
+        self.simd.min_f32x8(self, other)
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        self.simd.max_f32x8(self, other)
     }
 
     #[inline(always)]

@@ -2,17 +2,17 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use glam::{DQuat, DVec3};
+use glam::{Quat, Vec3};
 
-use super::{Filled, Lanes, Mask, Real, single, wide};
+use super::{Filled, Lanes, Real, single, wide};
 
 wide! {
-    pub struct Vector for DVec3 { pub x: R, pub y: R, pub z: R }
+    pub struct Vector for Vec3 { pub x: R, pub y: R, pub z: R }
 }
 
 /// A unit quaternion.
 #[derive(Clone, Copy)]
-pub struct Turn<R> {
+pub struct Quaternion<R> {
     pub axis: Vector<R>,
     pub w: R,
 }
@@ -33,17 +33,12 @@ impl<R: Real> Vector<R> {
 
     /// `plain` in every lane.
     #[inline(always)]
-    pub fn all(like: R, plain: DVec3) -> Self {
+    pub fn all(like: R, plain: Vec3) -> Self {
         Self::new(like.with(plain.x), like.with(plain.y), like.with(plain.z))
     }
 
     #[inline(always)]
-    pub fn to_array(self) -> [R; 3] {
-        [self.x, self.y, self.z]
-    }
-
-    #[inline(always)]
-    pub fn scaled(self, by: f64) -> Self {
+    pub fn scaled(self, by: f32) -> Self {
         self * self.x.with(by)
     }
 
@@ -69,7 +64,7 @@ impl<R: Real> Vector<R> {
 
     /// `self + a × b`.
     #[inline(always)]
-    fn plus_cross(self, a: Self, b: Self) -> Self {
+    pub fn plus_cross(self, a: Self, b: Self) -> Self {
         Self::new(
             a.y.mul_add(b.z, (-a.z).mul_add(b.y, self.x)),
             a.z.mul_add(b.x, (-a.x).mul_add(b.z, self.y)),
@@ -87,17 +82,11 @@ impl<R: Real> Vector<R> {
         self.length_squared().sqrt()
     }
 
-    /// No less than the length, with no square root.
-    #[inline(always)]
-    pub fn rough_length(self) -> R {
-        self.x.abs() + self.y.abs() + self.z.abs()
-    }
-
     /// The direction is X if there is no length.
     #[inline(always)]
     pub fn direction_and_length(self) -> (Self, R) {
         let length = self.length();
-        ((self * length.recip()).or(length.is_above(1e-150), Self::all(length, DVec3::X)), length)
+        ((self * length.recip()).or(length.is_above(1e-15), Self::all(length, Vec3::X)), length)
     }
 
     /// What is left of it, square to a unit `normal`.
@@ -112,7 +101,7 @@ impl<R: Real> Vector<R> {
     }
 }
 
-impl<R: Real> Turn<R> {
+impl<R: Real> Quaternion<R> {
     #[inline(always)]
     pub fn conjugate(self) -> Self {
         Self { axis: -self.axis, w: self.w }
@@ -134,32 +123,93 @@ impl<R: Real> Turn<R> {
         self.times(self.w.with(-1.0).or((-self.w).is_above(0.0), self.w.with(1.0)))
     }
 
-    #[inline(always)]
-    pub fn or(self, mask: R::Mask, other: Self) -> Self {
-        Self { axis: self.axis.or(mask, other.axis), w: self.w.or(mask, other.w) }
-    }
-
     /// After a small rotation vector in world space.
     #[inline(always)]
-    pub fn turned_by(self, turn: Vector<R>) -> Self {
-        let half = turn.scaled(0.5);
+    pub fn rotated_by(self, rotation: Vector<R>) -> Self {
+        let half = rotation.scaled(0.5);
         let turned =
             Self { axis: self.axis.plus(half, self.w).plus_cross(half, self.axis), w: self.w - half.dot(self.axis) };
-        // A small turn leaves it as good as unit, and each substep starts by making it so.
-        let is_large = half.length_squared().is_above(1e-5);
-        if is_large.any() { turned.times(turned.dot(turned).sqrt().recip()).or(is_large, turned) } else { turned }
+        turned.times(turned.dot(turned).sqrt().recip())
+    }
+
+    /// Where it takes Z.
+    #[inline(always)]
+    pub fn z_axis(self) -> Vector<R> {
+        let (Vector { x, y, z }, twice, w) = (self.axis, self.axis + self.axis, self.w);
+        Vector::new(
+            twice.x.mul_add(z, twice.y * w),
+            twice.y.mul_add(z, -(twice.x * w)),
+            -twice.x.mul_add(x, twice.y.mul_add(y, w.with(-1.0))),
+        )
+    }
+
+    /// The same rotation, for when it is applied to several vectors.
+    #[inline(always)]
+    pub fn to_matrix(self) -> Matrix<R> {
+        let (Vector { x, y, z }, twice, w) = (self.axis, self.axis + self.axis, self.w);
+        let (xx, yy, zz, xy, yz, zx) = (twice.x * x, twice.y * y, twice.z * z, twice.x * y, twice.y * z, twice.z * x);
+        let (one, turn) = (w.with(1.0), twice * w);
+        Matrix([
+            Vector::new(one - yy - zz, xy + turn.z, zx - turn.y),
+            Vector::new(xy - turn.z, one - zz - xx, yz + turn.x),
+            Vector::new(zx + turn.y, yz - turn.x, one - xx - yy),
+        ])
+    }
+}
+
+/// By columns.
+#[derive(Clone, Copy)]
+pub struct Matrix<R>([Vector<R>; 3]);
+
+impl<R: Real> Mul<Vector<R>> for Matrix<R> {
+    type Output = Vector<R>;
+
+    #[inline(always)]
+    fn mul(self, vector: Vector<R>) -> Vector<R> {
+        (self.0[0] * vector.x).plus(self.0[1], vector.y).plus(self.0[2], vector.z)
     }
 }
 
 impl<R: Real> Symmetric<R> {
-    /// The vector that it maps to `to`.
+    /// How far a unit impulse at `arm` from a body's centre moves that point, for every direction at once.
     #[inline(always)]
-    pub fn solve(self, to: Vector<R>) -> Vector<R> {
+    pub fn point_inverse_mass(arm: Vector<R>, inverse_mass: R, inverse_inertia: R) -> Self {
+        let lever = arm * inverse_inertia;
+        let [x, y, z] = [lever.x * arm.x, lever.y * arm.y, lever.z * arm.z];
+        Self {
+            diagonal: Vector::new(inverse_mass + y + z, inverse_mass + z + x, inverse_mass + x + y),
+            rest: -Vector::new(lever.y * arm.z, lever.z * arm.x, lever.x * arm.y),
+        }
+    }
+
+    /// Zero if it has none.
+    #[inline(always)]
+    pub fn inverse(self) -> Self {
+        // Scaled first, so that the determinant of a very light or very heavy body is in range.
+        let scale = (self.diagonal.x + self.diagonal.y + self.diagonal.z).at_least(1e-30).recip();
+        let (d, o) = (self.diagonal * scale, self.rest * scale);
+        let diagonal = Vector::new(d.y * d.z - o.x * o.x, d.z * d.x - o.y * o.y, d.x * d.y - o.z * o.z);
+        let rest = Vector::new(o.y * o.z - d.x * o.x, o.z * o.x - d.y * o.y, o.x * o.y - d.z * o.z);
+        let determinant = diagonal.x.mul_add(d.x, rest.z.mul_add(o.z, rest.y * o.y));
+        let scale = (scale / determinant).or(determinant.is_above(1e-12), scale.with(0.0));
+        Self { diagonal: diagonal * scale, rest: rest * scale }
+    }
+}
+
+impl<R: Real> Mul<Vector<R>> for Symmetric<R> {
+    type Output = Vector<R>;
+
+    #[inline(always)]
+    fn mul(self, vector: Vector<R>) -> Vector<R> {
         let (d, o) = (self.diagonal, self.rest);
-        let [xx, yy, zz] = [d.y * d.z - o.x * o.x, d.z * d.x - o.y * o.y, d.x * d.y - o.z * o.z];
-        let [yz, zx, xy] = [o.y * o.z - d.x * o.x, o.z * o.x - d.y * o.y, o.x * o.y - d.z * o.z];
-        let rows = [Vector::new(xx, xy, zx), Vector::new(xy, yy, yz), Vector::new(zx, yz, zz)];
-        Vector::new(rows[0].dot(to), rows[1].dot(to), rows[2].dot(to)) * rows[0].dot(Vector::new(d.x, o.z, o.y)).recip()
+        Matrix([Vector::new(d.x, o.z, o.y), Vector::new(o.z, d.y, o.x), Vector::new(o.y, o.x, d.z)]) * vector
+    }
+}
+
+impl<R: Real> Filled<R> for Symmetric<R> {
+    #[inline(always)]
+    fn filled(number: R) -> Self {
+        Self { diagonal: Vector::filled(number), rest: Vector::filled(number) }
     }
 }
 
@@ -199,7 +249,7 @@ impl<R: Real> Mul<R> for Vector<R> {
     }
 }
 
-impl<R: Real> Mul for Turn<R> {
+impl<R: Real> Mul for Quaternion<R> {
     type Output = Self;
 
     #[inline(always)]
@@ -209,7 +259,7 @@ impl<R: Real> Mul for Turn<R> {
     }
 }
 
-impl<R: Real> Mul<Vector<R>> for Turn<R> {
+impl<R: Real> Mul<Vector<R>> for Quaternion<R> {
     type Output = Vector<R>;
 
     #[inline(always)]
@@ -228,50 +278,43 @@ impl<R: Real> Add for Symmetric<R> {
     }
 }
 
-impl<R: Real> Filled<R> for Turn<R> {
+impl<R: Real> Filled<R> for Quaternion<R> {
     #[inline(always)]
     fn filled(number: R) -> Self {
         Self { axis: Vector::filled(number), w: number }
     }
 }
 
-impl<R: Real> Lanes<R, DQuat> for Turn<R> {
+impl<R: Real> Lanes<R, Quat> for Quaternion<R> {
     #[inline(always)]
-    fn load(&mut self, lane: usize, plain: &DQuat) {
+    fn load(&mut self, lane: usize, plain: &Quat) {
         self.axis.load(lane, &plain.xyz());
         self.w.load(lane, &plain.w);
     }
 
     #[inline(always)]
-    fn store(&self, lane: usize, plain: &mut DQuat) {
-        *plain = DQuat::from_array([&self.axis.x, &self.axis.y, &self.axis.z, &self.w].map(|part| part.lanes()[lane]));
+    fn store(&self, lane: usize, plain: &mut Quat) {
+        *plain = Quat::from_array([&self.axis.x, &self.axis.y, &self.axis.z, &self.w].map(|part| part.lanes()[lane]));
     }
 }
 
-impl From<DVec3> for Vector<f64> {
+impl From<Vec3> for Vector<f32> {
     #[inline(always)]
-    fn from(plain: DVec3) -> Self {
+    fn from(plain: Vec3) -> Self {
         single(&plain)
     }
 }
 
-impl From<DQuat> for Turn<f64> {
+impl From<Quat> for Quaternion<f32> {
     #[inline(always)]
-    fn from(plain: DQuat) -> Self {
+    fn from(plain: Quat) -> Self {
         single(&plain)
     }
 }
 
-impl Vector<f64> {
+impl Vector<f32> {
     #[inline(always)]
-    pub fn plain(self) -> DVec3 {
-        DVec3::new(self.x, self.y, self.z)
-    }
-}
-
-impl Turn<f64> {
-    #[inline(always)]
-    pub fn plain(self) -> DQuat {
-        DQuat::from_vec4(self.axis.plain().extend(self.w))
+    pub fn plain(self) -> Vec3 {
+        Vec3::new(self.x, self.y, self.z)
     }
 }

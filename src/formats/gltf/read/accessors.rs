@@ -80,7 +80,7 @@ impl File<'_> {
             self.decoded.set(self.decoded.get().saturating_add(count.saturating_mul(width)));
             ensure!(
                 self.decoded.get() <= MAX_NUMBERS,
-                "its count of {count} passes the limit of {MAX_NUMBERS} numbers"
+                LimitExceeded: "its count of {count} passes the limit of {MAX_NUMBERS} numbers"
             );
             let scale = if accessor.normalized { largest(component).recip() } else { 1.0 };
             let floor = if accessor.normalized { -1.0 } else { f64::NEG_INFINITY };
@@ -94,7 +94,7 @@ impl File<'_> {
                 Some(view) => self.read_rows(&Rows { view, offset, count, width, component }, convert)?,
                 None if count <= MAX_EMPTY_ROWS => vec![T::default(); count * width],
                 None => {
-                    bail!("its count of {count} passes the limit of {MAX_EMPTY_ROWS} for an accessor with no data")
+                    bail!(LimitExceeded: "its count of {count} passes the limit of {MAX_EMPTY_ROWS} for an accessor with no data")
                 }
             };
             if let Some(sparse) = &accessor.sparse {

@@ -28,7 +28,7 @@ pub(super) struct Unpacked {
 impl Unpacked {
     fn make_room(&mut self, bytes: usize) -> Result<()> {
         self.bytes = self.bytes.saturating_add(bytes);
-        ensure!(self.bytes <= MAX_BYTES, "unpacked, it would pass the limit of {} GiB", MAX_BYTES >> 30);
+        ensure!(self.bytes <= MAX_BYTES, LimitExceeded: "unpacked, it would pass the limit of {} GiB", MAX_BYTES >> 30);
         Ok(())
     }
 }

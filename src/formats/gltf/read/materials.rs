@@ -1,6 +1,5 @@
 //! Images, textures and materials.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
@@ -10,6 +9,7 @@ use serde_json::Value;
 
 use super::File;
 use crate::error::{Error, Result, bail};
+use crate::formats::file::Location;
 use crate::formats::gltf::container::{self, Reach};
 use crate::formats::gltf::{index, list};
 use crate::mesh::{Alpha, Image, Material, Texture, Wrap};
@@ -20,11 +20,11 @@ const MIRRORED_REPEAT: u64 = 33648;
 const KTX2_SIGNATURE: &[u8] = b"\xabKTX 20";
 
 /// Each image's bytes. One that cannot be shown is a warning, since the rest is still of use.
-pub(super) fn images(file: &File, folder: &Path, warnings: &mut Vec<String>) -> Vec<Option<Arc<Image>>> {
+pub(super) fn images(file: &File, location: Location, warnings: &mut Vec<String>) -> Vec<Option<Arc<Image>>> {
     let load = |at: usize, raw: &Value| -> Result<Image> {
         let uri = raw["uri"].as_str();
         let bytes = match (uri, index(&raw["bufferView"])) {
-            (Some(uri), _) => container::fetch(uri, Some(folder), Reach::Image)?,
+            (Some(uri), _) => container::fetch(uri, location, Reach::Image)?,
             (None, Some(view)) => file.view(view)?.0.to_vec(),
             (None, None) => bail!("it has no data"),
         };

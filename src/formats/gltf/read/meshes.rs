@@ -65,7 +65,7 @@ impl Reader<'_> {
         };
         let Some(Primitive { mesh: geometry, weights }) = primitive.clone() else { return Ok(None) };
         self.vertices += geometry.positions.len();
-        ensure!(self.vertices <= MAX_VERTICES, "the scene passes the limit of {MAX_VERTICES} vertices");
+        ensure!(self.vertices <= MAX_VERTICES, LimitExceeded: "the scene passes the limit of {MAX_VERTICES} vertices");
         let mut binding = None;
         if let (Some(skin), Some((weights, highest))) = (node.skin, weights) {
             let skin = self.skin(skin.value())?;

@@ -1,4 +1,8 @@
 //! From a glTF to a document.
+//!
+//! The `gltf` crate gives the schema: nodes, skins, materials and their enums are its types, parsed item by item. Its
+//! whole-file reader is not used. That refuses valid files (quantised, compressed, with a BOM or a pointer channel),
+//! panics on some damaged ones, and forgets what it does not know, which a save must keep.
 
 mod accessors;
 mod clips;
@@ -10,7 +14,7 @@ mod tables;
 
 use std::cell::Cell;
 use std::collections::HashSet;
-use std::path::Path;
+
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -20,6 +24,7 @@ use super::container::{self, Reach};
 use super::{Kept, extras, list};
 use crate::document::Document;
 use crate::error::{Error, Result, ensure};
+use crate::formats::file::Location;
 use crate::skeleton::Skeleton;
 
 /// The extensions that change nothing in what is shown, or that are shown.
@@ -63,8 +68,7 @@ impl File<'_> {
     }
 }
 
-/// With no `folder` no other file is read, and no image is looked at.
-pub(in crate::formats) fn read(bytes: Vec<u8>, folder: Option<&Path>, warnings: &mut Vec<String>) -> Result<Document> {
+pub(in crate::formats) fn read(bytes: Vec<u8>, location: Location, warnings: &mut Vec<String>) -> Result<Document> {
     let (text, mut binary, chunks) = container::unwrap(bytes)?;
     let respelled;
     let (tables, mut json) = match tables::parse(&text) {
@@ -85,7 +89,9 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, folder: Option<&Path>, warnings: 
         let is_tagged = super::meshopt(&buffer["extensions"]).is_some_and(|extension| extension["fallback"] == true);
         match buffer["uri"].is_null() && (is_tagged || unpacked_to.contains(&index) && (index > 0 || !has_chunk)) {
             true => Ok(None),
-            false => read_buffer(buffer, &mut binary, folder).map(Some).map_err(|e| e.at(format!("buffers[{index}]"))),
+            false => {
+                read_buffer(buffer, &mut binary, location).map(Some).map_err(|e| e.at(format!("buffers[{index}]")))
+            }
         }
     };
     let buffers = list(&json["buffers"]).iter().enumerate().map(load).collect::<Result<_>>()?;
@@ -104,7 +110,8 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, folder: Option<&Path>, warnings: 
     humanoid.0.values().for_each(|joint| tree.joints[joint.index()].is_plain = false);
     let physics = extras::read(&file.json, &mut tree.joints, &tree.ids, warnings)?;
     let skeleton = Arc::new(Skeleton::new(std::mem::take(&mut tree.joints))?);
-    let images = folder.map(|folder| materials::images(&file, folder, warnings)).unwrap_or_default();
+    let images =
+        if matches!(location, Location::Check) { Vec::new() } else { materials::images(&file, location, warnings) };
     let id = crate::formats::new_file_id();
     let meshes::Meshes { parts, unshown, spare_skins } =
         meshes::read(&file, &tree, &materials::materials(&file, &images)?, warnings)?;
@@ -117,9 +124,9 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, folder: Option<&Path>, warnings: 
 }
 
 /// The first buffer with no address takes the `binary` chunk.
-fn read_buffer(buffer: &Value, binary: &mut Option<Vec<u8>>, folder: Option<&Path>) -> Result<Vec<u8>> {
+fn read_buffer(buffer: &Value, binary: &mut Option<Vec<u8>>, location: Location) -> Result<Vec<u8>> {
     let mut bytes = match buffer["uri"].as_str() {
-        Some(uri) => container::fetch(uri, folder, Reach::Buffer)?,
+        Some(uri) => container::fetch(uri, location, Reach::Buffer)?,
         None => binary.take().ok_or_else(|| Error::new("it has no data"))?,
     };
     let length = super::index(&buffer["byteLength"]).unwrap_or(bytes.len());

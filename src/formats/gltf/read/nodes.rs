@@ -24,7 +24,7 @@ pub(super) struct Tree {
 impl Tree {
     pub fn read(file: &File) -> Result<Self> {
         let count = list(&file.json["nodes"]).len();
-        ensure!(count <= MAX_NODES, "its {count} nodes pass the limit of {MAX_NODES}");
+        ensure!(count <= MAX_NODES, LimitExceeded: "its {count} nodes pass the limit of {MAX_NODES}");
         let nodes: Vec<gltf::json::Node> = (0..count).map(|node| file.typed("nodes", node)).collect::<Result<_>>()?;
         let parents = parents(&nodes)?;
         let order = descend(&nodes, (0..count).filter(|&node| parents[node].is_none()));

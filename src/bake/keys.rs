@@ -1,0 +1,56 @@
+//! From the pose after each step to the poses of a clip's keys.
+
+use glam::Quat;
+
+use crate::error::{Result, ensure};
+use crate::ragdoll::RagdollWorld;
+use crate::skeleton::{JointId, Pose, Skeleton};
+
+/// The most poses in one baked clip, times the skeleton's length: about 1 GB.
+const MAX_BAKED_TRANSFORMS: f64 = 2e7;
+
+/// Refuses a clip of so many poses before any is made.
+pub(crate) fn ensure_room_for(skeleton: &Skeleton, poses: f32) -> Result<()> {
+    let fits = f64::from(poses) * skeleton.len() as f64 <= MAX_BAKED_TRANSFORMS;
+    ensure!(fits, LimitExceeded: "the clip would pass the limit of {MAX_BAKED_TRANSFORMS} joint keys; shorten it");
+    Ok(())
+}
+
+/// The frame rate only chooses which moments are keyed, so the motion is the same at any.
+pub(crate) fn poses_of_steps(steps: &[Pose], fps: f32) -> Result<Vec<Pose>> {
+    ensure!(steps.iter().all(Pose::is_finite), "the simulation left the range of finite numbers");
+    let (steps_a_key, Some(last)) = (crate::verlet::STEP.recip() / f64::from(fps), steps.len().checked_sub(1)) else {
+        return Ok(Vec::new());
+    };
+    let key = |key: usize| {
+        let at = (key as f64 * steps_a_key + 1e-9).min(last as f64);
+        let mut pose = steps[at as usize].clone();
+        if at.fract() > 1e-6 {
+            pose.blend(&steps[at as usize + 1], at.fract() as f32);
+        }
+        pose
+    };
+    Ok((0..=(last as f64 / steps_a_key - 1e-6).ceil() as usize).map(key).collect())
+}
+
+/// Makes the steps of a loop end as they begin, by spreading what is left between the two ends
+/// of each of `joints` over the round.
+pub(crate) fn close_round(steps: &mut [Pose], joints: impl Iterator<Item = JointId>) {
+    let last = steps.len() - 1;
+    for joint in joints {
+        let gap = steps[0][joint].rotation * steps[last][joint].rotation.inverse();
+        for (step, pose) in steps.iter_mut().enumerate().filter(|_| gap != Quat::IDENTITY) {
+            pose[joint].rotation =
+                (Quat::IDENTITY.slerp(gap, step as f32 / last as f32) * pose[joint].rotation).normalize();
+        }
+    }
+}
+
+/// About `fps` keys a second, of which the first and the last are exactly those of `steps`, and their true rate.
+pub(crate) fn keys_of_round(steps: &[Pose], seconds: f32, fps: f32) -> Result<(Vec<Pose>, f32)> {
+    let frames = (seconds * fps).round().max(1.0);
+    let mut keys = poses_of_steps(steps, frames / ((steps.len() - 1) as f32 * RagdollWorld::STEP))?;
+    keys.truncate(frames as usize);
+    keys.extend(steps.last().cloned());
+    Ok((keys, frames / seconds))
+}

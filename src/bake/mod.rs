@@ -1,0 +1,29 @@
+//! The one loop that steps a world and records a figure, whatever controls it.
+//!
+//! ```
+//! use sinew::ragdoll::{RagdollWorld, Spawn};
+//! use sinew::{Progress, bake, formats, verlet::Solid};
+//!
+//! let mut model = formats::mannequin();
+//! let (asset, mut world) = (model.ragdoll_asset()?, RagdollWorld::new());
+//! world.add_collider(Solid::floor(-2.0));
+//! let figure = world.spawn(&asset, &Spawn::new(asset.skeleton().rest()))?;
+//! let steps = bake::record(&mut world, figure, Some(1.5), &Progress::default())?;
+//! model.add_clip(model.record("drop", &steps, 30.0)?)?;
+//! # Ok::<(), sinew::Error>(())
+//! ```
+
+mod fall;
+mod keys;
+mod recording;
+mod springs;
+mod walk;
+
+pub use fall::Fall;
+pub(crate) use fall::Handover;
+pub(crate) use keys::{ensure_room_for, poses_of_steps};
+pub(crate) use recording::Recording;
+pub use recording::record;
+pub(crate) use springs::bake_springs;
+pub use walk::Walk;
+pub(crate) use walk::bake_walk;

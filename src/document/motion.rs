@@ -1,0 +1,148 @@
+//! The ways to make a model move. Each hands the work to a layer below.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::Document;
+use crate::bake::{self, Fall, Handover, Walk};
+use crate::clip::Clip;
+use crate::control::{Build, FollowClip};
+use crate::error::{Error, ErrorKind, Result, ensure, ensure_within};
+use crate::gait::Walkers;
+use crate::progress::Progress;
+use crate::ragdoll::{Anatomy, Physics, Ragdoll, RagdollAsset, Stage, Strands, find_bodies, infer_limits};
+use crate::secondary::Springs;
+use crate::skeleton::{Pose, Skeleton};
+
+impl Document {
+    /// Guesses limits for the joints that have none of their own, from the mesh and the clips.
+    pub fn infer_limits(&mut self) {
+        self.derive_anatomy();
+    }
+
+    /// The same, and returns the bodies that they follow from.
+    pub(crate) fn derive_anatomy(&mut self) -> Option<Anatomy> {
+        let (anatomy, strands) = find_bodies(&self.skeleton, &self.parts, &self.physics.body()).ok()?;
+        infer_limits(Arc::make_mut(&mut self.skeleton), (&anatomy, &strands), &self.clips);
+        Some(anatomy)
+    }
+
+    pub(crate) fn anatomy(&self) -> Result<Anatomy> {
+        find_bodies(&self.skeleton, &self.parts, &self.physics.body()).map(|found| found.0)
+    }
+
+    /// The bodies, and the skeleton with inferred limits unless it has been given them already.
+    fn limited(&self) -> Result<(Arc<Skeleton>, Arc<Anatomy>, Strands)> {
+        let (mut skeleton, (anatomy, strands)) =
+            (self.skeleton.clone(), find_bodies(&self.skeleton, &self.parts, &self.physics.body())?);
+        if skeleton.joints().all(|joint| !skeleton[joint].is_inferred) {
+            infer_limits(Arc::make_mut(&mut skeleton), (&anatomy, &strands), &self.clips);
+        }
+        Ok((skeleton, Arc::new(anatomy), strands))
+    }
+
+    /// Works out the model's bodies, masses, shapes and limits, for a [`RagdollWorld`](crate::ragdoll::RagdollWorld).
+    pub fn ragdoll_asset(&self) -> Result<Arc<RagdollAsset>> {
+        let (skeleton, anatomy, strands) = self.limited()?;
+        Ok(Arc::new(RagdollAsset::new(skeleton, &self.parts, (anatomy, &strands), self.physics.damping)))
+    }
+
+    /// The model's floor and obstacles, with no figure yet.
+    pub(crate) fn empty_ragdoll(&self) -> Result<Ragdoll> {
+        Ragdoll::new(self.ragdoll_asset()?, self.physics.world(), self.physics.body())
+    }
+
+    /// Plays a clip, or holds the rest pose, with the model's own muscles.
+    pub(crate) fn follow_clip(&self, clip: Option<usize>, time: f32) -> FollowClip {
+        let mut follow = FollowClip::of(&self.skeleton, clip.map(|clip| self.clips[clip].clone()));
+        follow.time = time.clamp(0.0, follow.seconds());
+        follow.use_muscles(&self.skeleton, &self.physics.body());
+        follow
+    }
+
+    /// The pose and the motion with which physics takes over from a playing clip.
+    pub(crate) fn handover(&self, playing: &FollowClip, seed: u64) -> Handover {
+        Handover::from_clip(&self.skeleton, playing, seed)
+    }
+
+    /// A ragdoll at the start of `fall`. Joints with no limits get inferred ones.
+    pub fn ragdoll(&self, fall: &Fall) -> Result<Ragdoll> {
+        self.start_fall(fall).map(|started| started.0)
+    }
+
+    /// With what its muscles chase.
+    fn start_fall(&self, fall: &Fall) -> Result<(Ragdoll, FollowClip)> {
+        fall.validate()?;
+        ensure!(fall.clip.is_none_or(|clip| clip < self.clips.len()), NotFound: "the fall's clip is not in the model");
+        let (mut ragdoll, mut follow) = (self.empty_ragdoll()?, self.follow_clip(fall.clip, fall.time));
+        follow.overlay.shift = Vec3::Y * fall.lift * ragdoll.asset.units_per_metre();
+        let handover = self.handover(&follow, fall.seed);
+        ragdoll
+            .add_figure(&Handover { velocity: handover.velocity + fall.push, spin: fall.spin, ..handover }.spawn())?;
+        Ok((ragdoll, follow))
+    }
+
+    /// Simulates `fall`, and returns it as a clip for [`add_clip`](Self::add_clip).
+    pub fn bake(&self, name: &str, fall: &Fall) -> Result<Clip> {
+        self.bake_with(name, fall, &Progress::default())
+    }
+
+    pub(crate) fn bake_with(&self, name: &str, fall: &Fall, progress: &Progress) -> Result<Clip> {
+        let (Ragdoll { mut world, ids, .. }, follow) = self.start_fall(fall)?;
+        bake::ensure_room_for(&self.skeleton, fall.seconds.unwrap_or(0.0) * fall.fps)?;
+        world.set_controller(ids[0], follow)?;
+        self.record(name, &bake::record(&mut world, ids[0], fall.seconds, progress)?, fall.fps)
+    }
+
+    /// A clip of the poses that a figure had after each step, with `fps` keys a second.
+    pub fn record(&self, name: &str, steps: &[Pose], fps: f32) -> Result<Clip> {
+        ensure_within("the frame rate", fps, 1.0, 1000.0)?;
+        ensure!(steps.iter().all(|pose| pose.locals.len() == self.skeleton.len()), "a pose is of another skeleton");
+        bake::ensure_room_for(&self.skeleton, steps.len() as f32 * Ragdoll::STEP * fps)?;
+        Ok(self.clip_of_poses(name, &bake::poses_of_steps(steps, fps)?, fps))
+    }
+
+    /// Drops keys of `clip` while no point of the model strays by more than `error` metres.
+    pub fn reduce_keys(&self, clip: &mut Clip, error: f32) -> Result<()> {
+        ensure_within("the allowed error in metres", error, 0.0, 1000.0)?;
+        let bounds = self.bounds(self.skeleton.rest());
+        let metre = bounds.size() / self.physics.real_size(bounds.size());
+        clip.reduce(&self.skeleton, error * metre, bounds.extent().length());
+        Ok(())
+    }
+
+    pub(crate) fn build(&self, anatomy: &Anatomy) -> Result<Build> {
+        Build::new(&self.skeleton, &self.parts, anatomy, self.biped()?)
+    }
+
+    /// The model, standing and ready to walk. It fails if the model is no biped.
+    pub fn walkers(&self) -> Result<Walkers> {
+        let ragdoll = self.empty_ragdoll()?;
+        let build = self.build(&ragdoll.asset.anatomy)?;
+        Walkers::new(ragdoll, build)
+    }
+
+    /// Simulates `walk`, and returns it as a clip for [`add_clip`](Self::add_clip).
+    pub fn bake_walk(&self, name: &str, walk: &Walk) -> Result<Clip> {
+        self.bake_walk_with(name, walk, &Progress::default())
+    }
+
+    pub(crate) fn bake_walk_with(&self, name: &str, walk: &Walk, progress: &Progress) -> Result<Clip> {
+        let level =
+            Self { physics: Physics { slope: 0.0, obstacles: Vec::new(), ..self.physics.clone() }, ..self.clone() };
+        let (keys, fps) =
+            bake::bake_walk(if walk.seconds.is_some() { self } else { &level }.walkers()?, walk, progress)?;
+        Ok(self.clip_of_poses(name, &keys, fps))
+    }
+
+    /// A copy of a clip in which the [springy chains](crate::ragdoll::Physics::springs) swing, with
+    /// about `fps` keys a second on them. Other joints keep their keys, and a loop stays seamless.
+    pub fn bake_springs(&self, clip: usize, fps: f32) -> Result<Clip> {
+        let clip = self.clips.get(clip).ok_or_else(|| Error::of(ErrorKind::NotFound, "there is no such clip"))?;
+        let ((skeleton, anatomy, _), physics) = (self.limited()?, &self.physics);
+        let (stage, start) = (Stage::new(&physics.world(), anatomy.bounds, physics.size), clip.pose_at(&skeleton, 0.0));
+        let springs = Springs::new(skeleton, anatomy, &physics.secondary(), (&stage, physics.gravity), &start);
+        bake::bake_springs(&self.skeleton, clip, springs, fps)
+    }
+}

@@ -1,0 +1,142 @@
+//! All that undo restores: the document, and how it is posed and shown.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{Quat, Vec3};
+
+use super::clock::Clock;
+use crate::clip::Clip;
+use crate::document::Document;
+use crate::error::{Error, Result, ensure};
+use crate::math::{Angles, Bounds};
+use crate::ragdoll::Anatomy;
+use crate::settings::Physics;
+use crate::skeleton::{JointId, Overlay, Pose, Skeleton};
+
+/// Where a joint is kept, and how it is turned from rest, in model space.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Pin {
+    pub place: Vec3,
+    pub turn: Quat,
+}
+
+/// Copies share their meshes and clips.
+#[derive(Debug, Clone)]
+pub(crate) struct State {
+    /// Change it through [`edit`](Self::edit).
+    pub(super) document: Document,
+    /// Each different document has its own.
+    pub(super) revision: u64,
+    /// What is worked out from the document, and kept until the skeleton or the meshes change.
+    pub(super) anatomy: Option<Arc<Anatomy>>,
+    pub(super) bounds: Bounds,
+    /// Whether automatic weights are owed since the skeleton changed.
+    pub(super) are_weights_stale: bool,
+    /// What the user has changed and not yet keyed.
+    pub(super) edits: Overlay,
+    pub(super) pins: BTreeMap<JointId, Pin>,
+    pub(super) clock: Clock,
+    pub(super) selected: Option<JointId>,
+}
+
+impl State {
+    pub(super) fn new(document: Document) -> Self {
+        let (bounds, (anatomy, edits, pins, clock, selected)) =
+            (document.bounds(document.skeleton.rest()), Default::default());
+        Self { document, revision: 0, anatomy, bounds, are_weights_stale: false, edits, pins, clock, selected }
+    }
+
+    /// The document, to be changed.
+    pub(super) fn edit(&mut self) -> &mut Document {
+        static REVISIONS: AtomicU64 = AtomicU64::new(1);
+        self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
+        &mut self.document
+    }
+
+    /// Works out the bodies, and the limits that follow from them.
+    pub(super) fn derive(&mut self) {
+        self.bounds = self.document.bounds(self.document.skeleton.rest());
+        self.anatomy = self.document.derive_anatomy().map(Arc::new);
+    }
+
+    pub(super) fn set_physics(&mut self, physics: Physics) -> Result<()> {
+        let is_reshaped = !physics.body().has_shapes_of(&self.document.physics.body());
+        self.edit().set_physics(physics)?;
+        if is_reshaped {
+            self.derive();
+        }
+        Ok(())
+    }
+
+    pub(super) fn clip(&self) -> Option<&Clip> {
+        self.clock.clip.map(|clip| &*self.document.clips[clip])
+    }
+
+    pub(super) fn chosen_clip(&self) -> Result<usize> {
+        self.clock.clip.ok_or_else(|| Error::new("no clip is chosen: press K to start one"))
+    }
+
+    pub(super) fn edit_clip<T>(&mut self, change: impl FnOnce(&mut Clip, &Skeleton) -> Result<T>) -> Result<T> {
+        let (at, Document { clips, skeleton, .. }) = (self.chosen_clip()?, self.edit());
+        clips.edit(at, |clip| change(clip, skeleton))
+    }
+
+    /// Adds a clip, and shows its start.
+    pub(super) fn add_clip(&mut self, clip: Clip) -> Result<()> {
+        ensure!(!clip.name.trim().is_empty() && clip.all_tracks().next().is_some(), "a clip needs a name and a key");
+        let clip = self.edit().add_clip(clip)?;
+        self.clock.choose(Some(clip));
+        self.edits = Overlay::default();
+        Ok(())
+    }
+
+    fn clip_pose_at(&self, seconds: f32) -> Pose {
+        let skeleton = &self.document.skeleton;
+        self.clip().map_or_else(|| skeleton.rest().clone(), |clip| clip.pose_at(skeleton, seconds))
+    }
+
+    /// The same as [`pose_at`](Self::pose_at), without the edits that move the whole figure.
+    pub(super) fn unplaced_pose_at(&self, seconds: f32) -> Pose {
+        let mut pose = self.clip_pose_at(seconds);
+        self.edits.apply_to_joints(&self.document.skeleton, &mut pose);
+        pose
+    }
+
+    /// The clip at `seconds`, with the user's edits on top.
+    pub(super) fn pose_at(&self, seconds: f32) -> Pose {
+        let mut pose = self.clip_pose_at(seconds);
+        self.edits.apply(&self.document.skeleton, &mut pose);
+        pose
+    }
+
+    /// The same now.
+    pub(super) fn keyed_pose(&self) -> Pose {
+        self.pose_at(self.clock.time)
+    }
+
+    /// As the user sees them. For the base joint, the rotation of the whole figure.
+    pub(super) fn angles(&self, joint: JointId) -> Angles {
+        match self.edits.angles.get(&joint) {
+            _ if self.document.skeleton.base() == Some(joint) => self.edits.rotation,
+            Some(&angles) => angles,
+            None => self.document.skeleton.angles(&self.keyed_pose(), joint),
+        }
+    }
+
+    pub(super) fn has_unkeyed_edits(&self) -> bool {
+        self.edits != Overlay::default()
+    }
+
+    pub(super) fn forget_pose(&mut self) {
+        (self.edits, self.pins) = Default::default();
+    }
+
+    pub(super) fn select_next(&mut self, step: isize) {
+        let rows = self.document.skeleton.outline();
+        let (now, count) = (rows.iter().position(|row| Some(row.0) == self.selected), rows.len().max(1) as isize);
+        let next = now.map_or(step.min(0), |now| now as isize + step % count);
+        self.selected = rows.get(next.rem_euclid(count) as usize).map(|row| row.0);
+    }
+}

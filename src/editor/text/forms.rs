@@ -1,0 +1,128 @@
+//! The text form of each choice and record that a command takes. One table serves both writing and reading, so they cannot drift apart.
+
+use super::values::{Filing, Setting, Touch};
+use super::words::{Reader, Word, Writer};
+use crate::bake::Walk;
+use crate::clip::{Interpolation, Property};
+use crate::document::{Brush, Dab, Fix};
+use crate::editor::playground::{Play, Toy};
+use crate::error::{Error, Result};
+use crate::gait::Gait;
+use crate::math::{Axis, Transform};
+use crate::rigging::Template;
+use crate::settings::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Springiness};
+use crate::verlet::{Effort, Limb};
+
+/// Each row is a word, the values that follow it, and the pattern that they make.
+macro_rules! forms {
+    ($kind:ty, $what:literal $(, $names:ident)?: $($name:literal $($value:ident)* => ($($form:tt)*),)*) => {
+        forms!(@names [$($names)?] $($name)*);
+        impl Word for $kind {
+            fn write(&self, out: &mut Writer) {
+                match self {
+                    $($($form)* => {
+                        out.word($name);
+                        $($value.write(out);)*
+                    })*
+                }
+            }
+
+            fn read(from: &mut Reader) -> Result<Self> {
+                match from.next(concat!("the ", $what))?.text.to_lowercase().as_str() {
+                    $($name => {
+                        $(let $value = Word::read(from)?;)*
+                        Ok($($form)*)
+                    })*
+                    other => Err(Error::unknown($what, other, [$($name),*])),
+                }
+            }
+        }
+    };
+    (@names [] $($name:literal)*) => {};
+    (@names [$names:ident] $($name:literal)*) => { pub(in crate::editor) const $names: &[&str] = &[$($name),*]; };
+}
+
+/// A struct is its fields in this order.
+macro_rules! fields {
+    ($($kind:ident { $($field:ident),* })*) => {
+        $(impl Word for $kind {
+            fn write(&self, out: &mut Writer) {
+                $(self.$field.write(out);)*
+            }
+
+            fn read(from: &mut Reader) -> Result<Self> {
+                Ok(Self { $($field: Word::read(from)?),* })
+            }
+
+            fn check(&self, document: &crate::document::Document) -> Result<()> {
+                $(self.$field.check(document)?;)*
+                Ok(())
+            }
+        })*
+    };
+}
+
+forms! { Filing, "command", FILINGS:
+    "version" number => (Self::Version(number)),
+    "open" path => (Self::Open(path)),
+    "mannequin" => (Self::Mannequin),
+    "new" => (Self::New),
+    "save" path => (Self::Save(path)),
+    "export" path => (Self::Export(path)),
+}
+
+forms! { Setting, "part of a pose":
+    "angles" angles => (Self::Angles(angles)),
+    "translation" place => (Self::Translation(place)),
+    "scale" scale => (Self::Scale(scale)),
+    "morphs" weights => (Self::Morphs(weights)),
+}
+
+forms! { Play, "action":
+    "open" toy => (Self::Open(toy)),
+    "pause" is_on => (Self::Pause(is_on)),
+    "add" place from => (Self::AddPoint(place, from)),
+    "join" a b => (Self::Join(a, b)),
+    "pin" point is_on => (Self::Pin(point, is_on)),
+    "grab" point => (Self::Grab(point)),
+    "pull" place => (Self::DragTo(place)),
+    "release" => (Self::Release),
+    "cut" eye from to => (Self::Cut { eye, from, to }),
+    "wind" wind => (Self::Wind(wind)),
+    "add-puppet" => (Self::AddPuppet),
+    "work" limb effort => (Self::Work(limb, effort)),
+}
+forms! { Toy, "scene":
+    "rope" => (Self::Rope), "curtain" => (Self::Curtain), "sheet" => (Self::Sheet), "puppets" => (Self::Puppets),
+    "marionette" => (Self::Marionette),
+}
+forms! { Limb, "limb":
+    "left-arm" => (Self::LeftArm), "right-arm" => (Self::RightArm), "left-leg" => (Self::LeftLeg),
+    "right-leg" => (Self::RightLeg),
+}
+forms! { Effort, "effort": "flex" => (Self::Flex), "extend" => (Self::Extend), "relax" => (Self::Relax), }
+forms! { Fix, "fix":
+    "sums" => (Self::Balance), "unweighted" => (Self::Fill), "seams" => (Self::Seams), "names" => (Self::Names),
+}
+forms! { bool, "switch": "on" => (true), "off" => (false), }
+forms! { Axis, "angle": "horizontal" => (Self::Horizontal), "vertical" => (Self::Vertical), "twist" => (Self::Twist), }
+forms! { Interpolation, "easing": "step" => (Self::Step), "linear" => (Self::Linear), "smooth" => (Self::Cubic), }
+forms! { Brush, "brush": "add" => (Self::Add), "subtract" => (Self::Subtract), "smooth" => (Self::Smooth), }
+forms! { Template, "template": "biped" => (Self::Biped), "quadruped" => (Self::Quadruped), }
+forms! { ObstacleKind, "obstacle": "box" => (Self::Box), "sphere" => (Self::Sphere), "stairs" => (Self::Stairs), }
+forms! { Property, "property":
+    "translation" => (Self::Translation), "rotation" => (Self::Rotation), "scale" => (Self::Scale), "morphs" => (Self::Morphs),
+}
+
+fields! {
+    Touch { figure, joint, place }
+    Dab { joint, brush, centre, radius, strength, is_mirrored }
+    Transform { translation, rotation, scale }
+    Obstacle { kind, position, size }
+    Capsule { from, to, radius }
+    BodyEdit { is_body, mass, capsule, strength }
+    Springiness { stiffness, damping, gravity }
+    Drape { joint, other, length }
+    Gait { stride, cadence, bounce, arm_swing, posture, balance }
+    Walk { speed, seconds, is_in_place, fps, gait }
+}

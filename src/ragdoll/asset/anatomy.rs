@@ -1,0 +1,114 @@
+//! A model's bodies at rest: their masses, shapes and tree.
+
+use glam::Vec3;
+
+use crate::math::Bounds;
+use crate::math::geometry::distance_to_segment;
+use crate::settings::Capsule;
+use crate::skeleton::{Biped, JointId, ModelPose, Pose, Skeleton};
+
+/// One rigid piece of a ragdoll. Positions are in model space at rest. Its limits are those of its joint.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct RagdollBody {
+    /// The joint that it starts at, and moves with.
+    pub joint: JointId,
+    /// The body that it hangs from; none for the trunk.
+    pub parent: Option<usize>,
+    /// Where it turns on that.
+    pub pivot: Vec3,
+    /// Whether the skeleton hangs it from something else, as with a foot that is an IK target.
+    pub is_detached: bool,
+    /// Its centre of mass.
+    pub centre: Vec3,
+    /// What other bodies push on.
+    pub capsule: Capsule,
+    /// Whether the user's capsule, not the mesh, meets the floor.
+    pub has_own_capsule: bool,
+    /// In kilograms.
+    pub mass: f32,
+    /// The mean square distance of its skin from its centre.
+    pub(crate) spread: f32,
+    /// Around its skin.
+    pub bounds: Bounds,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Anatomy {
+    pub bodies: Vec<RagdollBody>,
+    /// The bodies with each parent before its children; the trunk is first.
+    pub order: Vec<usize>,
+    /// The body that carries each joint; none for a helper that physics leaves where it is.
+    pub body_of: Vec<Option<usize>>,
+    /// Around the model at rest.
+    pub bounds: Bounds,
+    /// The figure's longest side without what it holds, in model units.
+    pub size: f32,
+    /// Model units in a metre.
+    pub metre: f32,
+    /// Whether there is no mesh, so that capsules meet the floor.
+    pub is_bare: bool,
+    /// The direction that the figure faces, as far as its feet tell.
+    pub forward: Vec3,
+    /// Its arms and legs, if it is built like a person.
+    pub biped: Option<Biped>,
+}
+
+impl Anatomy {
+    /// The body that starts at `joint`.
+    pub fn body_at(&self, joint: JointId) -> Option<&RagdollBody> {
+        self.body_of[joint.index()].map(|body| &self.bodies[body]).filter(|body| body.joint == joint)
+    }
+
+    pub fn children(&self, body: usize) -> impl Iterator<Item = usize> {
+        (0..self.bodies.len()).filter(move |&child| self.bodies[child].parent == Some(body))
+    }
+
+    /// `body`, its parent, and so on up.
+    pub fn ancestry(&self, body: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(body), |&below| self.bodies[below].parent)
+    }
+
+    /// Each body's joint, and its capsule in `model`, in model space.
+    pub fn capsules(&self, skeleton: &Skeleton, model: &ModelPose) -> impl Iterator<Item = (JointId, Capsule)> {
+        self.bodies.iter().map(|body| {
+            let carried = |end| skeleton.motion(model, body.joint).transform_point3(end);
+            (body.joint, Capsule { from: carried(body.capsule.from), to: carried(body.capsule.to), ..body.capsule })
+        })
+    }
+
+    /// Puts each joint that the skeleton hangs from afar, such as a foot that is an IK target, back on its limb.
+    pub fn reattach(&self, skeleton: &Skeleton, pose: &mut Pose) {
+        for body in self.order.iter().map(|&body| &self.bodies[body]).filter(|body| body.is_detached) {
+            let model = skeleton.model_pose(pose);
+            let pivot = |joint| skeleton.motion(&model, joint).transform_point3(body.pivot);
+            let gap = body.parent.map_or(Vec3::ZERO, |parent| pivot(self.bodies[parent].joint) - pivot(body.joint));
+            skeleton.move_to(pose, &model, body.joint, model.position(body.joint) + gap);
+        }
+    }
+
+    /// Whether physics moves `joint`, and does not just turn it. Moving all such joints moves the figure.
+    pub fn is_loose(&self, skeleton: &Skeleton, joint: JointId) -> bool {
+        let (own, above) =
+            (self.body_of[joint.index()], skeleton.parent(joint).and_then(|parent| self.body_of[parent.index()]));
+        let is_attached = self.body_at(joint).is_some_and(|body| body.parent.is_some() && !body.is_detached);
+        own.is_some() && own != above && !is_attached
+    }
+
+    /// `pose` with the figure moved, and a root that stands on the floor left where it is.
+    pub fn shifted(&self, skeleton: &Skeleton, pose: Pose, by: Vec3) -> Pose {
+        let model = skeleton.model_pose(&pose);
+        skeleton.pose_with(pose, |joint| (None, self.is_loose(skeleton, joint).then(|| model.position(joint) + by)))
+    }
+
+    pub fn mass(&self) -> f32 {
+        self.bodies.iter().map(|body| body.mass).sum()
+    }
+}
+
+impl RagdollBody {
+    /// How far outside the capsule `point` is; zero inside.
+    pub(crate) fn gap_to(&self, point: Vec3) -> f32 {
+        (distance_to_segment(point, self.capsule.from, self.capsule.to) - self.capsule.radius).max(0.0)
+    }
+}

@@ -1,0 +1,118 @@
+//! The floor and the obstacles, from settings to shapes.
+
+use glam::{Quat, Vec3};
+
+use crate::math::Bounds;
+use crate::settings::{Capsule, ObstacleKind, WorldSettings, real_size};
+use crate::verlet::Solid;
+
+/// The rise of a stair is near this, in metres, for a figure of 1.8 m.
+const STAIR_RISE: f32 = 0.18;
+/// The landing takes this share of a staircase's depth.
+const LANDING: f32 = 0.25;
+
+/// A box or a ball in model space.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Block {
+    pub is_round: bool,
+    pub centre: Vec3,
+    pub half: Vec3,
+}
+
+impl Capsule {
+    /// In a space whose origin is at `origin`, and whose unit is `unit` long.
+    pub(crate) fn solid(&self, origin: Vec3, unit: f32) -> Solid {
+        Solid::capsule((self.from - origin) / unit, (self.to - origin) / unit, self.radius / unit)
+    }
+}
+
+/// What a ragdoll falls on, in model space.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Stage {
+    /// The point of the floor below the model's centre.
+    pub origin: Vec3,
+    /// Turns level ground into the floor. Blocks are turned by it too.
+    pub tilt: Quat,
+    pub blocks: Vec<Block>,
+    /// Model units in a metre.
+    pub metre: f32,
+}
+
+impl Stage {
+    /// `bounds` are the model's at rest, and `size` its longest side in metres, if that is given.
+    pub fn new(settings: &WorldSettings, bounds: Bounds, size: Option<f32>) -> Self {
+        let lowest = if bounds.is_empty() { 0.0 } else { bounds.min.y };
+        let (origin, size) = (bounds.centre().with_y(settings.floor.unwrap_or(lowest)), real_size(size, bounds.size()));
+        let (tilt, metre) = (Quat::from_rotation_x(settings.slope.to_radians()), bounds.size() / size);
+        let mut blocks = Vec::new();
+        for obstacle in &settings.obstacles {
+            let mut add = |is_round, underside: Vec3, size: Vec3| {
+                let centre = origin + tilt * (obstacle.position + underside + Vec3::Y * size.y / 2.0) * metre;
+                blocks.push(Block { is_round, centre, half: size * metre / 2.0 });
+            };
+            let whole = obstacle.size;
+            match obstacle.kind {
+                ObstacleKind::Box => add(false, Vec3::ZERO, whole),
+                ObstacleKind::Sphere => add(true, Vec3::ZERO, Vec3::splat(whole.y)),
+                ObstacleKind::Stairs => {
+                    let steps = (whole.y / (STAIR_RISE * size / 1.8)).round().clamp(2.0, 40.0);
+                    // Each reaches from the back wall and the floor, so there is no crack to catch on.
+                    for step in (0..steps as usize).map(|step| step as f32) {
+                        let depth = whole.z * (LANDING + (1.0 - LANDING) * step / (steps - 1.0));
+                        add(
+                            false,
+                            Vec3::Z * (depth - whole.z) / 2.0,
+                            Vec3::new(whole.x, whole.y * (1.0 - step / steps), depth),
+                        );
+                    }
+                }
+            }
+        }
+        Self { origin, tilt, blocks, metre }
+    }
+
+    /// Level ground with the boxes and balls of `solids`, which `to_model` moves and scales.
+    pub fn around(solids: &[Solid], to_model: glam::Affine3A) -> Self {
+        let metre = to_model.matrix3.x_axis.x;
+        let block = |solid: &Solid| {
+            let (is_round, half) = match *solid {
+                Solid::Sphere { radius, .. } => (true, Vec3::splat(radius as f32)),
+                Solid::Box { half, .. } => (false, half.as_vec3()),
+                _ => return None,
+            };
+            Some(Block { is_round, centre: to_model.transform_point3(solid.centre().as_vec3()), half: half * metre })
+        };
+        Self {
+            origin: to_model.translation.into(),
+            tilt: Quat::IDENTITY,
+            blocks: solids.iter().filter_map(block).collect(),
+            metre,
+        }
+    }
+
+    /// Where a ray first meets it, to within a millimetre.
+    pub fn hit(&self, ray: &crate::math::geometry::Ray) -> Option<Vec3> {
+        let (solids, mut along) = (self.solids(), 0.0);
+        (0..400).find_map(|_| {
+            let point = (ray.at(along) / self.metre).as_dvec3();
+            let gap = solids.iter().map(|solid| solid.distance(point).0).fold(f64::MAX, f64::min) as f32;
+            along += gap * self.metre;
+            (gap.abs() < 1e-3).then(|| ray.at(along))
+        })
+    }
+
+    /// In metres.
+    pub fn solids(&self) -> Vec<Solid> {
+        let metres = |length: Vec3| length.as_dvec3() / f64::from(self.metre);
+        let block = |block: &Block| match block.is_round {
+            true => Solid::Sphere { centre: metres(block.centre), radius: metres(block.half).y },
+            false => Solid::Box {
+                centre: metres(block.centre),
+                orientation: self.tilt.as_dquat().normalize(),
+                half: metres(block.half),
+            },
+        };
+        let floor = Solid::Floor { point: metres(self.origin), normal: (self.tilt * Vec3::Y).as_dvec3().normalize() };
+        self.blocks.iter().map(block).chain([floor]).collect()
+    }
+}

@@ -1,0 +1,112 @@
+//! Ropes and capes that hang from joints. They follow the figure, and do not pull on it.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::ragdoll::{Anatomy, Stage};
+use crate::settings::{Capsule, Drape, SecondarySettings};
+use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
+use crate::verlet::{PointId, Solid, Web};
+
+/// Across and down.
+const CAPE_POINTS: [usize; 2] = [17, 26];
+const ROPE_LINKS: usize = 24;
+/// In kg/m².
+const CAPE_DENSITY: f32 = 0.6;
+/// A capsule lies inside the skin, so cloth keeps further off by this factor.
+const PADDING: f32 = 1.12;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Drapes {
+    skeleton: Arc<Skeleton>,
+    anatomy: Arc<Anatomy>,
+    /// In model space, scaled to metres.
+    pub web: Web,
+    /// Each pin's place at rest, in model space, and its share between its two joints.
+    pins: Vec<(PointId, Vec3, [JointId; 2], f32)>,
+    stage: Vec<Solid>,
+}
+
+impl Drapes {
+    pub fn new(
+        skeleton: Arc<Skeleton>,
+        anatomy: Arc<Anatomy>,
+        settings: &SecondarySettings,
+        (stage, gravity): (&Stage, f32),
+        pose: &Pose,
+    ) -> Self {
+        let mut web = Web::default();
+        (web.gravity, web.friction, web.drag) = (Vec3::NEG_Y * gravity, 0.2, 1.0);
+        let stage = stage.solids();
+        let mut made = Self { skeleton, anatomy, web, pins: Vec::new(), stage };
+        settings.drapes.iter().for_each(|drape| made.add(drape, &made.skeleton.model_pose(pose)));
+        made
+    }
+
+    fn add(&mut self, drape: &Drape, model: &ModelPose) {
+        let (skeleton, metre, first) = (self.skeleton.clone(), self.anatomy.metre, self.web.points().len());
+        let place = |joint| skeleton.rest_model().position(joint);
+        let (joints, tops) = match drape.other {
+            None => {
+                let link = |at| place(drape.joint) / metre + Vec3::NEG_Y * drape.length * at as f32 / ROPE_LINKS as f32;
+                ([drape.joint; 2], self.web.add_rope((0..=ROPE_LINKS).map(link), 0.2 * drape.length)[..1].to_vec())
+            }
+            Some(other) => ([drape.joint, other], self.add_cape([place(drape.joint), place(other)], drape.length)),
+        };
+        // A cape lies on the back, so it goes with what its two joints hang from, and not with the arms.
+        let carriers = joints.map(|joint| skeleton.parent(joint).filter(|_| drape.other.is_some()).unwrap_or(joint));
+        for (at, &top) in tops.iter().enumerate() {
+            self.pins.push((top, self.web.position(top) * metre, carriers, at as f32 / (tops.len() - 1).max(1) as f32));
+        }
+        let motion = skeleton.motion(model, carriers[0]);
+        for point in self.web.points().skip(first) {
+            self.web.put(point, motion.transform_point3(self.web.position(point) * metre) / metre);
+        }
+    }
+
+    /// Returns its top row.
+    fn add_cape(&mut self, [from, to]: [Vec3; 2], length: f32) -> Vec<PointId> {
+        let ([columns, rows], metre, back) = (CAPE_POINTS, self.anatomy.metre, -self.anatomy.forward);
+        let nearest = self
+            .anatomy
+            .bodies
+            .iter()
+            .min_by(|a, b| a.gap_to(from.midpoint(to)).total_cmp(&b.gap_to(from.midpoint(to))));
+        let (depth, width) = (nearest.map_or(0.0, |body| PADDING * body.capsule.radius), from.distance(to));
+        let cloth = self.web.add_cloth(columns, rows, CAPE_DENSITY * 1.6 * length * width / metre, |at| {
+            // It curves round the neck, and flares and falls in pleats toward its hem.
+            let across = 2.0 * at.x - 1.0;
+            let behind = depth * (1.1 - 0.6 * across * across * (1.0 - at.y))
+                + width * at.y * (0.5 + 0.1 * (11.0 * across).cos());
+            let top =
+                from.midpoint(to) + (to - from) * across * (0.5 + 0.6 * at.y) + back * behind + Vec3::Y * 0.35 * depth;
+            top / metre + Vec3::NEG_Y * length * at.y
+        });
+        cloth[..columns].to_vec()
+    }
+
+    /// Follows a jump of the whole figure, in model units, without swinging.
+    pub fn carry(&mut self, shift: Vec3) {
+        self.web.carry(shift / self.anatomy.metre);
+    }
+
+    /// Moves on one step, to where the figure is in `pose`.
+    pub fn step(&mut self, pose: &Pose) {
+        let (model, metre) = (self.skeleton.model_pose(pose), self.anatomy.metre);
+        for &(point, rest, joints, share) in &self.pins {
+            let [a, b] = joints.map(|joint| self.skeleton.motion(&model, joint).transform_point3(rest));
+            self.web.pin_at(point, a.lerp(b, share) / metre);
+        }
+        // A rope starts inside the limb that holds it.
+        let holds_rope = |body: JointId| {
+            let body_of = |joint: JointId| self.anatomy.body_of[joint.index()];
+            self.pins.iter().any(|pin| !self.web.is_cloth(pin.0) && body_of(pin.2[0]) == body_of(body))
+        };
+        let capsules = self.anatomy.capsules(&self.skeleton, &model).filter(|(joint, _)| !holds_rope(*joint));
+        let padded = capsules.map(|(_, c)| Capsule { radius: PADDING * c.radius, ..c }.solid(Vec3::ZERO, metre));
+        let solids = padded.chain(self.stage.iter().copied()).collect();
+        self.web.set_solids(solids);
+        self.web.step();
+    }
+}
