@@ -35,15 +35,17 @@ pub mod mesh;
 
 pub mod clip;
 
-pub mod ik;
-
 pub mod skin;
+
+mod settings;
+
+pub mod body;
+
+pub mod ik;
 
 pub mod rigging;
 
 pub mod verlet;
-
-mod settings;
 
 pub mod ragdoll;
 
@@ -81,8 +83,8 @@ pub mod cli;
 #[doc(hidden)]
 pub mod probe;
 
-pub use bake::{Fall, Walk};
-pub use document::Document;
+pub use bake::{Fall, RootMotion, Walk};
+pub use document::{Document, Retarget};
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use progress::Progress;

@@ -16,6 +16,7 @@
 mod fall;
 mod keys;
 mod recording;
+mod root_motion;
 mod springs;
 mod walk;
 
@@ -24,6 +25,8 @@ pub(crate) use fall::Handover;
 pub(crate) use keys::{ensure_room_for, poses_of_steps};
 pub(crate) use recording::Recording;
 pub use recording::record;
+pub use root_motion::RootMotion;
+pub(crate) use root_motion::{move_travel, root_bone, shift_joint, travelling_root};
 pub(crate) use springs::bake_springs;
-pub use walk::Walk;
 pub(crate) use walk::bake_walk;
+pub use walk::{Direction, Walk};

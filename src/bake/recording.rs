@@ -12,10 +12,12 @@ const MAX_SECONDS_UNTIL_FINISHED: f32 = 10.0;
 /// A length this many steps over a whole number is that number.
 const ROUNDING: f32 = 1e-3;
 
-/// A figure at the start and after each step, with the world's origin as its model space.
+/// A figure at the start and after each step.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Recording {
     pub steps: Vec<Pose>,
+    /// Where the poses' model space is in the world.
+    pub space: Placement,
 }
 
 impl Recording {
@@ -29,9 +31,9 @@ impl Recording {
         self.keep(world, figure)
     }
 
-    fn keep(&mut self, world: &RagdollWorld, figure: FigureId) -> Result<()> {
+    pub fn keep(&mut self, world: &RagdollWorld, figure: FigureId) -> Result<()> {
         let mut pose = Pose::default();
-        world.figure(figure)?.pose_into(Placement::IDENTITY, &mut pose);
+        world.figure(figure)?.pose_into(self.space, &mut pose);
         self.steps.push(pose);
         Ok(())
     }

@@ -5,12 +5,13 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::terminal;
+use crate::body::{BodyPlan, Limb};
 use crate::document::{Document, Problem};
 use crate::editor::Editor;
 use crate::error::{Result, plain};
 use crate::formats::Opened;
 use crate::math::Axis;
-use crate::skeleton::JointId;
+use crate::skeleton::{JointId, Skeleton};
 
 /// Deeper joints are not indented further.
 const MAX_INDENT: usize = 40;
@@ -31,6 +32,46 @@ fn number(value: f32) -> Value {
     value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
 }
 
+fn body_json(skeleton: &Skeleton, plan: &BodyPlan) -> Value {
+    let names = |joints: &[JointId]| joints.iter().map(|&joint| skeleton[joint].name.as_str()).collect::<Value>();
+    let limb = |limb: &Limb| {
+        let fingers: Value = limb.fingers.iter().map(|finger| names(&finger.joints)).collect();
+        json!({ "side": limb.side.name(), "joints": names(&limb.joints().collect::<Vec<_>>()), "girdle": names(&limb.girdle), "fingers": fingers })
+    };
+    let [legs, arms, wings] =
+        [&plan.legs, &plan.arms, &plan.wings].map(|limbs| limbs.iter().map(limb).collect::<Value>());
+    let [forward, up] = [plan.forward, plan.up].map(|axis| axis.to_array().map(|part| number(part + 0.0)));
+    json!({
+        "forward": forward, "up": up, "upright": plan.is_upright, "head": plan.head.map(|head| &skeleton[head].name),
+        "spine": names(&plan.spine), "neck": names(&plan.neck), "tail": names(&plan.tail),
+        "legs": legs, "arms": arms, "wings": wings, "doubts": plan.doubts,
+    })
+}
+
+fn body_text(skeleton: &Skeleton, plan: &BodyPlan) -> String {
+    let mut rows = vec![
+        ("spine".to_owned(), plan.spine.clone()),
+        ("neck".into(), plan.neck.clone()),
+        ("head".into(), plan.head.into_iter().collect()),
+        ("tail".into(), plan.tail.clone()),
+    ];
+    for (kind, limbs) in [("leg", &plan.legs), ("arm", &plan.arms), ("wing", &plan.wings)] {
+        rows.extend(limbs.iter().map(|limb| (format!("{} {kind}", limb.side.name()), limb.joints().collect())));
+    }
+    let row = |(label, joints): &(String, Vec<JointId>)| {
+        format!(
+            "  {label:10}  {}\n",
+            joints.iter().map(|&joint| plain(&skeleton[joint].name)).collect::<Vec<_>>().join(", ")
+        )
+    };
+    let ([x, y, z], doubts) = (
+        plan.forward.to_array().map(|part| (100.0 * part).round() / 100.0 + 0.0),
+        plan.doubts.iter().map(|doubt| format!("  unsure: {}\n", plain(doubt))),
+    );
+    format!("\nBody, facing {x},{y},{z}\n")
+        + &rows.iter().filter(|row| !row.1.is_empty()).map(row).chain(doubts).collect::<String>()
+}
+
 fn to_json(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems: &[String]) -> String {
     let skeleton = document.skeleton();
     let joint = |(id, _): (JointId, usize)| {
@@ -39,6 +80,7 @@ fn to_json(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems:
             .map(|limits| Axis::ALL.map(|a| (a.name(), json!(limits[a].map(number)))).into_iter().collect::<Value>());
         json!({
             "name": skeleton[id].name,
+            "number": id.index(),
             "parent": skeleton.parent(id).map(|parent| &skeleton[parent].name),
             "position": skeleton.rest_model().position(id).to_array().map(number),
             "limits": limits,
@@ -52,6 +94,7 @@ fn to_json(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems:
         "vertices": document.vertex_count(),
         "triangles": document.triangle_count(),
         "junction_faces": document.junction_face_count(),
+        "body": document.body_plan().ok().map(|plan| body_json(skeleton, &plan)),
         "problems": problems,
     });
     format!("{report:#}\n")
@@ -95,6 +138,7 @@ fn to_text(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems:
     if skeleton.joints().any(|id| skeleton[id].is_inferred) {
         text.push_str("  * limits inferred from the mesh and the clips, in degrees from rest\n");
     }
+    text.extend(document.body_plan().map(|plan| body_text(skeleton, &plan)));
     let _ = writeln!(text, "\nClips ({})", document.clips().len());
     for (index, clip) in document.clips().enumerate() {
         let _ = writeln!(text, "  {index:>3} {:>7.2} s  {}", clip.seconds(), plain(&clip.name));

@@ -6,6 +6,7 @@ use glam::{Quat, Vec3};
 
 use super::args::{self, Moment, TemplateName};
 use super::terminal::{self, tell, with_progress};
+use crate::bake::RootMotion;
 use crate::clip::Clip;
 use crate::document::Document;
 use crate::editor::{ClipId, Command, Editor};
@@ -13,6 +14,7 @@ use crate::error::{Error, Result, ensure, plain};
 use crate::formats::{self, Format};
 use crate::math::Transform;
 use crate::rigging::Template;
+use crate::skeleton::JointId;
 use crate::skin::Skinning;
 
 impl Moment {
@@ -20,6 +22,22 @@ impl Moment {
         let clip = self.clip.as_ref().map(|name| document.find_clip(name)).transpose()?;
         Ok((clip, clip.map_or(0.0, |clip| self.time.unwrap_or(0.0).clamp(0.0, document.clips[clip].seconds()))))
     }
+}
+
+/// By its name, or as `@3` by its number.
+pub(super) fn find_joint(document: &Document, name: &str) -> Result<JointId> {
+    let skeleton = document.skeleton();
+    let joint = skeleton.find_numbered(name)?;
+    skeleton.ambiguity(name).iter().for_each(|warning| tell("warning", warning));
+    Ok(joint)
+}
+
+pub(super) fn tell_doubts(document: &Document) {
+    document.body_plan().iter().flat_map(|plan| &plan.doubts).for_each(|doubt| tell("warning", doubt));
+}
+
+pub(super) fn ensure_clip_output(path: &Path) -> Result<()> {
+    ensure_output(path, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")
 }
 
 /// Refuses an output that cannot hold the result, before any work is done.
@@ -36,8 +54,18 @@ pub(super) fn save(document: &Document, clip: Option<usize>, output: &Path) -> R
 }
 
 /// Adds `clips`, saves the model, and prints a line for each that is in the file.
-pub(super) fn save_with_clips(document: &mut Document, clips: Vec<Clip>, output: &Path) -> Result<()> {
-    let mut added = clips.into_iter().map(|clip| document.add_clip(clip)).collect::<Result<Vec<_>>>()?;
+pub(super) fn save_with_clips(document: &mut Document, clips: Vec<Clip>, options: &args::ClipOutput) -> Result<()> {
+    let added = clips.into_iter().map(|clip| document.add_clip(clip)).collect::<Result<Vec<_>>>()?;
+    save_added(document, added, options)
+}
+
+/// The same for clips that have been added already.
+pub(super) fn save_added(document: &mut Document, mut added: Vec<usize>, options: &args::ClipOutput) -> Result<()> {
+    let output = &options.path;
+    if let Some(name) = options.root_motion {
+        let wanted = [RootMotion::Root, RootMotion::Hips, RootMotion::None][name as usize];
+        added.iter().try_for_each(|&clip| document.set_root_motion(clip, wanted))?;
+    }
     save(document, added.last().copied(), output)?;
     if Format::of(output)? == Format::Bvh && added.len() > 1 {
         let dropped = added.drain(..added.len() - 1).count();
@@ -77,7 +105,7 @@ pub(super) fn pose(options: &args::Pose) -> Result<()> {
     editor.apply(Command::ChooseClip(clip.map(ClipId)))?;
     editor.apply(Command::Seek(time))?;
     for (name, angles) in &options.set {
-        let joint = editor.document().skeleton().find(name)?;
+        let joint = find_joint(editor.document(), name)?;
         if editor.document().skeleton().base() == Some(joint) {
             tell(
                 "note",
@@ -89,7 +117,7 @@ pub(super) fn pose(options: &args::Pose) -> Result<()> {
         }
     }
     for (name, place) in &options.reach {
-        let joint = editor.document().skeleton().find(name)?;
+        let joint = find_joint(editor.document(), name)?;
         editor.apply(Command::Reach(joint, *place))?.iter().for_each(|short| tell("warning", short));
     }
     if is_picture {

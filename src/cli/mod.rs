@@ -55,14 +55,30 @@ fn run(arguments: Arguments) -> Result<()> {
 
 impl Model {
     fn open_quietly(&self) -> Result<Opened> {
-        terminal::with_progress(|progress| match &self.model {
+        let mut opened = terminal::with_progress(|progress| match &self.model {
             Some(path) => formats::open_with(path, self.skeleton.as_deref(), progress),
             None => {
                 let mut opened = Opened { document: formats::mannequin(), warnings: Vec::new() };
                 self.skeleton.iter().try_for_each(|skeleton| formats::add_skeleton(&mut opened, skeleton, progress))?;
                 Ok(opened)
             }
-        })
+        })?;
+        let document = &mut opened.document;
+        for (correction, name) in &self.limb {
+            let joint = jobs::find_joint(document, name)
+                .map_err(|error| self.model.iter().fold(error, |error, path| error.in_file(path)))?;
+            match *correction {
+                values::Correction::Role(role) => _ = document.physics.limbs.insert(role, joint),
+                values::Correction::Part(part) => _ = document.physics.parts.insert(joint, part),
+            }
+        }
+        document.physics.forward = self.forward.or(document.physics.forward);
+        Ok(opened)
+    }
+
+    /// For a command that relies on the body plan, which says what it is unsure of.
+    fn open_figure(&self) -> Result<crate::document::Document> {
+        self.open().inspect(jobs::tell_doubts)
     }
 
     fn open(&self) -> Result<crate::document::Document> {

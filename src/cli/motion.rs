@@ -1,17 +1,17 @@
-//! The commands that borrow motion, draw it, and run scripts.
+//! The commands that retarget motion, draw it, and run scripts.
 
 use std::path::Path;
 
 use super::args;
-use super::jobs::{ensure_output, save_with_clips};
+use super::jobs::{ensure_clip_output, find_joint, save_added};
 use super::terminal::{self, tell, with_progress};
-use crate::editor::{Work, script};
+use crate::editor::{RetargetOptions, Work, script};
 use crate::error::{Error, Result, plain};
-use crate::formats::{self, Format, file};
+use crate::formats::{self, file};
 
 pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
     if let Some(output) = &options.output {
-        ensure_output(output, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")?;
+        ensure_clip_output(output)?;
         let is_own = options.model.model.as_ref().is_some_and(|model| file::is_same(model, output));
         if file::is_same(&options.from, output) && !is_own {
             return Err(
@@ -19,9 +19,9 @@ pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
             );
         }
     }
-    let mut document = options.model.open()?;
+    let mut document = options.model.open_figure()?;
     let correction = |(joint, other): &(String, String)| {
-        Ok((document.skeleton.find(joint)?, Some(other.clone()).filter(|name| !name.is_empty())))
+        Ok((find_joint(&document, joint)?, Some(other.clone()).filter(|name| !name.is_empty())))
     };
     let corrections: Vec<_> = options.map.iter().map(correction).collect::<Result<_>>()?;
     let mut report = String::new();
@@ -35,11 +35,18 @@ pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
     }
     terminal::print(&report)?;
     let Some(output) = &options.output else { return Ok(()) };
-    let work = Work::Retarget(options.from.clone(), options.clip.clone(), corrections);
+    let (reference_time, reference) = (options.reference_time, options.reference.clone());
+    let (extras, before) = (RetargetOptions { all: options.all, reference_time, reference }, document.clips.len());
+    let work = Work::Retarget(options.from.clone(), options.clip.clone(), corrections, extras);
     with_progress(|progress| work.run(&mut document, progress))?.iter().for_each(|note| tell("warning", note));
-    let mut clip = (*document.clips.remove(document.clips.len() - 1)).clone();
-    clip.name = options.name.clone().unwrap_or(clip.name);
-    save_with_clips(&mut document, vec![clip], output)
+    let added: Vec<_> = (before..document.clips.len()).collect();
+    if let Some(name) = &options.name {
+        crate::error::ensure!(added.len() == 1, "--name names one clip, and the folder has {}", added.len());
+        let mut clip = (*document.clips.remove(before)).clone();
+        clip.name.clone_from(name);
+        document.add_clip(clip)?;
+    }
+    save_added(&mut document, added, &args::ClipOutput { root_motion: options.root_motion, path: output.clone() })
 }
 
 #[cfg(feature = "viewer")]

@@ -1,21 +1,15 @@
 //! The commands that bake physics into clips.
 
-use std::path::Path;
-
 use rayon::prelude::*;
 
 use super::args;
-use super::jobs::{ensure_output, save_with_clips};
+use super::jobs::{ensure_clip_output, find_joint, save_with_clips};
 use super::terminal::{tell, with_progress};
-use crate::bake::{Fall, Walk};
+use crate::bake::{Direction, Fall, Walk};
 use crate::document::Document;
 use crate::error::{Result, ensure};
-use crate::formats::Format;
-use crate::gait::Gait;
 
-fn ensure_clip_output(path: &Path) -> Result<()> {
-    ensure_output(path, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")
-}
+use crate::gait::{Gait, Pace, Style};
 
 /// A copy with options that are for this run alone, and are not saved.
 fn staged(document: &Document, &args::Ground { size, floor }: &args::Ground) -> Document {
@@ -38,8 +32,8 @@ fn staged(document: &Document, &args::Ground { size, floor }: &args::Ground) -> 
 }
 
 pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
-    ensure_clip_output(&options.output)?;
-    let mut document = options.model.open()?;
+    ensure_clip_output(&options.output.path)?;
+    let mut document = options.model.open_figure()?;
     if document.skeleton.joints().all(|joint| !document.skeleton[joint].is_inferred) {
         document.infer_limits();
     }
@@ -66,11 +60,11 @@ pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
 }
 
 pub(super) fn springs(options: &args::Springs) -> Result<()> {
-    ensure_clip_output(&options.output)?;
+    ensure_clip_output(&options.output.path)?;
     let mut document = options.model.open()?;
     let mut staged = document.clone();
     for (name, spring) in &options.chain {
-        staged.physics.springs.insert(document.skeleton.find(name)?, *spring);
+        staged.physics.springs.insert(find_joint(&document, name)?, *spring);
     }
     ensure!(!staged.physics.springs.is_empty(), "no chain is springy: name its first joint with --chain");
     let is_open = |&clip: &usize| !document.clips[clip].has_springs && document.clips[clip].seconds() > 0.0;
@@ -86,16 +80,17 @@ pub(super) fn springs(options: &args::Springs) -> Result<()> {
 }
 
 pub(super) fn walk(options: &args::Walk) -> Result<()> {
-    ensure_clip_output(&options.output)?;
-    let mut document = options.model.open()?;
-    let mut staged = staged(&document, &options.ground);
-    for (role, name) in &options.limb {
-        staged.physics.limbs.insert(*role, document.skeleton.find(name)?);
-    }
-    let &args::Walk { speed, stride, cadence, bounce, arm_swing, fps, .. } = options;
-    let (gait, seconds) =
-        (Gait { stride, cadence, bounce, arm_swing, ..Gait::default() }, (!options.is_loop).then_some(options.seconds));
-    let walk = Walk { speed, seconds, is_in_place: options.in_place, fps, gait };
+    ensure_clip_output(&options.output.path)?;
+    let mut document = options.model.open_figure()?;
+    let (staged, &args::Walk { stride, cadence, bounce, arm_swing, fps, .. }) =
+        (staged(&document, &options.ground), options);
+    let pace = options.gait.map(|name| [Pace::Walk, Pace::Trot, Pace::Gallop, Pace::Run][name as usize]);
+    let gait =
+        Gait { stride, cadence, bounce, arm_swing, pace, style: Style::ALL[options.style as usize], ..Gait::default() };
+    let (seconds, direction) =
+        ((!options.is_loop).then_some(options.seconds), Direction::ALL[options.direction as usize]);
+    let mut walk = Walk { speed: 0.0, seconds, is_in_place: options.in_place, fps, gait, direction };
+    walk.speed = options.speed.map_or_else(|| staged.usual_speed(&walk), Ok)?;
     let clip = with_progress(|progress| staged.bake_walk_with(&options.name, &walk, progress))?;
     save_with_clips(&mut document, vec![clip], &options.output)
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::math::{Angles, MAX_COORDINATE};
 use crate::ragdoll::Springiness;
-use crate::skeleton::Role;
+use crate::settings::{BodyPart, Role};
 
 pub(super) fn finite(text: &str) -> Result<f32, String> {
     let number = text.trim().parse().ok().filter(|number: &f32| number.is_finite());
@@ -58,9 +58,30 @@ pub(super) fn chain(text: &str) -> Result<(String, Springiness), String> {
     }
 }
 
-pub(super) fn limb(text: &str) -> Result<(Role, String), String> {
-    let (role, joint) = text.split_once('=').ok_or("it needs a limb and a joint, such as leftFoot=Bone.012")?;
-    Ok((Role::named(role).map_err(|error| error.to_string())?, joint.to_owned()))
+/// What a joint is said to be.
+#[derive(Clone, Copy)]
+pub(super) enum Correction {
+    Role(Role),
+    Part(BodyPart),
+}
+
+pub(super) fn correction(text: &str) -> Result<(Correction, String), String> {
+    let (name, joint) = text.split_once('=').ok_or("it needs a limb and a joint, such as leftFoot=Bone.012")?;
+    let role = Role::named(name.trim()).map(Correction::Role);
+    let found = role.or_else(|error| BodyPart::named(name.trim()).map(Correction::Part).map_err(|_| error.to_string()));
+    Ok((found?, joint.to_owned()))
+}
+
+pub(super) fn direction(text: &str) -> Result<Vec3, String> {
+    let (sign, axis) =
+        text.trim().strip_prefix('-').map_or((1.0, text.trim().trim_start_matches('+')), |axis| (-1.0, axis));
+    match ["x", "y", "z"].iter().position(|name| name.eq_ignore_ascii_case(axis)) {
+        Some(at) => Ok(Vec3::AXES[at] * sign),
+        None => vector(text)
+            .ok()
+            .and_then(Vec3::try_normalize)
+            .ok_or_else(|| "it needs an axis such as -z, or a direction such as 1,0,1".into()),
+    }
 }
 
 pub(super) fn pair(text: &str) -> Result<(String, String), String> {

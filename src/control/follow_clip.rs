@@ -116,7 +116,8 @@ impl Fade {
             let trunk = asset.bodies()[asset.anatomy.order[0]].joint;
             let wanted =
                 Vec3::from(skeleton.model_transform(&drive.target, Some(trunk)).translation) / asset.units_per_metre();
-            let (lying, floor) = (figure.position(trunk), asset.anatomy.bounds.min.y / asset.units_per_metre());
+            let (lying, floor) =
+                (figure.position(trunk), asset.anatomy.dimensions.figure.min.y / asset.units_per_metre());
             let shift = (lying - drive.placement.to_world(wanted)).with_y(0.0);
             let ground = figure.surroundings().cast_ray(lying, Vec3::NEG_Y * asset.size());
             drive.placement.position +=
@@ -128,7 +129,7 @@ impl Fade {
         drive.target.blend(&self.from, 1.0 - share);
         skeleton.model_pose_into(&drive.target, &mut self.model);
         // Between lying and standing the feet would swing through the floor.
-        let depth = (asset.anatomy.bounds.min.y - asset.lowest_point(&self.model)).max(0.0);
+        let depth = (asset.anatomy.dimensions.figure.min.y - asset.lowest_point(&self.model)).max(0.0);
         skeleton.place(
             &mut drive.target,
             Vec3::ZERO,

@@ -2,7 +2,11 @@
 
 mod follow_clip;
 mod gait;
+mod posing;
+mod walker;
 
 pub use follow_clip::FollowClip;
-pub(crate) use gait::Build;
-pub use gait::{Gait, State, Walker};
+pub(crate) use gait::Tempo;
+pub use gait::{Gait, Pace, State, Style};
+pub(crate) use posing::Proportions;
+pub use walker::Walker;

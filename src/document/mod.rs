@@ -1,12 +1,12 @@
 //! Everything that is saved: the skeleton, the meshes, the clips and the physics settings.
 
-mod borrow;
 mod diagnose;
 mod joints;
 mod memory;
 mod motion;
 mod repair;
 mod reshape;
+mod retargeting;
 mod retire;
 mod rig;
 mod skins;
@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 pub(crate) use diagnose::{Fix, Problem};
 
+pub use retargeting::Retarget;
 pub(crate) use weights::{Brush, Dab};
 
 use crate::clip::{Clip, ClipList};

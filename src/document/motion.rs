@@ -6,8 +6,9 @@ use glam::Vec3;
 
 use super::Document;
 use crate::bake::{self, Fall, Handover, Walk};
+use crate::body::{BodyPlan, Dimensions, Evidence, find_plan};
 use crate::clip::Clip;
-use crate::control::{Build, FollowClip};
+use crate::control::{FollowClip, Proportions, Tempo};
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_within};
 use crate::gait::Walkers;
 use crate::progress::Progress;
@@ -16,6 +17,29 @@ use crate::secondary::Springs;
 use crate::skeleton::{Pose, Skeleton};
 
 impl Document {
+    /// Which joints are the trunk, the head, the legs and so on. It fails only if there is no skeleton.
+    pub fn body_plan(&self) -> Result<BodyPlan> {
+        self.plan_in(None)
+    }
+
+    /// The same, if it is known to stand in `reference`.
+    pub(crate) fn plan_in(&self, reference: Option<&Pose>) -> Result<BodyPlan> {
+        let (Self { skeleton, parts, humanoid, .. }, corrections) = (self, &self.physics.corrections());
+        find_plan(Evidence { skeleton, parts, humanoid, corrections, reference })
+    }
+
+    /// Of the figure, or with no skeleton of the model.
+    pub(crate) fn dimensions(&self) -> Dimensions {
+        match self.body_plan() {
+            Ok(plan) => Dimensions::new(&self.skeleton, &self.parts, &plan, self.physics.size),
+            Err(_) => Dimensions::of_bounds(self.bounds(self.skeleton.rest()), self.physics.size),
+        }
+    }
+
+    fn find_bodies(&self) -> Result<(Anatomy, Strands)> {
+        find_bodies(&self.skeleton, &self.parts, Arc::new(self.body_plan()?), &self.physics.body())
+    }
+
     /// Guesses limits for the joints that have none of their own, from the mesh and the clips.
     pub fn infer_limits(&mut self) {
         self.derive_anatomy();
@@ -23,19 +47,18 @@ impl Document {
 
     /// The same, and returns the bodies that they follow from.
     pub(crate) fn derive_anatomy(&mut self) -> Option<Anatomy> {
-        let (anatomy, strands) = find_bodies(&self.skeleton, &self.parts, &self.physics.body()).ok()?;
+        let (anatomy, strands) = self.find_bodies().ok()?;
         infer_limits(Arc::make_mut(&mut self.skeleton), (&anatomy, &strands), &self.clips);
         Some(anatomy)
     }
 
     pub(crate) fn anatomy(&self) -> Result<Anatomy> {
-        find_bodies(&self.skeleton, &self.parts, &self.physics.body()).map(|found| found.0)
+        self.find_bodies().map(|found| found.0)
     }
 
     /// The bodies, and the skeleton with inferred limits unless it has been given them already.
     fn limited(&self) -> Result<(Arc<Skeleton>, Arc<Anatomy>, Strands)> {
-        let (mut skeleton, (anatomy, strands)) =
-            (self.skeleton.clone(), find_bodies(&self.skeleton, &self.parts, &self.physics.body())?);
+        let (mut skeleton, (anatomy, strands)) = (self.skeleton.clone(), self.find_bodies()?);
         if skeleton.joints().all(|joint| !skeleton[joint].is_inferred) {
             infer_limits(Arc::make_mut(&mut skeleton), (&anatomy, &strands), &self.clips);
         }
@@ -106,21 +129,23 @@ impl Document {
     /// Drops keys of `clip` while no point of the model strays by more than `error` metres.
     pub fn reduce_keys(&self, clip: &mut Clip, error: f32) -> Result<()> {
         ensure_within("the allowed error in metres", error, 0.0, 1000.0)?;
-        let bounds = self.bounds(self.skeleton.rest());
-        let metre = bounds.size() / self.physics.real_size(bounds.size());
-        clip.reduce(&self.skeleton, error * metre, bounds.extent().length());
+        let Dimensions { whole, metre, .. } = self.dimensions();
+        clip.reduce(&self.skeleton, error * metre, whole.extent().length());
         Ok(())
     }
 
-    pub(crate) fn build(&self, anatomy: &Anatomy) -> Result<Build> {
-        Build::new(&self.skeleton, &self.parts, anatomy, self.biped()?)
+    pub(crate) fn tempo(&self) -> Result<Tempo> {
+        Ok(Tempo::new(&Proportions::new(Arc::new(self.rig()?))))
     }
 
-    /// The model, standing and ready to walk. It fails if the model is no biped.
+    /// The speed in m/s that suits the figure's legs, for the gait and the direction of `walk`.
+    pub fn usual_speed(&self, walk: &Walk) -> Result<f32> {
+        Ok(self.tempo()?.usual_speed(&walk.gait, walk.direction.motion().0))
+    }
+
+    /// The model, standing and ready to walk.
     pub fn walkers(&self) -> Result<Walkers> {
-        let ragdoll = self.empty_ragdoll()?;
-        let build = self.build(&ragdoll.asset.anatomy)?;
-        Walkers::new(ragdoll, build)
+        Walkers::new(self.empty_ragdoll()?)
     }
 
     /// Simulates `walk`, and returns it as a clip for [`add_clip`](Self::add_clip).
@@ -141,7 +166,7 @@ impl Document {
     pub fn bake_springs(&self, clip: usize, fps: f32) -> Result<Clip> {
         let clip = self.clips.get(clip).ok_or_else(|| Error::of(ErrorKind::NotFound, "there is no such clip"))?;
         let ((skeleton, anatomy, _), physics) = (self.limited()?, &self.physics);
-        let (stage, start) = (Stage::new(&physics.world(), anatomy.bounds, physics.size), clip.pose_at(&skeleton, 0.0));
+        let (stage, start) = (Stage::new(&physics.world(), &anatomy.dimensions), clip.pose_at(&skeleton, 0.0));
         let springs = Springs::new(skeleton, anatomy, &physics.secondary(), (&stage, physics.gravity), &start);
         bake::bake_springs(&self.skeleton, clip, springs, fps)
     }

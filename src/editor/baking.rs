@@ -39,7 +39,8 @@ fn add_baked(
 }
 
 pub(super) fn bake(state: &mut State, simulation: &mut Simulation, fps: f32, error: Option<f32>) -> Result<String> {
-    let name = if simulation.session.as_ref().is_some_and(|session| session.party.is_some()) { "walk" } else { "fall" };
+    let name =
+        if simulation.session.as_ref().is_some_and(|session| session.walkers.is_some()) { "walk" } else { "fall" };
     add_baked(state, name, (recorded_steps(simulation)?, fps), error, f32::INFINITY)
         .inspect(|_| *simulation = Simulation::default())
 }
@@ -71,7 +72,7 @@ pub(super) fn splice(
         for step in steps(RECOVERY) {
             let mut pose = lying.clone();
             pose.blend(&onward(0.0), smoothstep(step as f32 * Ragdoll::STEP / RECOVERY));
-            let depth = document.physics.floor.unwrap_or(state.bounds.min.y) - document.bounds(&pose).min.y;
+            let depth = document.physics.floor.unwrap_or(state.dimensions().origin().y) - document.bounds(&pose).min.y;
             skeleton.place(&mut pose, Vec3::ZERO, Quat::IDENTITY, Vec3::Y * depth.max(0.0));
             poses.push(pose);
         }

@@ -73,3 +73,14 @@ pub(super) fn trim(state: &mut State, from: f32, to: f32) -> Result<()> {
 pub(super) fn scale_keys(state: &mut State, keys: &[Span], about: f32, factor: f32) -> Result<()> {
     state.edit_clip(|clip, _| clip.retime(keys, factor, about * (1.0 - factor), false))
 }
+
+pub(super) fn set_root_motion(state: &mut State, wanted: crate::bake::RootMotion) -> Result<()> {
+    let (clip, joints) = (state.chosen_clip()?, state.document.skeleton.len());
+    state.edit().set_root_motion(clip, wanted)?;
+    if state.document.skeleton.len() != joints {
+        state.selected = None;
+        state.forget_pose();
+        state.derive();
+    }
+    Ok(())
+}

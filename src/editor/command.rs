@@ -12,9 +12,10 @@ use super::state::State;
 use super::text::{ClipId, Done, Setting, Touch, commands};
 use super::work::{self, Work};
 use super::{baking, clips, posing, reaching, rig};
+use crate::bake::RootMotion;
 use crate::clip::{Clip, Interpolation, Span};
 use crate::document::{Dab, Document, Fix};
-use crate::gait::Gait;
+use crate::gait::{Gait, WalkerGroup, walker_mut};
 use crate::math::{Angles, Axis, Transform};
 use crate::settings::Physics;
 use crate::skeleton::{JointId, Limits};
@@ -62,6 +63,8 @@ commands! {
     "duplicate-clip" DuplicateClip => clips::duplicate(state);
     "delete-clip" DeleteClip => clips::delete(state);
     "trim" Trim(from: f32, to: f32) => clips::trim(state, from, to);
+    /// Moves the chosen clip's travel along the floor.
+    "root-motion" SetRootMotion(wanted: RootMotion) => clips::set_root_motion(state, wanted);
     "close-loop" CloseLoop(end: f32) => state.edit_clip(|clip, skeleton| clip.close_loop(skeleton, end));
     "move-keys" MoveKeys(keys: Vec<Span>, by: f32) => state.edit_clip(|clip, _| clip.retime(&keys, 1.0, by, false));
     "copy-keys" CopyKeys(keys: Vec<Span>, by: f32) => state.edit_clip(|clip, _| clip.retime(&keys, 1.0, by, true));
@@ -107,13 +110,13 @@ commands! {
     /// Adds a copy of the chosen clip in which the springy chains swing.
     "bake-springs" BakeSprings(fps: f32) => baking::bake_springs(state, fps);
 
-    "stand" Stand => simulation.direct(state, |_, _| Ok(()));
-    "steer" Steer(velocity: Vec3) => simulation.direct(state, |party, ragdoll| party.steer(ragdoll, 0, velocity));
-    "go-to" GoTo(position: Vec3, speed: f32) => simulation.direct(state, |party, ragdoll| party.go_to(ragdoll, 0, position, speed));
-    "crouch" Crouch(is_on: bool) => simulation.direct(state, |party, ragdoll| party.crouch(ragdoll, 0, is_on));
-    "jump" Jump => simulation.direct(state, |party, ragdoll| party.jump(ragdoll, 0));
-    "gait" SetGait(gait: Gait) => gait.validate().and_then(|()| simulation.direct(state, |party, _| party.set_gait(gait)));
-    "tag" Tag(is_on: bool) => simulation.direct(state, |party, ragdoll| party.play_tag(ragdoll, is_on));
+    "stand" Stand => simulation.direct(state, |_, _| ());
+    "steer" Steer(velocity: Vec3) => simulation.direct(state, |_, ragdoll| walker_mut(ragdoll, 0).steer(velocity));
+    "go-to" GoTo(position: Vec3, speed: f32) => simulation.direct(state, |_, ragdoll| WalkerGroup::go_to(ragdoll, 0, position, speed));
+    "crouch" Crouch(is_on: bool) => simulation.direct(state, |_, ragdoll| walker_mut(ragdoll, 0).crouch(is_on));
+    "jump" Jump => simulation.direct(state, |_, ragdoll| walker_mut(ragdoll, 0).jump());
+    "gait" SetGait(gait: Gait) => gait.validate().and_then(|()| simulation.direct(state, |walkers, _| walkers.set_gait(gait)));
+    "tag" Tag(is_on: bool) => simulation.direct(state, |walkers, ragdoll| walkers.play_tag(ragdoll, is_on));
     "toy" Toy(action: Play) => playground::play(toys, action);
 
     "fix" Fix(fix: Fix) => state.edit().fix(fix).map(|()| state.derive());

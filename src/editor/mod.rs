@@ -12,6 +12,7 @@ mod log;
 mod playground;
 mod posing;
 mod reaching;
+mod retargeting;
 mod rig;
 pub(crate) mod script;
 mod secondary;
@@ -39,11 +40,12 @@ pub(crate) use work::Work;
 use crate::clip::Clip;
 use crate::document::Document;
 use crate::error::{Error, Result, ensure};
-use crate::gait::Party;
+use crate::gait::WalkerGroup;
 use crate::math::{Angles, Bounds};
 use crate::ragdoll::{Anatomy, Ragdoll, Stage};
 use crate::skeleton::{JointId, Pose};
 use crate::verlet::Web;
+pub(crate) use retargeting::RetargetOptions;
 
 #[derive(Debug)]
 pub(crate) struct Editor {
@@ -247,8 +249,7 @@ impl Editor {
 
     /// The floor and the obstacles.
     pub fn stage(&self) -> Stage {
-        let physics = &self.state.document.physics;
-        Stage::new(&physics.world(), self.state.bounds, physics.size)
+        Stage::new(&self.state.document.physics.world(), &self.state.dimensions())
     }
 
     pub fn selected(&self) -> Option<JointId> {
@@ -321,8 +322,8 @@ impl Editor {
     }
 
     /// While the figures walk.
-    pub fn party(&self) -> Option<(&Party, &Ragdoll)> {
-        self.session().and_then(|session| Some((session.party.as_ref()?, &session.ragdoll)))
+    pub fn walkers(&self) -> Option<(&WalkerGroup, &Ragdoll)> {
+        self.session().and_then(|session| Some((session.walkers.as_ref()?, &session.ragdoll)))
     }
 
     pub fn is_returning(&self) -> bool {

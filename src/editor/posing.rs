@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::reaching::hold_pins;
 use super::state::State;
 use super::text::Setting;
+use crate::body::Mirroring;
 use crate::error::{Result, ensure};
 use crate::math::{Angles, Axis};
 use crate::skeleton::{JointId, Limits, Overlay, Pose, Skeleton};
@@ -84,8 +85,8 @@ fn set_pose(state: &mut State, mut pose: Pose) -> Result<()> {
 }
 
 pub(super) fn mirror_pose(state: &mut State) -> Result<()> {
-    let document = &state.document;
-    set_pose(state, document.skeleton.mirrored(&state.keyed_pose(), &document.mirror(state.bounds)))
+    let plan = state.plan()?;
+    set_pose(state, Mirroring::new(&state.document.skeleton, plan).pose(&state.keyed_pose()))
 }
 
 pub(super) fn paste_pose(state: &mut State, settings: Vec<(JointId, Setting)>) -> Result<()> {

@@ -12,14 +12,10 @@ const NEAR: f32 = 1e-3;
 
 /// With whether `joint` hangs from afar, as a foot that is an IK target does, and must be carried along.
 fn limb_of(state: &State, joint: JointId) -> (Chain, bool) {
-    let (skeleton, anatomy) = (&state.document.skeleton, state.anatomy.as_deref());
-    let limb = anatomy.and_then(|anatomy| {
-        Some(anatomy.bodies[anatomy.body_at(joint).filter(|body| body.is_detached)?.parent?].joint)
-    });
-    match limb {
-        Some(limb) => (Chain::to_point(skeleton, limb, skeleton.rest_model().position(joint)), true),
-        None => (Chain::to(skeleton, joint), false),
-    }
+    let skeleton = &state.document.skeleton;
+    let chain = state.plan().map_or_else(|_| Chain::to(skeleton, joint), |plan| Chain::in_plan(skeleton, plan, joint));
+    let is_detached = chain.joints().last().is_some_and(|&last| skeleton.ancestry(joint).all(|above| above != last));
+    (chain, is_detached)
 }
 
 /// Takes what `solve` does to the limb of `joint` into the edits. Returns the miss.

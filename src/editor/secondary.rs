@@ -94,7 +94,7 @@ impl Secondary {
         known.take_if(|Self { source, .. }| {
             !Arc::ptr_eq(&source.0, skeleton) || !Arc::ptr_eq(&source.1, anatomy) || source.2 != *physics
         });
-        let stage = || Stage::new(&physics.world(), anatomy.bounds, physics.size);
+        let stage = || Stage::new(&physics.world(), &anatomy.dimensions);
         let secondary = known.get_or_insert_with(|| Self {
             source: (skeleton.clone(), anatomy.clone(), physics.clone()),
             springs: Springs::new(

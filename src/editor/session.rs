@@ -10,7 +10,7 @@ use super::text::Touch;
 use crate::bake::{Handover, Recording};
 use crate::control::FollowClip;
 use crate::error::{Result, ensure, ensure_within};
-use crate::gait::Party;
+use crate::gait::WalkerGroup;
 use crate::ragdoll::{Handle, Placement, Ragdoll, Spawn};
 use crate::settings::Physics;
 use crate::skeleton::Pose;
@@ -35,7 +35,7 @@ const CROWD_SPACING: f32 = 1.1;
 pub(crate) struct Session {
     pub ragdoll: Ragdoll,
     /// What directs its figures, while they walk.
-    pub party: Option<Party>,
+    pub walkers: Option<WalkerGroup>,
     pub(super) handover: Handover,
     /// Each figure one step ago and now. What is shown lies between.
     pub(super) poses: [Vec<Pose>; 2],
@@ -61,9 +61,9 @@ impl Session {
         let mut ragdoll = state.document.empty_ragdoll()?;
         let figure = ragdoll.add_figure(&handover.spawn())?;
         ragdoll.world.set_controller(figure, follow_clip(state))?;
-        let (poses, (party, is_paused, grab, nails, tone)) =
+        let (poses, (walkers, is_paused, grab, nails, tone)) =
             ([0; 2].map(|_| vec![ragdoll.pose(0)]), Default::default());
-        Ok(Self { ragdoll, party, handover, poses, is_paused, speed: 1.0, grab, nails, tone })
+        Ok(Self { ragdoll, walkers, handover, poses, is_paused, speed: 1.0, grab, nails, tone })
     }
 
     pub fn is_asleep(&self) -> bool {
@@ -73,7 +73,8 @@ impl Session {
     /// Whether more steps would change anything.
     pub(super) fn is_active(&self, state: &State) -> bool {
         let is_chasing = state.clock.is_playing && state.document.physics.body().has_muscles();
-        let is_driven = self.grab.is_some() || self.party.is_some() || self.tone.map_or(is_chasing, |tone| tone > 0.0);
+        let is_driven =
+            self.grab.is_some() || self.walkers.is_some() || self.tone.map_or(is_chasing, |tone| tone > 0.0);
         !self.is_paused && (!self.is_asleep() || self.poses[0] != self.poses[1] || is_driven)
     }
 
@@ -188,7 +189,7 @@ impl Session {
             self.follow_physics(state, &state.document.physics)?;
         }
         self.cue(state)?;
-        self.party.iter_mut().try_for_each(|party| party.prepare_step(&mut self.ragdoll))?;
+        self.walkers.iter_mut().try_for_each(|walkers| walkers.prepare_step(&mut self.ragdoll))?;
         if let Some((handle, at, wanted)) = &mut self.grab {
             *at = if at.abs_diff_eq(*wanted, GRAB_ARRIVAL * state.bounds.size()) {
                 *wanted

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::playground::Playground;
 use super::session::{Session, follow_clip};
 use super::state::State;
+use super::text::Outcome;
 use crate::bake::{Handover, Recording};
 use crate::clip::Clip;
 use crate::error::{Result, ensure};
-use crate::gait::Party;
+use crate::gait::WalkerGroup;
 use crate::math::geometry::smoothstep;
 use crate::ragdoll::Ragdoll;
 use crate::skeleton::Pose;
@@ -124,21 +125,16 @@ impl Simulation {
     }
 
     /// Gives an order to the walking figures, and starts them walking if they are not.
-    pub(super) fn direct(
+    pub(super) fn direct<T: Outcome>(
         &mut self,
         state: &mut State,
-        order: impl FnOnce(&mut Party, &mut Ragdoll) -> Result<()>,
+        order: impl FnOnce(&mut WalkerGroup, &mut Ragdoll) -> T,
     ) -> Result<()> {
         let session = self.start(state)?;
-        let party = match session.party.take() {
-            Some(party) => party,
-            None => {
-                let build = state.document.build(&session.ragdoll.asset.anatomy)?;
-                state.clock.is_playing = false;
-                Party::new(&mut session.ragdoll, build)?
-            }
-        };
-        order(session.party.insert(party), &mut session.ragdoll)?;
+        state.clock.is_playing &= session.walkers.is_some();
+        let walkers = session.walkers.get_or_insert_with(|| WalkerGroup::new(&session.ragdoll));
+        walkers.enlist(&mut session.ragdoll)?;
+        order(walkers, &mut session.ragdoll).outcome()?;
         if session.poses[1].len() < session.ragdoll.figures() {
             session.read_poses();
         }

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{Quat, Vec3};
 
 use super::clock::Clock;
+use crate::body::{BodyPlan, Dimensions};
 use crate::clip::Clip;
 use crate::document::Document;
 use crate::error::{Error, Result, ensure};
@@ -68,6 +69,20 @@ impl State {
             self.derive();
         }
         Ok(())
+    }
+
+    pub(super) fn plan(&self) -> Result<&BodyPlan> {
+        self.anatomy
+            .as_ref()
+            .map(|anatomy| &*anatomy.plan)
+            .ok_or_else(|| Error::new("the model has no skeleton: give it one under Rig"))
+    }
+
+    /// Of the figure, or with none of the model.
+    pub(super) fn dimensions(&self) -> Dimensions {
+        self.anatomy
+            .as_ref()
+            .map_or(Dimensions::of_bounds(self.bounds, self.document.physics.size), |anatomy| anatomy.dimensions)
     }
 
     pub(super) fn clip(&self) -> Option<&Clip> {

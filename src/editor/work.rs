@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::retargeting::{RetargetOptions, retarget};
 use super::state::State;
 use super::text::{Done, commands};
 use crate::bake::Walk;
 use crate::document::Document;
-use crate::error::{Error, Result, ensure};
+use crate::error::Result;
 use crate::formats::{self, Opened};
+use crate::gait::Pace;
 use crate::progress::Progress;
 use crate::rigging::Template;
 use crate::skeleton::JointId;
@@ -21,8 +23,8 @@ commands! {
     "weigh" Weigh => document.weigh(progress);
     "bake-walk" Walk(walk: Walk) => bake_walk(document, &walk, progress);
     /// Each correction is a joint, and the name of the one that it should follow.
-    "retarget" Retarget(from: PathBuf, clip: Option<String>, corrections: Vec<(JointId, Option<String>)>) =>
-        retarget(document, &from, clip, &corrections, progress);
+    "retarget" Retarget(from: PathBuf, clip: Option<String>, corrections: Vec<(JointId, Option<String>)>, options: RetargetOptions) =>
+        retarget(document, &from, (clip.as_deref(), &corrections, &options), progress);
 }
 
 impl Work {
@@ -32,7 +34,12 @@ impl Work {
 
     /// The files that it reads.
     pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        if let Self::TakeSkeleton(path) | Self::Retarget(path, ..) = self { Some(path) } else { None }.into_iter()
+        let paths = match self {
+            Self::TakeSkeleton(path) => [Some(path), None],
+            Self::Retarget(path, .., options) => [Some(path), options.reference.as_mut()],
+            _ => [None, None],
+        };
+        paths.into_iter().flatten()
     }
 }
 
@@ -44,28 +51,9 @@ fn take_skeleton(document: &mut Document, path: &Path, progress: &Progress) -> R
 }
 
 fn bake_walk(document: &mut Document, walk: &Walk, progress: &Progress) -> Result<()> {
-    let name = if walk.speed > document.build(&document.anatomy()?)?.running_speed() { "run" } else { "walk" };
+    let is_running = walk.gait.pace.map_or(walk.speed > document.tempo()?.running_speed(), |pace| pace != Pace::Walk);
+    let name = if is_running { "run" } else { "walk" };
     document.add_clip(document.bake_walk_with(name, walk, progress)?).map(drop)
-}
-
-fn retarget(
-    document: &mut Document,
-    from: &Path,
-    clip: Option<String>,
-    corrections: &[(JointId, Option<String>)],
-    progress: &Progress,
-) -> Result<Vec<String>> {
-    let Opened { document: source, mut warnings } = formats::open_with(from, None, progress)?;
-    let look_up = || {
-        ensure!(!source.clips.is_empty(), "it has no motion to borrow");
-        let find = |name: &Option<String>| name.as_ref().map(|name| source.skeleton.find(name)).transpose();
-        let corrections = corrections.iter().map(|(joint, name)| Ok((*joint, find(name)?)));
-        Ok((clip.as_ref().map_or(Ok(0), |name| source.find_clip(name))?, corrections.collect::<Result<Vec<_>>>()?))
-    };
-    let (clip, corrections) = look_up().map_err(|error: Error| error.in_file(from))?;
-    document.add_clip(document.retarget(&source, clip, &corrections)?)?;
-    warnings.extend(document.unmatched_limbs(&source, &corrections));
-    Ok(warnings)
 }
 
 /// Takes the result of `work`, and does it first if it is not `done`.

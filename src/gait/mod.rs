@@ -1,8 +1,7 @@
-//! Standing, walking, running and jumping for any biped, with no clips.
+//! Standing, walking, running and jumping on any number of legs, with no clips.
 //!
-//! After Ian Horswill's Twig: the ragdoll is moved like a puppet. A state machine places the steps,
-//! controllers hold the hips and the head over a reference point between the feet, and muscles
-//! chase the pose that follows. Gains scale with the figure's mass and the length of its legs.
+//! After Ian Horswill's Twig, the ragdoll is moved like a puppet. [`Walkers`] is a model's own floor and obstacles with
+//! copies of it on them. A game gives a [`Walker`](crate::control::Walker) to each figure of its own world instead.
 //!
 //! ```
 //! use sinew::{formats, glam::Vec3};
@@ -14,10 +13,13 @@
 //! # Ok::<(), sinew::Error>(())
 //! ```
 
-mod party;
+mod group;
+mod members;
 mod tag;
+mod walkers;
 
-pub(crate) use party::Party;
-pub use party::Walkers;
+pub(crate) use group::WalkerGroup;
+pub(crate) use members::{walker, walker_mut};
+pub use walkers::Walkers;
 
-pub use crate::control::{Gait, State};
+pub use crate::control::{Gait, Pace, State, Style};

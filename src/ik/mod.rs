@@ -12,13 +12,13 @@
 
 mod limb;
 mod linkage;
-mod plant;
+
 #[cfg(test)]
 mod tests;
 
+use crate::body::BodyPlan;
 use glam::Vec3;
 use linkage::Linkage;
-pub(crate) use plant::{bend_to, plant_feet};
 
 use crate::math::{Angles, Axis, safe_inverse};
 use crate::skeleton::{JointId, Pose, Skeleton};
@@ -54,6 +54,22 @@ impl Chain {
     pub fn to_point(skeleton: &Skeleton, joint: JointId, point: Vec3) -> Self {
         let point = safe_inverse(&skeleton.rest_model()[joint]).transform_point3(point);
         Self { joints: turning(skeleton, Some(joint)), end: joint, point }
+    }
+
+    /// The limb that ends at `joint`, as `plan` has it: for a hand, the two bones of its arm. A foot that the file hangs
+    /// from the floor is reached by its leg all the same. Outside the limbs it is [`Chain::to`].
+    pub fn in_plan(skeleton: &Skeleton, plan: &BodyPlan, joint: JointId) -> Self {
+        let of_limb = |limb: &crate::body::Limb| {
+            let bones = &limb.bones[..limb.joints().position(|own| own == joint).filter(|&at| at > 0)?];
+            let last = bones[bones.len() - 1];
+            let is_one_chain = bones.iter().all(|&bone| skeleton.ancestry(last).any(|above| above == bone));
+            let chain = match skeleton.ancestry(joint).any(|above| above == last) {
+                true => Self::to(skeleton, joint),
+                false => Self::to_point(skeleton, last, skeleton.rest_model().position(joint)),
+            };
+            is_one_chain.then(|| Self { joints: bones.to_vec(), ..chain })
+        };
+        plan.limbs().find_map(of_limb).unwrap_or_else(|| Self::to(skeleton, joint))
     }
 
     /// The joints that turn, from the top down.

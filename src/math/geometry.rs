@@ -53,13 +53,17 @@ pub(crate) fn sphere_directions(count: usize) -> impl Iterator<Item = Vec3> {
 
 /// The axes of a weighted cloud of vectors about the origin, each with its mean square, largest first.
 pub(crate) fn principal_axes(vectors: impl Iterator<Item = (Vec3, f32)>) -> [(Vec3, f32); 3] {
-    const JACOBI_SWEEPS: usize = 6;
     let (mut m, mut total) = (Mat3::ZERO, 0.0);
     for (v, weight) in vectors {
         m += Mat3::from_cols(v * v.x, v * v.y, v * v.z) * weight;
         total += weight;
     }
-    m *= 1.0 / f32::max(total, 1e-30);
+    eigenvectors(m / f32::max(total, 1e-30))
+}
+
+/// Of a symmetric matrix with no negative eigenvalue, each with its own, largest first.
+pub(crate) fn eigenvectors(mut m: Mat3) -> [(Vec3, f32); 3] {
+    const JACOBI_SWEEPS: usize = 6;
     let mut axes = Mat3::IDENTITY;
     for (i, j) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(3 * JACOBI_SWEEPS) {
         let (sin, cos) = (0.5 * (2.0 * m.col(i)[j]).atan2(m.col(i)[i] - m.col(j)[j])).sin_cos();
@@ -77,6 +81,21 @@ pub(crate) fn principal_axes(vectors: impl Iterator<Item = (Vec3, f32)>) -> [(Ve
 pub(crate) fn smoothstep(t: f32) -> f32 {
     let t = t.clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
+}
+
+/// A [`smoothstep`] from 0 at `from` to 1 at `to`.
+pub(crate) fn ramp(value: f32, from: f32, to: f32) -> f32 {
+    smoothstep((value - from) / (to - from))
+}
+
+/// An angle in radians, the short way round.
+pub(crate) fn wrapped(angle: f32) -> f32 {
+    (angle + std::f32::consts::PI).rem_euclid(std::f32::consts::TAU) - std::f32::consts::PI
+}
+
+/// Radians about Y from +Z to `direction`.
+pub(crate) fn heading_of(direction: Vec3) -> f32 {
+    direction.x.atan2(direction.z)
 }
 
 #[cfg(test)]

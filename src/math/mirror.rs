@@ -1,16 +1,19 @@
-//! An upright plane of symmetry.
+//! A plane of symmetry.
 
 use glam::Vec3;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Mirror {
-    /// X or Z.
+    /// A unit vector.
     pub normal: Vec3,
     /// Where the plane is along its normal.
     pub offset: f32,
 }
 
 impl Mirror {
+    pub fn through(point: Vec3, normal: Vec3) -> Self {
+        Self { normal, offset: point.dot(normal) }
+    }
     /// The signed distance from the plane.
     pub fn side(&self, point: Vec3) -> f32 {
         point.dot(self.normal) - self.offset

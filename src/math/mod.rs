@@ -2,6 +2,7 @@
 
 mod angles;
 mod bounds;
+mod curves;
 mod dual_quat;
 pub(crate) mod geometry;
 mod mirror;
@@ -9,6 +10,7 @@ mod transform;
 
 pub use angles::{Angles, Axis};
 pub use bounds::Bounds;
+pub(crate) use curves::Frames;
 pub(crate) use dual_quat::DualQuat;
 pub(crate) use mirror::Mirror;
 pub use transform::Transform;

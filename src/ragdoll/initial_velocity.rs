@@ -53,7 +53,7 @@ pub(super) fn set_moving(asset: &RagdollAsset, fit: &Fit, spawn: &Spawn, group: 
             topple(
                 asset,
                 fit,
-                facing * heading * asset.anatomy.forward * limpness * (1.0 - moving / most).max(0.0),
+                facing * heading * asset.plan().forward * limpness * (1.0 - moving / most).max(0.0),
                 &mut motions,
             );
         }
@@ -67,7 +67,9 @@ pub(super) fn set_moving(asset: &RagdollAsset, fit: &Fit, spawn: &Spawn, group: 
 /// Bows a figure that stands on the floor toward `lean`, which is at most 1 long. Left in balance, it would drop onto
 /// its heels and end bent over backward.
 fn topple(asset: &RagdollAsset, fit: &Fit, lean: Vec3, motions: &mut [Motion]) {
-    let heights = || fit.frames.iter().map(|frame| (frame.centre.y - asset.anatomy.bounds.min.y) / asset.anatomy.metre);
+    let heights = || {
+        fit.frames.iter().map(|frame| (frame.centre.y - asset.anatomy.dimensions.figure.min.y) / asset.anatomy.metre)
+    };
     let low = heights().fold(f32::MAX, f32::min);
     let tall = heights().fold(f32::MIN, f32::max) - low;
     if tall > 0.0 && low <= STANDING_GAP * tall {

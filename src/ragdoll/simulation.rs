@@ -57,7 +57,7 @@ impl Ragdoll {
 
     /// With no figure yet.
     pub(crate) fn new(asset: Arc<RagdollAsset>, world: WorldSettings, body: BodySettings) -> Result<Self> {
-        let stage = Stage::new(&world, asset.anatomy.bounds, body.size);
+        let stage = Stage::new(&world, &asset.anatomy.dimensions);
         let (ids, colliders, balls, ropes) = Default::default();
         let mut made =
             Self { world: RagdollWorld::new(), asset, ids, stage, settings: (world, body), colliders, balls, ropes };
@@ -81,7 +81,8 @@ impl Ragdoll {
         const SEED_RADIUS: f32 = 0.62;
         /// In figure lengths.
         const DROP_HEIGHTS: [f32; 2] = [0.3, 1.5];
-        let (size, centre) = (self.asset.size(), self.asset.anatomy.bounds.centre() / self.asset.anatomy.metre);
+        let (size, centre) =
+            (self.asset.size(), self.asset.anatomy.dimensions.figure.centre() / self.asset.anatomy.metre);
         for number in self.ids.len()..count {
             let mut random = fastrand::Rng::with_seed(number as u64);
             let mut any = || random.f64() as f32 - 0.5;
@@ -107,11 +108,11 @@ impl Ragdoll {
     /// and shapes stay as they were at the start.
     pub fn set_physics(&mut self, physics: &Physics) -> Result<()> {
         physics.validate()?;
-        let settings = (physics.world(), BodySettings { size: self.settings.1.size, ..physics.body() });
+        let settings = (physics.world(), physics.body());
         if settings == self.settings {
             return Ok(());
         }
-        let stage = Stage::new(&settings.0, self.asset.anatomy.bounds, settings.1.size);
+        let stage = Stage::new(&settings.0, &self.asset.anatomy.dimensions);
         self.settings = settings;
         if std::mem::replace(&mut self.stage, stage) != self.stage {
             self.set_stage()?;

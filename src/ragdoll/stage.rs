@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec3};
 
-use crate::math::Bounds;
-use crate::settings::{Capsule, ObstacleKind, WorldSettings, real_size};
+use crate::body::Dimensions;
+use crate::settings::{Capsule, ObstacleKind, WorldSettings};
 use crate::verlet::Solid;
 
 /// The rise of a stair is near this, in metres, for a figure of 1.8 m.
@@ -39,11 +39,10 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    /// `bounds` are the model's at rest, and `size` its longest side in metres, if that is given.
-    pub fn new(settings: &WorldSettings, bounds: Bounds, size: Option<f32>) -> Self {
-        let lowest = if bounds.is_empty() { 0.0 } else { bounds.min.y };
-        let (origin, size) = (bounds.centre().with_y(settings.floor.unwrap_or(lowest)), real_size(size, bounds.size()));
-        let (tilt, metre) = (Quat::from_rotation_x(settings.slope.to_radians()), bounds.size() / size);
+    pub fn new(settings: &WorldSettings, dimensions: &Dimensions) -> Self {
+        let (origin, metre) =
+            (dimensions.origin().with_y(settings.floor.unwrap_or(dimensions.origin().y)), dimensions.metre);
+        let (tilt, size) = (Quat::from_rotation_x(settings.slope.to_radians()), dimensions.whole.size() / metre);
         let mut blocks = Vec::new();
         for obstacle in &settings.obstacles {
             let mut add = |is_round, underside: Vec3, size: Vec3| {

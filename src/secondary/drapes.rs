@@ -67,7 +67,7 @@ impl Drapes {
 
     /// Returns its top row.
     fn add_cape(&mut self, [from, to]: [Vec3; 2], length: f32) -> Vec<PointId> {
-        let ([columns, rows], metre, back) = (CAPE_POINTS, self.anatomy.metre, -self.anatomy.forward);
+        let ([columns, rows], metre, back) = (CAPE_POINTS, self.anatomy.metre, -self.anatomy.plan.forward);
         let nearest = self
             .anatomy
             .bodies

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
+use super::roles::Corrections;
 use crate::error::{Result, ensure, ensure_within};
 use crate::math::{MAX_COORDINATE, is_in_range};
-use crate::skeleton::{JointId, JointMask, Role, Skeleton};
+use crate::skeleton::{JointId, JointMask, Skeleton};
 
 /// A model whose longest side is in this range is taken to be in metres.
 const LIKELY_METRES: std::ops::RangeInclusive<f32> = 0.2..=5.0;
@@ -21,7 +22,7 @@ pub(crate) struct BodySettings {
     pub strength: f32,
     pub stays_up: bool,
     pub bodies: BTreeMap<JointId, BodyEdit>,
-    pub limbs: BTreeMap<Role, JointId>,
+    pub corrections: Corrections,
 }
 
 /// The metres of a model whose longest side is `units` long, unless its `size` is given.
@@ -50,11 +51,16 @@ impl BodySettings {
             let edits = settings.bodies.iter().map(|(&joint, &edit)| (joint, BodyEdit { strength: None, ..edit }));
             edits.filter(|(_, edit)| *edit != BodyEdit::default()).collect::<Vec<_>>()
         };
-        (self.size, &self.limbs) == (other.size, &other.limbs) && shapes(self) == shapes(other)
+        (self.size, &self.corrections) == (other.size, &other.corrections) && shapes(self) == shapes(other)
     }
 
     pub fn validate(&self) -> Result<()> {
         self.size.map_or(Ok(()), |size| ensure_within("the size in metres", size, 0.01, 1000.0))?;
+        let is_direction = |forward: Vec3| is_in_range(forward) && forward.length().is_normal();
+        ensure!(
+            self.corrections.forward.is_none_or(is_direction),
+            "the forward direction needs a length, such as 0,0,-1"
+        );
         ensure_within("damping", self.damping, 0.0, 20.0)?;
         ensure_within("strength", self.strength, 0.0, 1.0)?;
         for body in self.bodies.values() {

@@ -4,6 +4,7 @@
 //! [`BodySettings`] or [`SecondarySettings`].
 
 mod body;
+mod roles;
 mod secondary;
 mod world;
 
@@ -11,13 +12,16 @@ use std::collections::BTreeMap;
 
 pub use body::{BodyEdit, Capsule};
 pub(crate) use body::{BodySettings, real_size};
+use glam::Vec3;
+pub use roles::BodyPart;
+pub(crate) use roles::{Corrections, Role};
 pub use secondary::Springiness;
 pub(crate) use secondary::{Drape, SecondarySettings, SpringJoint, SpringRig};
 pub(crate) use world::{EARTH_GRAVITY, USUAL_FRICTION, WorldSettings};
 pub use world::{Obstacle, ObstacleKind};
 
 use crate::error::Result;
-use crate::skeleton::{JointId, Role};
+use crate::skeleton::JointId;
 
 /// The world that a model's ragdoll falls in, changes to its automatic bodies, and its secondary motion.
 #[derive(Debug, Clone, PartialEq)]
@@ -45,7 +49,11 @@ pub struct Physics {
     pub bodies: BTreeMap<JointId, BodyEdit>,
     /// Chains that swing behind the clip, by their first joint. All below it swings too.
     pub springs: BTreeMap<JointId, Springiness>,
-    /// What a VRM says of those chains beyond that, by the same joints. It stays in the VRM's own data.
+    /// Corrections to the body plan: what starts at each of these joints.
+    pub parts: BTreeMap<JointId, BodyPart>,
+    /// The direction that the figure faces in model space, where the plan has it wrong.
+    pub forward: Option<Vec3>,
+    /// What a VRM says of the springy chains beyond that, by the same joints. It stays in the VRM's own data.
     pub(crate) spring_rigs: BTreeMap<JointId, SpringRig>,
     /// Ropes and capes that the viewer hangs on the figure.
     pub(crate) drapes: Vec<Drape>,
@@ -70,6 +78,8 @@ impl Default for Physics {
             spring_rigs: BTreeMap::new(),
             drapes: Vec::new(),
             limbs: BTreeMap::new(),
+            parts: BTreeMap::new(),
+            forward: None,
         }
     }
 }
@@ -82,7 +92,11 @@ impl Physics {
 
     pub(crate) fn body(&self) -> BodySettings {
         let Self { size, damping, strength, stays_up, .. } = *self;
-        BodySettings { size, damping, strength, stays_up, bodies: self.bodies.clone(), limbs: self.limbs.clone() }
+        BodySettings { size, damping, strength, stays_up, bodies: self.bodies.clone(), corrections: self.corrections() }
+    }
+
+    pub(crate) fn corrections(&self) -> Corrections {
+        Corrections { limbs: self.limbs.clone(), parts: self.parts.clone(), forward: self.forward }
     }
 
     pub(crate) fn secondary(&self) -> SecondarySettings {
@@ -99,7 +113,13 @@ impl Physics {
     /// Every joint that a setting names.
     pub(crate) fn joints(&self) -> impl Iterator<Item = JointId> {
         let hung = self.drapes.iter().flat_map(|drape| drape.other.into_iter().chain([drape.joint]));
-        self.bodies.keys().chain(self.springs.keys()).chain(self.limbs.values()).copied().chain(hung)
+        self.bodies
+            .keys()
+            .chain(self.springs.keys())
+            .chain(self.parts.keys())
+            .chain(self.limbs.values())
+            .copied()
+            .chain(hung)
     }
 
     /// Follows a change to the skeleton. What names a joint that is gone is dropped.
@@ -108,6 +128,7 @@ impl Physics {
         self.springs = self.springs.iter().filter_map(|(&joint, &spring)| Some((new(joint)?, spring))).collect();
         self.spring_rigs =
             self.spring_rigs.iter().filter_map(|(&joint, rig)| Some((new(joint)?, rig.renumbered(&new)))).collect();
+        self.parts = self.parts.iter().filter_map(|(&joint, &part)| Some((new(joint)?, part))).collect();
         self.limbs = self.limbs.iter().filter_map(|(&role, &joint)| Some((role, new(joint)?))).collect();
         let drape = |drape: &Drape| {
             let other = drape.other.map_or(Some(None), |other| new(other).map(Some))?;

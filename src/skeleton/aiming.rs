@@ -61,20 +61,4 @@ impl Skeleton {
         }
         twins
     }
-
-    /// `pose` as it looks in the mirror.
-    pub(crate) fn mirrored(&self, pose: &Pose, mirror: &Mirror) -> Pose {
-        let (twins, model) = (self.twins(mirror), self.model_pose(pose));
-        self.pose_with(pose.clone(), |joint| {
-            let twin = twins[joint.index()];
-            let turn = self.turn(&model, twin);
-            let moved = mirror.vector(model.position(twin) - self.rest_model.position(twin));
-            let is_moved =
-                [joint, twin].iter().any(|&either| pose[either].translation != self[either].rest.translation);
-            // An axis of rotation points the other way in a mirror.
-            let turn = Quat::from_vec4((-mirror.vector(turn.xyz())).extend(turn.w));
-            let place = is_moved.then(|| self.rest_model.position(joint) + moved);
-            if self[joint].is_plain { (None, None) } else { (Some(turn), place) }
-        })
-    }
 }

@@ -1,7 +1,7 @@
 //! Joints, limits, poses and forward kinematics.
 
 mod aiming;
-mod biped;
+
 mod frames;
 mod humanoid;
 mod joint;
@@ -9,7 +9,7 @@ mod limits;
 mod mask;
 mod overlay;
 mod pose;
-mod roles;
+
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -17,7 +17,6 @@ use std::ops::{Index, Range};
 
 use glam::{Affine3A, Quat, Vec3};
 
-pub(crate) use biped::{Biped, Limb, Outline};
 pub(crate) use frames::{frame_with_x, level_frame};
 pub(crate) use humanoid::Humanoid;
 pub use joint::{Joint, JointId};
@@ -25,7 +24,6 @@ pub use limits::Limits;
 pub use mask::JointMask;
 pub(crate) use overlay::Overlay;
 pub use pose::{ModelPose, Pose};
-pub(crate) use roles::Role;
 
 use crate::error::{Error, Result, ensure};
 use crate::math::{Angles, Bounds, Transform, rotation_of, safe_inverse};
@@ -137,6 +135,29 @@ impl Skeleton {
     pub fn find(&self, name: &str) -> Result<JointId> {
         let found = self.joints().find(|&joint| self[joint].name == name);
         found.ok_or_else(|| Error::unknown("joint", name, self.joints().map(|joint| self[joint].name.as_str())))
+    }
+
+    /// The same, or for `@3` the joint with that index, unless that is a name.
+    pub(crate) fn find_numbered(&self, name: &str) -> Result<JointId> {
+        let number = name.strip_prefix('@').and_then(|number| number.parse::<usize>().ok());
+        self.find(name).or_else(|error| self.joints().find(|joint| Some(joint.index()) == number).ok_or(error))
+    }
+
+    /// A warning, if several joints have this name.
+    pub(crate) fn ambiguity(&self, name: &str) -> Option<String> {
+        const MAX_LISTED: usize = 8;
+        let numbers: Vec<_> = self
+            .joints()
+            .filter(|&joint| self[joint].name == name)
+            .take(MAX_LISTED)
+            .map(|joint| format!("@{}", joint.index()))
+            .collect();
+        (numbers.len() > 1).then(|| {
+            format!(
+                "several joints are named \"{name}\", and the first is taken; choose one of {} instead",
+                numbers.join(", ")
+            )
+        })
     }
 
     /// Visits each joint and then its subtree. `visit` gets what it returned for the parent,

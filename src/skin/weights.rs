@@ -92,6 +92,13 @@ impl Weights {
         size_of_val(&self.slots[..]) + size_of_val(&self.shares[..])
     }
 
+    /// For each of `slots`, whether any vertex has weight on it.
+    pub(crate) fn used_slots(&self, slots: usize) -> Vec<bool> {
+        let mut is_used = vec![false; slots];
+        (0..self.vertices()).flat_map(|vertex| self.of(vertex)).for_each(|(slot, _)| is_used[slot] = true);
+        is_used
+    }
+
     /// How many vertices there are.
     pub fn vertices(&self) -> usize {
         self.shares.len() / self.stride

@@ -79,7 +79,7 @@ impl Workbench {
                 corrected.map(|&(joint, [_, wanted])| (joint, wanted.map(|other| source.skeleton[other].name.clone())));
             let name = Some(source.clips[*clip].name.clone()).filter(|name| source.find_clip(name) == Ok(*clip));
             let clip = name.or(Some(clip.to_string()));
-            self.start_work(ui, Work::Retarget(path.clone(), clip, corrections.collect()));
+            self.start_work(ui, Work::Retarget(path.clone(), clip, corrections.collect(), Default::default()));
         }
         pressed.is_some()
     }

@@ -67,10 +67,9 @@ impl Workbench {
 
     /// The selected joint and its twin, or else the shoulders.
     fn cape_joints(&self) -> Option<[JointId; 2]> {
-        let document = self.editor.document();
-        let twins = document.skeleton().twins(&document.mirror(self.editor.rest_bounds()));
-        let chosen = self.editor.selected().map(|joint| [joint, twins[joint.index()]]).filter(|[a, b]| a != b);
-        chosen.or_else(|| Some(document.biped().ok()?.arms?.map(|arm| arm.top)))
+        let plan = &self.editor.anatomy()?.plan;
+        let chosen = self.editor.selected().map(|joint| [joint, plan.twin(joint)]).filter(|[a, b]| a != b);
+        chosen.or_else(|| Some([plan.arms.first()?.bones[0], plan.arms.get(1)?.bones[0]]))
     }
 
     fn drape_rows(&mut self, ui: &mut Ui, physics: &mut Physics) {

@@ -29,8 +29,8 @@ impl Workbench {
             _ if let Some(playground) = self.editor.playground() => {
                 ["Playground", "Playground, held"][usize::from(playground.is_paused)]
             }
-            _ if let Some((party, ragdoll)) = self.editor.party() => {
-                super::walk_panel::state_name(party.state(ragdoll, 0))
+            _ if let Some((walkers, ragdoll)) = self.editor.walkers() => {
+                super::walk_panel::state_name(crate::gait::walker(ragdoll, 0).state())
             }
             Some(_) if self.editor.is_recording() => "Recording",
             Some(session) if session.is_paused => "Ragdoll, paused",

@@ -58,7 +58,9 @@ impl View {
         let camera = match editor.rest_bounds() {
             // A stick figure is drawn from the front.
             bounds if bounds.is_empty() => Camera { target: Vec3::Y * 0.9, distance: 4.0, yaw: 0.0, pitch: 0.1 },
-            bounds => Camera::facing(bounds, editor.anatomy().map_or(Vec3::Z, |anatomy| anatomy.forward)),
+            bounds => {
+                Camera::facing(bounds, editor.anatomy().map_or(Vec3::Z, |anatomy| anatomy.plan.facing * glam::Vec3::Z))
+            }
         };
         let framing = (!editor.rest_bounds().is_empty()).then_some(false);
         Self {
@@ -172,7 +174,7 @@ impl Workbench {
         view.is_following && self.editor.playground().is_none() && view.drag.is_none() && {
             // In a game it watches both players.
             let watched = &sight.poses
-                [..if self.editor.party().is_some_and(|(party, _)| party.score().is_some()) { 2 } else { 1 }];
+                [..if self.editor.walkers().is_some_and(|(walkers, _)| walkers.score().is_some()) { 2 } else { 1 }];
             let centre = watched.iter().map(|pose| view.scene.bounds(document, pose).centre()).sum::<Vec3>()
                 / watched.len() as f32;
             view.camera.follow(centre, seconds)

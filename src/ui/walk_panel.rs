@@ -11,7 +11,7 @@ use crate::bake::Walk;
 use crate::editor::{Command, Work};
 use crate::error::{Result, plain};
 use crate::gait::{Gait, State};
-use crate::skeleton::{Biped, Role};
+use crate::gait::{WalkerGroup, walker};
 
 pub(super) struct Choices {
     /// In m/s; none until the figure's own is known.
@@ -25,7 +25,7 @@ pub(super) struct Choices {
     /// What the keys last asked for.
     steering: (Vec3, bool),
     /// The limbs and the speed from which they run, and the revision that they were found in.
-    found: Option<(u64, Result<(Biped, f32)>)>,
+    found: Option<(u64, Result<((), f32)>)>,
 }
 
 impl Default for Choices {
@@ -61,7 +61,7 @@ pub(super) fn state_name(state: State) -> &'static str {
 
 impl Workbench {
     fn direct(&mut self, direction: Command) -> bool {
-        let is_starting = self.editor.party().is_none();
+        let is_starting = self.editor.walkers().is_none();
         self.view.is_following = true;
         let gait = Command::SetGait(self.walk.gait);
         (!is_starting || self.run(gait)) && self.run(direction)
@@ -78,15 +78,9 @@ impl Workbench {
         }
     }
 
-    fn found_limbs(&mut self) -> Result<(Biped, f32)> {
+    fn found_limbs(&mut self) -> Result<((), f32)> {
         let (document, revision) = (self.editor.document(), self.editor.revision());
-        let find = || {
-            let anatomy = self
-                .editor
-                .anatomy()
-                .ok_or_else(|| crate::error::Error::new("it has no skeleton; the Rig panel makes one"))?;
-            Ok((document.biped()?, document.build(anatomy)?.running_speed()))
-        };
+        let find = || Ok(((), document.tempo()?.running_speed()));
         self.walk.found.take_if(|found| found.0 != revision);
         self.walk.found.get_or_insert_with(|| (revision, find())).1.clone()
     }
@@ -108,15 +102,13 @@ impl Workbench {
                 hint(ui, "Only a figure on two legs can walk. If this is one, name its legs below.");
             }
         }
-        ui.add_space(4.0);
-        ui.separator();
-        let limbs = CollapsingHeader::new("Limbs").default_open(found.is_err());
-        limbs.show_unindented(ui, |ui| self.limb_rows(ui, found.ok().map(|found| found.0)));
     }
 
     fn control_rows(&mut self, ui: &mut Ui, running_speed: f32) {
-        let (is_on, is_playing) =
-            (self.editor.party().is_some(), self.editor.party().is_some_and(|(party, _)| party.score().is_some()));
+        let (is_on, is_playing) = (
+            self.editor.walkers().is_some(),
+            self.editor.walkers().is_some_and(|(walkers, _)| walkers.score().is_some()),
+        );
         let label = RichText::new(if is_on { "Return to the pose" } else { "Take control" }).color(Color32::WHITE);
         if ui
             .add_sized([ui.available_width(), 30.0], Button::new(label).fill(theme::PHYSICS.gamma_multiply(0.42)))
@@ -174,7 +166,7 @@ impl Workbench {
         });
         let entries = [
             ("Make a clip", "Straight ahead, at this speed and in this manner", true),
-            ("Bake what I did", "All since you took control (B)", self.editor.party().is_some()),
+            ("Bake what I did", "All since you took control (B)", self.editor.walkers().is_some()),
         ];
         match buttons(ui, &entries) {
             Some(0) => {
@@ -190,48 +182,6 @@ impl Workbench {
             }
             Some(_) => _ = self.run(self.physics.bake()),
             None => {}
-        }
-    }
-
-    fn limb_rows(&mut self, ui: &mut Ui, biped: Option<Biped>) {
-        const LABELS: [&str; 14] = [
-            "Hips",
-            "Head",
-            "L thigh",
-            "L shin",
-            "L foot",
-            "R thigh",
-            "R shin",
-            "R foot",
-            "L arm",
-            "L forearm",
-            "L hand",
-            "R arm",
-            "R forearm",
-            "R hand",
-        ];
-        let (skeleton, mut physics) = (self.editor.document().skeleton(), self.editor.document().physics().clone());
-        for (role, label) in Role::all().zip(LABELS) {
-            let mut chosen = physics.limbs.remove(&role);
-            let shown = chosen
-                .or(biped.as_ref().and_then(|biped| biped.joint(role)))
-                .map_or("none".into(), |joint| plain(&skeleton[joint].name));
-            row(ui, label, if chosen.is_some() { theme::ACCENT } else { theme::TEXT }, |ui| {
-                ComboBox::from_id_salt(label).width(ui.available_width()).truncate().selected_text(shown).show_ui(
-                    ui,
-                    |ui| {
-                        ui.selectable_value(&mut chosen, None, "Automatic");
-                        skeleton.joints().for_each(|joint| {
-                            _ = ui.selectable_value(&mut chosen, Some(joint), plain(&skeleton[joint].name))
-                        });
-                    },
-                )
-            });
-            physics.limbs.extend(chosen.map(|joint| (role, joint)));
-        }
-        if physics != *self.editor.document().physics() {
-            self.run(Command::Ragdoll(false));
-            self.run(Command::SetPhysics(physics));
         }
     }
 
@@ -275,10 +225,10 @@ impl Workbench {
         }
         let (now, before) = ((velocity, held(Key::V) > 0.0), self.walk.steering);
         self.walk.steering = now;
-        if now.0 != before.0 && (now.0 != Vec3::ZERO || self.editor.party().is_some()) {
+        if now.0 != before.0 && (now.0 != Vec3::ZERO || self.editor.walkers().is_some()) {
             self.direct(Command::Steer(now.0));
         }
-        if now.1 != before.1 && (now.1 || self.editor.party().is_some()) {
+        if now.1 != before.1 && (now.1 || self.editor.walkers().is_some()) {
             self.direct(Command::Crouch(now.1));
         }
         if is_free && ui.input(|input| input.key_pressed(Key::J)) {
@@ -287,15 +237,17 @@ impl Workbench {
     }
 
     pub(super) fn draw_walk_marks(&self, painter: &Painter, sight: &Sight) {
-        let (Some((party, ragdoll)), size) = (self.editor.party(), self.editor.rest_bounds().size()) else { return };
+        let (Some((walkers, ragdoll)), size) = (self.editor.walkers(), self.editor.rest_bounds().size()) else {
+            return;
+        };
         let ring = |place: Vec3, radius: f32, colour: Color32| {
             let round = (0..=24).map(|at| {
                 place + glam::Quat::from_rotation_y(at as f32 * std::f32::consts::TAU / 24.0) * Vec3::X * radius * size
             });
             painter.line(round.filter_map(|point| sight.project(point)).collect(), Stroke::new(2.0, colour));
         };
-        if let Some((it, touches)) = party.score() {
-            ring(party.place(ragdoll, it), 0.2, theme::ALARM);
+        if let Some((it, touches)) = walkers.score() {
+            ring(WalkerGroup::position(ragdoll, it), 0.2, theme::ALARM);
             let text = format!("The ringed one chases. Touches: {touches}");
             painter.text(
                 sight.rect.center_bottom() - egui::vec2(0.0, 12.0),
@@ -304,9 +256,8 @@ impl Workbench {
                 FontId::proportional(15.0),
                 theme::TEXT,
             );
-        } else if !matches!(party.state(ragdoll, 0), State::Limp) {
-            let (reference, footholds, destination) = party.marks(ragdoll);
-            ring(reference, 0.012, theme::PHYSICS);
+        } else if !matches!(walker(ragdoll, 0).state(), State::Limp) {
+            let (footholds, destination) = WalkerGroup::marks(ragdoll);
             footholds.for_each(|place| ring(place, 0.035, theme::ACCENT));
             destination.into_iter().for_each(|place| ring(place, 0.08, Color32::WHITE));
         }

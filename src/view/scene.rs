@@ -249,7 +249,7 @@ impl Scene {
     ) -> DrawList {
         let (document, selected, lens) = (editor.document(), editor.selected(), camera.lens(size));
         let (skeleton, rest) =
-            (&*document.skeleton, editor.anatomy().map_or(editor.rest_bounds(), |anatomy| anatomy.bounds));
+            (&*document.skeleton, editor.anatomy().map_or(editor.rest_bounds(), |anatomy| anatomy.dimensions.figure));
         self.update(document);
         let (mut stage, mut items, mut markers) = (editor.stage(), Vec::new(), [Vec::new(), Vec::new()]);
         let shows_model = editor.playground().is_none_or(|playground| playground.shows_model());

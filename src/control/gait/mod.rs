@@ -1,23 +1,24 @@
-//! Standing, walking, running and jumping.
+//! Standing, walking, running and jumping, on any number of legs.
+//!
+//! The [`Stepper`] moves a point over the ground and places the feet by one phase. The [`Carriage`] hangs the trunk, the
+//! arms and the tail on that. Lengths are metres, and angles radians.
 
-mod build;
+mod carriage;
 mod foot;
-mod posture;
+mod jump;
+mod manner;
 mod stepper;
+mod tempo;
 mod terrain;
-mod walker;
 
-pub(crate) use build::Build;
-pub use walker::Walker;
+pub(super) use carriage::Carriage;
+pub(super) use stepper::{Intent, Stepper};
+pub(crate) use tempo::Tempo;
+pub(super) use terrain::Terrain;
 
 use crate::error::{Result, ensure_within};
 
-/// Seconds in one step of the simulation.
-const STEP: f32 = crate::ragdoll::Ragdoll::STEP;
-/// A gait keeps the rhythm that it has on Earth, whatever the gravity.
-const GRAVITY: f32 = 9.81;
-
-/// The manner of a walk. Each value multiplies what suits the figure, so all are 1 by default.
+/// The manner of a walk. Each number multiplies what suits the figure, so all are 1 by default.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Gait {
@@ -33,11 +34,24 @@ pub struct Gait {
     pub posture: f32,
     /// How hard a blow it takes without falling.
     pub balance: f32,
+    /// Its character.
+    pub style: Style,
+    /// The order of its footfalls. With none, that follows its speed.
+    pub pace: Option<Pace>,
 }
 
 impl Default for Gait {
     fn default() -> Self {
-        Self { stride: 1.0, cadence: 1.0, bounce: 1.0, arm_swing: 1.0, posture: 1.0, balance: 1.0 }
+        Self {
+            stride: 1.0,
+            cadence: 1.0,
+            bounce: 1.0,
+            arm_swing: 1.0,
+            posture: 1.0,
+            balance: 1.0,
+            style: Style::Plain,
+            pace: None,
+        }
     }
 }
 
@@ -52,17 +66,52 @@ impl Gait {
     }
 }
 
+/// An order of footfalls.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pace {
+    /// Each foot is down for more than half of the time.
+    Walk,
+    /// Four legs move in diagonal pairs. Two legs jog.
+    Trot,
+    /// Four legs bound, with a flight. Two legs sprint.
+    Gallop,
+    /// Whichever of those is the figure's usual way to hurry.
+    Run,
+}
+
+/// The character of a gait.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
+pub enum Style {
+    /// At ease.
+    #[default]
+    Plain,
+    /// Low, slow and on its toes.
+    Sneaking,
+    /// Wide and rolling.
+    Heavy,
+    /// It spares its right leg.
+    Limping,
+    /// Hunched and lurching, with its arms out.
+    Shambling,
+}
+
+impl Style {
+    pub(crate) const ALL: [Self; 5] = [Self::Plain, Self::Sneaking, Self::Heavy, Self::Limping, Self::Shambling];
+}
+
 /// What a walker is doing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum State {
-    /// Upright, on both feet.
+    /// Upright, on all its feet.
     Standing,
-    /// Low, on both feet.
+    /// Low, on all its feet.
     Crouching,
     /// One foot is always on the ground.
     Walking,
-    /// There is a flight between steps.
+    /// It runs, trots or gallops.
     Running,
     /// Taking small steps on the spot.
     Turning,
@@ -76,14 +125,4 @@ pub enum State {
     Limp,
     /// On its way back to standing.
     GettingUp,
-}
-
-/// `value`, having gone toward `wanted` for one step at `rate` shares a second.
-fn eased(value: f32, wanted: f32, rate: f32) -> f32 {
-    value + (wanted - value) * (rate * STEP).min(1.0)
-}
-
-/// An angle in radians, the short way round.
-fn wrapped(angle: f32) -> f32 {
-    (angle + std::f32::consts::PI).rem_euclid(std::f32::consts::TAU) - std::f32::consts::PI
 }

@@ -1,5 +1,5 @@
-mod borrowing;
 mod falls;
+mod retargeting;
 mod rigging;
 mod springs;
 mod walks;

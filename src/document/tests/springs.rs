@@ -87,7 +87,7 @@ fn a_cape_hangs_behind_the_figure_and_goes_with_it() {
     let [joint, other] = ["leftUpperArm", "rightUpperArm"].map(|name| model.skeleton.find(name).unwrap());
     model.physics.drapes.push(Drape { joint, other: Some(other), length: 1.0 });
     let mut pose = model.skeleton.rest().clone();
-    let stage = Stage::new(&model.physics.world(), model.bounds(&pose), None);
+    let stage = Stage::new(&model.physics.world(), &model.dimensions());
     let (anatomy, settings) = (model.anatomy().unwrap().into(), model.physics.secondary());
     let mut drapes = Drapes::new(model.skeleton.clone(), anatomy, &settings, (&stage, 9.81), &pose);
     for step in 0..240 {

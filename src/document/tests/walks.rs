@@ -3,10 +3,9 @@ use glam::{Quat, Vec3};
 use super::{furthest_apart, vertices};
 use crate::bake::Walk;
 use crate::document::Document;
-use crate::formats::{self, mannequin};
+use crate::formats::mannequin;
 use crate::gait::{State, Walkers};
 use crate::ragdoll::{Obstacle, ObstacleKind};
-use crate::skeleton::Role;
 
 /// Runs for `seconds`, in which it must not fall, and returns the states that it went through.
 fn stay_up(walkers: &mut Walkers, seconds: f32) -> Vec<State> {
@@ -163,17 +162,6 @@ fn a_loop_ends_as_it_starts_in_place_or_a_stride_further_on() {
         assert!(furthest_apart(&first.iter().map(|&point| point + travel).collect::<Vec<_>>(), &last) < 2e-3);
         assert!((0.9..1.3).contains(&clip.seconds()) && first[0].z.abs() < 0.6);
     }
-}
-
-#[test]
-fn a_dog_is_refused_until_two_of_its_legs_are_named() {
-    let mut dog = formats::open(concat!(env!("CARGO_MANIFEST_DIR"), "/models/dog.glb")).unwrap().document;
-    assert!(dog.walkers().unwrap_err().to_string().contains("no biped"));
-    let legs: Vec<_> = dog.skeleton.joints().filter(|&joint| dog.skeleton[joint].name.contains("Upper")).collect();
-    let side = |sign: f32| *legs.iter().find(|&&leg| dog.skeleton.rest_model().position(leg).x * sign > 0.0).unwrap();
-    let roles = [("leftUpperLeg", side(1.0)), ("rightUpperLeg", side(-1.0))];
-    dog.physics.limbs.extend(roles.map(|(name, joint)| (Role::named(name).unwrap(), joint)));
-    assert_eq!(dog.biped().unwrap().legs[0].top, roles[0].1);
 }
 
 #[test]

@@ -2,12 +2,13 @@
 
 use super::values::{Filing, Setting, Touch};
 use super::words::{Reader, Word, Writer};
-use crate::bake::Walk;
+use crate::bake::{Direction, RootMotion, Walk};
 use crate::clip::{Interpolation, Property};
 use crate::document::{Brush, Dab, Fix};
 use crate::editor::playground::{Play, Toy};
+use crate::editor::retargeting::RetargetOptions;
 use crate::error::{Error, Result};
-use crate::gait::Gait;
+use crate::gait::{Gait, Pace, Style};
 use crate::math::{Axis, Transform};
 use crate::rigging::Template;
 use crate::settings::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Springiness};
@@ -42,18 +43,32 @@ macro_rules! forms {
     (@names [$names:ident] $($name:literal)*) => { pub(in crate::editor) const $names: &[&str] = &[$($name),*]; };
 }
 
-/// A struct is its fields in this order.
+/// A struct is its fields in this order. Those after a semicolon are options: a word and a value, unless it is the default.
 macro_rules! fields {
-    ($($kind:ident { $($field:ident),* })*) => {
+    ($($kind:ident { $($field:ident),* $(; $($word:literal $option:ident),*)? })*) => {
         $(impl Word for $kind {
             fn write(&self, out: &mut Writer) {
                 $(self.$field.write(out);)*
+                $($(if self.$option != Self::default().$option {
+                    out.word($word);
+                    self.$option.write(out);
+                })*)?
             }
 
             fn read(from: &mut Reader) -> Result<Self> {
-                Ok(Self { $($field: Word::read(from)?),* })
+                #[allow(unused_mut)]
+                let mut own = Self { $($field: Word::read(from)?,)* $($($option: Self::default().$option,)*)? };
+                $(loop {
+                    $(if from.take($word) {
+                        own.$option = Word::read(from)?;
+                        continue;
+                    })*
+                    break;
+                })?
+                Ok(own)
             }
 
+            #[allow(unused_variables)]
             fn check(&self, document: &crate::document::Document) -> Result<()> {
                 $(self.$field.check(document)?;)*
                 Ok(())
@@ -104,6 +119,16 @@ forms! { Effort, "effort": "flex" => (Self::Flex), "extend" => (Self::Extend), "
 forms! { Fix, "fix":
     "sums" => (Self::Balance), "unweighted" => (Self::Fill), "seams" => (Self::Seams), "names" => (Self::Names),
 }
+forms! { RootMotion, "place for root motion": "root" => (Self::Root), "hips" => (Self::Hips), "none" => (Self::None), }
+forms! { Pace, "pace": "walk" => (Self::Walk), "trot" => (Self::Trot), "gallop" => (Self::Gallop), "run" => (Self::Run), }
+forms! { Style, "style":
+    "plain" => (Self::Plain), "sneaking" => (Self::Sneaking), "heavy" => (Self::Heavy), "limping" => (Self::Limping),
+    "shambling" => (Self::Shambling),
+}
+forms! { Direction, "direction":
+    "forward" => (Self::Forward), "backward" => (Self::Backward), "left" => (Self::Left), "right" => (Self::Right),
+    "turn-left" => (Self::TurnLeft), "turn-right" => (Self::TurnRight),
+}
 forms! { bool, "switch": "on" => (true), "off" => (false), }
 forms! { Axis, "angle": "horizontal" => (Self::Horizontal), "vertical" => (Self::Vertical), "twist" => (Self::Twist), }
 forms! { Interpolation, "easing": "step" => (Self::Step), "linear" => (Self::Linear), "smooth" => (Self::Cubic), }
@@ -123,6 +148,7 @@ fields! {
     BodyEdit { is_body, mass, capsule, strength }
     Springiness { stiffness, damping, gravity }
     Drape { joint, other, length }
-    Gait { stride, cadence, bounce, arm_swing, posture, balance }
-    Walk { speed, seconds, is_in_place, fps, gait }
+    Gait { stride, cadence, bounce, arm_swing, posture, balance; "style" style, "pace" pace }
+    Walk { speed, seconds, is_in_place, fps, gait; "direction" direction }
+    RetargetOptions { ; "all" all, "reference-time" reference_time, "reference" reference }
 }

@@ -10,8 +10,8 @@ use crate::clip::{Clip, Interpolation, LATEST_TIME, Property, Span, Track};
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
 use crate::math::{Angles, MAX_COORDINATE};
-use crate::settings::Physics;
-use crate::skeleton::{JointId, Limits, Role};
+use crate::settings::{BodyPart, Physics, Role};
+use crate::skeleton::{JointId, Limits};
 use crate::verlet::PointId;
 
 /// What has a meaning of its own where a name may stand.
@@ -257,6 +257,16 @@ impl Word for Role {
     }
 }
 
+impl Word for BodyPart {
+    fn write(&self, out: &mut Writer) {
+        out.word(self.name());
+    }
+
+    fn read(from: &mut Reader) -> Result<Self> {
+        Self::named(&from.next("a part")?.text)
+    }
+}
+
 impl Word for Done {
     fn write(&self, _: &mut Writer) {}
 
@@ -392,5 +402,6 @@ macro_rules! settings {
 
 settings!(
     "size" size, "floor" floor, "slope" slope, "gravity" gravity, "friction" friction, "damping" damping,
-    "strength" strength, "stays-up" stays_up, "obstacles" obstacles, "bodies" bodies, "springs" springs, "drapes" drapes, "limbs" limbs
+    "strength" strength, "stays-up" stays_up, "obstacles" obstacles, "bodies" bodies, "springs" springs, "drapes" drapes, "limbs" limbs,
+    "parts" parts, "forward" forward
 );

@@ -10,10 +10,11 @@ use glam::{Quat, Vec3};
 pub(super) use write::encode;
 
 use super::file::Location;
+use crate::body::{BodyPlan, is_standing, t_pose};
 use crate::clip::{Clip, Origin};
 use crate::document::Document;
 use crate::error::Result;
-use crate::skeleton::{Biped, Joint, JointId, ModelPose, Outline, Pose, Skeleton};
+use crate::skeleton::{Joint, ModelPose, Pose, Skeleton};
 
 /// This share of the frames may have a foot below the floor, as noise or a calibration pose.
 const BELOW_FLOOR: f32 = 0.05;
@@ -44,31 +45,38 @@ pub(super) fn read(text: &str, location: Location, warnings: &mut Vec<String>) -
     Ok(Document { skeleton, clips, source: Some(Arc::new(source)), ..Document::default() })
 }
 
-/// A whole figure along any axis, and that axis.
-fn find_biped(skeleton: &Skeleton) -> Option<(Biped, Vec3)> {
-    let outline = Outline::new(skeleton, &[]);
-    let along = |up| {
-        Biped::find(&outline, up).ok().filter(|biped| biped.head.is_some() && biped.legs[0].end.is_some()).zip(Some(up))
-    };
-    [Vec3::Y, Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X, Vec3::NEG_Y].into_iter().find_map(along)
+/// Its plan, if it is a whole person along any axis.
+fn find_person(joints: &[Joint]) -> Result<(Skeleton, Option<BodyPlan>)> {
+    let document = Document::new(Skeleton::new(joints.to_vec())?, Vec::new())?;
+    let plan = document
+        .body_plan()
+        .ok()
+        .filter(|plan| plan.legs.len() == 2 && plan.head.is_some() && plan.legs[0].end.is_some());
+    Ok((Arc::unwrap_or_clone(document.skeleton), plan))
 }
 
 /// The format does not say which way is up, and its rest pose is wherever all channels are zero.
-/// A biped's motion is turned to Y up, and its rest pose stood on the floor where the motion starts.
-/// Returns that turn.
+/// A person's motion is turned to Y up, and its rest pose stood on the floor where the motion starts.
+/// Returns that rotation.
 fn stand_up(joints: &mut [Joint], poses: &mut [Pose]) -> Result<Quat> {
-    let mut skeleton = Skeleton::new(joints.to_vec())?;
-    if find_biped(&skeleton).is_none() {
-        // Some exporters lay every bone along one axis, and the first frame is the first real pose.
+    let samples: Vec<_> = poses.iter().step_by(poses.len().div_ceil(SAMPLES)).cloned().collect();
+    let (mut skeleton, mut plan) = find_person(joints)?;
+    let is_a_pose = plan.as_ref().is_some_and(is_standing);
+    if !is_a_pose {
+        // Some exporters lay every bone along one axis. The first frame is then the first real pose.
         skeleton.nodes().for_each(|node| joints[node.index()].rest = poses[0][node]);
-        skeleton = Skeleton::new(joints.to_vec())?;
+        (skeleton, plan) = find_person(joints)?;
     }
-    let Some((biped, rest_up)) = find_biped(&skeleton) else { return Ok(Quat::IDENTITY) };
-    let models: Vec<_> =
-        poses.iter().step_by(poses.len().div_ceil(SAMPLES)).map(|pose| skeleton.model_pose(pose)).collect();
-    let ankles = biped.legs.map(|leg| leg.last());
+    let Some(plan) = plan else { return Ok(Quat::IDENTITY) };
+    let (models, rest_up): (Vec<_>, _) = (samples.iter().map(|pose| skeleton.model_pose(pose)).collect(), plan.up);
+    let mut rest = if is_a_pose || is_standing(&plan) || rest_up != Vec3::Y {
+        plan.reference.clone()
+    } else {
+        t_pose(&skeleton, &plan, &samples)
+    };
+    let ankles = [0, 1].map(|side| plan.legs[side].last());
     let rise = |model: &ModelPose| {
-        model.position(biped.head.unwrap_or(biped.hips)) - model.position(ankles[0]).midpoint(model.position(ankles[1]))
+        model.position(plan.head.unwrap_or(plan.hips())) - model.position(ankles[0]).midpoint(model.position(ankles[1]))
     };
     // The motion's up is the rest pose's, unless the figure plainly stands along Y all the same.
     let is_z_up = rest_up == Vec3::Z && models.iter().map(rise).sum::<Vec3>().normalize_or_zero().y < 0.9;
@@ -80,15 +88,10 @@ fn stand_up(joints: &mut [Joint], poses: &mut [Pose]) -> Result<Quat> {
     };
     let mut heights: Vec<_> = models.iter().map(lower).collect();
     heights.sort_by(f32::total_cmp);
-    let (mut rest, turn) = (skeleton.rest().clone(), Quat::from_rotation_arc(rest_up, Vec3::Y));
-    let (hips, start) = (skeleton.rest_model().position(biped.hips), upright * models[0].position(biped.hips));
-    let leg = (hips - skeleton.rest_model().position(ankles[0])).dot(rest_up);
-    skeleton.place(
-        &mut rest,
-        hips,
-        turn,
-        start.with_y(heights[(heights.len() as f32 * BELOW_FLOOR) as usize] + leg) - hips,
-    );
-    skeleton.roots().iter().for_each(|&root: &JointId| joints[root.index()].rest = rest[root]);
+    let standing = skeleton.model_pose(&rest);
+    let (hips, start) = (standing.position(plan.hips()), upright * models[0].position(plan.hips()));
+    let height = heights[(heights.len() as f32 * BELOW_FLOOR) as usize] + hips.y - standing.position(ankles[0]).y;
+    skeleton.place(&mut rest, hips, Quat::IDENTITY, start.with_y(height) - hips);
+    skeleton.nodes().for_each(|node| joints[node.index()].rest = rest[node]);
     Ok(upright)
 }

@@ -10,7 +10,8 @@ use crate::clip::Property;
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
 use crate::settings::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Physics, SpringRig, Springiness};
-use crate::skeleton::{Joint, JointId, Limits, Role};
+use crate::settings::{BodyPart, Role};
+use crate::skeleton::{Joint, JointId, Limits};
 
 const VERSION: u64 = 1;
 const KINDS: [(ObstacleKind, &str); 3] =
@@ -30,6 +31,9 @@ struct Saved {
     plain: Option<Vec<Named>>,
     /// By the name of the role.
     limbs: Option<BTreeMap<String, Named>>,
+    /// What starts at each joint, and the direction that the figure faces, where the user has corrected the body plan.
+    parts: Option<Vec<(Named, String)>>,
+    forward: Option<[f32; 3]>,
 }
 
 /// A joint's node, and its name in case another tool has renumbered the nodes.
@@ -159,6 +163,11 @@ pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings
             let role = Role::named(role)?;
             physics.limbs.extend(joint(named).map(|joint| (role, joint)));
         }
+        for (named, part) in saved.parts.iter().flatten() {
+            let part = BodyPart::named(part)?;
+            physics.parts.extend(joint(named).map(|joint| (joint, part)));
+        }
+        physics.forward = saved.forward.map(Into::into);
         physics.validate().map(|()| physics)
     };
     apply().map_err(|error| error.at("extras.sinew"))
@@ -288,7 +297,10 @@ pub(super) fn write(json: &mut Value, [opened, document]: [&Document; 2], nodes:
     saved.drapes = (!physics.drapes.is_empty()).then(|| physics.drapes.iter().map(drape).collect());
     let limbs = physics.limbs.iter().map(|(role, &joint)| (role.name().to_owned(), named(joint)));
     saved.limbs = (!physics.limbs.is_empty()).then(|| limbs.collect());
-    let mut world = physics.clone();
+    let parts = physics.parts.iter().map(|(&joint, part)| (named(joint), part.name().to_owned()));
+    (saved.parts, saved.forward) =
+        ((!physics.parts.is_empty()).then(|| parts.collect()), physics.forward.map(Into::into));
+    let mut world = Physics { forward: None, ..physics.clone() };
     world.renumber(|_| None);
     saved.physics = (world != Physics::default()).then(|| SavedPhysics::of(&world));
 
@@ -300,7 +312,9 @@ pub(super) fn write(json: &mut Value, [opened, document]: [&Document; 2], nodes:
         && saved.springs.is_none()
         && saved.drapes.is_none()
         && saved.plain.is_none()
-        && saved.limbs.is_none();
+        && saved.limbs.is_none()
+        && saved.parts.is_none()
+        && saved.forward.is_none();
     if is_empty && owner["extras"].get("sinew").is_none() {
         return Ok(());
     }

@@ -1,11 +1,15 @@
 //! A model's bodies at rest: their masses, shapes and tree.
 
+use std::sync::Arc;
+
 use glam::Vec3;
+
+use crate::body::{BodyPlan, Dimensions};
 
 use crate::math::Bounds;
 use crate::math::geometry::distance_to_segment;
 use crate::settings::Capsule;
-use crate::skeleton::{Biped, JointId, ModelPose, Pose, Skeleton};
+use crate::skeleton::{JointId, ModelPose, Skeleton};
 
 /// One rigid piece of a ragdoll. Positions are in model space at rest. Its limits are those of its joint.
 #[derive(Debug, Clone)]
@@ -40,18 +44,12 @@ pub(crate) struct Anatomy {
     pub order: Vec<usize>,
     /// The body that carries each joint; none for a helper that physics leaves where it is.
     pub body_of: Vec<Option<usize>>,
-    /// Around the model at rest.
-    pub bounds: Bounds,
+    pub plan: Arc<BodyPlan>,
+    pub dimensions: Dimensions,
     /// The figure's longest side without what it holds, in model units.
     pub size: f32,
     /// Model units in a metre.
     pub metre: f32,
-    /// Whether there is no mesh, so that capsules meet the floor.
-    pub is_bare: bool,
-    /// The direction that the figure faces, as far as its feet tell.
-    pub forward: Vec3,
-    /// Its arms and legs, if it is built like a person.
-    pub biped: Option<Biped>,
 }
 
 impl Anatomy {
@@ -77,28 +75,12 @@ impl Anatomy {
         })
     }
 
-    /// Puts each joint that the skeleton hangs from afar, such as a foot that is an IK target, back on its limb.
-    pub fn reattach(&self, skeleton: &Skeleton, pose: &mut Pose) {
-        for body in self.order.iter().map(|&body| &self.bodies[body]).filter(|body| body.is_detached) {
-            let model = skeleton.model_pose(pose);
-            let pivot = |joint| skeleton.motion(&model, joint).transform_point3(body.pivot);
-            let gap = body.parent.map_or(Vec3::ZERO, |parent| pivot(self.bodies[parent].joint) - pivot(body.joint));
-            skeleton.move_to(pose, &model, body.joint, model.position(body.joint) + gap);
-        }
-    }
-
     /// Whether physics moves `joint`, and does not just turn it. Moving all such joints moves the figure.
     pub fn is_loose(&self, skeleton: &Skeleton, joint: JointId) -> bool {
         let (own, above) =
             (self.body_of[joint.index()], skeleton.parent(joint).and_then(|parent| self.body_of[parent.index()]));
         let is_attached = self.body_at(joint).is_some_and(|body| body.parent.is_some() && !body.is_detached);
         own.is_some() && own != above && !is_attached
-    }
-
-    /// `pose` with the figure moved, and a root that stands on the floor left where it is.
-    pub fn shifted(&self, skeleton: &Skeleton, pose: Pose, by: Vec3) -> Pose {
-        let model = skeleton.model_pose(&pose);
-        skeleton.pose_with(pose, |joint| (None, self.is_loose(skeleton, joint).then(|| model.position(joint) + by)))
     }
 
     pub fn mass(&self) -> f32 {

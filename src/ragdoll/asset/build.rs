@@ -1,58 +1,64 @@
 //! From a model's skin to its bodies.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::anatomy::{Anatomy, RagdollBody};
 use super::flesh::{self, Flesh, Sample};
-use super::limbs::Limbs;
 use super::strands::Strands;
-use super::{links, masses, selection};
+use super::{masses, selection};
+use crate::body::{BodyPlan, Dimensions};
 use crate::error::{Result, ensure};
 use crate::math::geometry::principal_axes;
-use crate::settings::{BodySettings, Capsule, real_size};
-use crate::skeleton::{Biped, JointId, Outline, Skeleton};
+use crate::math::safe_inverse;
+use crate::settings::{BodySettings, Capsule};
+use crate::skeleton::{JointId, Skeleton};
 use crate::skin::Part;
 
 /// In kg/m³: water, as flesh nearly is.
 const DENSITY: f32 = 1000.0;
 /// No capsule is thinner than this share of the figure's size.
 const MIN_RADIUS: f32 = 0.008;
-/// A person is at least this share of its longest side tall. A bird, whose wings are no arms, is less.
-const UPRIGHT: f32 = 0.7;
+
 /// The most bodies in one figure. Self-collision is quadratic in them.
 const MAX_BODIES: usize = 1000;
 
 /// Also returns the edges of the skin that the joints stretch most.
-pub(crate) fn find_bodies(skeleton: &Skeleton, parts: &[Part], settings: &BodySettings) -> Result<(Anatomy, Strands)> {
-    ensure!(skeleton.base().is_some(), Unsupported: "the model has no skeleton to fall with; `sinew rig` makes one");
-    let mut flesh = Flesh::new(skeleton, parts);
-    ensure!(flesh.bounds.extent().length_squared().is_finite(), "the model is too large for its size to be finite");
-    let found = || Biped::corrected(&Outline::new(skeleton, &flesh.moves_something), &settings.limbs).ok();
-    let is_upright = flesh.bounds.extent().y > UPRIGHT * flesh.bounds.size();
-    let biped = is_upright.then(found).flatten();
-    let is_body = selection::choose(skeleton, &flesh, settings, biped.as_ref());
+pub(crate) fn find_bodies(
+    skeleton: &Skeleton,
+    parts: &[Part],
+    plan: Arc<BodyPlan>,
+    settings: &BodySettings,
+) -> Result<(Anatomy, Strands)> {
+    let dimensions = Dimensions::new(skeleton, parts, &plan, settings.size);
+    ensure!(dimensions.whole.extent().length_squared().is_finite(), "the model is too large for its size to be finite");
+    let (flesh, size, metre) =
+        (Flesh::new(skeleton, parts, &plan, &dimensions), dimensions.figure.size(), dimensions.metre);
+    let is_body = selection::choose(skeleton, &plan, (&flesh, size), settings);
     let joints: Vec<_> = skeleton.joints().filter(|joint| is_body[joint.index()]).collect();
     ensure!(joints.len() <= MAX_BODIES, LimitExceeded: "the ragdoll would pass the limit of {MAX_BODIES} bodies");
-    let mut body_of = vec![None; skeleton.len()];
-    for joint in skeleton.joints() {
-        body_of[joint.index()] = joints.binary_search(&joint).ok().or_else(|| body_of[skeleton.parent(joint)?.index()]);
-    }
-    let (size, metre) = (flesh.size(), flesh.bounds.size() / real_size(settings.size, flesh.bounds.size()));
+    let carriers = plan.nearest_above(|joint| is_body[joint.index()]);
+    let carrier = |node: JointId| joints.binary_search(&carriers[node.index()]?).ok();
+    let body_of: Vec<_> = skeleton.nodes().map(|node| carrier(node).filter(|_| !skeleton[node].is_plain)).collect();
     let mut samples = vec![Vec::new(); joints.len()];
-    for joint in skeleton.joints() {
-        if let Some(body) = body_of[joint.index()] {
-            samples[body].extend(&flesh.samples[joint.index()]);
-        }
+    for (own, body) in flesh.samples.iter().zip(&body_of).filter_map(|(own, body)| Some((own, (*body)?))) {
+        samples[body].extend(own);
     }
-    let plan = |(&joint, samples): (&JointId, &Vec<Sample>)| {
-        let parent = skeleton.parent(joint).and_then(|parent| body_of[parent.index()]);
-        RagdollBody { parent, ..around(joint, skeleton.rest_model().position(joint), samples, size, metre) }
+    let body = |(&joint, samples): (&JointId, &Vec<Sample>)| {
+        let parent = plan.parents[joint.index()].and_then(carrier);
+        let is_detached = parent.is_some() && skeleton.parent(joint).and_then(carrier) != parent;
+        let to_rest = skeleton.rest_model()[joint] * safe_inverse(&plan.reference_model[joint]);
+        let pivot = if is_detached {
+            to_rest.transform_point3(plan.pivots[joint.index()])
+        } else {
+            skeleton.rest_model().position(joint)
+        };
+        RagdollBody { parent, is_detached, ..around(joint, pivot, samples, size, metre) }
     };
-    let bodies = joints.iter().zip(&samples).map(plan).collect();
-    let (bounds, is_bare, strands) = (flesh.bounds, flesh.is_bare, std::mem::take(&mut flesh.strands));
-    let mut anatomy =
-        Anatomy { bodies, order: Vec::new(), body_of, bounds, size, metre, is_bare, forward: Vec3::Z, biped };
-    links::connect(&mut anatomy, skeleton, &flesh);
+    let bodies = joints.iter().zip(&samples).map(body).collect();
+    let order = plan.order.iter().filter_map(|joint| joints.binary_search(joint).ok()).collect();
+    let mut anatomy = Anatomy { bodies, order, body_of, plan: plan.clone(), dimensions, size, metre };
     masses::even_out(&mut anatomy);
     for body in &mut anatomy.bodies {
         let edit = settings.bodies.get(&body.joint).copied().unwrap_or_default();
@@ -61,8 +67,7 @@ pub(crate) fn find_bodies(skeleton: &Skeleton, parts: &[Part], settings: &BodySe
             (body.capsule, body.centre, body.has_own_capsule) = (capsule, capsule.from.midpoint(capsule.to), true);
         }
     }
-    anatomy.forward = Limbs::new(&anatomy).forward;
-    Ok((anatomy, strands))
+    Ok((anatomy, flesh.strands))
 }
 
 /// Fits a cylinder to the second moments of the skin.

@@ -3,11 +3,9 @@
 mod anatomy;
 mod build;
 mod flesh;
-mod hull;
-mod limbs;
 mod limits;
-mod links;
 mod masses;
+mod ranges;
 mod selection;
 mod strands;
 mod template;
@@ -19,10 +17,11 @@ pub(crate) use anatomy::Anatomy;
 pub use anatomy::RagdollBody;
 pub(crate) use build::find_bodies;
 use glam::Affine3A;
-pub(crate) use hull::HullPoint;
+
 pub(crate) use limits::infer_limits;
 pub(crate) use strands::Strands;
 
+use crate::body::{BodyPlan, HullPoint, Rig, hulls};
 use crate::math::safe_inverse;
 use crate::skeleton::{JointId, ModelPose, Skeleton};
 use crate::skin::Part;
@@ -34,7 +33,9 @@ use crate::verlet::Group;
 pub struct RagdollAsset {
     pub(crate) skeleton: Arc<Skeleton>,
     pub(crate) anatomy: Arc<Anatomy>,
-    /// For each body.
+    /// What controllers pose it by.
+    pub(crate) rig: Arc<Rig>,
+    /// For each body, in model space at rest. One whose capsule meets the ground has none.
     pub(crate) hulls: Vec<Vec<HullPoint>>,
     /// For each node, from model space at rest to its own.
     pub(crate) inverse_rests: Vec<Affine3A>,
@@ -54,12 +55,18 @@ impl RagdollAsset {
         (anatomy, strands): (Arc<Anatomy>, &Strands),
         damping: f32,
     ) -> Self {
-        let hulls = hull::hulls(&skeleton, parts, &anatomy);
+        let piece = |_, joint: JointId| {
+            anatomy.body_of[joint.index()]
+                .filter(|&body| !anatomy.bodies[body].has_own_capsule && !anatomy.dimensions.is_bare)
+        };
+        let hulls = hulls((&skeleton, parts, skeleton.rest()), (anatomy.bodies.len(), piece), anatomy.size);
+        let rig = Arc::new(Rig::new(skeleton.clone(), parts, anatomy.plan.clone(), &anatomy.dimensions));
         let mut template = template::group(&skeleton, &anatomy, &hulls);
         template.tendons = tendons::tendons(&skeleton, &anatomy, strands);
         let inverse_rests = skeleton.rest_model().matrices().iter().map(safe_inverse).collect();
         Self {
             inertias: template::inertias(&anatomy, &template),
+            rig,
             skeleton,
             anatomy,
             hulls,
@@ -72,6 +79,11 @@ impl RagdollAsset {
     /// The model's skeleton, with limits for every body.
     pub fn skeleton(&self) -> &Skeleton {
         &self.skeleton
+    }
+
+    /// Which joints are its limbs.
+    pub fn plan(&self) -> &BodyPlan {
+        &self.anatomy.plan
     }
 
     /// In the order of their joints.

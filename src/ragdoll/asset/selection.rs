@@ -1,12 +1,10 @@
 //! Which joints get a body. The rest ride along.
 
-use std::collections::BTreeSet;
-
 use super::flesh::{self, Flesh};
+use crate::body::{BodyPart, BodyPlan};
 use crate::math::Bounds;
-use crate::math::geometry::{along_segment, distance_to_segment};
 use crate::settings::BodySettings;
-use crate::skeleton::{Biped, JointId, Limb, Skeleton};
+use crate::skeleton::{JointId, Skeleton};
 
 // Areas are shares of the whole surface, and lengths of the figure's longest side.
 /// What a joint must carry to be more than a finger or an eyelid.
@@ -20,8 +18,8 @@ const MIN_BONE: f32 = 0.04;
 const MIN_OWN_AREA: f32 = 0.0005;
 /// A short tip with less than this share of its parent's skin is a feature of it: a jaw, an ear, a toe.
 const FEATURE_AREA: f32 = 0.4;
-/// A twist bone lies this near its parent's bone.
-const ON_THE_BONE: f32 = 0.015;
+/// A reach is this share of the diagonal of the box around some skin.
+const REACH_OF_DIAGONAL: f32 = 0.9;
 
 /// What hangs from a joint, gathered from the tips inward.
 #[derive(Clone)]
@@ -34,73 +32,70 @@ struct Below {
     bodies: Vec<JointId>,
 }
 
-/// Whether each joint starts a body. At least one does.
-pub(super) fn choose(skeleton: &Skeleton, flesh: &Flesh, settings: &BodySettings, biped: Option<&Biped>) -> Vec<bool> {
-    let twist_bones: BTreeSet<_> =
-        biped.iter().flat_map(|biped| biped.limbs()).flat_map(|limb| within_bones(skeleton, limb)).collect();
-    let (size, total) = (flesh.size(), skeleton.joints().map(|joint| flesh.area(joint)).sum::<f32>());
-    let place = |joint| skeleton.rest_model().position(joint);
+/// What the plan settles for each node: a long bone and the head have bodies, and a twist bone has none.
+fn settled(skeleton: &Skeleton, plan: &BodyPlan) -> Vec<Option<bool>> {
+    let is_rider = |node: JointId| {
+        skeleton[node].is_plain || matches!(plan.part(node), BodyPart::Helper | BodyPart::Prop | BodyPart::Finger)
+    };
+    let mut settled: Vec<_> = skeleton.nodes().map(|node| is_rider(node).then_some(false)).collect();
+    for limb in plan.legs.iter().chain(&plan.arms) {
+        let is_end = |node: JointId| Some(node) == limb.end;
+        let within = plan.nearest_above(|node| node == limb.bones[0] || is_end(node));
+        for node in skeleton.nodes().filter(|node| within[node.index()] == Some(limb.bones[0])) {
+            settled[node.index()] = Some(limb.bones.contains(&node));
+        }
+    }
+    plan.head.iter().for_each(|head| settled[head.index()] = Some(true));
+    settled
+}
+
+/// Whether each joint starts a body. The figure's root does. `size` is the figure's.
+pub(super) fn choose(
+    skeleton: &Skeleton,
+    plan: &BodyPlan,
+    (flesh, size): (&Flesh, f32),
+    settings: &BodySettings,
+) -> Vec<bool> {
+    let (settled, total) = (settled(skeleton, plan), skeleton.joints().map(|joint| flesh.area(joint)).sum::<f32>());
+    let position = |joint| skeleton.rest_model().position(joint);
     let own = |joint: JointId| {
         let bounds = flesh.samples[joint.index()].iter().map(|sample| sample.place).collect();
         Below { area: flesh.area(joint), bounds, loose_area: flesh.area(joint), bodies: Vec::new() }
     };
-    let mut below: Vec<Below> = skeleton.nodes().map(own).collect();
-    let mut is_body = vec![false; skeleton.len()];
-    for joint in skeleton.joints().rev() {
-        let mut here = below[joint.index()].clone();
-        let reach = if here.bounds.is_empty() { 0.0 } else { here.bounds.extent().length() * 0.9 } / size;
+    let (mut below, mut is_body) = (skeleton.nodes().map(own).collect::<Vec<_>>(), vec![false; skeleton.len()]);
+    for &joint in plan.order.iter().rev() {
+        let (mut here, Some(parent)) = (below[joint.index()].clone(), plan.parents[joint.index()]) else {
+            is_body[joint.index()] = true;
+            continue;
+        };
+        let reach = if here.bounds.is_empty() { 0.0 } else { here.bounds.extent().length() * REACH_OF_DIAGONAL } / size;
         let is_big = (here.area >= MIN_AREA * total && reach >= MIN_REACH) || reach >= LONG_REACH;
-        let is_topmost = skeleton.ancestry(joint).skip(1).take(8).all(|above| !flesh.moves_something[above.index()]);
-        let is_feature = reach < LONG_REACH
-            && skeleton.parent(joint).is_some_and(|parent| here.area < FEATURE_AREA * flesh.area(parent));
+        let is_end = plan.limbs().any(|limb| limb.end == Some(joint));
+        let is_feature = !is_end && reach < LONG_REACH && here.area < FEATURE_AREA * flesh.area(parent);
+        // A marker at the far end of the part that it holds.
+        let centre = flesh::centre(flesh.samples[joint.index()].iter())
+            .filter(|_| !is_end && skeleton.children(joint).is_empty());
+        let is_marker =
+            centre.is_some_and(|centre| (centre - position(joint)).dot(position(joint) - position(parent)) < 0.0);
         let automatic = match here.bodies[..] {
-            _ if here.loose_area < MIN_OWN_AREA * total || twist_bones.contains(&joint) => false,
-            [] => is_big && (is_topmost || !(is_feature || is_passenger(skeleton, flesh, joint, size))),
-            [next] => is_topmost || place(joint).distance(place(next)) >= MIN_BONE * size,
+            _ if here.loose_area < MIN_OWN_AREA * total => false,
+            _ if let Some(is_body) = settled[joint.index()] => is_body,
+            [] => is_big && !is_feature && !is_marker,
+            [next] => position(joint).distance(position(next)) >= MIN_BONE * size,
             _ => true,
         };
         is_body[joint.index()] = settings.bodies.get(&joint).and_then(|edit| edit.is_body).unwrap_or(automatic);
         if is_body[joint.index()] {
             (here.loose_area, here.bodies) = (0.0, vec![joint]);
         }
-        if let Some(parent) = skeleton.parent(joint).map(|parent| &mut below[parent.index()]) {
-            parent.area += here.area;
-            parent.loose_area += here.loose_area;
-            parent.bodies.append(&mut here.bodies);
-            here.bounds
-                .corners()
-                .into_iter()
-                .filter(|_| !here.bounds.is_empty())
-                .for_each(|corner| parent.bounds.include(corner));
-        }
-    }
-    if let Some(base) = skeleton.base().filter(|_| !is_body.contains(&true)) {
-        is_body[base.index()] = true;
+        let parent = &mut below[parent.index()];
+        (parent.area, parent.loose_area) = (parent.area + here.area, parent.loose_area + here.loose_area);
+        parent.bodies.append(&mut here.bodies);
+        here.bounds
+            .corners()
+            .into_iter()
+            .filter(|_| !here.bounds.is_empty())
+            .for_each(|corner| parent.bounds.include(corner));
     }
     is_body
-}
-
-/// The joints partway along a thigh, a shin or an arm's two bones, which only spread a twist.
-fn within_bones(skeleton: &Skeleton, limb: Limb) -> impl Iterator<Item = JointId> {
-    let ends = limb.joints().zip(limb.joints().skip(1));
-    let bones = ends.filter(|&(top, end)| skeleton.ancestry(end).any(|above| above == top));
-    bones.flat_map(|(top, end)| skeleton.ancestry(end).skip(1).take_while(move |&above| above != top))
-}
-
-/// Whether a joint at the end of a chain only shapes its parent's flesh: a twist bone beside the
-/// limb's own child, or a marker at the far end of the part that it holds.
-fn is_passenger(skeleton: &Skeleton, flesh: &Flesh, joint: JointId, size: f32) -> bool {
-    let Some(parent) = skeleton.parent(joint) else { return false };
-    let place = |joint| skeleton.rest_model().position(joint);
-    let (here, start) = (place(joint), place(parent));
-    let Some(centre) = flesh::centre(flesh.samples[joint.index()].iter()) else { return false };
-    let is_along = |&sibling: &JointId| {
-        sibling != joint
-            && along_segment(here, start, place(sibling)) < 0.9
-            && distance_to_segment(here, start, place(sibling)) < ON_THE_BONE * size
-            && distance_to_segment(centre, start, place(sibling)) < 2.0 * ON_THE_BONE * size
-    };
-    let is_behind = (centre - here).dot(here - start) < -0.05 * here.distance_squared(start);
-    skeleton.children(parent).iter().take(16).any(is_along)
-        || (is_behind && skeleton.children(parent).len() == 1 && skeleton.children(joint).is_empty())
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::anatomy::{Anatomy, RagdollBody};
-use super::hull::HullPoint;
+use crate::body::HullPoint;
 use crate::math::Axis;
 use crate::skeleton::Skeleton;
 use crate::verlet::{Body, ContactSphere, Group, Joint, OwnPair, Shape};
@@ -77,7 +77,7 @@ pub(super) fn group(skeleton: &Skeleton, anatomy: &Anatomy, hulls: &[Vec<HullPoi
 /// The bodies that collide. How deep they are in each other at rest is the artist's intent.
 fn pairs(anatomy: &Anatomy) -> Arc<[OwnPair]> {
     let shapes: Vec<_> =
-        anatomy.bodies.iter().map(|body| shape(body, anatomy.bounds.centre(), anatomy.metre)).collect();
+        anatomy.bodies.iter().map(|body| shape(body, anatomy.dimensions.figure.centre(), anatomy.metre)).collect();
     let pair = |bodies @ [a, b]: [usize; 2]| {
         let (depth, thinner) = (shapes[a].overlap(&shapes[b]), shapes[a].radius.min(shapes[b].radius));
         let are_within = |steps: usize| {

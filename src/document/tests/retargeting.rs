@@ -4,7 +4,7 @@ use crate::clip::Clip;
 use crate::document::Document;
 use crate::formats::{self, mannequin};
 use crate::math::Transform;
-use crate::skeleton::{Biped, Joint, JointId, Skeleton};
+use crate::skeleton::{Joint, JointId, Skeleton};
 
 /// The mannequin's skeleton as another studio might build it: nameless, in a T pose, in
 /// centimetres, facing −Z, with long shins and with each joint's axes turned at random.
@@ -42,12 +42,6 @@ fn place(model: &Document, clip: &Clip, joint: JointId, time: f32) -> Vec3 {
 #[test]
 fn joints_are_matched_by_shape_alone() {
     assert!(stranger().match_joints(&mannequin()).iter().all(|&(joint, source)| source == Some(joint)));
-}
-
-#[test]
-fn a_four_legged_rig_is_no_biped() {
-    let dog = formats::open(concat!(env!("CARGO_MANIFEST_DIR"), "/models/dog.glb")).unwrap().document;
-    assert!(Biped::find(&dog.outline(), Vec3::Y).unwrap_err().cause().contains("more than two legs"));
 }
 
 #[test]

@@ -1,44 +1,52 @@
-//! The few vertices of each body's skin that meet the ground.
+//! The few vertices of each piece of skin that can meet the ground.
 
 use glam::Vec3;
 
-use super::anatomy::Anatomy;
+use crate::math::Bounds;
 use crate::math::geometry::{principal_axes, sphere_directions};
-use crate::skeleton::{JointId, Skeleton};
+use crate::skeleton::{JointId, Pose, Skeleton};
 use crate::skin::{Part, Skinning};
 
-/// A body's hull is chosen from its skin's furthest points in twice this many directions.
+/// A hull is chosen from its skin's furthest points in twice this many directions.
 const HULL_DIRECTIONS: usize = 150;
 /// As a share of the figure's size.
 const HULL_ERROR: f32 = 0.002;
 const MAX_HULL_POINTS: usize = 72;
 
-/// A vertex, in model space at rest.
+/// A vertex.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct HullPoint {
     pub position: Vec3,
-    /// The node that carries it, which may be a finger or a sword that rides on the body.
+    /// The node that carries it, which may be a finger or a sword that rides on the piece.
     pub owner: JointId,
 }
 
-/// For each body. One whose capsule meets the ground has none.
-pub(super) fn hulls(skeleton: &Skeleton, parts: &[Part], anatomy: &Anatomy) -> Vec<Vec<HullPoint>> {
-    let mut skins = vec![(Vec::new(), Vec::new()); anatomy.bodies.len()];
-    for part in parts.iter().filter(|_| !anatomy.is_bare) {
-        let positions = part.deform(skeleton, skeleton.rest(), skeleton.rest_model(), Skinning::Linear).positions;
-        for (vertex, position) in positions.into_iter().enumerate() {
-            let Some(joint) = part.owner(skeleton, vertex) else { continue };
-            if let Some(body) = anatomy.body_of[joint.index()].filter(|&body| !anatomy.bodies[body].has_own_capsule) {
-                skins[body].0.push(position);
-                skins[body].1.push(part.node.filter(|_| part.binding.is_none()).unwrap_or(joint));
+/// The hull of each of `count` pieces of skin, in model space in `pose`. `piece_of` tells where a joint's vertices of a
+/// part belong, and `size` is the figure's.
+pub(crate) fn hulls(
+    (skeleton, parts, pose): (&Skeleton, &[Part], &Pose),
+    (count, piece_of): (usize, impl Fn(usize, JointId) -> Option<usize>),
+    size: f32,
+) -> Vec<Vec<HullPoint>> {
+    let (mut skins, model) = (vec![(Vec::new(), Vec::new()); count], skeleton.model_pose(pose));
+    for (number, part) in parts.iter().enumerate() {
+        for (vertex, position) in
+            part.deform(skeleton, pose, &model, Skinning::Linear).positions.into_iter().enumerate()
+        {
+            if let Some((joint, piece)) =
+                part.owner(skeleton, vertex).and_then(|joint| Some((joint, piece_of(number, joint)?)))
+            {
+                skins[piece].0.push(position);
+                skins[piece].1.push(part.node.filter(|_| part.binding.is_none()).unwrap_or(joint));
             }
         }
     }
-    let hull = |((positions, owners), centre): (&(Vec<Vec3>, Vec<JointId>), Vec3)| {
-        let chosen = if positions.is_empty() { Vec::new() } else { simplified(positions, centre, anatomy.size) };
+    let hull = |(positions, owners): &(Vec<Vec3>, Vec<JointId>)| {
+        let centre = positions.iter().copied().collect::<Bounds>().centre();
+        let chosen = if positions.is_empty() { Vec::new() } else { simplified(positions, centre, size) };
         chosen.into_iter().map(|at| HullPoint { position: positions[at], owner: owners[at] }).collect()
     };
-    skins.iter().zip(anatomy.bodies.iter().map(|body| body.centre)).map(hull).collect()
+    skins.iter().map(hull).collect()
 }
 
 /// The indices of few points of `skin` whose hull is within a small error of its own.

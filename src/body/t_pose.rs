@@ -1,0 +1,97 @@
+//! A reference pose for a person's motion that comes with none, from its geometry.
+
+use glam::{Quat, Vec3, Vec4};
+
+use super::limb_ik::frame;
+use super::plan::{BodyPlan, Limb};
+use crate::math::rotation_of;
+use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
+
+/// A joint whose mean rotation is within this many radians of none has none in its reference pose, as is usual where
+/// bones run along their own axes.
+const NEAR_ZERO: f32 = 0.9;
+/// A figure stands if its limbs mirror each other to within this share of their length.
+const MAX_ASYMMETRY: f32 = 0.15;
+
+/// Whether a plan's reference pose is a person who stands evenly, with the head above the hips and the feet below.
+pub(crate) fn is_standing(plan: &BodyPlan) -> bool {
+    let (position, left) = (|joint: JointId| plan.reference_model.position(joint), plan.facing * Vec3::X);
+    let span = |limb: &Limb| position(limb.last()) - position(limb.bones[0]);
+    let is_even = |pair: &[Limb]| {
+        span(&pair[0]).reflect(left).distance(span(&pair[pair.len() - 1])) <= MAX_ASYMMETRY * span(&pair[0]).length()
+    };
+    let is_below = |leg: &Limb| span(leg).y < -span(leg).length() / 2.0;
+    plan.is_person()
+        && plan.legs.iter().all(is_below)
+        && is_even(&plan.legs)
+        && plan.arms.chunks(2).all(is_even)
+        && position(plan.head.unwrap_or(plan.chest())).y > position(plan.hips()).y
+}
+
+fn mean(rotations: impl Iterator<Item = Quat>) -> Quat {
+    let sum = rotations.map(Vec4::from).fold(Vec4::ZERO, |sum, own| sum + own * 1f32.copysign(own.dot(sum)));
+    sum.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+}
+
+/// Straight and upright, with its arms out and its feet flat, where `frames` start. `plan` is that of one of them.
+pub(crate) fn t_pose(skeleton: &Skeleton, plan: &BodyPlan, frames: &[Pose]) -> Pose {
+    let (models, mut pose): (Vec<_>, _) =
+        (frames.iter().map(|pose| skeleton.model_pose(pose)).collect(), plan.reference.clone());
+    let is_collar = |joint: JointId| plan.limbs().any(|limb| limb.girdle.contains(&joint));
+    for joint in plan
+        .order
+        .iter()
+        .copied()
+        .filter(|&joint| skeleton.ancestry(plan.hips()).all(|above| above != joint) && !skeleton[joint].is_plain)
+    {
+        let usual = mean(frames.iter().map(|pose| pose[joint].rotation));
+        let is_hinge = plan.limbs().any(|limb| limb.bones[1..].contains(&joint));
+        pose[joint].rotation = if (usual.angle_between(Quat::IDENTITY) < NEAR_ZERO || is_hinge) && !is_collar(joint) {
+            Quat::IDENTITY
+        } else {
+            usual
+        };
+    }
+    let [left, up, forward] = Vec3::AXES.map(|axis| plan.facing * axis);
+    // Turns a joint so that `from` of the present pose lies as `to` does.
+    let mut align = |joint: JointId, from: &dyn Fn(&ModelPose) -> Quat, to: Quat| {
+        let model = skeleton.model_pose(&pose);
+        skeleton.turn_by(&mut pose, &model, joint, to * from(&model).conjugate());
+    };
+    let tops = [0, 1].map(|side| plan.legs[side].bones[0]);
+    let trunk = |model: &ModelPose| {
+        let [a, b] = tops.map(|top| model.position(top));
+        frame(model.position(plan.head.unwrap_or(plan.chest())) - a.midpoint(b), a - b)
+    };
+    align(plan.order[0], &trunk, frame(up, left));
+    for (limb, is_leg) in plan.legs.iter().map(|leg| (leg, true)).chain(plan.arms.iter().map(|arm| (arm, false))) {
+        let (joints, outward): (Vec<_>, _) =
+            (limb.joints().collect(), if is_leg { -up } else { left * limb.side.sign() });
+        let bone = |model: &ModelPose, at: usize| model.position(joints[at + 1]) - model.position(joints[at]);
+        for at in 0..joints.len() - 1 {
+            // The hinge in this bone's own space is the axis that the frames bend the limb about.
+            let bends = models
+                .iter()
+                .filter(|_| joints.len() > 2)
+                .map(|model| rotation_of(&model[joints[at]]).conjugate() * bone(model, 0).cross(bone(model, 1)));
+            let (hinge, wanted) = (bends.sum::<Vec3>(), if is_leg { left } else { outward.cross(forward) });
+            let own = |model: &ModelPose| {
+                frame(bone(model, at), (rotation_of(&model[joints[at]]) * hinge).try_normalize().unwrap_or(wanted))
+            };
+            align(joints[at], &own, frame(outward, wanted));
+        }
+        if let Some((foot, toe)) =
+            limb.end.zip(limb.end.and_then(|end| skeleton.children(end).first().copied())).filter(|_| is_leg)
+        {
+            let height = |model: &&ModelPose| model.position(foot).y + model.position(toe).y;
+            let flat = models.iter().min_by(|a, b| height(a).total_cmp(&height(b))).unwrap_or(&plan.reference_model);
+            let toes = (flat.position(toe) - flat.position(foot)).with_y(0.0).normalize_or(forward);
+            align(
+                foot,
+                &|model| rotation_of(&model[foot]),
+                Quat::from_rotation_arc(toes, forward) * rotation_of(&flat[foot]),
+            );
+        }
+    }
+    pose
+}

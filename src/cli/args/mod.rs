@@ -1,0 +1,91 @@
+//! The command line's grammar.
+
+mod model;
+mod motion;
+mod shared;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+pub(super) use model::*;
+pub(super) use motion::*;
+pub(super) use shared::*;
+
+/// Pose, animate and ragdoll any rig. With no command it opens the viewer.
+#[derive(Parser)]
+#[command(name = "sinew", version, args_conflicts_with_subcommands = true)]
+#[command(
+    after_help = "Examples:\n  sinew knight.glb\n  sinew ragdoll knight.glb --push 0,0,-2 --name death -o knight.glb"
+)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    pub model: Model,
+    #[command(subcommand)]
+    pub job: Option<Job>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Job {
+    /// Lists the joints, limits, clips, counts and problems
+    #[command(after_help = "Example:\n  sinew info knight.glb --json")]
+    Info {
+        #[command(flatten)]
+        model: Model,
+        /// Prints JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Saves one pose as a mesh, a picture or a clip
+    #[command(after_help = "Example:\n  sinew pose --clip walk --time 0.3 --set head=30,0 -o pose.png")]
+    Pose(Pose),
+    /// Saves a model in another format
+    #[command(after_help = "Example:\n  sinew convert flower.obj -o flower.glb")]
+    Convert {
+        #[command(flatten)]
+        model: Model,
+        /// The clip that a .bvh holds, by name or index [default: the first]
+        #[arg(long)]
+        clip: Option<String>,
+        /// Repairs the weights and names that `info` finds fault with
+        #[arg(long)]
+        fix: bool,
+        /// A .glb, .gltf, .obj, .bvh or .rig.toml
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+    },
+    /// Lets the model fall, and adds the fall as a new clip
+    #[command(
+        after_help = "Example:\n  sinew ragdoll knight.glb --clip Run --time 0.4 --push 0,0,-2 --name death -o out.glb"
+    )]
+    Ragdoll(Ragdoll),
+    /// Skins a bare mesh, finding a skeleton if none is given, or grows a mesh on a bare skeleton
+    #[command(
+        after_help = "Examples:\n  sinew rig scan.obj --template biped -o scan.glb\n  sinew rig sticks.rig.toml -o body.glb"
+    )]
+    Rig(Rig),
+    /// Adds another skeleton's motion: one clip, a whole library or a folder of files
+    #[command(after_help = "Example:\n  sinew retarget knight.glb --from dance.bvh --map head=Neck1 -o knight.glb")]
+    Retarget(Retarget),
+    /// Adds a copy of a clip in which tails, ears or hair swing
+    #[command(after_help = "Example:\n  sinew springs fox.glb --clip Run --chain tail=0.4,0.3,0.2 -o fox.glb")]
+    Springs(Springs),
+    /// Adds a walk, a trot or a run as a new clip, on any number of legs. The model needs no clips of its own
+    #[command(
+        after_help = "Examples:\n  sinew walk knight.glb --loop --in-place -o knight.glb\n  sinew walk wolf.glb --gait gallop --loop --name run -o out.glb"
+    )]
+    Walk(Walk),
+    /// Draws a clip as a GIF, a contact sheet or numbered pictures
+    #[command(
+        after_help = "Examples:\n  sinew render --clip walk -o walk.gif\n  sinew render knight.glb --clip Run -o 'run-###.png'"
+    )]
+    Render(Render),
+    /// Runs editor commands from a text file, such as the viewer's log
+    #[command(after_help = "Example:\n  sinew run wave.sinew")]
+    Run {
+        /// One command a line. Relative paths in it count from its folder
+        script: PathBuf,
+    },
+    /// Prints a completion script for a shell
+    #[command(after_help = "Example:\n  sinew completions bash > ~/.local/share/bash-completion/completions/sinew")]
+    Completions { shell: clap_complete::Shell },
+}

@@ -1,0 +1,117 @@
+//! Taking motion from a file, or from every file in a folder.
+
+use std::path::{Path, PathBuf};
+
+use crate::clip::Clip;
+use crate::document::{Document, Retarget};
+use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::formats::{self, Format, Opened};
+use crate::progress::Progress;
+use crate::skeleton::{JointId, Pose};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct RetargetOptions {
+    /// Whether every clip of the file is taken.
+    pub all: bool,
+    /// Where the source stands in its reference pose: seconds into the clip, and another file to look in.
+    pub reference_time: Option<f32>,
+    pub reference: Option<PathBuf>,
+}
+
+/// Each is a joint, and the name of the one that it should follow.
+type Corrections = [(JointId, Option<String>)];
+
+fn reference_pose(
+    source: &Document,
+    clip: usize,
+    options: &RetargetOptions,
+    progress: &Progress,
+) -> Result<Option<Pose>> {
+    let Some(path) = &options.reference else {
+        return Ok(options.reference_time.map(|time| source.clips[clip].pose_at(&source.skeleton, time)));
+    };
+    let other = formats::open_with(path, None, progress)?.document;
+    let theirs = options
+        .reference_time
+        .zip(other.clips.first())
+        .map_or(other.skeleton.rest().clone(), |(time, clip)| clip.pose_at(&other.skeleton, time));
+    let (mut pose, mut shared) = (source.skeleton.rest().clone(), 0);
+    let by_name: std::collections::HashMap<_, _> =
+        other.skeleton.joints().map(|joint| (&other.skeleton[joint].name, joint)).collect();
+    for (joint, namesake) in
+        source.skeleton.joints().filter_map(|joint| Some((joint, *by_name.get(&source.skeleton[joint].name)?)))
+    {
+        (pose[joint], shared) = (theirs[namesake], shared + 1);
+    }
+    if 2 * shared < source.skeleton.joints().count() {
+        return Err(
+            Error::new("it is no reference pose for the source: most of their joints have other names").in_file(path)
+        );
+    }
+    Ok(Some(pose))
+}
+
+fn clips_of(
+    document: &Document,
+    from: &Path,
+    (clip, corrections, options): (Option<&str>, &Corrections, &RetargetOptions),
+    progress: &Progress,
+) -> Result<(Vec<Clip>, Vec<String>)> {
+    let Opened { document: source, mut warnings } = formats::open_with(from, None, progress)?;
+    let look_up = || {
+        ensure!(!source.clips.is_empty(), NotFound: "it has no motion to retarget");
+        let first = clip.map_or(Ok(0), |name| source.find_clip(name))?;
+        let find = |name: &Option<String>| name.as_ref().map(|name| source.skeleton.find_numbered(name)).transpose();
+        Ok(Retarget {
+            clips: if options.all && clip.is_none() { (0..source.clips.len()).collect() } else { vec![first] },
+            corrections: corrections.iter().map(|(joint, name)| Ok((*joint, find(name)?))).collect::<Result<_>>()?,
+            reference: reference_pose(&source, first, options, progress)?,
+        })
+    };
+    let wanted = look_up().map_err(|error: Error| error.in_file(from))?;
+    warnings.extend(corrections.iter().filter_map(|correction| source.skeleton.ambiguity(correction.1.as_ref()?)));
+    warnings.extend(document.unmatched_limbs(&source, &wanted.corrections));
+    Ok((document.retarget_all(&source, &wanted, progress)?, warnings))
+}
+
+/// Adds the clips, and returns warnings. In a folder, a file that cannot be used is only a warning.
+pub(super) fn retarget(
+    document: &mut Document,
+    from: &Path,
+    (clip, corrections, options): (Option<&str>, &Corrections, &RetargetOptions),
+    progress: &Progress,
+) -> Result<Vec<String>> {
+    if !from.is_dir() {
+        let (clips, warnings) = clips_of(document, from, (clip, corrections, options), progress)?;
+        return clips.into_iter().try_for_each(|clip| document.add_clip(clip).map(drop)).map(|()| warnings);
+    }
+    let entries = std::fs::read_dir(from).map_err(|error| Error::from(error).in_file(from))?;
+    let has_clips = |path: &PathBuf| {
+        path.is_file() && matches!(Format::of(path), Ok(Format::Glb | Format::Gltf | Format::Fbx | Format::Bvh))
+    };
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(has_clips).collect();
+    paths.sort();
+    let (options, before, mut warnings) =
+        (&RetargetOptions { all: true, ..options.clone() }, document.clips.len(), Vec::new());
+    for (done, path) in paths.iter().enumerate() {
+        progress.report("Retargeting", done as f32 / paths.len() as f32)?;
+        match clips_of(document, path, (clip, corrections, options), &Progress::default()) {
+            Ok((mut clips, own)) => {
+                // Libraries of one clip a file give them all one name.
+                if let [only] = &mut clips[..] {
+                    only.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+                }
+                clips.into_iter().try_for_each(|clip| document.add_clip(clip).map(drop))?;
+                warnings.extend(own.into_iter().map(|warning| Error::new(warning).in_file(path).to_string()));
+            }
+            Err(error) => warnings.push(format!("{}; it is left out", error.in_file(path))),
+        }
+    }
+    if document.clips.len() == before {
+        let cause = warnings.first().map_or("the folder has no glTF, FBX or BVH file".to_owned(), |first| {
+            format!("no file of the folder can be used: {first}")
+        });
+        return Err(Error::of(ErrorKind::NotFound, cause).in_file(from));
+    }
+    Ok(warnings)
+}
