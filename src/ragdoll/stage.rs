@@ -6,10 +6,16 @@ use crate::body::Dimensions;
 use crate::settings::{Capsule, ObstacleKind, WorldSettings};
 use crate::verlet::Solid;
 
-/// The rise of a stair is near this, in metres, for a figure of 1.8 m.
-const STAIR_RISE: f32 = 0.18;
+/// The rise of a stair is near this share of the model's size: 18 cm for a person.
+const STAIR_RISE: f32 = 0.1;
 /// The landing takes this share of a staircase's depth.
 const LANDING: f32 = 0.25;
+/// Steps in a staircase.
+const MIN_STAIRS: f32 = 2.0;
+const MAX_STAIRS: f32 = 40.0;
+/// A ray is marched for so many steps, until it is within so many metres of a surface.
+const MAX_RAY_STEPS: usize = 400;
+const RAY_TOLERANCE: f32 = 1e-3;
 
 /// A box or a ball in model space.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -54,7 +60,7 @@ impl Stage {
                 ObstacleKind::Box => add(false, Vec3::ZERO, whole),
                 ObstacleKind::Sphere => add(true, Vec3::ZERO, Vec3::splat(whole.y)),
                 ObstacleKind::Stairs => {
-                    let steps = (whole.y / (STAIR_RISE * size / 1.8)).round().clamp(2.0, 40.0);
+                    let steps = (whole.y / (STAIR_RISE * size)).round().clamp(MIN_STAIRS, MAX_STAIRS);
                     // Each reaches from the back wall and the floor, so there is no crack to catch on.
                     for step in (0..steps as usize).map(|step| step as f32) {
                         let depth = whole.z * (LANDING + (1.0 - LANDING) * step / (steps - 1.0));
@@ -92,11 +98,11 @@ impl Stage {
     /// Where a ray first meets it, to within a millimetre.
     pub fn hit(&self, ray: &crate::math::geometry::Ray) -> Option<Vec3> {
         let (solids, mut along) = (self.solids(), 0.0);
-        (0..400).find_map(|_| {
+        (0..MAX_RAY_STEPS).find_map(|_| {
             let point = (ray.at(along) / self.metre).as_dvec3();
             let gap = solids.iter().map(|solid| solid.distance(point).0).fold(f64::MAX, f64::min) as f32;
             along += gap * self.metre;
-            (gap.abs() < 1e-3).then(|| ray.at(along))
+            (gap.abs() < RAY_TOLERANCE).then(|| ray.at(along))
         })
     }
 

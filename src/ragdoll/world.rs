@@ -25,6 +25,9 @@ const MAX_FRAME: f32 = 0.25;
 /// Controllers are shared out among threads in runs of at least this many figures.
 const MIN_FIGURES_A_THREAD: usize = 8;
 const MAX_SUBSTEPS: usize = 256;
+/// In m/s².
+const MAX_GRAVITY: f32 = 100.0;
+const MAX_FRICTION: f32 = 10.0;
 
 /// A collider's id, and where it was at the end of the last frame and is wanted at the end of the next.
 #[derive(Debug, Clone, Copy)]
@@ -93,7 +96,7 @@ impl RagdollWorld {
 
     /// In m/s².
     pub fn set_gravity(&mut self, gravity: Vec3) -> Result<()> {
-        ensure_within("gravity", gravity.length(), 0.0, 100.0)?;
+        ensure_within("gravity", gravity.length(), 0.0, MAX_GRAVITY)?;
         self.solver.gravity = gravity;
         self.solver.wake_all();
         Ok(())
@@ -101,7 +104,7 @@ impl RagdollWorld {
 
     /// The coefficient between a body and a collider.
     pub fn set_friction(&mut self, friction: f32) -> Result<()> {
-        ensure_within("friction", friction, 0.0, 10.0)?;
+        ensure_within("friction", friction, 0.0, MAX_FRICTION)?;
         self.solver.friction = friction;
         self.solver.wake_all();
         Ok(())

@@ -13,6 +13,22 @@ const MAX_CELLS: f32 = 3.2e7;
 
 /// Straight pieces in each span of a curved limb.
 const PIECES: usize = 8;
+/// The most that a cone's radius grows for each unit of its length.
+const MAX_TAPER: f32 = 0.95;
+/// In cells: half the step that the field's gradient is taken over, and the most that a vertex moves along it at once.
+const GRADIENT_STEP: f32 = 0.6;
+const MAX_PROJECTION: f32 = 0.4;
+/// A guessed radius is this share of the bones at its joint, within these shares of the skeleton's size.
+const GUESSED_RADIUS: f32 = 0.22;
+const MIN_GUESSED_RADIUS: f32 = 0.008;
+const MAX_GUESSED_RADIUS: f32 = 0.035;
+/// It is multiplied by these where 0, 1, 2 or more bones meet: tips are thin, and forks thick.
+const STOUTNESS: [f32; 4] = [1.0, 0.7, 1.0, 1.5];
+/// In cells. A thinner limb would have holes.
+const MIN_RADIUS: f32 = 1.3;
+/// Bones melt together over these shares of their radius, at a fork and along a chain.
+const FORK_BLEND: f32 = 0.7;
+const CHAIN_BLEND: f32 = 0.1;
 
 /// A limb, squashed along the model's axes.
 #[derive(Debug, Clone)]
@@ -29,7 +45,8 @@ impl Shape {
             let [from, to, point] = [ends[0].truncate(), ends[1].truncate(), point].map(|place| place / self.squash);
             let length = from.distance(to);
             // On a cone the nearest ball is toward the thick end.
-            let taper = if length > 0.0 { ((ends[1].w - ends[0].w) / length).clamp(-0.95, 0.95) } else { 0.0 };
+            let taper =
+                if length > 0.0 { ((ends[1].w - ends[0].w) / length).clamp(-MAX_TAPER, MAX_TAPER) } else { 0.0 };
             let aside = (point - from).reject_from_normalized((to - from).normalize_or_zero()).length();
             let along = (point - from).dot(to - from) / length + aside * taper / (1.0 - taper * taper).sqrt();
             let t = if length > 0.0 { (along / length).clamp(0.0, 1.0) } else { 0.0 };
@@ -114,11 +131,15 @@ impl Sculpt {
             let near: Vec<_> =
                 self.shapes.iter().zip(&boxes).filter(|(_, b)| position.clamp(b.min, b.max) == *position).collect();
             let distance = |point| near.iter().fold(margin, |others, (shape, _)| shape.melt(others, point));
-            let slope = |p: Vec3| {
-                Vec3::from(Vec3::AXES.map(|axis| distance(p + axis * 0.6 * cell) - distance(p - axis * 0.6 * cell)))
-            };
+            let slope =
+                |p: Vec3| {
+                    Vec3::from(Vec3::AXES.map(|axis| {
+                        distance(p + axis * GRADIENT_STEP * cell) - distance(p - axis * GRADIENT_STEP * cell)
+                    }))
+                };
             for _ in 0..2 {
-                *position -= slope(*position).normalize_or_zero() * distance(*position).clamp(-0.4 * cell, 0.4 * cell);
+                *position -= slope(*position).normalize_or_zero()
+                    * distance(*position).clamp(-MAX_PROJECTION * cell, MAX_PROJECTION * cell);
             }
             mesh.normals.push(slope(*position).normalize_or(Vec3::Y));
         }
@@ -187,22 +208,22 @@ pub(crate) fn grow(skeleton: &Skeleton) -> Result<Mesh> {
         let others: Vec<_> = skeleton.children(joint).iter().copied().chain(skeleton.parent(joint)).collect();
         let mean =
             others.iter().map(|&other| place(other).distance(place(joint))).sum::<f32>() / others.len().max(1) as f32;
-        let stoutness = [1.0, 0.7, 1.0, 1.5][others.len().min(3)];
-        (0.22 * mean).clamp(0.008 * size, 0.035 * size) * stoutness
+        let stoutness = STOUTNESS[others.len().min(3)];
+        (GUESSED_RADIUS * mean).clamp(MIN_GUESSED_RADIUS * size, MAX_GUESSED_RADIUS * size) * stoutness
     };
     let wanted = |joint| skeleton[joint].radius.unwrap_or_else(|| guess(joint));
     let (thinnest, thickest) =
         skeleton.joints().map(wanted).fold((f32::INFINITY, 0.0f32), |(a, b), r| (a.min(r), b.max(r)));
     let whole = skeleton.bounds().extent().max_element() + 2.0 * thickest;
     let cell = (thinnest / 2.0).clamp(whole / CELLS[1], whole / CELLS[0]);
-    let ball = |joint| (place(joint), wanted(joint).max(1.3 * cell));
+    let ball = |joint| (place(joint), wanted(joint).max(MIN_RADIUS * cell));
     let mut sculpt = Sculpt::default();
     for joint in skeleton.joints() {
         // Several roots are one body too.
         let above = skeleton.parent(joint).or(skeleton.base()).unwrap_or(joint);
         let (from, to) = (ball(above), ball(joint));
         let is_fork = skeleton.children(above).len() > 1;
-        sculpt.limb(&[from, to], Vec3::ONE, from.1.min(to.1) * if is_fork { 0.7 } else { 0.1 });
+        sculpt.limb(&[from, to], Vec3::ONE, from.1.min(to.1) * if is_fork { FORK_BLEND } else { CHAIN_BLEND });
     }
     sculpt.mesh(cell)
 }

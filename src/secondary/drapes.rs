@@ -16,6 +16,22 @@ const ROPE_LINKS: usize = 24;
 const CAPE_DENSITY: f32 = 0.6;
 /// A capsule lies inside the skin, so cloth keeps further off by this factor.
 const PADDING: f32 = 1.12;
+/// In kg/m.
+const ROPE_DENSITY: f32 = 0.2;
+/// The coefficient against the body, and the share of its speed that air takes from cloth each second.
+const FRICTION: f32 = 0.2;
+const DRAG: f32 = 1.0;
+/// A cape's hem is wider than its top by twice this share.
+const FLARE: f32 = 0.6;
+/// In the back's radii: how far its top is behind the joints and above them, and how far its corners come forward.
+const COLLAR_BEHIND: f32 = 1.1;
+const COLLAR_ABOVE: f32 = 0.35;
+const COLLAR_CURVE: f32 = 0.6;
+/// As shares of its width: how far its hem is behind its top, and the depth of its pleats.
+const HEM_BEHIND: f32 = 0.5;
+const PLEAT_DEPTH: f32 = 0.1;
+/// The pleats' phase at its edge, in radians from its middle.
+const PLEAT_PHASE: f32 = 11.0;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Drapes {
@@ -37,7 +53,7 @@ impl Drapes {
         pose: &Pose,
     ) -> Self {
         let mut web = Web::default();
-        (web.gravity, web.friction, web.drag) = (Vec3::NEG_Y * gravity, 0.2, 1.0);
+        (web.gravity, web.friction, web.drag) = (Vec3::NEG_Y * gravity, FRICTION, DRAG);
         let stage = stage.solids();
         let mut made = Self { skeleton, anatomy, web, pins: Vec::new(), stage };
         settings.drapes.iter().for_each(|drape| made.add(drape, &made.skeleton.model_pose(pose)));
@@ -50,7 +66,10 @@ impl Drapes {
         let (joints, tops) = match drape.other {
             None => {
                 let link = |at| place(drape.joint) / metre + Vec3::NEG_Y * drape.length * at as f32 / ROPE_LINKS as f32;
-                ([drape.joint; 2], self.web.add_rope((0..=ROPE_LINKS).map(link), 0.2 * drape.length)[..1].to_vec())
+                (
+                    [drape.joint; 2],
+                    self.web.add_rope((0..=ROPE_LINKS).map(link), ROPE_DENSITY * drape.length)[..1].to_vec(),
+                )
             }
             Some(other) => ([drape.joint, other], self.add_cape([place(drape.joint), place(other)], drape.length)),
         };
@@ -74,13 +93,15 @@ impl Drapes {
             .iter()
             .min_by(|a, b| a.gap_to(from.midpoint(to)).total_cmp(&b.gap_to(from.midpoint(to))));
         let (depth, width) = (nearest.map_or(0.0, |body| PADDING * body.capsule.radius), from.distance(to));
-        let cloth = self.web.add_cloth(columns, rows, CAPE_DENSITY * 1.6 * length * width / metre, |at| {
+        let cloth = self.web.add_cloth(columns, rows, CAPE_DENSITY * (1.0 + FLARE) * length * width / metre, |at| {
             // It curves round the neck, and flares and falls in pleats toward its hem.
             let across = 2.0 * at.x - 1.0;
-            let behind = depth * (1.1 - 0.6 * across * across * (1.0 - at.y))
-                + width * at.y * (0.5 + 0.1 * (11.0 * across).cos());
-            let top =
-                from.midpoint(to) + (to - from) * across * (0.5 + 0.6 * at.y) + back * behind + Vec3::Y * 0.35 * depth;
+            let behind = depth * (COLLAR_BEHIND - COLLAR_CURVE * across * across * (1.0 - at.y))
+                + width * at.y * (HEM_BEHIND + PLEAT_DEPTH * (PLEAT_PHASE * across).cos());
+            let top = from.midpoint(to)
+                + (to - from) * across * (0.5 + FLARE * at.y)
+                + back * behind
+                + Vec3::Y * COLLAR_ABOVE * depth;
             top / metre + Vec3::NEG_Y * length * at.y
         });
         cloth[..columns].to_vec()

@@ -16,6 +16,11 @@ const MIN_FREQUENCY: f32 = 0.25;
 const MAX_FREQUENCY: f32 = 5.0;
 /// How far a chain keeps from the body, as a share of the figure's size.
 const CLEARANCE: f32 = 0.012;
+/// A link's stiffness falls as this power of its share of the way along the chain, which counts as at least the second.
+const STIFFNESS_FALLOFF: f32 = 1.5;
+const MIN_ALONG: f32 = 0.05;
+/// The damping ratio at a setting of 0.
+const MIN_DAMPING: f32 = 0.05;
 
 /// A joint that swings.
 #[derive(Debug, Clone, Copy)]
@@ -160,9 +165,10 @@ impl Springs {
         let [end, goal] = [0; 2].map(|_| point(member.tip));
         // As in a beam, what is near the root is stiffer.
         let frequency = MIN_FREQUENCY + (MAX_FREQUENCY - MIN_FREQUENCY) * spring.stiffness * spring.stiffness;
-        let pull = (TAU * frequency * Web::STEP).powi(2) / (member.along / length).max(0.05).powf(1.5);
+        let pull =
+            (TAU * frequency * Web::STEP).powi(2) / (member.along / length).max(MIN_ALONG).powf(STIFFNESS_FALLOFF);
         let stick = web.add_spring(goal, end, pull / (1.0 + pull));
-        web.stick_mut(stick).damping = 0.05 + 0.95 * spring.damping;
+        web.stick_mut(stick).damping = MIN_DAMPING + (1.0 - MIN_DAMPING) * spring.damping;
         let bone = web.add_stick(pivot, end);
         self.links.push(Link { member, group, pivot, end, goal, bone, first, offset: Vec3::ZERO });
     }

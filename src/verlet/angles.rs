@@ -58,13 +58,17 @@ pub(super) fn swing<R: Real>(angles: Vector<R>) -> R {
 #[inline(always)]
 pub(super) fn gradients<R: Real>(relative: Quaternion<R>, angles: Vector<R>) -> [Vector<R>; 4] {
     const MIN_DIVISOR: f32 = 0.05;
+    /// Below this swing, in radians, an angle is its own sine.
+    const SMALL_SWING: f32 = 0.1;
+    /// The cosine of a swing so near to half a turn that twist has no meaning.
+    const REVERSED: f32 = -0.9999;
     let z = Vector::all(relative.w, Vec3::Z);
     let (bone, (u, swung)) = (relative.z_axis(), Vector { z: z.x, ..angles }.direction_and_length());
     let (w, sine) = (Vector::new(-u.y, u.x, z.x), swing(bone));
-    let stretch = (swung / sine.at_least(MIN_DIVISOR)).or(swung.is_above(0.1), z.z);
+    let stretch = (swung / sine.at_least(MIN_DIVISOR)).or(swung.is_above(SMALL_SWING), z.z);
     let across = Vector::new(w.x * bone.z, w.y * bone.z, sine) * stretch;
     let twist = (z + bone) * (bone.z + 1.0).at_least(MIN_DIVISOR).recip();
-    [(u * u.x).plus(across, w.x), (u * u.y).plus(across, w.y), twist.or(bone.z.is_above(-0.9999), u), u]
+    [(u * u.x).plus(across, w.x), (u * u.y).plus(across, w.y), twist.or(bone.z.is_above(REVERSED), u), u]
 }
 
 #[cfg(test)]

@@ -8,6 +8,9 @@ use super::solid::Solid;
 use super::triangles::TriangleMesh;
 use crate::math::geometry::Ray;
 
+/// A ray that grazes a surface counts as meeting it at this sine.
+const MIN_INCIDENCE: f64 = 0.1;
+
 /// A rotation, and then a translation.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub(crate) struct Isometry {
@@ -95,7 +98,8 @@ impl Collider {
                     if gap < TOUCHING {
                         let is_inside = along == 0.0 && gap < -TOUCHING && solid.reach().is_finite();
                         return Some(
-                            (!is_inside).then_some(((along + gap / closing.max(0.1)) as f32, normal.as_vec3())),
+                            (!is_inside)
+                                .then_some(((along + gap / closing.max(MIN_INCIDENCE)) as f32, normal.as_vec3())),
                         );
                     }
                     along += gap / closing;

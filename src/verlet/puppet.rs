@@ -15,6 +15,47 @@ const TORSO: f32 = HEADS - 0.5 - NECK - LEG[0] - LEG[1];
 /// The head's width over its length.
 const HEAD_WIDTH: f32 = 0.75;
 const MUSCLE_STIFFNESS: f32 = 0.15;
+/// The radii of the trunk's points and of the limbs', in heads.
+const TRUNK_RADIUS: f32 = 0.3;
+const LIMB_RADIUS: f32 = 0.17;
+/// The directions of the left limbs. They start a little bent, since a straight one would not know which way to fold.
+const THIGH: Vec3 = Vec3::new(0.16, -1.0, 0.1);
+const SHIN: Vec3 = Vec3::new(0.06, -1.0, -0.1);
+const UPPER_ARM: Vec3 = Vec3::new(0.75, -1.0, 0.0);
+const FOREARM: Vec3 = Vec3::new(0.25, -1.0, 0.3);
+/// In kilograms.
+const PELVIS_MASS: f32 = 15.0;
+const SHOULDER_MASS: f32 = 26.0;
+const HEAD_MASS: f32 = 4.0;
+const ELBOW_MASS: f32 = 2.0;
+const HAND_MASS: f32 = 2.0;
+const KNEE_MASS: f32 = 10.0;
+const FOOT_MASS: f32 = 5.0;
+/// Of the weak springs that keep the head up, and the body from folding double.
+const NECK_STIFFNESS: f32 = 0.02;
+const POSTURE_STIFFNESS: f32 = 0.001;
+/// A muscle's length over its limb's.
+const FLEXED: f32 = 0.42;
+const EXTENDED: f32 = 0.99;
+
+// A marionette's lengths are shares of its height.
+/// The tops of the strings to the head, the hands and the knees. Each is out to its side, which keeps the limbs apart.
+const STRING_TOPS: [Vec3; 5] = [
+    Vec3::new(0.0, 1.5, 0.0),
+    Vec3::new(0.75, 1.5, 0.1),
+    Vec3::new(-0.75, 1.5, 0.1),
+    Vec3::new(0.3, 1.5, 0.35),
+    Vec3::new(-0.3, 1.5, 0.35),
+];
+const PEG_RADIUS: f32 = 0.012;
+const STRING_RADIUS: f32 = 0.0015;
+/// How far the dance bobs the head, holds the hands up, swings them, lifts the knees and sways the whole.
+const HEAD_BOB: f32 = 0.02;
+const HAND_HEIGHT: f32 = 0.3;
+const HAND_LIFT: f32 = 0.22;
+const KNEE_LIFT: f32 = 0.2;
+const SWAY: f32 = 0.08;
+const BARS_A_SWAY: f32 = 4.0;
 
 /// One of a [`Puppet`]'s limbs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,11 +103,8 @@ impl Puppet {
     /// Adds one that is `height` metres tall, standing at `place` and facing +Z, with its muscles relaxed.
     pub fn new(web: &mut Web, place: Vec3, height: f32) -> Self {
         let unit = height / HEADS;
-        // Limbs start a little bent, since a straight one would not know which way to fold.
-        let (thigh, shin) =
-            (Vec3::new(0.16, -1.0, 0.1).normalize() * LEG[0], Vec3::new(0.06, -1.0, -0.1).normalize() * LEG[1]);
-        let (upper, lower) =
-            (Vec3::new(0.75, -1.0, 0.0).normalize() * ARM[0], Vec3::new(0.25, -1.0, 0.3).normalize() * ARM[1]);
+        let (thigh, shin) = (THIGH.normalize() * LEG[0], SHIN.normalize() * LEG[1]);
+        let (upper, lower) = (UPPER_ARM.normalize() * ARM[0], FOREARM.normalize() * ARM[1]);
         let mut grow = |from: Option<PointId>, way: Vec3, mass: f32, radius: f32| {
             let start = from.map_or(place, |from| web.position(from));
             let point = web.add_point(start + way * unit, mass, radius * unit);
@@ -75,18 +113,20 @@ impl Puppet {
             }
             point
         };
-        let pelvis = grow(None, Vec3::Y * (0.17 - thigh.y - shin.y), 15.0, 0.3);
-        let shoulder = grow(Some(pelvis), Vec3::Y * TORSO, 26.0, 0.3);
-        let head = grow(Some(shoulder), Vec3::Y * NECK, 4.0, 0.5 * HEAD_WIDTH);
+        let pelvis = grow(None, Vec3::Y * (LIMB_RADIUS - thigh.y - shin.y), PELVIS_MASS, TRUNK_RADIUS);
+        let shoulder = grow(Some(pelvis), Vec3::Y * TORSO, SHOULDER_MASS, TRUNK_RADIUS);
+        let head = grow(Some(shoulder), Vec3::Y * NECK, HEAD_MASS, 0.5 * HEAD_WIDTH);
         let mut pair = |from: [PointId; 2], way: Vec3, mass: f32| {
-            [0, 1].map(|side| grow(Some(from[side]), way * Vec3::new(1.0 - 2.0 * side as f32, 1.0, 1.0), mass, 0.17))
+            [0, 1].map(|side| {
+                grow(Some(from[side]), way * Vec3::new(1.0 - 2.0 * side as f32, 1.0, 1.0), mass, LIMB_RADIUS)
+            })
         };
-        let (elbows, knees) = (pair([shoulder; 2], upper, 2.0), pair([pelvis; 2], thigh, 10.0));
-        let (hands, feet) = (pair(elbows, lower, 2.0), pair(knees, shin, 5.0));
+        let (elbows, knees) = (pair([shoulder; 2], upper, ELBOW_MASS), pair([pelvis; 2], thigh, KNEE_MASS));
+        let (hands, feet) = (pair(elbows, lower, HAND_MASS), pair(knees, shin, FOOT_MASS));
 
-        web.add_spring(head, pelvis, 0.02);
+        web.add_spring(head, pelvis, NECK_STIFFNESS);
         for foot in feet {
-            let posture = web.add_spring(shoulder, foot, 0.001);
+            let posture = web.add_spring(shoulder, foot, POSTURE_STIFFNESS);
             web.stick_mut(posture).length = (TORSO + LEG[0] + LEG[1]) * unit;
         }
         let spans = [(shoulder, hands[0]), (shoulder, hands[1]), (pelvis, feet[0]), (pelvis, feet[1])];
@@ -98,7 +138,7 @@ impl Puppet {
     pub fn work(&self, web: &mut Web, limb: Limb, effort: Effort) {
         let full: f32 = if matches!(limb, Limb::LeftArm | Limb::RightArm) { ARM } else { LEG }.iter().sum();
         let muscle = web.stick_mut(self.muscles[limb as usize]);
-        muscle.length = self.unit * full * if effort == Effort::Flex { 0.42 } else { 0.99 };
+        muscle.length = self.unit * full * if effort == Effort::Flex { FLEXED } else { EXTENDED };
         (muscle.stiffness, muscle.damping) = (if effort == Effort::Relax { 0.0 } else { MUSCLE_STIFFNESS }, 1.0);
     }
 
@@ -122,13 +162,11 @@ impl Marionette {
     pub fn new(web: &mut Web, place: Vec3, height: f32) -> Self {
         let puppet = Puppet::new(web, place, height);
         let ends = [puppet.head, puppet.hands[0], puppet.hands[1], puppet.knees[0], puppet.knees[1]];
-        // Each hangs from out to its side, which keeps the limbs apart.
-        let spread = [(0.0, 0.0), (0.75, 0.1), (-0.75, 0.1), (0.3, 0.35), (-0.3, 0.35)];
         let tops = std::array::from_fn(|at| {
-            let above = place + Vec3::new(spread[at].0, 1.5, spread[at].1) * height;
-            let top = web.add_point(above, 1.0, 0.012 * height);
+            let above = place + STRING_TOPS[at] * height;
+            let top = web.add_point(above, 1.0, PEG_RADIUS * height);
             let string = web.add_stick(top, ends[at]);
-            (web.stick_mut(string).is_string, web.stick_mut(string).radius) = (true, 0.0015 * height);
+            (web.stick_mut(string).is_string, web.stick_mut(string).radius) = (true, STRING_RADIUS * height);
             web.pin(top);
             (top, above)
         });
@@ -143,9 +181,15 @@ impl Marionette {
         let (beat, amount) = (TAU * seconds / BAR, crate::math::geometry::smoothstep(seconds) * height);
         let lift = |phase: f32| phase.sin().max(0.0).powi(2);
         let (left, right) = (lift(beat), lift(beat + TAU / 2.0));
-        let lifts = [0.02 * (2.0 * beat).cos() - 0.01, 0.3 + 0.22 * right, 0.3 + 0.22 * left, 0.2 * left, 0.2 * right];
+        let lifts = [
+            HEAD_BOB * ((2.0 * beat).cos() - 0.5),
+            HAND_HEIGHT + HAND_LIFT * right,
+            HAND_HEIGHT + HAND_LIFT * left,
+            KNEE_LIFT * left,
+            KNEE_LIFT * right,
+        ];
         for (&(top, rest), lift) in self.tops.iter().zip(lifts) {
-            web.pin_at(top, rest + Vec3::new(0.08 * (beat / 4.0).sin(), lift, 0.0) * amount);
+            web.pin_at(top, rest + Vec3::new(SWAY * (beat / BARS_A_SWAY).sin(), lift, 0.0) * amount);
         }
     }
 }

@@ -13,13 +13,20 @@ const STILL_DISTANCE: f32 = 0.0015;
 const ROUNDING: f32 = 1e-6;
 /// A group that lies on something and is slower than this many of its lengths a second is settling.
 const SETTLING_SPEED: f32 = 0.2;
-/// Drag on a settling group grows by this much each second. It stands for the give of flesh,
+/// Drag on a settling group grows by this much each second. It stands for the softness of flesh,
 /// without which a round head rocks for ever.
 const SETTLING_DRAG: f32 = 7.0;
 const MAX_DRAG: f32 = 10.0;
 /// After this many seconds of settling its joints set, and it takes less and less to count as still.
 const SETTING_TIME: f32 = 0.6;
 const MAX_GRIP: f32 = 400.0;
+/// The distance that counts as still grows as this power of the joints' friction.
+const STILL_GROWTH: f32 = 0.4;
+/// From this much gravity over its length, in 1/s², a group settles at the full pace.
+const FULL_PACE_GRAVITY: f32 = 5.0;
+/// The share of that pace in the weakest gravity, and for a group that touches nothing.
+const MIN_PACE: f32 = 0.05;
+const AIRBORNE_PACE: f32 = 1e-3;
 
 #[derive(Debug, Clone)]
 pub(super) struct Sleep {
@@ -53,7 +60,7 @@ impl Sleep {
 
     /// The share of its motion that the group loses each second.
     pub fn drag(&self) -> f32 {
-        // One slow step may be the start of a blow.
+        // One slow step may be the start of a push.
         (SETTLING_DRAG * (self.settling_seconds - DT)).clamp(0.0, MAX_DRAG)
     }
 
@@ -66,7 +73,8 @@ impl Sleep {
     /// `is_held` says whether anything has pushed on it in that step.
     pub fn update(&mut self, bodies: &mut [Body], is_held: bool, size: f32, gravity: f32) {
         // Weak gravity makes everything slow, and slow must not be taken for settled.
-        let pace = if is_held { (gravity / size / 5.0).sqrt().clamp(0.05, 1.0) } else { 1e-3 };
+        let pace =
+            if is_held { (gravity / size / FULL_PACE_GRAVITY).sqrt().clamp(MIN_PACE, 1.0) } else { AIRBORNE_PACE };
         let mass: f32 = bodies.iter().map(|body| body.mass).sum();
         let speed = (bodies.iter().map(|body| body.mass * body.top_speed().powi(2)).sum::<f32>() / mass).sqrt();
         let is_settling = is_held && speed < SETTLING_SPEED * size * pace;
@@ -76,7 +84,7 @@ impl Sleep {
             (body.position - mark.0).as_vec3().length()
                 + 2.0 * (body.orientation * mark.1.conjugate()).xyz().length() * body.reach
         };
-        let still = (STILL_DISTANCE * size * pace * pace * self.grip().powf(0.4)).max(ROUNDING * size);
+        let still = (STILL_DISTANCE * size * pace * pace * self.grip().powf(STILL_GROWTH)).max(ROUNDING * size);
         if bodies.iter().zip(&self.marks).map(strayed).any(|distance| distance > still) {
             self.marks.iter_mut().zip(bodies).for_each(|(mark, body)| *mark = (body.position, body.orientation));
             self.still_seconds = 0.0;

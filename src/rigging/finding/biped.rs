@@ -14,6 +14,77 @@ const WRIST: f32 = 0.73;
 /// The hip joints' height, as a share of the shoulders', lies in this range from a big-headed
 /// cartoon to a long-legged person. A skirt or touching thighs cannot push it outside.
 const HIP_HEIGHT: [f32; 2] = [0.42, 0.68];
+/// The arms lie along Z if the mesh is this many times as long that way as along X.
+const SIDEWAYS_RATIO: f32 = 1.3;
+/// Half the thickness of a horizontal slice, in cells.
+const SLICE: f32 = 0.75;
+/// The toes point backward if the soles are this share of the model's size behind the shins.
+const MIN_TOE_LEAD: f32 = 0.006;
+
+// Shares of the figure's height.
+const SHIN_HEIGHT: f32 = 0.12;
+/// A hand is above this.
+const MIN_HAND_HEIGHT: f32 = 0.22;
+/// The neck is the narrowest slice within the first of the middle, and is centred on what is within the second.
+const NECK_SEARCH_WIDTH: f32 = 0.2;
+const NECK_CORE_WIDTH: f32 = 0.05;
+
+// Shares of the shoulders' height.
+/// The crotch is looked for from here down.
+const MAX_CROTCH_HEIGHT: f32 = 0.8;
+const HIPS_ABOVE_CROTCH: f32 = 0.07;
+/// A crotch below the first is the hem of a skirt, and the hips are then put at the second.
+const MIN_CROTCH_HEIGHT: f32 = 0.25;
+const USUAL_HIP_HEIGHT: f32 = 0.58;
+
+/// The legs are one where the middle is this many cells deep.
+const JOINED_DEPTH: f32 = 2.2;
+/// The depth that a point of a leg or a foot loses for each unit that it strays from the joint before.
+const STRAY_PENALTY: f32 = 0.3;
+/// A leg's section reaches this many times its depth from its core.
+const SECTION_REACH: f32 = 1.6;
+/// The ankle is centred on the section at the first multiple of its height, and the toe joint is at the second.
+const ANKLE_SECTION: f32 = 1.7;
+const TOE_HEIGHT: f32 = 0.35;
+/// The thigh is centred on the section at this share of the hips' height.
+const THIGH_SECTION: f32 = 0.82;
+/// The toe joint, as a share of the way from the ankle to the tip of the foot.
+const TOE_JOINT: f32 = 0.65;
+
+// Shares of the way from the pelvis to the collar.
+const HIPS: f32 = 0.08;
+const SPINE: f32 = 0.3;
+const CHEST: f32 = 0.6;
+
+/// The neck joint, as a share of the way from the collar to the throat.
+const NECK: f32 = 0.55;
+/// The head joint is above the throat by this share of the height above the collar.
+const HEAD: f32 = 0.08;
+/// The clavicle starts this share of the way from the collar to the shoulder.
+const CLAVICLE: f32 = 0.25;
+/// The throat is looked for in the lower half of so many slices above the collar.
+const NECK_SLICES: usize = 20;
+
+/// A fingertip is further out than this share of the arm's span.
+const MIN_FINGERTIP_SPAN: f32 = 0.85;
+/// A cell that no path reaches counts as this many model sizes away.
+const MAX_PATH_LENGTH: f32 = 9.0;
+/// What is surely arm: the outer share of its span, and at least the second share of the path to the belly.
+const SURE_SPAN: f32 = 0.45;
+const MIN_SURE_LENGTH: f32 = 0.25;
+/// As shares of that part: where the hand ends, and where the arm's radius is sampled.
+const HAND_LENGTH: f32 = 0.3;
+const RADIUS_SAMPLES: [f32; 3] = [0.6, 0.8, 1.0];
+/// At the armpit there are this many arm radii of body below the arm.
+const ARMPIT_DEPTH: f32 = 2.8;
+/// Where none is found, it is this share of the way to the belly.
+const USUAL_ARMPIT: f32 = 0.6;
+/// In arm radii: how far before the armpit the upper arm's direction is measured from, how far the shoulder is along
+/// that, and how much further for an arm that hangs straight down.
+const UPPER_ARM_BASELINE: f32 = 4.0;
+const SHOULDER_INSET: f32 = 0.7;
+const HANGING_SHOULDER_INSET: f32 = 2.2;
+/// As a share of the shoulders' height.
 const ANKLE_HEIGHT: f32 = 0.075;
 
 /// The shoulder, elbow and wrist.
@@ -26,12 +97,12 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let bounds: Bounds = volume.places().collect();
     let (floor, height) = (bounds.min.y, bounds.extent().y);
     // Arms out to the sides make it wider than it is deep.
-    let across = if bounds.extent().z > 1.3 * bounds.extent().x { Vec3::Z } else { Vec3::X };
-    let level = |y: f32| volume.places().filter(move |place| (place.y - y).abs() <= 0.75 * volume.cell);
-    let (sole, shin) = (mean(level(floor + volume.cell)), mean(level(floor + 0.12 * height)));
+    let across = if bounds.extent().z > SIDEWAYS_RATIO * bounds.extent().x { Vec3::Z } else { Vec3::X };
+    let level = |y: f32| volume.places().filter(move |place| (place.y - y).abs() <= SLICE * volume.cell);
+    let (sole, shin) = (mean(level(floor + volume.cell)), mean(level(floor + SHIN_HEIGHT * height)));
     let (sole, shin) = sole.zip(shin).ok_or_else(|| lost("legs"))?;
     let ahead = if across == Vec3::X { Vec3::Z } else { Vec3::X };
-    let forward = if (sole - shin).dot(ahead) < -0.006 { -ahead } else { ahead };
+    let forward = if (sole - shin).dot(ahead) < -MIN_TOE_LEAD { -ahead } else { ahead };
     let left = Vec3::Y.cross(forward);
     let middle = if volume.is_symmetric && volume.mirror.normal == across { 0.0 } else { shin.dot(across) };
     let aside = |place: Vec3| (place - across * middle).dot(left);
@@ -42,10 +113,11 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
         .ok_or_else(|| lost("trunk"))?;
     let ways = volume.ways_from(belly, |_| true);
     let arm = |side: f32| {
-        let above_knees = volume.solid.iter().copied().filter(|&cell| volume.place(cell).y > floor + 0.22 * height);
+        let above_knees =
+            volume.solid.iter().copied().filter(|&cell| volume.place(cell).y > floor + MIN_HAND_HEIGHT * height);
         let widest = above_knees.clone().map(|cell| side * aside(volume.place(cell))).fold(0.0, f32::max);
-        let outer = above_knees.filter(|&cell| side * aside(volume.place(cell)) > 0.85 * widest);
-        let tip = best(outer, |cell| ways.lengths[cell].min(9.0))?;
+        let outer = above_knees.filter(|&cell| side * aside(volume.place(cell)) > MIN_FINGERTIP_SPAN * widest);
+        let tip = best(outer, |cell| ways.lengths[cell].min(MAX_PATH_LENGTH))?;
         measure_arm(volume, &Path::through(volume, ways.back_from(tip)), left * side)
     };
     let mut arms = [arm(1.0).ok_or_else(|| lost("left arm"))?, arm(-1.0).ok_or_else(|| lost("right arm"))?];
@@ -54,30 +126,37 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let is_joined = |y: f32| {
         level(y)
             .filter(|&place| aside(place).abs() < 0.5 * volume.cell)
-            .any(|place| volume.depth(place) > 2.2 * volume.cell)
+            .any(|place| volume.depth(place) > JOINED_DEPTH * volume.cell)
     };
-    let downward = (0..).map(|step| floor + 0.8 * shoulder_height - step as f32 * volume.cell);
+    let downward = (0..).map(|step| floor + MAX_CROTCH_HEIGHT * shoulder_height - step as f32 * volume.cell);
     let crotch = downward.take_while(|&y| y > floor && is_joined(y)).last().unwrap_or(floor) - floor;
+    let hip_height = (crotch + HIPS_ABOVE_CROTCH * shoulder_height)
+        .clamp(HIP_HEIGHT[0] * shoulder_height, HIP_HEIGHT[1] * shoulder_height);
     let hip_height =
-        (crotch + 0.07 * shoulder_height).clamp(HIP_HEIGHT[0] * shoulder_height, HIP_HEIGHT[1] * shoulder_height);
-    let hip_height = if crotch < 0.25 * shoulder_height { 0.58 * shoulder_height } else { hip_height };
+        if crotch < MIN_CROTCH_HEIGHT * shoulder_height { USUAL_HIP_HEIGHT * shoulder_height } else { hip_height };
     let leg = |side: f32| {
         // Each section is looked for near the one below, so that hands and capes are not taken for thigh.
         let section = |y: f32, near: Option<Vec3>| {
             let own = || level(floor + y).filter(|&place| side * aside(place) > 0.0);
             let core = best(own(), |place| {
-                volume.depth(place) - near.map_or(0.0, |near| 0.3 * place.with_y(0.0).distance(near.with_y(0.0)))
+                volume.depth(place)
+                    - near.map_or(0.0, |near| STRAY_PENALTY * place.with_y(0.0).distance(near.with_y(0.0)))
             })?;
-            mean(own().filter(|place| place.distance(core) < 1.6 * volume.depth(core)))
+            mean(own().filter(|place| place.distance(core) < SECTION_REACH * volume.depth(core)))
                 .map(|place| place.with_y(floor + y))
         };
         let ankle_height = ANKLE_HEIGHT * shoulder_height;
-        let ankle = section(1.7 * ankle_height, None)?.with_y(floor + ankle_height);
+        let ankle = section(ANKLE_SECTION * ankle_height, None)?.with_y(floor + ankle_height);
         let knee = section(hip_height.midpoint(ankle_height), Some(ankle))?;
-        let thigh = section(0.82 * hip_height, Some(knee))?;
+        let thigh = section(THIGH_SECTION * hip_height, Some(knee))?;
         let foot = level(floor + volume.cell).filter(|&place| side * aside(place) > 0.0);
-        let toe = best(foot, |place| place.dot(forward) - place.distance(ankle) * 0.3)?;
-        Some([thigh.with_y(floor + hip_height), knee, ankle, ankle.lerp(toe, 0.65).with_y(floor + 0.35 * ankle_height)])
+        let toe = best(foot, |place| place.dot(forward) - place.distance(ankle) * STRAY_PENALTY)?;
+        Some([
+            thigh.with_y(floor + hip_height),
+            knee,
+            ankle,
+            ankle.lerp(toe, TOE_JOINT).with_y(floor + TOE_HEIGHT * ankle_height),
+        ])
     };
     let mut legs = [leg(1.0).ok_or_else(|| lost("left leg"))?, leg(-1.0).ok_or_else(|| lost("right leg"))?];
     if volume.is_symmetric {
@@ -93,22 +172,30 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
 
     let (pelvis, collar) = (on_plane(legs[0][0].midpoint(legs[1][0])), on_plane(arms[0][0].midpoint(arms[1][0])));
     let above = bounds.max.y - collar.y;
-    let heights = (2..=10).map(|step| collar.y + above * step as f32 / 20.0);
-    let throat = best(heights, |y| -(level(y).filter(|&place| aside(place).abs() < 0.2 * height).count() as f32))
-        .unwrap_or(collar.y);
+    let heights = (2..=NECK_SLICES / 2).map(|step| collar.y + above * step as f32 / NECK_SLICES as f32);
     let throat =
-        mean(level(throat).filter(|&place| aside(place).abs() < 0.05 * height)).map_or(collar.with_y(throat), on_plane);
+        best(heights, |y| -(level(y).filter(|&place| aside(place).abs() < NECK_SEARCH_WIDTH * height).count() as f32))
+            .unwrap_or(collar.y);
+    let throat = mean(level(throat).filter(|&place| aside(place).abs() < NECK_CORE_WIDTH * height))
+        .map_or(collar.with_y(throat), on_plane);
     let mut sketch = Sketch::default();
-    let hips = sketch.add("hips", None, pelvis.lerp(collar, 0.08));
-    let chest = sketch
-        .chain(hips, [("spine", 0.3), ("chest", 0.6)].map(|(name, share)| (name.into(), pelvis.lerp(collar, share))));
-    sketch.chain(chest, [("neck".into(), collar.lerp(throat, 0.55)), ("head".into(), throat + Vec3::Y * 0.08 * above)]);
+    let hips = sketch.add("hips", None, pelvis.lerp(collar, HIPS));
+    let chest = sketch.chain(
+        hips,
+        [("spine", SPINE), ("chest", CHEST)].map(|(name, share)| (name.into(), pelvis.lerp(collar, share))),
+    );
+    sketch.chain(chest, [("neck".into(), collar.lerp(throat, NECK)), ("head".into(), throat + Vec3::Y * HEAD * above)]);
     for ((side, [shoulder, elbow, wrist]), leg) in ["left", "right"].into_iter().zip(arms).zip(legs) {
         let named = |(name, place): (&str, Vec3)| (format!("{side}{name}"), place);
         sketch.chain(
             chest,
-            [("Shoulder", collar.lerp(shoulder, 0.25)), ("UpperArm", shoulder), ("LowerArm", elbow), ("Hand", wrist)]
-                .map(named),
+            [
+                ("Shoulder", collar.lerp(shoulder, CLAVICLE)),
+                ("UpperArm", shoulder),
+                ("LowerArm", elbow),
+                ("Hand", wrist),
+            ]
+            .map(named),
         );
         sketch.chain(hips, ["UpperLeg", "LowerLeg", "Foot", "Toes"].into_iter().zip(leg).map(named));
     }
@@ -121,23 +208,24 @@ fn measure_arm(volume: &Volume, path: &Path, outward: Vec3) -> Option<Arm> {
     let reach = (path.at(0.0) - path.at(path.length())).dot(outward);
     // The arm's line, from the part of the way that is surely arm.
     let sure = distances()
-        .take_while(|&distance| (path.at(0.0) - path.at(distance)).dot(outward) < 0.45 * reach)
+        .take_while(|&distance| (path.at(0.0) - path.at(distance)).dot(outward) < SURE_SPAN * reach)
         .last()?
-        .max(0.25 * path.length());
-    let inward = (path.at(sure) - path.at(0.3 * sure)).try_normalize()?;
+        .max(MIN_SURE_LENGTH * path.length());
+    let inward = (path.at(sure) - path.at(HAND_LENGTH * sure)).try_normalize()?;
     let radius =
-        [0.6, 0.8, 1.0].map(|share| volume.depth(path.at(share * sure))).into_iter().fold(volume.cell, f32::max);
+        RADIUS_SAMPLES.map(|share| volume.depth(path.at(share * sure))).into_iter().fold(volume.cell, f32::max);
     // The armpit is where there is no more air under the arm.
     let under = (Vec3::NEG_Y - outward)
         .reject_from_normalized(inward)
         .reject_from_normalized(Vec3::Y.cross(outward))
         .try_normalize()?;
     let armpit = distances()
-        .find(|&distance| distance > sure && volume.run(path.at(distance), under) > 2.8 * radius)
-        .unwrap_or(0.6 * path.length());
-    let along = (path.at(armpit - radius) - path.at(armpit - 4.0 * radius)).normalize_or(inward);
+        .find(|&distance| distance > sure && volume.run(path.at(distance), under) > ARMPIT_DEPTH * radius)
+        .unwrap_or(USUAL_ARMPIT * path.length());
+    let along = (path.at(armpit - radius) - path.at(armpit - UPPER_ARM_BASELINE * radius)).normalize_or(inward);
     // A hanging arm meets the side well below its joint.
-    let shoulder = path.at(armpit - radius) + along * radius * (0.7 + 2.2 * along.y.max(0.0));
+    let shoulder =
+        path.at(armpit - radius) + along * radius * (SHOULDER_INSET + HANGING_SHOULDER_INSET * along.y.max(0.0));
     let mut arm = Path {
         points: distances()
             .take_while(|&distance| distance < armpit - radius)

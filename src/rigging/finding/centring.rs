@@ -6,6 +6,17 @@ use crate::math::geometry::{Ray, sphere_directions};
 use crate::mesh::RayTree;
 
 const SPOKES: usize = 12;
+/// A point outside a thin limb is tried again at these multiples of the slack, in so many directions each.
+const NUDGES: [f32; 4] = [0.3, 0.6, 1.0, 1.6];
+const NUDGE_DIRECTIONS: usize = 20;
+/// A limb is thin if its radius is under this many times the slack.
+const THIN: f32 = 2.5;
+/// Radians from one spoke to the next.
+const SPOKE_ANGLE: f32 = 1.3;
+/// A spoke looks for the skin within this many radii.
+const SPOKE_REACH: f32 = 2.5;
+/// The share of the way to a spoke's middle that the joint moves.
+const RELAXATION: f32 = 0.5;
 
 /// Whether most rays from `place` cross the surface an odd number of times.
 fn is_enclosed(tree: &RayTree, place: Vec3) -> bool {
@@ -21,19 +32,19 @@ fn is_enclosed(tree: &RayTree, place: Vec3) -> bool {
 /// `place` may be up to `slack` outside it.
 pub(super) fn centre(tree: &RayTree, place: Vec3, axis: Vec3, radius: f32, slack: f32) -> Vec3 {
     let nudges =
-        [0.3, 0.6, 1.0, 1.6].into_iter().flat_map(|reach| sphere_directions(20).map(move |way| way * reach * slack));
-    let is_thin = radius < 2.5 * slack;
+        NUDGES.into_iter().flat_map(|reach| sphere_directions(NUDGE_DIRECTIONS).map(move |way| way * reach * slack));
+    let is_thin = radius < THIN * slack;
     let inside = std::iter::once(Vec3::ZERO)
         .chain(nudges)
         .map(|nudge| place + nudge)
         .find(|&near| !is_thin || is_enclosed(tree, near));
     let (mut place, (u, v)) = (inside.unwrap_or(place), axis.any_orthonormal_pair());
     for spoke in 0..2 * SPOKES {
-        let (sin, cos) = (spoke as f32 * 1.3).sin_cos();
-        let reach = |way: Vec3| tree.nearest(&Ray { origin: place, direction: way }, 2.5 * radius);
+        let (sin, cos) = (spoke as f32 * SPOKE_ANGLE).sin_cos();
+        let reach = |way: Vec3| tree.nearest(&Ray { origin: place, direction: way }, SPOKE_REACH * radius);
         let way = u * cos + v * sin;
         if let (Some(ahead), Some(behind)) = (reach(way), reach(-way)) {
-            place += way * 0.25 * (ahead - behind);
+            place += way * RELAXATION * (ahead - behind) / 2.0;
         }
     }
     place

@@ -17,12 +17,39 @@ const REMOTE: f32 = 0.22;
 /// A limb accounts for the cells within this many times its own thickness.
 const COVER: f32 = 1.5;
 /// Bones are no longer and, where there is a choice, no shorter than these shares of the model's size.
-const LONGEST_BONE: f32 = 0.17;
-const SHORTEST_BONE: f32 = 0.045;
+const MAX_BONE: f32 = 0.17;
+const MIN_BONE: f32 = 0.045;
 /// A limb gets a joint where it strays this far from straight.
 const BEND: f32 = 0.016;
 const MAX_LIMBS: usize = 24;
 const MAX_TRIES: usize = 300;
+/// A node is on the plane of symmetry if it is within half its own depth of it, or this many cells.
+const CENTRAL_CELLS: f32 = 0.6;
+/// Cells that are this share of a cell across that plane still count as on it.
+const PLANE_TOLERANCE: f32 = 0.1;
+/// A limb that ends within this many depths of where it leaves the plane is a blunt end, and no pair.
+const BLUNT_END: f32 = 1.5;
+/// The depth that the root gives up for each unit that it is off the model's middle.
+const OFF_CENTRE_PENALTY: f32 = 0.4;
+/// A limb is longer than the first multiple of its own depth, and the second of the depth where it joins.
+const MIN_SLENDERNESS: f32 = 2.2;
+const MIN_PROTRUSION: f32 = 0.7;
+/// The last joint is inside the tip by this many of the depths found at the second share of the limb's length.
+const TIP_INSET: f32 = 1.5;
+const TIP_SAMPLE: f32 = 0.85;
+/// That is at least so many cells, and at most a share of the limb, which counts as no shorter than so many cells.
+const MIN_TIP_INSET: f32 = 2.5;
+const MAX_TIP_INSET: f32 = 0.4;
+const MIN_TIP_LIMB: f32 = 7.0;
+/// A limb's first joint is this many of the trunk's depths from its middle, and leaves this share of the shortest bone.
+const LIMB_ROOT: f32 = 0.9;
+const MIN_ROOT_BONE: f32 = 0.6;
+/// It gets one if, at this multiple of that distance, it is thinner than the second share of the trunk.
+const THIN_LIMB_SAMPLE: f32 = 1.6;
+const THIN_LIMB: f32 = 0.8;
+/// A bend is looked for at so many steps along a bone, and this share of the depth there is no bend.
+const BEND_SAMPLES: usize = 20;
+const BEND_ALLOWANCE: f32 = 0.25;
 
 /// A point of the skeleton's tree.
 #[derive(Clone, Copy)]
@@ -37,8 +64,9 @@ pub(super) fn extract(volume: &Volume, tree: &RayTree, progress: &Progress) -> R
     let mut children = vec![Vec::new(); nodes.len()];
     (0..nodes.len()).for_each(|node| nodes[node].parent.into_iter().for_each(|parent| children[parent].push(node)));
     let mirror = volume.is_symmetric.then_some(volume.mirror);
-    let is_central =
-        |node: &Node| mirror.is_none_or(|mirror| mirror.side(node.place) <= (0.5 * node.depth).max(0.6 * volume.cell));
+    let is_central = |node: &Node| {
+        mirror.is_none_or(|mirror| mirror.side(node.place) <= (0.5 * node.depth).max(CENTRAL_CELLS * volume.cell))
+    };
     let settle = |place: Vec3, axis: Vec3, is_central: bool| {
         let place = mirror.filter(|_| is_central).map_or(place, |mirror| mirror.onto(place));
         let place = centring::centre(
@@ -66,7 +94,8 @@ pub(super) fn extract(volume: &Volume, tree: &RayTree, progress: &Progress) -> R
         let mut is_paired = central != Some(run.len() - 1);
         if let Some(at) = central.filter(|&at| is_paired && nodes[run[at]].place.distance(fork.place) > fork.depth) {
             let (parting, end) = (nodes[run[at]], run[run.len() - 1]);
-            let is_blunt = children[end].is_empty() && nodes[end].place.distance(parting.place) < 1.5 * parting.depth;
+            let is_blunt =
+                children[end].is_empty() && nodes[end].place.distance(parting.place) < BLUNT_END * parting.depth;
             is_paired = false;
             if !is_blunt {
                 run.truncate(at + 1);
@@ -99,10 +128,11 @@ pub(super) fn extract(volume: &Volume, tree: &RayTree, progress: &Progress) -> R
 
 /// The tree of ways, a node for each cell. The first is the root.
 fn trace(volume: &Volume, progress: &Progress) -> Result<Vec<Node>> {
-    let allowed = |place: Vec3| !volume.is_symmetric || volume.mirror.side(place) > -0.1 * volume.cell;
+    let allowed = |place: Vec3| !volume.is_symmetric || volume.mirror.side(place) > -PLANE_TOLERANCE * volume.cell;
     let cells = || volume.solid.iter().copied().filter(|&cell| allowed(volume.place(cell)));
     let middle = mean(volume.places()).unwrap_or_default();
-    let root = best(cells(), |cell| volume.depths[cell] - 0.4 * volume.place(cell).distance(middle)).unwrap_or(0);
+    let root = best(cells(), |cell| volume.depths[cell] - OFF_CENTRE_PENALTY * volume.place(cell).distance(middle))
+        .unwrap_or(0);
     let ways = volume.ways_from(root, allowed);
     let mut farthest_first: Vec<_> = cells().filter(|&cell| ways.lengths[cell].is_finite()).collect();
     farthest_first.sort_by(|&a, &b| ways.lengths[b].total_cmp(&ways.lengths[a]));
@@ -129,7 +159,7 @@ fn trace(volume: &Volume, progress: &Progress) -> Result<Vec<Node>> {
         let outside: Vec<_> = new.iter().copied().take_while(|&cell| clearance(volume.place(cell)) > 0.0).collect();
         let thickness = outside.iter().map(|&cell| volume.depths[cell]).sum::<f32>() / outside.len().max(1) as f32;
         let length = outside.last().map_or(0.0, |&cell| ways.lengths[tip] - ways.lengths[cell]);
-        let is_slender = length > 2.2 * thickness && length > 0.7 * volume.depths[joined];
+        let is_slender = length > MIN_SLENDERNESS * thickness && length > MIN_PROTRUSION * volume.depths[joined];
         let is_remote = nodes.iter().all(|node| node.place.distance(volume.place(tip)) > REMOTE);
         if limbs < 2 || (length > MIN_LIMB && (is_slender || is_remote)) {
             limbs += 1;
@@ -157,32 +187,36 @@ fn stops(volume: &Volume, path: &Path, fork_depth: f32, is_tip: bool, span: f32)
     // A way ends on the skin, but the last joint must be inside.
     let end = if is_tip {
         length
-            - (1.5 * volume.depth(path.at(0.85 * length))).clamp(2.5 * volume.cell, 0.4 * length.max(7.0 * volume.cell))
+            - (TIP_INSET * volume.depth(path.at(TIP_SAMPLE * length)))
+                .clamp(MIN_TIP_INSET * volume.cell, MAX_TIP_INSET * length.max(MIN_TIP_LIMB * volume.cell))
     } else {
         length
     };
-    if end <= 0.0 || (!is_tip && span < SHORTEST_BONE.max(0.5 * fork_depth)) {
+    if end <= 0.0 || (!is_tip && span < MIN_BONE.max(0.5 * fork_depth)) {
         return Vec::new();
     }
     // A thin limb turns where it leaves the trunk, not at the trunk's middle.
-    let leaves = Some(0.9 * fork_depth).filter(|&at| {
-        end - at > 0.6 * SHORTEST_BONE && at > 0.5 * SHORTEST_BONE && volume.depth(path.at(1.6 * at)) < 0.8 * fork_depth
+    let leaves = Some(LIMB_ROOT * fork_depth).filter(|&at| {
+        end - at > MIN_ROOT_BONE * MIN_BONE
+            && at > 0.5 * MIN_BONE
+            && volume.depth(path.at(THIN_LIMB_SAMPLE * at)) < THIN_LIMB * fork_depth
     });
     let (mut stops, mut spans) =
         (leaves.into_iter().chain([end]).collect::<Vec<_>>(), vec![(leaves.unwrap_or(0.0), end)]);
     while let Some((from, to)) = spans.pop() {
-        let between = (0..=20)
-            .map(|step| from + (to - from) * step as f32 / 20.0)
-            .filter(|at| (at - from).min(to - at) >= SHORTEST_BONE);
-        let stray =
-            |at: f32| distance_to_segment(path.at(at), path.at(from), path.at(to)) - 0.25 * volume.depth(path.at(at));
+        let between = (0..=BEND_SAMPLES)
+            .map(|step| from + (to - from) * step as f32 / BEND_SAMPLES as f32)
+            .filter(|at| (at - from).min(to - at) >= MIN_BONE);
+        let stray = |at: f32| {
+            distance_to_segment(path.at(at), path.at(from), path.at(to)) - BEND_ALLOWANCE * volume.depth(path.at(at))
+        };
         match best(between, stray).filter(|&at| stray(at) > BEND) {
             Some(at) => {
                 stops.push(at);
                 spans.extend([(from, at), (at, to)]);
             }
             None => {
-                let bones = ((to - from) / LONGEST_BONE).ceil();
+                let bones = ((to - from) / MAX_BONE).ceil();
                 stops.extend((1..bones as usize).map(|bone| from + (to - from) * bone as f32 / bones));
             }
         }

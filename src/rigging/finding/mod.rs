@@ -23,6 +23,8 @@ const SLIGHTLY_ASKEW: f32 = 0.03;
 const PLAINLY_ASKEW: f32 = 0.3;
 /// As a share of its longest side.
 const MIN_BIPED_HEIGHT: f32 = 0.45;
+/// Seen from above, a mesh plainly has a long axis if it spreads this many times as much along it as across.
+const MIN_ELONGATION: f32 = 3.0;
 
 /// A skeleton of a known shape, to be fitted to a mesh that stands upright.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,7 +86,7 @@ impl Filled {
             return plain;
         }
         let turned = Self::new(plain.surface.clone(), Quat::from_rotation_y(-askew));
-        match turned.volume.is_symmetric || (askew.abs() > PLAINLY_ASKEW && long > 3.0 * short) {
+        match turned.volume.is_symmetric || (askew.abs() > PLAINLY_ASKEW && long > MIN_ELONGATION * short) {
             true => Self { to_model: plain.to_model * turned.to_model, ..turned },
             false => plain,
         }

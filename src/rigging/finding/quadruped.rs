@@ -12,6 +12,35 @@ use crate::math::Bounds;
 const SOLES: f32 = 0.06;
 /// What sticks out behind by less than this share of the model's size is a rump, not a tail.
 const MIN_TAIL: f32 = 0.06;
+/// A head or a tail is looked for above the model's middle less this share of its height.
+const BELOW_MIDDLE: f32 = 0.2;
+/// An end is what lies beyond this share of the way to its tip.
+const END_START: f32 = 0.7;
+/// The thinner end is a tail if it is under this share of the other's depth.
+const MAX_TAIL_DEPTH: f32 = 0.65;
+/// The depth that a point of the spine gives up for each unit that it is above or below the belly.
+const OFF_LEVEL_PENALTY: f32 = 0.6;
+/// The hips are this share of the way from the hind feet to the middle of the stance.
+const HIPS_FORWARD: f32 = 0.15;
+/// The spine joint is this share of the way from the belly to the hips, and the chest from the forelegs to the belly.
+const SPINE: f32 = 0.2;
+const CHEST: f32 = 0.25;
+/// In the trunk's depths: how far a leg starts below the spine, and how far to the side at most.
+const LEG_DROP: f32 = 0.25;
+const MAX_LEG_OFFSET: f32 = 0.7;
+/// As shares of the way up a leg.
+const KNEE: f32 = 0.58;
+const ANKLE: f32 = 0.2;
+/// The nose is above this share of the model's height.
+const MIN_NOSE_HEIGHT: f32 = 0.2;
+/// What a unit of path counts for, beside a unit of reach, in choosing the nose and the tail's tip.
+const PATH_BONUS: f32 = 0.3;
+/// The neck starts this many of the trunk's depths out, and the head this share of the rest of the way.
+const NECK: f32 = 0.6;
+const HEAD: f32 = 0.4;
+/// As a share of the model's size.
+const TAIL_BONE: f32 = 0.1;
+const MAX_TAIL_BONES: f32 = 6.0;
 
 pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let lost = || Error::new("four feet cannot be found: a quadruped must stand upright along Y, on all fours");
@@ -38,15 +67,19 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let trunk = best(volume.solid.iter().copied(), |cell| volume.depths[cell]).ok_or_else(lost)?;
     let ways = volume.ways_from(trunk, |_| true);
     let [ahead, behind] = [along, -along].map(|way| {
-        let is_aloft =
-            |place: Vec3| place.y > bounds.centre().y - 0.2 * bounds.extent().y && (place - stance).dot(way) > 0.0;
+        let is_aloft = |place: Vec3| {
+            place.y > bounds.centre().y - BELOW_MIDDLE * bounds.extent().y && (place - stance).dot(way) > 0.0
+        };
         let cells = || {
             volume.solid.iter().copied().filter(|&cell| ways.lengths[cell].is_finite() && is_aloft(volume.place(cell)))
         };
         let furthest = cells().map(|cell| ways.lengths[cell]).fold(0.0, f32::max);
-        cells().filter(|&cell| ways.lengths[cell] > 0.7 * furthest).map(|cell| volume.depths[cell]).fold(0.0, f32::max)
+        cells()
+            .filter(|&cell| ways.lengths[cell] > END_START * furthest)
+            .map(|cell| volume.depths[cell])
+            .fold(0.0, f32::max)
     });
-    let has_tail = ahead.min(behind) < 0.65 * ahead.max(behind);
+    let has_tail = ahead.min(behind) < MAX_TAIL_DEPTH * ahead.max(behind);
     let is_ahead = if has_tail { ahead > behind } else { lift(along) >= lift(-along) };
     let forward = if is_ahead { along } else { -along };
     let left = Vec3::Y.cross(forward);
@@ -66,19 +99,21 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
         let section = volume
             .places()
             .filter(|&place| (place - over).dot(forward).abs() <= volume.cell && aside(place).abs() <= volume.cell);
-        best(section, |place| volume.depth(place) - level.map_or(0.0, |level| 0.6 * (place.y - level).abs()))
-            .map(on_plane)
-            .ok_or_else(lost)
+        best(section, |place| {
+            volume.depth(place) - level.map_or(0.0, |level| OFF_LEVEL_PENALTY * (place.y - level).abs())
+        })
+        .map(on_plane)
+        .ok_or_else(lost)
     };
     let belly = core(stance, None)?;
     let (chest, hips) = (
         core(front_left.midpoint(front_right), Some(belly.y))?,
-        core(hind_left.midpoint(hind_right).lerp(stance, 0.15), Some(belly.y))?,
+        core(hind_left.midpoint(hind_right).lerp(stance, HIPS_FORWARD), Some(belly.y))?,
     );
     let mut sketch = Sketch::default();
     let hips_joint = sketch.add("hips", None, hips);
-    let chest_joint =
-        sketch.chain(hips_joint, [("spine".into(), belly.lerp(hips, 0.2)), ("chest".into(), chest.lerp(belly, 0.25))]);
+    let chest_joint = sketch
+        .chain(hips_joint, [("spine".into(), belly.lerp(hips, SPINE)), ("chest".into(), chest.lerp(belly, CHEST))]);
 
     for (girdle, joint, end, feet, name) in [
         (chest, chest_joint, 1.0, [front_left, front_right], "Front"),
@@ -91,16 +126,17 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
             })
             .ok_or_else(lost)?;
             // The way is followed until it bends in toward the spine, and the leg then goes straight up.
-            let top = girdle.y - 0.25 * volume.depth(girdle);
+            let top = girdle.y - LEG_DROP * volume.depth(girdle);
             let mut leg = Path::through(volume, ways.back_from(sole));
             let below = leg.points.iter().take_while(|place| place.y < girdle.y - volume.depth(girdle)).count().max(1);
             leg.points.truncate(below);
             leg.points.push(
                 girdle.with_y(top)
                     + left
-                        * aside(leg.points[below - 1]).clamp(-0.7 * volume.depth(girdle), 0.7 * volume.depth(girdle)),
+                        * aside(leg.points[below - 1])
+                            .clamp(-MAX_LEG_OFFSET * volume.depth(girdle), MAX_LEG_OFFSET * volume.depth(girdle)),
             );
-            let joints = [("UpperLeg", 1.0), ("LowerLeg", 0.58), ("Foot", 0.2)];
+            let joints = [("UpperLeg", 1.0), ("LowerLeg", KNEE), ("Foot", ANKLE)];
             sketch.chain(
                 joint,
                 joints.map(|(part, share)| (format!("{side}{name}{part}"), leg.at(share * leg.length()))),
@@ -115,8 +151,9 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
             .iter()
             .copied()
             .filter(|&cell| ways.lengths[cell].is_finite() && is_central(volume.place(cell)))
-            .filter(|&cell| end < 0.0 || volume.place(cell).y > bounds.min.y + 0.2 * bounds.extent().y);
-        let Some(tip) = best(central, |cell| end * volume.place(cell).dot(forward) + 0.3 * ways.lengths[cell]) else {
+            .filter(|&cell| end < 0.0 || volume.place(cell).y > bounds.min.y + MIN_NOSE_HEIGHT * bounds.extent().y);
+        let Some(tip) = best(central, |cell| end * volume.place(cell).dot(forward) + PATH_BONUS * ways.lengths[cell])
+        else {
             continue;
         };
         let mut path = Path::through(volume, ways.back_from(tip));
@@ -129,10 +166,10 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
         if end > 0.0 {
             sketch.chain(
                 joint,
-                [("neck", 0.0), ("head", 0.4)].map(|(name, share)| (name.into(), at(share, 0.6 * start))),
+                [("neck", 0.0), ("head", HEAD)].map(|(name, share)| (name.into(), at(share, NECK * start))),
             );
         } else if length - start > MIN_TAIL {
-            let count = ((length - start) / 0.1).ceil().clamp(1.0, 6.0);
+            let count = ((length - start) / TAIL_BONE).ceil().clamp(1.0, MAX_TAIL_BONES);
             sketch.chain(
                 joint,
                 (0..count as usize).map(|bone| (format!("tail{}", bone + 1), at(bone as f32 / count, start))),

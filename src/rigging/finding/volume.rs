@@ -19,6 +19,16 @@ const AIR_COST: f32 = 6.0;
 const SYMMETRIC: f32 = 0.88;
 /// The share of the skin that must have one within a cell.
 const SYMMETRIC_SKIN: f32 = 0.96;
+/// Each side counts as longer by this share of the model's size, so that a flat model has a volume.
+const PADDING: f32 = 0.05;
+/// A triangle is sampled at this spacing, in cells, which misses none that it crosses.
+const SAMPLE_SPACING: f32 = 0.45;
+/// The plane across Z is chosen only if this share more of the cells match across it.
+const Z_PLANE_MARGIN: f32 = 0.05;
+/// In cells: how deep the skin is, and how near to its mirror image.
+const SKIN_DEPTH: f32 = 1.5;
+const SKIN_MATCH: f32 = 1.1;
+const SMOOTHING_PASSES: usize = 8;
 
 /// The model is one unit long and centred on the origin, where a cell's centre is too.
 pub(super) struct Volume {
@@ -56,14 +66,15 @@ fn around() -> impl Iterator<Item = IVec3> {
 impl Volume {
     pub fn new(surface: &Surface) -> Self {
         let extent = surface.bounds().extent();
-        let cell = ((extent + 0.05).element_product() / CELL_BUDGET).cbrt().clamp(CELLS[1].recip(), CELLS[0].recip());
+        let cell =
+            ((extent + PADDING).element_product() / CELL_BUDGET).cbrt().clamp(CELLS[1].recip(), CELLS[0].recip());
         let half = (extent / (2.0 * cell)).ceil().as_ivec3() + MARGIN;
         let (count, mirror) = ((2 * half + 1).element_product() as usize, Mirror { normal: Vec3::X, offset: 0.0 });
         let mut volume = Self { cell, half, depths: vec![0.0; count], solid: Vec::new(), mirror, is_symmetric: false };
         let mut is_skin = vec![false; count];
         for triangle in &surface.triangles {
             let [a, b, c] = surface.corners(triangle);
-            let steps = (a.distance(b).max(b.distance(c)).max(c.distance(a)) / (0.45 * cell)).ceil().max(1.0);
+            let steps = (a.distance(b).max(b.distance(c)).max(c.distance(a)) / (SAMPLE_SPACING * cell)).ceil().max(1.0);
             for (i, j) in (0..=steps as usize).flat_map(|i| (0..=steps as usize - i).map(move |j| (i as f32, j as f32)))
             {
                 is_skin[volume.cell_at(a + (b - a) * (i / steps) + (c - a) * (j / steps))] = true;
@@ -78,11 +89,11 @@ impl Volume {
             (mirror, matched as f32 / volume.solid.len() as f32)
         };
         let (x, z) = (share(Vec3::X), share(Vec3::Z));
-        let (mirror, share) = if z.1 > x.1 + 0.05 { z } else { x };
+        let (mirror, share) = if z.1 > x.1 + Z_PLANE_MARGIN { z } else { x };
         // Thin legs are little of the bulk, and much of the skin.
-        let skin = || volume.places().filter(|&place| volume.depth(place) < 1.5 * cell);
+        let skin = || volume.places().filter(|&place| volume.depth(place) < SKIN_DEPTH * cell);
         let has_image =
-            |&place: &Vec3| volume.ball(mirror.point(place), 1.1 * cell).any(|near| volume.depths[near] > 0.0);
+            |&place: &Vec3| volume.ball(mirror.point(place), SKIN_MATCH * cell).any(|near| volume.depths[near] > 0.0);
         let is_skin_alike = skin().filter(has_image).count() as f32 >= SYMMETRIC_SKIN * skin().count() as f32;
         Self { mirror, is_symmetric: share >= SYMMETRIC && is_skin_alike, ..volume }
     }
@@ -216,7 +227,7 @@ impl Path {
     /// Through cells' centres, with the grid's steps smoothed out.
     pub fn through(volume: &Volume, cells: impl Iterator<Item = usize>) -> Self {
         let mut points: Vec<_> = cells.map(|cell| volume.place(cell)).collect();
-        for _ in 0..8 {
+        for _ in 0..SMOOTHING_PASSES {
             let old = points.clone();
             old.windows(3)
                 .zip(points.iter_mut().skip(1))

@@ -5,6 +5,9 @@ use glam::Vec3;
 use crate::math::geometry::along_segment;
 use crate::skeleton::Skeleton;
 
+/// As a share of the model's size. It is enough to give the bone a direction.
+pub(super) const MIN_TIP_LENGTH: f32 = 1e-3;
+
 /// A segment that one joint turns.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Bone {
@@ -32,7 +35,7 @@ pub(super) fn of(skeleton: &Skeleton, shrink: impl Fn(Vec3) -> Vec3) -> Vec<Bone
         let bone = |&child| Bone { slot, from, to: place(child), is_tip: false, stoutness: 1.0 };
         bones.extend(children.iter().map(bone));
         if children.is_empty() {
-            let ahead = skeleton.frame(joint) * Vec3::Z * 1e-3;
+            let ahead = skeleton.frame(joint) * Vec3::Z * MIN_TIP_LENGTH;
             bones.push(Bone { slot, from, to: from + ahead, is_tip: true, stoutness: 1.0 });
         }
     }

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::bones::Bone;
+use super::bones::{Bone, MIN_TIP_LENGTH};
 use super::graph::Graph;
 use super::probes::{length_outside, run_inside, thickness};
 use super::shell::Shell;
@@ -20,9 +20,9 @@ const TIP_REACH: f32 = 0.7;
 /// Rounds of moving each tip's end to the middle of its claims, and claiming again.
 const TIP_ROUNDS: usize = 2;
 /// Distances are divided by this power of a bone's thickness, which counts as no less than
-/// `THINNEST` of the model's size.
+/// `MIN_THICKNESS` of the model's size.
 const STOUTNESS: f32 = 0.3;
-const THINNEST: f32 = 0.04;
+const MIN_THICKNESS: f32 = 0.04;
 
 // Each of these multiplies the distance to a bone.
 /// For one that is across a gap of air.
@@ -33,6 +33,14 @@ const IN_ANOTHER_PIECE: f32 = 3.5;
 const BEYOND_THE_END: f32 = 1.2;
 /// For one that lies along the skin and not under it.
 const GRAZING: f32 = 1.4;
+
+/// A path is inside the model if no more than this share of it is in the air.
+const MAX_AIR_SHARE: f32 = 0.05;
+/// One that is not also costs this many times its air, and this share of the model's size.
+const AIR_COST: f32 = 4.0;
+const GAP_COST: f32 = 0.05;
+/// In model sizes. The diffusion squares it.
+const MAX_DISTANCE: f32 = 1e6;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Claim {
@@ -49,13 +57,14 @@ pub(super) struct Claim {
 pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress: &Progress) -> Result<Vec<Claim>> {
     let tree = RayTree::new(&shell.surface.points, &shell.surface.triangles);
     let claim_all = |bones: &mut [Bone]| {
-        let measure = |bone: &mut Bone| bone.stoutness = (thickness(&tree, bone) / THINNEST).max(1.0).powf(STOUTNESS);
+        let measure =
+            |bone: &mut Bone| bone.stoutness = (thickness(&tree, bone) / MIN_THICKNESS).max(1.0).powf(STOUTNESS);
         bones.par_iter_mut().for_each(measure);
         graph.points.par_iter().map(|&point| claim(shell, &tree, bones, point as usize)).collect::<Vec<_>>()
     };
     for bone in bones.iter_mut().filter(|bone| bone.is_tip) {
         let ray = Ray { origin: bone.from, direction: (bone.to - bone.from).normalize_or(Vec3::Y) };
-        bone.to = ray.at((TIP_REACH * run_inside(shell, &tree, &ray)).max(1e-3));
+        bone.to = ray.at((TIP_REACH * run_inside(shell, &tree, &ray)).max(MIN_TIP_LENGTH));
     }
     let mut claims = claim_all(bones);
     for round in 0..TIP_ROUNDS {
@@ -97,16 +106,19 @@ fn claim(shell: &Shell, tree: &RayTree, bones: &[Bone], point: usize) -> Claim {
         let (direction, distance) = (bones[at].nearest(place) - place).normalize_and_length();
         let (air, is_nested) = length_outside(shell, tree, point, direction, distance);
 
-        let is_inside = air <= 0.05 * distance;
+        let is_inside = air <= MAX_AIR_SHARE * distance;
         // Any gap at all counts for much: a hand may rest a hair from a thigh.
         let cost = match (is_inside, is_nested) {
             (true, false) => cost,
             (true, true) => cost * IN_ANOTHER_PIECE,
-            (false, _) => cost * ACROSS_AIR + 4.0 * air + 0.05,
+            (false, _) => cost * ACROSS_AIR + AIR_COST * air + GAP_COST,
         };
         if cost < best.0 {
             let facing = (-direction.dot(normal)).max(0.0);
-            best = (cost, Claim { bone: at, slot: bones[at].slot, distance: distance.min(1e6), is_inside, facing });
+            best = (
+                cost,
+                Claim { bone: at, slot: bones[at].slot, distance: distance.min(MAX_DISTANCE), is_inside, facing },
+            );
         }
     }
     best.1

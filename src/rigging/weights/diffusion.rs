@@ -20,10 +20,12 @@ const CUT: f32 = 0.06;
 const MAX_ITERATIONS: usize = 600;
 /// The solver stops when no weight is off by about this much.
 const TOLERANCE: f32 = 1e-4;
+/// Skin that faces along its bone counts as facing away by this cosine.
+const MIN_FACING: f32 = 0.1;
 
 pub(super) fn solve(graph: &Graph, claims: &[Claim], slots: usize, progress: &Progress) -> Result<Vec<Influences>> {
     let hold = |(claim, area): (&Claim, &f32)| {
-        let sureness = if claim.is_inside { claim.facing.max(0.1).powi(2) } else { UNSEEN };
+        let sureness = if claim.is_inside { claim.facing.max(MIN_FACING).powi(2) } else { UNSEEN };
         GRIP * sureness * area / claim.distance.max(MIN_DISTANCE).powi(2)
     };
     let holds: Vec<f32> = claims.iter().zip(&graph.areas).map(hold).collect();

@@ -12,6 +12,10 @@ use crate::mesh::Pieces;
 const MAX_NODES: usize = 24_000;
 /// The range of an edge's conductance. Slivers would give any value, negative ones too.
 const CONDUCTANCE: [f32; 2] = [0.02, 20.0];
+/// In model sizes.
+const MIN_PATCH: f32 = 1e-4;
+/// A point blends the patches within this many sides of it.
+const BLEND_RADIUS: f32 = 1.8;
 
 pub(super) struct Graph {
     /// Each node's point of the shell: the one nearest its middle.
@@ -30,7 +34,7 @@ impl Graph {
     pub fn new(shell: &Shell) -> Self {
         let (surface, mut patches) = (&shell.surface, Pieces::new(shell.areas.len()));
         let is_dense = surface.points.len() > MAX_NODES;
-        let cell = is_dense.then(|| (shell.areas.iter().sum::<f32>() * 3.0 / MAX_NODES as f32).sqrt().max(1e-4));
+        let cell = is_dense.then(|| (shell.areas.iter().sum::<f32>() * 3.0 / MAX_NODES as f32).sqrt().max(MIN_PATCH));
         if let Some(cell) = cell {
             let cell_of = |point: u32| (surface.points[point as usize] / cell).floor();
             let sides = surface.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
@@ -104,7 +108,8 @@ impl Graph {
             let mut sum = [(0, 0.0); 2 * MAX_INFLUENCES];
             for other in near.into_iter().map(|other| other as usize) {
                 let falloff = (1.0
-                    - self.centres[other].distance_squared(shell.surface.points[point]) / (1.8 * cell).powi(2))
+                    - self.centres[other].distance_squared(shell.surface.points[point])
+                        / (BLEND_RADIUS * cell).powi(2))
                 .max(0.0);
                 let weight =
                     self.areas[other] / (cell * cell) * falloff * falloff + 1e-6 * f32::from(other == node as usize);

@@ -9,6 +9,8 @@ use super::{Influences, MAX_INFLUENCES, add_influence};
 
 /// A piece under this share of the model's size is too small to bend.
 const SMALL: f32 = 0.06;
+/// It must also have less than this share of the largest piece's area.
+const SMALL_AREA: f32 = 0.2;
 /// A piece with this share of its weight on one joint is that joint's alone.
 const DOMINANT: f32 = 0.85;
 /// A piece has a bone of its own if this share of its skin finds one inside.
@@ -41,7 +43,8 @@ pub(super) fn stiffen(shell: &Shell, graph: &Graph, claims: &[Claim], shares: &m
         shares[node].iter().for_each(|&(slot, share)| add_influence(&mut piece.sum, slot, share * area));
     }
     let largest = pieces.iter().map(|piece| piece.area).fold(0.0, f32::max);
-    let is_small = |at: usize| shell.pieces[at].extent().max_element() < SMALL && pieces[at].area < 0.2 * largest;
+    let is_small =
+        |at: usize| shell.pieces[at].extent().max_element() < SMALL && pieces[at].area < SMALL_AREA * largest;
     let hosts: Vec<_> = (0..graph.len()).filter(|&node| !is_small(piece_of(node))).collect();
     let hosts: Vec<_> = hosts.iter().copied().step_by(hosts.len().div_ceil(MAX_SEARCHED).max(1)).collect();
     let weights_of = |(at, piece): (usize, &Piece)| -> Option<Influences> {

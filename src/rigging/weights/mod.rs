@@ -22,6 +22,9 @@ use crate::skin::{Part, Surface, Weights};
 
 /// What every engine plays.
 const MAX_INFLUENCES: usize = 4;
+/// Percentages of the surface with no bone inside: the user is told from the first, and at the second it is all of it.
+const NOTABLE_UNSEEN: f32 = 10.0;
+const ALL_UNSEEN: f32 = 95.0;
 
 /// Slots and weights, heaviest first. The unused ones have no weight.
 type Influences = [(u16, f32); MAX_INFLUENCES];
@@ -75,9 +78,9 @@ pub(crate) fn weigh(skeleton: &Skeleton, parts: &[Part], progress: &Progress) ->
     }
     let unseen: f32 = claims.iter().zip(&graph.areas).filter(|(claim, _)| !claim.is_inside).map(|(_, area)| area).sum();
     let unseen = 100.0 * unseen / graph.areas.iter().sum::<f32>();
-    if unseen >= 95.0 {
+    if unseen >= ALL_UNSEEN {
         notes.push("no bone is inside the mesh: do the skeleton and the mesh differ in size or place?".to_owned());
-    } else if unseen >= 10.0 {
+    } else if unseen >= NOTABLE_UNSEEN {
         notes.push(format!("{unseen:.0}% of the surface has no bone inside it, and follows what is nearest"));
     }
     let mut is_used = vec![false; skeleton.len()];

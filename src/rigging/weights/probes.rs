@@ -7,6 +7,11 @@ use super::shell::Shell;
 use crate::math::geometry::Ray;
 use crate::mesh::RayTree;
 
+/// Radians from one ray round a bone to the next, which spreads them evenly.
+const GOLDEN_ANGLE: f32 = 2.4;
+/// A point this share of the model's size outside a box is in it.
+const BOX_TOLERANCE: f32 = 1e-3;
+
 /// How much of the way from a point of the surface lies in no piece of the model. Each piece is
 /// followed on its own, so that armour over an arm does not hide the arm's bone. Also whether the
 /// way ends in another piece that it had to enter.
@@ -41,7 +46,7 @@ pub(super) fn thickness(tree: &RayTree, bone: &Bone) -> f32 {
     let (u, v) = (bone.to - bone.from).normalize_or(Vec3::Y).any_orthonormal_pair();
     let reach = |ray: usize| {
         let (origin, (sin, cos)) =
-            (bone.from.lerp(bone.to, (ray as f32 + 0.5) / RAYS as f32), (ray as f32 * 2.4).sin_cos());
+            (bone.from.lerp(bone.to, (ray as f32 + 0.5) / RAYS as f32), (ray as f32 * GOLDEN_ANGLE).sin_cos());
         tree.nearest(&Ray { origin, direction: u * cos + v * sin }, 1.0).unwrap_or(0.0)
     };
     let mut reaches: [f32; RAYS] = std::array::from_fn(reach);
@@ -79,5 +84,5 @@ fn crossings(shell: &Shell, tree: &RayTree, ray: &Ray, length: f32, from: Option
 /// Whether the box of `piece` holds `place`.
 fn is_around(shell: &Shell, piece: u32, place: Vec3) -> bool {
     let bounds = shell.pieces[piece as usize];
-    place.clamp(bounds.min, bounds.max).distance(place) < 1e-3
+    place.clamp(bounds.min, bounds.max).distance(place) < BOX_TOLERANCE
 }

@@ -6,6 +6,9 @@ use crate::math::Bounds;
 use crate::mesh::Pieces;
 use crate::skin::Surface;
 
+/// A patch is flat if it encloses less than this share of its area to the power 1.5.
+const FLAT_VOLUME: f32 = 0.05;
+
 pub(super) struct Shell {
     pub surface: Surface,
     /// Outward, for each point.
@@ -70,7 +73,7 @@ fn orient(surface: &mut Surface) {
     for (triangle, ways) in surface.triangles.iter_mut().zip(patch_of.chunks(2)) {
         // A flat patch encloses nothing, and keeps the way that most of it was drawn.
         let (volume, as_drawn): (f32, f32) = volumes[ways[0] as usize];
-        if volume + 0.05 * as_drawn * as_drawn.abs().sqrt() < 0.0 {
+        if volume + FLAT_VOLUME * as_drawn * as_drawn.abs().sqrt() < 0.0 {
             triangle.swap(1, 2);
         }
     }

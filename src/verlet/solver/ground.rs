@@ -22,6 +22,8 @@ const REMEMBERED_SLIP: f32 = 1e-4;
 const MEMORY: f32 = 0.007;
 /// The plane of a curved surface is trusted for this many seconds.
 const PLANE_LIFE: f32 = 0.004;
+/// The substep before this one, with room for rounding.
+const LAST_SUBSTEP: f32 = 1.5;
 
 /// Positions are from the group's origin, in a space that moves with the surface. Times are in substeps of this step.
 #[derive(Debug, Clone, Copy, Default)]
@@ -262,7 +264,7 @@ impl<R: Wide> Round<R> {
 
         // A ball's point of contact is not its centre: it may roll.
         let rolled = (normal * self.radius).cross(block.rotated + own.twist);
-        let is_recent = self.touched.is_above(now - 1.5 - MEMORY / setting.h());
+        let is_recent = self.touched.is_above(now - LAST_SUBSTEP - MEMORY / setting.h());
         let slip = (position + (own.at(lever) - corrected) + rolled - self.anchor.or(is_recent, before)).across(normal);
         let (direction, length) = slip.direction_and_length();
         let inverse_mass = own.inverse_mass_along(arm, direction);

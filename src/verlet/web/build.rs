@@ -12,6 +12,10 @@ const CLOTH_RADIUS: f32 = 0.02;
 const CORNER_RADIUS: f32 = 0.028;
 /// Cloth gives along its diagonals, which is what lets it drape.
 const SHEAR_STIFFNESS: f32 = 0.5;
+/// A shape's sticks are drawn thin from the first multiple of its shortest, and not at all from the second.
+const BRACE_LENGTHS: [f32; 2] = [1.2, 1.5];
+/// As a share of a stick's radius.
+const THIN_BRACE: f32 = 0.4;
 
 impl Web {
     /// Adds a rope of `mass` in all, with a point at each of `places`.
@@ -64,7 +68,7 @@ impl Web {
         let shortest = self.sticks[first..].iter().map(|stick| stick.length).fold(f32::INFINITY, f32::min);
         for stick in &mut self.sticks[first..] {
             stick.radius *=
-                [1.0, 0.4, 0.0][[1.2, 1.5].iter().filter(|&&ratio| stick.length > ratio * shortest).count()];
+                [1.0, THIN_BRACE, 0.0][BRACE_LENGTHS.iter().filter(|&&ratio| stick.length > ratio * shortest).count()];
         }
         points
     }

@@ -9,6 +9,8 @@ use crate::verlet::{SUBSTEPS, Solid};
 
 /// A point this near a solid, in metres, is watched through the step however slow it is.
 const MARGIN: f64 = 0.03;
+/// A point may meet what is within this many steps of it, at its present speed.
+const LOOK_AHEAD: f64 = 1.5;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Contacts {
@@ -58,7 +60,7 @@ impl Web {
         let reach = |point: usize| {
             MARGIN
                 + self.points[point].radius
-                + 1.5 * SUBSTEPS as f64 * self.positions[point].distance(self.previous[point])
+                + LOOK_AHEAD * SUBSTEPS as f64 * self.positions[point].distance(self.previous[point])
         };
         let reaches: Vec<_> =
             (0..is_free.len()).filter(|&point| is_free[point]).map(|point| (point, reach(point))).collect();

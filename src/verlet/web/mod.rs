@@ -15,6 +15,16 @@ use glam::{DVec3, Vec3};
 use super::{H, STEP, Solid};
 use crate::mesh::Pieces;
 
+/// A new web's gravity in m/s², the share of speed that its air takes each second, and its coefficient of friction.
+const DEFAULT_GRAVITY: f32 = 9.81;
+const DEFAULT_DRAG: f32 = 0.2;
+const DEFAULT_FRICTION: f32 = 0.6;
+/// A new stick's radius over its thinner end's, and its damping ratio.
+const STICK_RADIUS: f32 = 0.6;
+const STICK_DAMPING: f32 = 0.3;
+/// In kilograms.
+const MIN_MASS: f64 = 1e-9;
+
 /// A point of a [`Web`]. Using it with another web may panic.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PointId(pub(crate) usize);
@@ -100,10 +110,10 @@ impl Default for Web {
     /// Empty, under Earth's gravity, with no floor.
     fn default() -> Self {
         Self {
-            gravity: Vec3::NEG_Y * 9.81,
+            gravity: Vec3::NEG_Y * DEFAULT_GRAVITY,
             wind: Vec3::ZERO,
-            drag: 0.2,
-            friction: 0.6,
+            drag: DEFAULT_DRAG,
+            friction: DEFAULT_FRICTION,
             tears_at: f32::INFINITY,
             positions: Vec::new(),
             previous: Vec::new(),
@@ -128,7 +138,7 @@ impl Web {
     pub fn add_point(&mut self, place: Vec3, mass: f32, radius: f32) -> PointId {
         self.positions.push(place.as_dvec3());
         self.previous.push(place.as_dvec3());
-        self.points.push(Point { mass: f64::from(mass).max(1e-9), radius: f64::from(radius), is_cloth: false });
+        self.points.push(Point { mass: f64::from(mass).max(MIN_MASS), radius: f64::from(radius), is_cloth: false });
         self.plan = None;
         PointId(self.points.len() - 1)
     }
@@ -136,12 +146,12 @@ impl Web {
     /// Joins two points rigidly, as far apart as they are now.
     pub fn add_stick(&mut self, a: PointId, b: PointId) -> StickId {
         let length = self.positions[a.0].distance(self.positions[b.0]) as f32;
-        let radius = 0.6 * self.radius(a).min(self.radius(b));
+        let radius = STICK_RADIUS * self.radius(a).min(self.radius(b));
         let ends = [a, b];
         self.sticks.push(Stick {
             length,
             stiffness: 1.0,
-            damping: 0.3,
+            damping: STICK_DAMPING,
             is_string: false,
             radius,
             ends,

@@ -8,6 +8,11 @@ use crate::verlet::{H, STEP, SUBSTEPS};
 
 /// Half the density of air times a flat plate's drag coefficient, in kg/m³.
 const AIR: f64 = 0.7;
+/// The most of its speed through the air that a point loses in a step.
+const MAX_AIR_LOSS: f64 = 0.8;
+/// Gusts are two waves: each one's share of the wind's speed, its rad/s, and its rad/m along each axis.
+const GUSTS: [(f64, f64, DVec3); 2] =
+    [(0.35, 1.3, DVec3::new(1.7, 0.9, 1.0)), (0.25, 3.7, DVec3::new(4.93, 0.61, 2.9))];
 
 impl Web {
     /// Advances by [`STEP`](Self::STEP) seconds.
@@ -84,12 +89,13 @@ impl Web {
         let push = |(point, area): (usize, DVec3)| {
             let (place, (normal, area)) = (self.positions[point], area.normalize_and_length());
             let gust = || {
-                let phase = 1.7 * place.x + 0.9 * place.y + place.z;
-                1.0 + 0.35 * (1.3 * seconds - phase).sin() + 0.25 * (3.7 * seconds - 2.9 * phase + 2.0 * place.y).sin()
+                let wave =
+                    |(share, rate, number): (f64, f64, DVec3)| share * (rate * seconds - number.dot(place)).sin();
+                1.0 + GUSTS.into_iter().map(wave).sum::<f64>()
             };
             let air = if wind == DVec3::ZERO { wind } else { wind * gust() } - (place - self.previous[point]) / H;
             // Light cloth takes up the air's speed within a step, and must not pass it.
-            let rate = (AIR * area * air.length() / self.points[point].mass).min(0.8 / STEP);
+            let rate = (AIR * area * air.length() / self.points[point].mass).min(MAX_AIR_LOSS / STEP);
             (gravity + normal * air.dot(normal) * rate) * (H * H)
         };
         areas.into_iter().enumerate().map(push).collect()
