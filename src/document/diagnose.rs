@@ -4,16 +4,23 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::Document;
-use crate::clip::Clip;
+use crate::clip::{Clip, ClipList};
 use crate::mesh::{Pieces, Weld};
-use crate::skeleton::JointId;
+use crate::skeleton::{JointId, Skeleton};
 use crate::skin::{Part, Weights};
 
 /// Two sides of a seam tear if their weights differ by this much in all.
 const TEARING: f32 = 0.04;
 /// The poses of a clip that are looked at.
 const SAMPLES: usize = 12;
+/// A loop jumps if its gap is over the first share of the model's size, and under the second of the motion's range.
+const MIN_LOOP_GAP: f32 = 0.015;
+const MAX_LOOP_GAP: f32 = 0.25;
+/// A loop lasts longer than this, in seconds.
+const MIN_LOOP_SECONDS: f32 = 0.3;
+/// A clip is still moving at its ends if it covers this share of the model's size in a frame of so many seconds.
+const MIN_FRAME_MOTION: f32 = 0.002;
+const FRAME: f32 = 1.0 / 24.0;
 
 /// A repair that leaves all else as it looks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,100 +91,99 @@ pub(super) fn torn_seams(part: &Part) -> Vec<Vec<usize>> {
         .collect()
 }
 
-impl Document {
-    pub(crate) fn problems(&self) -> Vec<Problem> {
-        let (skeleton, mut problems) = (&self.skeleton, Vec::new());
-        let listed = |pick: fn(&Weights) -> &Vec<u32>| {
-            move |part: &Part| {
-                part.binding.iter().flat_map(|binding| pick(&binding.weights)).map(|&vertex| vertex as usize).collect()
-            }
-        };
-        let finders: [(Fix, &Finder, &str); 4] = [
-            (Fix::Fill, &listed(|weights| &weights.not_numbers), "weights that are not numbers, which engines refuse"),
-            (
-                Fix::Balance,
-                &listed(|weights| &weights.unbalanced),
-                "weights that do not sum to one, which engines may not scale",
-            ),
-            (Fix::Fill, &listed(|weights| &weights.unweighted), "no weight, and will be left behind"),
-            (
-                Fix::Seams,
-                &|part| torn_seams(part).into_iter().map(|set| set[0]).collect(),
-                "other weights across a seam, which will tear",
-            ),
-        ];
-        for (fix, find, what) in finders {
-            let found: Vec<_> = self
-                .parts
-                .iter()
-                .enumerate()
-                .flat_map(|(at, part)| find(part).into_iter().map(move |vertex| (at, vertex)))
-                .collect();
-            if let Some(&(part, vertex)) = found.first() {
-                let (count, name) = (
-                    if found.len() == 1 { "1 vertex has".into() } else { format!("{} vertices have", found.len()) },
-                    &self.parts[part].name,
-                );
-                let text = format!("{count} {what}; the first is number {vertex} of \"{name}\"");
-                let joint = self.parts[part].owner(skeleton, vertex);
-                problems.push(Problem { text, joint, vertex: Some((part, vertex)), fix: Some(fix), clip: None });
-            }
+pub(super) fn problems(skeleton: &Skeleton, parts: &[Part], clips: &ClipList) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let listed = |pick: fn(&Weights) -> &Vec<u32>| {
+        move |part: &Part| {
+            part.binding.iter().flat_map(|binding| pick(&binding.weights)).map(|&vertex| vertex as usize).collect()
         }
-        let mut seen = std::collections::HashSet::new();
-        let namesakes: Vec<_> = skeleton.joints().filter(|&joint| !seen.insert(&skeleton[joint].name)).collect();
-        let near = 1e-5 * skeleton.bounds().size();
-        let is_point = |joint: &JointId| {
-            let (place, children) = (skeleton.rest_model().position(*joint), skeleton.children(*joint));
-            // A root at the hips, or a helper beside a real bone, is usual.
-            skeleton.parent(*joint).is_some()
-                && !children.is_empty()
-                && children.iter().all(|&child| skeleton.rest_model().position(child).distance(place) <= near)
-        };
-        let points: Vec<_> = skeleton.joints().filter(is_point).collect();
-        let kinds = [
-            (namesakes, Some(Fix::Names), "the name of an earlier joint, and engines may confuse them"),
-            (points, None, "a bone of zero length"),
-        ];
-        for (joints, fix, what) in kinds.into_iter().filter(|kind| !kind.0.is_empty()) {
-            let others = if joints.len() == 1 { "has".into() } else { format!("and {} more have", joints.len() - 1) };
-            let text = format!("\"{}\" {others} {what}", skeleton[joints[0]].name);
-            problems.push(Problem { text, joint: Some(joints[0]), fix, ..Problem::default() });
+    };
+    let finders: [(Fix, &Finder, &str); 4] = [
+        (Fix::Fill, &listed(|weights| &weights.not_numbers), "weights that are not numbers, which engines refuse"),
+        (
+            Fix::Balance,
+            &listed(|weights| &weights.unbalanced),
+            "weights that do not sum to one, which engines may not scale",
+        ),
+        (Fix::Fill, &listed(|weights| &weights.unweighted), "no weight, and will be left behind"),
+        (
+            Fix::Seams,
+            &|part| torn_seams(part).into_iter().map(|set| set[0]).collect(),
+            "other weights across a seam, which will tear",
+        ),
+    ];
+    for (fix, find, what) in finders {
+        let found: Vec<_> = parts
+            .iter()
+            .enumerate()
+            .flat_map(|(at, part)| find(part).into_iter().map(move |vertex| (at, vertex)))
+            .collect();
+        if let Some(&(part, vertex)) = found.first() {
+            let (count, name) = (
+                if found.len() == 1 { "1 vertex has".into() } else { format!("{} vertices have", found.len()) },
+                &parts[part].name,
+            );
+            let text = format!("{count} {what}; the first is number {vertex} of \"{name}\"");
+            let joint = parts[part].owner(skeleton, vertex);
+            problems.push(Problem { text, joint, vertex: Some((part, vertex)), fix: Some(fix), clip: None });
         }
-        for (at, clip) in self.clips().enumerate() {
-            problems.extend(self.jump_in(clip).map(|(joint, share)| Problem {
-                text: format!(
-                    "\"{}\" nearly loops, but \"{}\" jumps by {share:.0}% of the model's size",
-                    clip.name, skeleton[joint].name
-                ),
-                joint: Some(joint),
-                clip: Some(at),
-                ..Problem::default()
-            }));
-        }
-        problems
     }
+    let mut seen = std::collections::HashSet::new();
+    let namesakes: Vec<_> = skeleton.joints().filter(|&joint| !seen.insert(&skeleton[joint].name)).collect();
+    let near = 1e-5 * skeleton.bounds().size();
+    let is_point = |joint: &JointId| {
+        let (place, children) = (skeleton.rest_model().position(*joint), skeleton.children(*joint));
+        // A root at the hips, or a helper beside a real bone, is usual.
+        skeleton.parent(*joint).is_some()
+            && !children.is_empty()
+            && children.iter().all(|&child| skeleton.rest_model().position(child).distance(place) <= near)
+    };
+    let points: Vec<_> = skeleton.joints().filter(is_point).collect();
+    let kinds = [
+        (namesakes, Some(Fix::Names), "the name of an earlier joint, and engines may confuse them"),
+        (points, None, "a bone of zero length"),
+    ];
+    for (joints, fix, what) in kinds.into_iter().filter(|kind| !kind.0.is_empty()) {
+        let others = if joints.len() == 1 { "has".into() } else { format!("and {} more have", joints.len() - 1) };
+        let text = format!("\"{}\" {others} {what}", skeleton[joints[0]].name);
+        problems.push(Problem { text, joint: Some(joints[0]), fix, ..Problem::default() });
+    }
+    for (at, clip) in clips.iter().enumerate() {
+        problems.extend(loop_jump(skeleton, clip).map(|(joint, share)| Problem {
+            text: format!(
+                "\"{}\" nearly loops, but \"{}\" jumps by {share:.0}% of the model's size",
+                clip.name, skeleton[joint].name
+            ),
+            joint: Some(joint),
+            clip: Some(at),
+            ..Problem::default()
+        }));
+    }
+    problems
+}
 
-    /// The joint that is furthest from its start at the end, if the clip is still moving then,
-    /// has come most of the way back, and is off by much more than a frame's motion.
-    fn jump_in(&self, clip: &Clip) -> Option<(JointId, f32)> {
-        let (skeleton, seconds, size) = (&self.skeleton, clip.seconds(), self.skeleton.bounds().size());
-        // From their level middle, so that root motion is no jump.
-        let places = |time: f32| {
-            let model = skeleton.model_pose(&clip.pose_at(skeleton, time));
-            let places: Vec<_> = skeleton.joints().map(|joint| model.position(joint)).collect();
-            let middle = (places.iter().sum::<Vec3>() / places.len() as f32).with_y(0.0);
-            places.into_iter().map(|place| place - middle).collect::<Vec<_>>()
-        };
-        let furthest = |a: &[Vec3], b: &[Vec3]| {
-            skeleton.joints().zip(a.iter().zip(b).map(|(a, b)| a.distance(*b))).max_by(|a, b| a.1.total_cmp(&b.1))
-        };
-        let (first, last) = (places(0.0), places(seconds));
-        let (joint, gap) = furthest(&first, &last).filter(|&(_, gap)| gap > 0.015 * size && seconds > 0.3)?;
-        let frame = furthest(&last, &places(seconds - 1.0 / 24.0))?.1.max(furthest(&first, &places(1.0 / 24.0))?.1);
-        let range = (1..SAMPLES)
-            .filter_map(|at| furthest(&first, &places(seconds * at as f32 / SAMPLES as f32)))
-            .map(|found| found.1)
-            .fold(0.0, f32::max);
-        (gap > 2.0 * frame && gap < 0.25 * range && frame > 0.002 * size).then_some((joint, 100.0 * gap / size))
-    }
+/// The joint that is furthest from its start at the end, if the clip is still moving then,
+/// has come most of the way back, and is off by much more than a frame's motion.
+fn loop_jump(skeleton: &Skeleton, clip: &Clip) -> Option<(JointId, f32)> {
+    let (seconds, size) = (clip.seconds(), skeleton.bounds().size());
+    // From their level middle, so that root motion is no jump.
+    let places = |time: f32| {
+        let model = skeleton.model_pose(&clip.pose_at(skeleton, time));
+        let places: Vec<_> = skeleton.joints().map(|joint| model.position(joint)).collect();
+        let middle = (places.iter().sum::<Vec3>() / places.len() as f32).with_y(0.0);
+        places.into_iter().map(|place| place - middle).collect::<Vec<_>>()
+    };
+    let furthest = |a: &[Vec3], b: &[Vec3]| {
+        skeleton.joints().zip(a.iter().zip(b).map(|(a, b)| a.distance(*b))).max_by(|a, b| a.1.total_cmp(&b.1))
+    };
+    let (first, last) = (places(0.0), places(seconds));
+    let (joint, gap) =
+        furthest(&first, &last).filter(|&(_, gap)| gap > MIN_LOOP_GAP * size && seconds > MIN_LOOP_SECONDS)?;
+    let frame = furthest(&last, &places(seconds - FRAME))?.1.max(furthest(&first, &places(FRAME))?.1);
+    let range = (1..SAMPLES)
+        .filter_map(|at| furthest(&first, &places(seconds * at as f32 / SAMPLES as f32)))
+        .map(|found| found.1)
+        .fold(0.0, f32::max);
+    (gap > 2.0 * frame && gap < MAX_LOOP_GAP * range && frame > MIN_FRAME_MOTION * size)
+        .then_some((joint, 100.0 * gap / size))
 }

@@ -1,7 +1,11 @@
 //! Everything that is saved: the skeleton, the meshes, the clips and the physics settings.
+//!
+//! [`Document`] has its methods in four files: here its data, and in `rig`, `motion` and `retargeting` what can be done
+//! with it. The other files are functions, which take the least that they need: most see no clips, or cannot change them.
 
+mod brush;
 mod diagnose;
-mod joints;
+pub(crate) mod joints;
 mod memory;
 mod motion;
 mod repair;
@@ -10,19 +14,20 @@ mod retargeting;
 mod retire;
 mod rig;
 mod skins;
+mod symmetry;
 
 #[cfg(test)]
 pub(crate) mod tests;
-
-mod weights;
 
 use std::any::Any;
 use std::sync::Arc;
 
 pub(crate) use diagnose::{Fix, Problem};
 
+pub(crate) use brush::{Brush, Dab};
+pub(crate) use memory::unshared_bytes;
 pub use retargeting::Retarget;
-pub(crate) use weights::{Brush, Dab};
+pub(crate) use symmetry::mirror_plane;
 
 use crate::clip::{Clip, ClipList};
 use crate::error::{Error, ErrorKind, Result, bail, ensure};
@@ -112,6 +117,10 @@ impl Document {
 
     pub(crate) fn all_parts_mut(&mut self) -> impl Iterator<Item = &mut Part> {
         self.parts.iter_mut().chain(&mut self.unshown)
+    }
+
+    pub(crate) fn skins(&self) -> impl Iterator<Item = &Arc<Skin>> {
+        self.all_parts().flat_map(|part| &part.binding).map(|binding| &binding.skin).chain(&self.spare_skins)
     }
 
     /// Refuses a model that reaches so far that its areas and volumes would not be finite.

@@ -3,8 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
-use super::diagnose::torn_seams;
-use super::{Document, Fix};
+use super::diagnose::{Fix, torn_seams};
 use crate::error::Result;
 use crate::mesh::{Weld, edges};
 use crate::skeleton::Skeleton;
@@ -57,43 +56,39 @@ fn fill(skeleton: &Skeleton, part: &Part, weights: &mut Weights) {
     }
 }
 
-impl Document {
-    pub(crate) fn fix(&mut self, fix: Fix) -> Result<()> {
-        if fix == Fix::Names {
-            let mut joints = self.skeleton.to_joints();
-            let (mut taken, mut seen): (HashSet<_>, _) =
-                (joints.iter().map(|joint| joint.name.clone()).collect(), HashSet::new());
-            for (at, joint) in joints.iter_mut().enumerate().filter(|(_, joint)| !joint.is_plain) {
-                if !seen.insert(joint.name.clone()) {
-                    joint.name = (at..)
-                        .map(|number| format!("{}.{number}", joint.name))
-                        .find(|name| taken.insert(name.clone()))
-                        .unwrap_or_default();
-                }
-            }
-            self.skeleton = Arc::new(Skeleton::new(joints)?);
-            return Ok(());
+/// Numbers the later joints of each name.
+pub(super) fn number_namesakes(skeleton: &Skeleton) -> Result<Skeleton> {
+    let mut joints = skeleton.to_joints();
+    let (mut taken, mut seen): (HashSet<_>, _) =
+        (joints.iter().map(|joint| joint.name.clone()).collect(), HashSet::new());
+    for (at, joint) in joints.iter_mut().enumerate().filter(|(_, joint)| !joint.is_plain) {
+        if !seen.insert(joint.name.clone()) {
+            joint.name = (at..)
+                .map(|number| format!("{}.{number}", joint.name))
+                .find(|name| taken.insert(name.clone()))
+                .unwrap_or_default();
         }
-        for part in self.parts.iter_mut().chain(&mut self.unshown) {
-            let Some(mut weights) = part.binding.as_ref().map(|binding| (*binding.weights).clone()) else { continue };
-            match fix {
-                Fix::Fill if !(weights.unweighted.is_empty() && weights.not_numbers.is_empty()) => {
-                    weights.not_numbers.clear();
-                    fill(&self.skeleton, part, &mut weights);
-                }
-                Fix::Balance => weights.unbalanced.clear(),
-                Fix::Seams => torn_seams(part).iter().for_each(|set| {
-                    let all: Vec<_> = set.iter().take(16).flat_map(|&vertex| influences(&weights, vertex)).collect();
-                    weights.make_room(4);
-                    set.iter().for_each(|&vertex| _ = weights.set(vertex, &mut all.clone()));
-                }),
-                _ => {}
-            }
-            part.binding
-                .iter_mut()
-                .filter(|binding| *binding.weights != weights)
-                .for_each(|binding| binding.weights = Arc::new(weights.clone()));
-        }
-        Ok(())
     }
+    Skeleton::new(joints)
+}
+
+pub(super) fn fix_weights(skeleton: &Skeleton, part: &mut Part, fix: Fix) {
+    let Some(mut weights) = part.binding.as_ref().map(|binding| (*binding.weights).clone()) else { return };
+    match fix {
+        Fix::Fill if !(weights.unweighted.is_empty() && weights.not_numbers.is_empty()) => {
+            weights.not_numbers.clear();
+            fill(skeleton, part, &mut weights);
+        }
+        Fix::Balance => weights.unbalanced.clear(),
+        Fix::Seams => torn_seams(part).iter().for_each(|set| {
+            let all: Vec<_> = set.iter().take(16).flat_map(|&vertex| influences(&weights, vertex)).collect();
+            weights.make_room(4);
+            set.iter().for_each(|&vertex| _ = weights.set(vertex, &mut all.clone()));
+        }),
+        _ => {}
+    }
+    part.binding
+        .iter_mut()
+        .filter(|binding| *binding.weights != weights)
+        .for_each(|binding| binding.weights = Arc::new(weights.clone()));
 }

@@ -36,92 +36,89 @@ impl Draft {
     }
 }
 
-impl Document {
-    pub(super) fn drafts(&self) -> Vec<Draft> {
-        let skeleton = &self.skeleton;
-        skeleton
-            .nodes()
-            .map(|n| Draft::new(skeleton[n].clone(), skeleton[n].parent.map(JointId::index), skeleton.rest_model()[n]))
-            .collect()
-    }
+pub(super) fn drafts_of(skeleton: &Skeleton) -> Vec<Draft> {
+    skeleton
+        .nodes()
+        .map(|n| Draft::new(skeleton[n].clone(), skeleton[n].parent.map(JointId::index), skeleton.rest_model()[n]))
+        .collect()
+}
 
-    /// Returns where each draft is in the new skeleton.
-    pub(super) fn reshape(&mut self, drafts: Vec<Draft>) -> Result<Vec<Option<JointId>>> {
-        ensure!(drafts.len() <= usize::from(u16::MAX), LimitExceeded: "the skeleton would pass the limit of {} joints", u16::MAX);
-        let (old, order) = (self.skeleton.clone(), parents_first(&drafts)?);
-        let mut ids = vec![None; drafts.len()];
-        order.iter().enumerate().for_each(|(at, &draft)| ids[draft] = Some(JointId::new(at)));
-        let above = |draft: &Draft| draft.parent.map_or(Affine3A::IDENTITY, |parent| drafts[parent].model);
-        // For each old node whose local transform changes, the way from its old parent's space to its new one's.
-        let mut changes = vec![None; old.len()];
-        let mut joints = Vec::new();
-        for &at in &order {
-            let (draft, was) = (&drafts[at], (at < old.len()).then(|| JointId::new(at)));
-            let mut joint = Joint { parent: draft.parent.and_then(|parent| ids[parent]), ..draft.joint.clone() };
-            let local = safe_inverse(&above(draft)) * draft.model;
-            let is_same =
-                |was: JointId| old[was].rest.to_affine().abs_diff_eq(local, 1e-6 * (1.0 + local.translation.length()));
-            if !was.is_some_and(is_same) {
-                joint.rest = Transform::from_affine(local);
-                if let Some(was) = was {
-                    changes[at] = Some(safe_inverse(&above(draft)) * old.rest_model().or_identity(old[was].parent));
-                    // Moved alone, it keeps its own axes exactly.
-                    if old[was].rest.to_affine().matrix3.abs_diff_eq(local.matrix3, 1e-6) {
-                        joint.rest = Transform { translation: joint.rest.translation, ..old[was].rest };
-                    }
+/// Returns where each draft is in the new skeleton.
+pub(super) fn reshape(document: &mut Document, drafts: Vec<Draft>) -> Result<Vec<Option<JointId>>> {
+    ensure!(drafts.len() <= usize::from(u16::MAX), LimitExceeded: "the skeleton would pass the limit of {} joints", u16::MAX);
+    let (old, order) = (document.skeleton.clone(), parents_first(&drafts)?);
+    let mut ids = vec![None; drafts.len()];
+    order.iter().enumerate().for_each(|(at, &draft)| ids[draft] = Some(JointId::new(at)));
+    let above = |draft: &Draft| draft.parent.map_or(Affine3A::IDENTITY, |parent| drafts[parent].model);
+    // For each old node whose local transform changes, the way from its old parent's space to its new one's.
+    let mut changes = vec![None; old.len()];
+    let mut joints = Vec::new();
+    for &at in &order {
+        let (draft, was) = (&drafts[at], (at < old.len()).then(|| JointId::new(at)));
+        let mut joint = Joint { parent: draft.parent.and_then(|parent| ids[parent]), ..draft.joint.clone() };
+        let local = safe_inverse(&above(draft)) * draft.model;
+        let is_same =
+            |was: JointId| old[was].rest.to_affine().abs_diff_eq(local, 1e-6 * (1.0 + local.translation.length()));
+        if !was.is_some_and(is_same) {
+            joint.rest = Transform::from_affine(local);
+            if let Some(was) = was {
+                changes[at] = Some(safe_inverse(&above(draft)) * old.rest_model().or_identity(old[was].parent));
+                // Moved alone, it keeps its own axes exactly.
+                if old[was].rest.to_affine().matrix3.abs_diff_eq(local.matrix3, 1e-6) {
+                    joint.rest = Transform { translation: joint.rest.translation, ..old[was].rest };
                 }
             }
-            joints.push(joint);
         }
-        let new = Skeleton::new(joints)?;
-        let id = |joint: JointId| ids[joint.index()].unwrap_or(JointId::new(0));
-        // Rounding is no move. Shear is, where a local transform cannot hold it.
-        let near = SAME_POSITION * old.bounds().size().max(new.bounds().size());
-        let has_moved = |joint: JointId| {
-            let (was, is) = (old.rest_model()[joint], new.rest_model()[id(joint)]);
-            drafts[joint.index()].model != was
-                || !was.translation.abs_diff_eq(is.translation, near)
-                || !was.matrix3.abs_diff_eq(is.matrix3, SAME_POSITION * was.matrix3.x_axis.length())
-        };
-        let mut rigid_skins = HashMap::new();
-        for part in self.all_parts_mut() {
-            let is_left_behind = |&node: &JointId| has_moved(node) && !drafts[node.index()].carries_meshes;
-            if let Some(node) = part.node.filter(|_| part.binding.is_none()).filter(is_left_behind) {
-                let skin = rigid_skins.entry(node).or_insert_with(|| Arc::new(rigid_skin(&old, node, &ids))).clone();
-                part.binding = Some(Binding { skin, weights: Arc::new(Weights::new(part.mesh.positions.len(), 1)) });
-            }
-            (part.node, part.lod_of) = (part.node.map(id), part.lod_of.map(id));
-        }
-        self.change_skins(|skin| {
-            let rebound = |(&joint, &unbind): (&JointId, &Affine3A)| match has_moved(joint) {
-                true => (id(joint), safe_inverse(&new.rest_model()[id(joint)]) * old.rest_model()[joint] * unbind),
-                false => (id(joint), unbind),
-            };
-            let (joints, inverse_binds) = skin.joints.iter().zip(&skin.inverse_binds).map(rebound).unzip();
-            Some(Skin { joints, inverse_binds, origin: skin.origin })
-        });
-        let is_affected =
-            |track: &Track| ids[track.joint.index()] != Some(track.joint) || changes[track.joint.index()].is_some();
-        for at in 0..self.clips.len() {
-            if self.clips[at].tracks.iter().any(is_affected) {
-                self.clips.edit(at, |clip| {
-                    let seconds = clip.seconds();
-                    clip.tracks.retain(|track| ids[track.joint.index()].is_some());
-                    for track in &mut clip.tracks {
-                        let (before, after) = (&old[track.joint].rest, &new[id(track.joint)].rest);
-                        changes[track.joint.index()].iter().for_each(|change| follow(track, change, before, after));
-                        track.joint = id(track.joint);
-                    }
-                    clip.hold_until(&new, seconds);
-                    clip.tracks.iter().try_for_each(|track| track.validate(&new))
-                })?;
-            }
-        }
-        self.physics.renumber(|joint| ids[joint.index()]);
-        self.humanoid.renumber(|joint| ids[joint.index()]);
-        self.skeleton = Arc::new(new);
-        Ok(ids)
+        joints.push(joint);
     }
+    let new = Skeleton::new(joints)?;
+    let id = |joint: JointId| ids[joint.index()].unwrap_or(JointId::new(0));
+    // Rounding is no move. Shear is, where a local transform cannot hold it.
+    let near = SAME_POSITION * old.bounds().size().max(new.bounds().size());
+    let has_moved = |joint: JointId| {
+        let (was, is) = (old.rest_model()[joint], new.rest_model()[id(joint)]);
+        drafts[joint.index()].model != was
+            || !was.translation.abs_diff_eq(is.translation, near)
+            || !was.matrix3.abs_diff_eq(is.matrix3, SAME_POSITION * was.matrix3.x_axis.length())
+    };
+    let mut rigid_skins = HashMap::new();
+    for part in document.all_parts_mut() {
+        let is_left_behind = |&node: &JointId| has_moved(node) && !drafts[node.index()].carries_meshes;
+        if let Some(node) = part.node.filter(|_| part.binding.is_none()).filter(is_left_behind) {
+            let skin = rigid_skins.entry(node).or_insert_with(|| Arc::new(rigid_skin(&old, node, &ids))).clone();
+            part.binding = Some(Binding { skin, weights: Arc::new(Weights::new(part.mesh.positions.len(), 1)) });
+        }
+        (part.node, part.lod_of) = (part.node.map(id), part.lod_of.map(id));
+    }
+    document.bindings().change_skins(|skin| {
+        let rebound = |(&joint, &unbind): (&JointId, &Affine3A)| match has_moved(joint) {
+            true => (id(joint), safe_inverse(&new.rest_model()[id(joint)]) * old.rest_model()[joint] * unbind),
+            false => (id(joint), unbind),
+        };
+        let (joints, inverse_binds) = skin.joints.iter().zip(&skin.inverse_binds).map(rebound).unzip();
+        Some(Skin { joints, inverse_binds, origin: skin.origin })
+    });
+    let is_affected =
+        |track: &Track| ids[track.joint.index()] != Some(track.joint) || changes[track.joint.index()].is_some();
+    for at in 0..document.clips.len() {
+        if document.clips[at].tracks.iter().any(is_affected) {
+            document.clips.edit(at, |clip| {
+                let seconds = clip.seconds();
+                clip.tracks.retain(|track| ids[track.joint.index()].is_some());
+                for track in &mut clip.tracks {
+                    let (before, after) = (&old[track.joint].rest, &new[id(track.joint)].rest);
+                    changes[track.joint.index()].iter().for_each(|change| follow(track, change, before, after));
+                    track.joint = id(track.joint);
+                }
+                clip.hold_until(&new, seconds);
+                clip.tracks.iter().try_for_each(|track| track.validate(&new))
+            })?;
+        }
+    }
+    document.physics.renumber(|joint| ids[joint.index()]);
+    document.humanoid.renumber(|joint| ids[joint.index()]);
+    document.skeleton = Arc::new(new);
+    Ok(ids)
 }
 
 /// A skin that holds a mesh where `node` has it. It lists the other joints of that tree too, since engines take a

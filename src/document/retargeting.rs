@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 use super::Document;
-use super::reshape::Draft;
+use super::reshape::{Draft, drafts_of, reshape};
 use crate::bake::{self, RootMotion, ensure_room_for};
 use crate::body::{BodyPlan, Dimensions, Rig, is_standing, t_pose};
 use crate::clip::Clip;
@@ -223,7 +223,7 @@ fn transfer(source: &Rig, target: &Rig, mapping: &Mapping, (theirs, frames): (&[
 
 /// One on the floor below the hips, above every other joint.
 fn add_root_bone(document: &mut Document) -> Result<()> {
-    let (rig, skeleton, mut drafts) = (document.rig()?, document.skeleton.clone(), document.drafts());
+    let (rig, skeleton, mut drafts) = (document.rig()?, document.skeleton.clone(), drafts_of(&document.skeleton));
     let above = skeleton.ancestry(rig.plan.order[0]).last().and_then(|top| skeleton[top].parent);
     let name = ["root", "root_motion"]
         .into_iter()
@@ -232,8 +232,8 @@ fn add_root_bone(document: &mut Document) -> Result<()> {
     let model = Affine3A { translation: (rig.home * rig.metre).into(), ..skeleton.rest_model().or_identity(above) };
     skeleton.roots().iter().for_each(|root| drafts[root.index()].parent = Some(skeleton.len()));
     drafts.push(Draft::new(Joint::new(name, None, Transform::IDENTITY), above.map(JointId::index), model));
-    document.reshape(drafts)?;
+    reshape(document, drafts)?;
     let (skeleton, root) = (document.skeleton.clone(), document.skeleton.find(name)?);
-    document.change_skins(|skin| skin.with_joint(&skeleton, root, 0));
+    document.bindings().change_skins(|skin| skin.with_joint(&skeleton, root, 0));
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Taking out the old skeleton, once a new one moves the meshes.
 
 use super::Document;
+use super::reshape::{drafts_of, reshape};
 use crate::clip::Property;
 use crate::error::Result;
 use crate::skeleton::{JointId, Skeleton};
@@ -17,57 +18,55 @@ pub(super) fn skeletal_nodes(skeleton: &Skeleton) -> Vec<bool> {
     is_skeletal
 }
 
-impl Document {
-    /// Removes the joints of `old`, which are plain nodes here at the same indices. What hung from them, such as a
-    /// socket, a camera or a collider, hangs from the joint that takes their place.
-    pub(super) fn retire_joints(&mut self, old: &Self) -> Result<()> {
-        let was = &old.skeleton;
-        if was.base().is_none() {
-            return Ok(());
-        }
-        let mut heirs = vec![None; was.len()];
-        for (joint, source) in self.match_joints(old) {
-            source.into_iter().for_each(|source| _ = heirs[source.index()].get_or_insert(joint));
-        }
-        let named = |bone: &str| self.skeleton.joints().find(|&joint| self.skeleton[joint].name == bone);
-        let mut table: Vec<_> = old.humanoid.0.keys().filter_map(|bone| Some((bone.clone(), named(bone)?))).collect();
-        for (bone, joint) in old.humanoid.0.iter().filter(|(bone, _)| named(bone).is_none()) {
-            let heir = heirs[joint.index()].filter(|heir| table.iter().all(|known| known.1 != *heir));
-            table.extend(heir.map(|heir| (bone.clone(), heir)));
-        }
-        self.humanoid.0 = table.into_iter().collect();
-        for joint in was.joints() {
-            let above = was.parent(joint).map_or(self.skeleton.base(), |parent| heirs[parent.index()]);
-            heirs[joint.index()] = heirs[joint.index()].or(above);
-        }
-
-        self.spare_skins.retain(|skin| skin.joints.iter().all(|joint| was[*joint].is_plain));
-        let (is_skeletal, mut drafts) = (skeletal_nodes(was), self.drafts());
-        let (mut holds_mesh, mut is_bound) = (vec![false; drafts.len()], vec![false; drafts.len()]);
-        self.all_parts().filter_map(|part| part.node).for_each(|node| holds_mesh[node.index()] = true);
-        self.skins().flat_map(|skin| &skin.joints).for_each(|joint| is_bound[joint.index()] = true);
-        let mut has_child = vec![false; drafts.len()];
-        for node in was.nodes().rev() {
-            let (at, draft) = (node.index(), &mut drafts[node.index()]);
-            let is_needed = was[node].is_pinned || holds_mesh[at] || is_bound[at] || has_child[at];
-            // A tip that only gave a bone its length goes with the bone.
-            let is_tip = was[node].origin.is_none() && was.parent(node).is_some();
-            draft.is_removed = !is_needed && (is_skeletal[at] || is_tip);
-            let hangs_on_old = is_skeletal[at] || was[node].parent.is_some_and(|parent| is_skeletal[parent.index()]);
-            if let Some(carrier) = was.carrier(node).filter(|_| hangs_on_old && !draft.is_removed) {
-                draft.parent = heirs[carrier.index()].map(JointId::index).filter(|_| !holds_mesh[at]);
-            }
-            draft.parent.filter(|_| !draft.is_removed).into_iter().for_each(|parent| has_child[parent] = true);
-        }
-        // The new joints do what the old ones' keys did.
-        for at in 0..self.clips.len() {
-            let is_old = |joint: JointId| is_skeletal.get(joint.index()) == Some(&true) && was.carrier(joint).is_some();
-            self.clips.edit(at, |clip| {
-                let seconds = clip.seconds();
-                clip.tracks.retain(|track| track.property == Property::Morphs || !is_old(track.joint));
-                clip.hold_until(&self.skeleton, seconds);
-            });
-        }
-        self.reshape(drafts).map(drop)
+/// Removes the joints of `old`, which are plain nodes here at the same indices. What hung from them, such as a
+/// socket, a camera or a collider, hangs from the joint that takes their place.
+pub(super) fn retire_joints(document: &mut Document, old: &Document) -> Result<()> {
+    let was = &old.skeleton;
+    if was.base().is_none() {
+        return Ok(());
     }
+    let mut heirs = vec![None; was.len()];
+    for (joint, source) in document.match_joints(old) {
+        source.into_iter().for_each(|source| _ = heirs[source.index()].get_or_insert(joint));
+    }
+    let named = |bone: &str| document.skeleton.joints().find(|&joint| document.skeleton[joint].name == bone);
+    let mut table: Vec<_> = old.humanoid.0.keys().filter_map(|bone| Some((bone.clone(), named(bone)?))).collect();
+    for (bone, joint) in old.humanoid.0.iter().filter(|(bone, _)| named(bone).is_none()) {
+        let heir = heirs[joint.index()].filter(|heir| table.iter().all(|known| known.1 != *heir));
+        table.extend(heir.map(|heir| (bone.clone(), heir)));
+    }
+    document.humanoid.0 = table.into_iter().collect();
+    for joint in was.joints() {
+        let above = was.parent(joint).map_or(document.skeleton.base(), |parent| heirs[parent.index()]);
+        heirs[joint.index()] = heirs[joint.index()].or(above);
+    }
+
+    document.spare_skins.retain(|skin| skin.joints.iter().all(|joint| was[*joint].is_plain));
+    let (is_skeletal, mut drafts) = (skeletal_nodes(was), drafts_of(&document.skeleton));
+    let (mut holds_mesh, mut is_bound) = (vec![false; drafts.len()], vec![false; drafts.len()]);
+    document.all_parts().filter_map(|part| part.node).for_each(|node| holds_mesh[node.index()] = true);
+    document.skins().flat_map(|skin| &skin.joints).for_each(|joint| is_bound[joint.index()] = true);
+    let mut has_child = vec![false; drafts.len()];
+    for node in was.nodes().rev() {
+        let (at, draft) = (node.index(), &mut drafts[node.index()]);
+        let is_needed = was[node].is_pinned || holds_mesh[at] || is_bound[at] || has_child[at];
+        // A tip that only gave a bone its length goes with the bone.
+        let is_tip = was[node].origin.is_none() && was.parent(node).is_some();
+        draft.is_removed = !is_needed && (is_skeletal[at] || is_tip);
+        let hangs_on_old = is_skeletal[at] || was[node].parent.is_some_and(|parent| is_skeletal[parent.index()]);
+        if let Some(carrier) = was.carrier(node).filter(|_| hangs_on_old && !draft.is_removed) {
+            draft.parent = heirs[carrier.index()].map(JointId::index).filter(|_| !holds_mesh[at]);
+        }
+        draft.parent.filter(|_| !draft.is_removed).into_iter().for_each(|parent| has_child[parent] = true);
+    }
+    // The new joints do what the old ones' keys did.
+    for at in 0..document.clips.len() {
+        let is_old = |joint: JointId| is_skeletal.get(joint.index()) == Some(&true) && was.carrier(joint).is_some();
+        document.clips.edit(at, |clip| {
+            let seconds = clip.seconds();
+            clip.tracks.retain(|track| track.property == Property::Morphs || !is_old(track.joint));
+            clip.hold_until(&document.skeleton, seconds);
+        });
+    }
+    reshape(document, drafts).map(drop)
 }

@@ -1,23 +1,61 @@
-//! Giving a model a skeleton, weights or a mesh.
+//! Giving a model a skeleton, weights or a mesh, and repairing them.
 
 use std::sync::Arc;
 
 use glam::Affine3A;
 
 use super::Document;
-use super::retire::skeletal_nodes;
+use super::brush::{self, Dab};
+use super::diagnose::{self, Fix, Problem};
+use super::reshape::{Draft, drafts_of, reshape};
+use super::retire::{retire_joints, skeletal_nodes};
+use super::skins::Bindings;
+use super::{repair, symmetry};
 use crate::clip::{Clip, Property};
 use crate::error::{Result, ensure};
-use crate::math::Transform;
+use crate::math::{Mirror, Transform};
 use crate::progress::Progress;
 use crate::rigging::{self, Template};
-use crate::skeleton::{Joint, JointId, Skeleton};
+use crate::skeleton::{Joint, JointId, Pose, Skeleton};
 use crate::skin::{Part, Skin, Surface};
 
 /// The plain node that stands a bare mesh up, turns it and scales it.
 const PLACEMENT: &str = "Sinew mesh placement";
 
 impl Document {
+    pub(super) fn bindings(&mut self) -> Bindings<'_> {
+        let Self { skeleton, parts, unshown, spare_skins, .. } = self;
+        Bindings { skeleton, parts, unshown, spare_skins }
+    }
+
+    /// Skins every mesh to the skeleton with automatic weights, in place of any that it had.
+    /// The meshes stay where they are. Returns what had to be guessed.
+    pub fn weigh(&mut self, progress: &Progress) -> Result<Vec<String>> {
+        if self.parts.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.bindings().auto_weight(progress).inspect(|_| self.has_automatic_weights = true)
+    }
+
+    /// Paints weights on the mesh as it is in `pose`.
+    pub(crate) fn paint(&mut self, dab: &Dab, pose: &Pose, mirror: Option<&Mirror>) -> Result<()> {
+        let mirror = mirror.and_then(|mirror| Some((mirror, symmetry::twin(self, dab.joint, mirror)?)));
+        brush::paint(&mut self.bindings(), dab, pose, mirror).map(|()| self.has_automatic_weights = false)
+    }
+
+    pub(crate) fn problems(&self) -> Vec<Problem> {
+        diagnose::problems(&self.skeleton, &self.parts, &self.clips)
+    }
+
+    pub(crate) fn fix(&mut self, fix: Fix) -> Result<()> {
+        let skeleton = self.skeleton.clone();
+        match fix {
+            Fix::Names => self.skeleton = Arc::new(repair::number_namesakes(&skeleton)?),
+            _ => self.all_parts_mut().for_each(|part| repair::fix_weights(&skeleton, part, fix)),
+        }
+        Ok(())
+    }
+
     pub(crate) fn placement_node(transform: Transform) -> Joint {
         Joint { is_plain: true, ..Joint::new(PLACEMENT, None, transform) }
     }
@@ -26,7 +64,7 @@ impl Document {
         self.skeleton.nodes().find(|&node| self.skeleton[node].is_plain && self.skeleton[node].name == PLACEMENT)
     }
 
-    /// Skins the meshes to the joints of `other`, and adds its clips. Its own clips are borrowed by the new
+    /// Skins the meshes to the joints of `other`, and adds its clips. Its own clips are retargeted to the new
     /// joints. Returns what had to be guessed.
     pub(crate) fn take_skeleton(&mut self, other: &Self, progress: &Progress) -> Result<Vec<String>> {
         let mut rigged = self.clone();
@@ -39,17 +77,17 @@ impl Document {
         let moving: Vec<_> = (0..self.clips.len()).filter(|&clip| moves_joints(&self.clips[clip])).collect();
         for &clip in &moving {
             progress.report("Carrying clips over", clip as f32 / self.clips.len() as f32)?;
-            let borrowed = rigged
+            let retargeted = rigged
                 .retarget(self, clip, &[])
                 .map_err(|error| error.at("its clips cannot follow the new skeleton"))?;
-            let tracks = borrowed.tracks.into_iter().filter(|track| track.joint.index() >= self.skeleton.len());
+            let tracks = retargeted.tracks.into_iter().filter(|track| track.joint.index() >= self.skeleton.len());
             rigged.clips.edit(clip, |clip| clip.tracks.extend(tracks));
         }
         if !moving.is_empty() {
             notes.push("its clips were fitted to the new skeleton, and may differ a little".to_owned());
             notes.extend(rigged.unmatched_limbs(self, &[]));
         }
-        rigged.retire_joints(self)?;
+        retire_joints(&mut rigged, self)?;
         rigged.ensure_in_range()?;
         notes.extend(rigged.humanoid.loss_since(&self.humanoid));
         *self = rigged;
@@ -112,14 +150,10 @@ impl Document {
         let is_sound = change.rotation.length().is_normal() && change.to_affine().inverse().is_finite();
         ensure!(is_sound, "the mesh's placement needs a rotation, and a scale that is not zero");
         let change = Transform { rotation: change.rotation.normalize(), ..change };
-        let mut drafts = self.drafts();
+        let mut drafts = drafts_of(&self.skeleton);
         let placement = self.placement().map_or(drafts.len(), JointId::index);
         if placement == drafts.len() {
-            drafts.push(super::reshape::Draft::new(
-                Self::placement_node(Transform::IDENTITY),
-                None,
-                Affine3A::IDENTITY,
-            ));
+            drafts.push(Draft::new(Self::placement_node(Transform::IDENTITY), None, Affine3A::IDENTITY));
         }
         // Every tree of nodes that holds a mesh and no joint hangs from the placement.
         let top = |node: JointId| {
@@ -135,10 +169,10 @@ impl Document {
         }
         (drafts[placement].model, drafts[placement].carries_meshes) =
             (change.to_affine() * drafts[placement].model, true);
-        let ids = self.reshape(drafts)?;
+        let ids = reshape(self, drafts)?;
         self.parts.iter_mut().for_each(|part| part.node = part.node.or(ids[placement]));
         let skeleton = self.skeleton.clone();
-        self.change_skins(|skin| {
+        self.bindings().change_skins(|skin| {
             let moved = |(&joint, &unbind): (&JointId, &Affine3A)| {
                 let rest = skeleton.rest_model()[joint];
                 crate::math::safe_inverse(&rest) * change.to_affine() * rest * unbind

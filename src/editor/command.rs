@@ -14,7 +14,7 @@ use super::work::{self, Work};
 use super::{baking, clips, posing, reaching, rig};
 use crate::bake::RootMotion;
 use crate::clip::{Clip, Interpolation, Span};
-use crate::document::{Dab, Document, Fix};
+use crate::document::{Dab, Document, Fix, joints};
 use crate::gait::{Gait, WalkerGroup, walker_mut};
 use crate::math::{Angles, Axis, Transform};
 use crate::settings::Physics;
@@ -121,21 +121,21 @@ commands! {
 
     "fix" Fix(fix: Fix) => state.edit().fix(fix).map(|()| state.derive());
     "add-joint" AddJoint(parent: Option<JointId>, position: Vec3, is_mirrored: bool) =>
-        rig::reshape(state, is_mirrored, |document, mirror| document.add_joint(parent, position, mirror).map(Some));
+        rig::reshape(state, is_mirrored, |document, mirror| joints::add(document, parent, position, mirror).map(Some));
     /// A new joint so far along the bone that ends at this one.
     "insert-joint" InsertJoint(joint: JointId, share: f32, is_mirrored: bool) =>
-        rig::reshape(state, is_mirrored, |document, mirror| document.insert_joint(joint, share, mirror).map(Some));
+        rig::reshape(state, is_mirrored, |document, mirror| joints::insert(document, joint, share, mirror).map(Some));
     "move-joint" MoveJoint(joint: JointId, position: Vec3, is_mirrored: bool) =>
-        rig::reshape(state, is_mirrored, |document, mirror| document.move_joint(joint, position, mirror).map(Some));
-    "rename-joint" RenameJoint(joint: JointId, name: String) => state.edit().rename_joint(joint, &name);
+        rig::reshape(state, is_mirrored, |document, mirror| joints::move_to(document, joint, position, mirror).map(Some));
+    "rename-joint" RenameJoint(joint: JointId, name: String) => joints::rename(state.edit(), joint, &name);
     "reparent" Reparent(joint: JointId, parent: JointId) =>
-        rig::reshape(state, false, |document, _| document.reparent_joint(joint, parent).map(Some));
-    "delete-joint" DeleteJoint(joint: JointId) => rig::reshape(state, false, |document, _| document.delete_joint(joint));
+        rig::reshape(state, false, |document, _| joints::reparent(document, joint, parent).map(Some));
+    "delete-joint" DeleteJoint(joint: JointId) => rig::reshape(state, false, |document, _| joints::delete(document, joint));
     /// Copies a subtree to the other side.
     "mirror-joints" MirrorJoints(joint: JointId) =>
-        rig::reshape(state, true, |document, mirror| mirror.map(|mirror| document.mirror_joints(joint, mirror)).transpose());
+        rig::reshape(state, true, |document, mirror| mirror.map(|mirror| joints::mirror_subtree(document, joint, mirror)).transpose());
     "frame" SetFrame(joint: JointId, frame: Option<Quat>) => rig::set_frame(state, joint, frame);
-    "radius" SetRadius(joint: JointId, radius: Option<f32>) => state.edit().set_radius(joint, radius);
+    "radius" SetRadius(joint: JointId, radius: Option<f32>) => joints::set_radius(state.edit(), joint, radius);
     /// Moves, turns and scales a bare mesh.
     "place-mesh" PlaceMesh(change: Transform) => rig::reshape(state, false, |document, _| document.place_mesh(change).map(|()| None));
     "paint" Paint(dab: Dab) => rig::paint(state, &dab);

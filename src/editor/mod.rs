@@ -38,7 +38,7 @@ use text::{Reader, Word, words};
 pub(crate) use work::Work;
 
 use crate::clip::Clip;
-use crate::document::Document;
+use crate::document::{Document, unshared_bytes};
 use crate::error::{Error, Result, ensure};
 use crate::gait::WalkerGroup;
 use crate::math::{Angles, Bounds};
@@ -153,7 +153,7 @@ impl Editor {
         let is_change =
             is_setting || now.revision != before.revision || now.edits != before.edits || now.pins != before.pins;
         self.changes += u64::from(is_change);
-        let bytes = |earlier: &State| earlier.document.bytes_apart_from(&self.state.document);
+        let bytes = |earlier: &State| unshared_bytes(&earlier.document, &self.state.document);
         Ok((notes, is_change && is_own_step && self.keeps_history && self.history.record(before, bytes)))
     }
 

@@ -6,7 +6,7 @@ use glam::Quat;
 
 use super::posing::reset_joint;
 use super::state::State;
-use crate::document::{Dab, Document};
+use crate::document::{Dab, Document, mirror_plane};
 use crate::error::Result;
 use crate::math::Mirror;
 use crate::skeleton::JointId;
@@ -19,7 +19,7 @@ pub(super) fn reshape(
     change: impl FnOnce(&mut Document, Option<&Mirror>) -> Result<Option<JointId>>,
 ) -> Result<Option<String>> {
     let (mirror, humanoid) =
-        (is_mirrored.then(|| state.document.mirror(state.bounds)), state.document.humanoid.clone());
+        (is_mirrored.then(|| mirror_plane(&state.document, state.bounds)), state.document.humanoid.clone());
     state.selected = change(state.edit(), mirror.as_ref())?;
     let document = &state.document;
     state.are_weights_stale =
@@ -36,7 +36,7 @@ pub(super) fn set_frame(state: &mut State, joint: JointId, frame: Option<Quat>) 
 }
 
 pub(super) fn paint(state: &mut State, dab: &Dab) -> Result<()> {
-    let (pose, mirror) = (state.keyed_pose(), dab.is_mirrored.then(|| state.document.mirror(state.bounds)));
+    let (pose, mirror) = (state.keyed_pose(), dab.is_mirrored.then(|| mirror_plane(&state.document, state.bounds)));
     state.edit().paint(dab, &pose, mirror.as_ref())?;
     state.are_weights_stale = false;
     Ok(())

@@ -2,6 +2,7 @@ use glam::{Quat, Vec3, vec3};
 
 use super::{furthest_apart, vertices};
 use crate::document::{Brush, Dab, Document};
+use crate::document::{joints, mirror_plane};
 use crate::formats::mannequin;
 use crate::math::Transform;
 use crate::mesh::Mesh;
@@ -153,31 +154,36 @@ fn inserting_and_deleting_a_joint_leave_the_clips_as_they_were() {
     let mut model = mannequin();
     let walking = |model: &Document| vertices(model, &model.clips[1].pose_at(&model.skeleton, 0.3));
     let before = walking(&model);
-    let new = model.insert_joint(model.skeleton.find("leftLowerLeg").unwrap(), 0.5, None).unwrap();
+    let joint = model.skeleton.find("leftLowerLeg").unwrap();
+    let new = joints::insert(&mut model, joint, 0.5, None).unwrap();
     assert!((0..model.vertex_count()).any(|vertex| weight(&model, 0, vertex, new) > 0.5));
     assert!(furthest_apart(&before, &walking(&model)) < 1e-4);
-    model.delete_joint(new).unwrap();
+    joints::delete(&mut model, new).unwrap();
     assert!(furthest_apart(&before, &walking(&model)) < 1e-4);
 }
 
 #[test]
 fn moving_and_reparenting_a_joint_leave_the_mesh_where_it_is() {
     let mut model = mannequin();
-    let (before, mirror) = (vertices(&model, model.skeleton.rest()), model.mirror(model.bounds(model.skeleton.rest())));
+    let (before, mirror) =
+        (vertices(&model, model.skeleton.rest()), mirror_plane(&model, model.bounds(model.skeleton.rest())));
     let find = |model: &Document, name| model.skeleton.find(name).unwrap();
-    model.move_joint(find(&model, "leftLowerLeg"), vec3(0.1, 0.4, 0.0), Some(&mirror)).unwrap();
-    model.reparent_joint(find(&model, "head"), find(&model, "rightToes")).unwrap();
+    let joint = find(&model, "leftLowerLeg");
+    joints::move_to(&mut model, joint, vec3(0.1, 0.4, 0.0), Some(&mirror)).unwrap();
+    let (joint, parent) = (find(&model, "head"), find(&model, "rightToes"));
+    joints::reparent(&mut model, joint, parent).unwrap();
     assert!(
         model.skeleton.rest_model().position(find(&model, "rightLowerLeg")).abs_diff_eq(vec3(-0.1, 0.4, 0.0), 1e-4)
     );
     assert!(furthest_apart(&before, &vertices(&model, model.skeleton.rest())) < 1e-5);
-    assert!(model.reparent_joint(find(&model, "spine"), find(&model, "neck")).is_err());
+    let (joint, parent) = (find(&model, "spine"), find(&model, "neck"));
+    assert!(joints::reparent(&mut model, joint, parent).is_err());
 }
 
 #[test]
 fn the_brush_adds_weight_under_it_and_on_the_other_side() {
     let mut model = mannequin();
-    let (mirror, rest) = (model.mirror(model.bounds(model.skeleton.rest())), model.skeleton.rest().clone());
+    let (mirror, rest) = (mirror_plane(&model, model.bounds(model.skeleton.rest())), model.skeleton.rest().clone());
     let places = vertices(&model, &rest);
     let near = |place: Vec3| (0..places.len()).min_by_key(|&at| places[at].distance(place).to_bits()).unwrap();
     let [left, right] = [1.0, -1.0].map(|side| near(vec3(0.1 * side, 0.7, 0.1)));

@@ -256,7 +256,7 @@ fn undo_shares_the_keys_that_did_not_change() {
     let before = editor.document().clone();
     editor.apply(Command::RenameClip("stroll".into())).unwrap();
     assert!(Arc::ptr_eq(&before.clips[1].tracks[0].values, &editor.document().clips[1].tracks[0].values));
-    assert!(before.bytes_apart_from(editor.document()) < 1000);
+    assert!(crate::document::unshared_bytes(&before, editor.document()) < 1000);
 }
 
 #[test]

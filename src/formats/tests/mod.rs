@@ -7,6 +7,7 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::document::joints;
 use crate::document::tests::{furthest_apart, vertices};
 use crate::ragdoll::{BodyEdit, Obstacle, ObstacleKind};
 use crate::skeleton::Limits;
@@ -96,7 +97,8 @@ fn files_saved_by_version_1_open_whole() {
 fn a_skeleton_file_keeps_any_name_as_plain_text() {
     let mut model = mannequin();
     let name = "a \"b\"\n[[joint]]\\ é";
-    model.rename_joint(model.skeleton.find("head").unwrap(), name).unwrap();
+    let joint = model.skeleton.find("head").unwrap();
+    joints::rename(&mut model, joint, name).unwrap();
     let saved = reopened(&model, "a.rig.toml");
     assert_eq!(saved.skeleton.joints().count(), model.skeleton.joints().count());
     assert!(saved.skeleton.find(name).is_ok());

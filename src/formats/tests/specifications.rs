@@ -3,6 +3,7 @@
 use super::awkward::{attribute, buffer, packed_sample, sample, set_buffer};
 use super::*;
 use crate::document::Fix;
+use crate::document::joints;
 use crate::mesh::Alpha;
 
 fn sample_text(name: &str) -> String {
@@ -118,7 +119,8 @@ fn a_bvh_keeps_its_offsets_and_is_not_replaced_by_another_motion() {
 fn a_bvh_gives_each_joint_a_name_of_its_own() {
     let mut model = mannequin();
     for (joint, name) in [("head", "a b"), ("neck", "a_b")] {
-        model.rename_joint(model.skeleton.find(joint).unwrap(), name).unwrap();
+        let joint = model.skeleton.find(joint).unwrap();
+        joints::rename(&mut model, joint, name).unwrap();
     }
     assert_eq!(
         reopened(&model, "a.bvh").problems().iter().filter(|problem| problem.fix == Some(Fix::Names)).count(),
