@@ -5,25 +5,10 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use crate::error::{Error, Result};
-use crate::skeleton::JointId;
+use crate::skeleton::{JointId, REQUIRED_BONES};
 
-/// VRM's names. After the first two, each three are a limb from the top down.
-const NAMES: [&str; 14] = [
-    "hips",
-    "head",
-    "leftUpperLeg",
-    "leftLowerLeg",
-    "leftFoot",
-    "rightUpperLeg",
-    "rightLowerLeg",
-    "rightFoot",
-    "leftUpperArm",
-    "leftLowerArm",
-    "leftHand",
-    "rightUpperArm",
-    "rightLowerArm",
-    "rightHand",
-];
+/// VRM's names, but for the spine, which follows from the others.
+const NAMES: &[&str] = REQUIRED_BONES.split_at(1).1;
 
 /// A bone that a person has one of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +24,7 @@ impl Role {
     }
 
     pub fn named(name: &str) -> Result<Self> {
-        let known = NAMES.into_iter().chain(BodyPart::ALL.map(BodyPart::name));
+        let known = NAMES.iter().copied().chain(BodyPart::ALL.map(BodyPart::name));
         Self::all()
             .find(|role| role.name().eq_ignore_ascii_case(name))
             .ok_or_else(|| Error::unknown("limb", name, known))

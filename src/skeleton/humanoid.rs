@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::JointId;
 
-/// The bones that every VRM must name.
-const REQUIRED: [&str; 15] = [
-    "hips",
+/// The bones that every VRM must name. After the first three, each three are a limb from the top down.
+pub(crate) const REQUIRED_BONES: [&str; 15] = [
     "spine",
+    "hips",
     "head",
     "leftUpperLeg",
     "leftLowerLeg",
@@ -40,7 +40,7 @@ impl Humanoid {
     /// A warning, if it lacks required bones that it had `before`.
     pub fn loss_since(&self, before: &Self) -> Option<String> {
         let is_lost = |bone: &&str| before.joint(bone).is_some() && self.joint(bone).is_none();
-        let lost: Vec<_> = REQUIRED.into_iter().filter(is_lost).collect();
+        let lost: Vec<_> = REQUIRED_BONES.into_iter().filter(is_lost).collect();
         (!lost.is_empty())
             .then(|| format!("the VRM humanoid table has lost {}, which avatar programs require", lost.join(", ")))
     }

@@ -18,7 +18,7 @@ use std::ops::{Index, Range};
 use glam::{Affine3A, Quat, Vec3};
 
 pub(crate) use frames::{frame_with_x, level_frame};
-pub(crate) use humanoid::Humanoid;
+pub(crate) use humanoid::{Humanoid, REQUIRED_BONES};
 pub use joint::{Joint, JointId};
 pub use limits::Limits;
 pub use mask::JointMask;
