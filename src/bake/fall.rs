@@ -27,6 +27,8 @@ pub struct Fall {
     pub push: Vec3,
     /// A spin added to it, in degrees a second about each axis.
     pub spin: Vec3,
+    /// How fast a clip that is keyed on the spot goes forward, in m/s. None takes that from its feet.
+    pub speed: Option<f32>,
     /// Chooses the small imbalance that it slumps with.
     pub seed: u64,
     /// The length of the baked clip. None ends it when the figure is at rest, or after 10 s.
@@ -37,7 +39,17 @@ pub struct Fall {
 
 impl Default for Fall {
     fn default() -> Self {
-        Self { clip: None, time: 0.0, lift: 0.0, push: Vec3::ZERO, spin: Vec3::ZERO, seed: 0, seconds: None, fps: 30.0 }
+        Self {
+            clip: None,
+            time: 0.0,
+            lift: 0.0,
+            push: Vec3::ZERO,
+            spin: Vec3::ZERO,
+            speed: None,
+            seed: 0,
+            seconds: None,
+            fps: 30.0,
+        }
     }
 }
 
@@ -59,6 +71,7 @@ impl Fall {
         ensure_within("the lift in metres", self.lift, -1e4, 1e4)?;
         ensure_within("the push's speed in m/s", self.push.length(), 0.0, 1000.0)?;
         ensure_within("the spin in degrees a second", self.spin.length(), 0.0, 3600.0)?;
+        self.speed.map_or(Ok(()), |speed| ensure_within("the speed in m/s", speed, -100.0, 100.0))?;
         self.seconds.map_or(Ok(()), |seconds| ensure_within("the length in seconds", seconds, 0.01, 600.0))?;
         ensure_within("the frame rate", self.fps, 1.0, 1000.0)
     }

@@ -14,7 +14,9 @@
 //! ```
 
 mod fall;
+mod ground_speed;
 mod keys;
+mod reaction;
 mod recording;
 mod root_motion;
 mod springs;
@@ -22,7 +24,10 @@ mod walk;
 
 pub use fall::Fall;
 pub(crate) use fall::Handover;
+pub(crate) use ground_speed::treadmill_velocity;
 pub(crate) use keys::{ensure_room_for, poses_of_steps};
+pub use reaction::Reaction;
+pub(crate) use reaction::{Take, bake_reaction, relaxed_stance};
 pub(crate) use recording::Recording;
 pub use recording::record;
 pub use root_motion::RootMotion;

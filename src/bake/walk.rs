@@ -104,19 +104,19 @@ pub(crate) fn bake_walk(mut walkers: Walkers, walk: &Walk, progress: &Progress) 
     (0..(SETTLING[0] / Ragdoll::STEP) as usize).for_each(|_| walkers.step());
     let (own, (direction, turn), steps_a_key) =
         (walker_mut(&mut walkers.ragdoll, 0), walk.direction.motion(), (Ragdoll::STEP * walk.fps).recip());
-    let (origin, facing) = (own.placement(), own.stepper.facing());
+    let (origin, facing) = (own.placement(), own.body.stepper.facing());
     own.steer(facing * direction * walk.speed);
     own.face(Some(facing * Vec3::Z));
-    own.intent.spin = turn * TURN_RATE / tempo.time_unit;
-    own.intent.beat =
+    own.body.intent.spin = turn * TURN_RATE / tempo.time_unit;
+    own.body.intent.beat =
         walk.seconds.is_none().then_some(if steps_a_key < 4.5 { (steps_a_key.round() as u32).max(1) } else { 1 });
     let mut seconds = walk.seconds.unwrap_or(0.0);
     if walk.seconds.is_none() {
         (0..(SETTLING[1] / Ragdoll::STEP) as usize).for_each(|_| walkers.step());
-        seconds = walker(&walkers.ragdoll, 0).stepper.cycle;
+        seconds = walker(&walkers.ragdoll, 0).body.stepper.cycle;
         ensure!(walkers.state(0) != State::Standing && seconds < MAX_CYCLE, "it takes no steps at that speed");
         // A loop starts as the left hind foot lands.
-        let left = (1.0 - walker(&walkers.ragdoll, 0).stepper.phase) * seconds;
+        let left = (1.0 - walker(&walkers.ragdoll, 0).body.stepper.phase) * seconds;
         (0..(left / Ragdoll::STEP).round() as usize).for_each(|_| walkers.step());
     }
     // The model space in which the figure is where it stood at first.

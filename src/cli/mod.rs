@@ -1,5 +1,6 @@
 //! The command line. It is public only so that `main.rs` can call it.
 
+mod acting;
 mod args;
 mod info;
 mod jobs;
@@ -44,6 +45,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Job::Run { script } => motion::run(script),
         Job::Pose(pose) => about(&pose.model, jobs::pose(pose)),
         Job::Ragdoll(ragdoll) => about(&ragdoll.model, simulate::ragdoll(ragdoll)),
+        Job::React(react) => about(&react.model, acting::react(react)),
         Job::Rig(rig) => about(&rig.model, jobs::rig(rig)),
         Job::Completions { shell } => {
             let mut script = Vec::new();
@@ -103,7 +105,7 @@ fn view(model: &Model) -> Result<()> {
     open_window(model).map_err(|error| match error.file() {
         Some(_) => error,
         None => Error::new(format!(
-            "{error}. These commands need no display: info, pose, convert, ragdoll, rig, retarget, springs, walk, render and run (see `sinew --help`)"
+            "{error}. These commands need no display: info, pose, convert, ragdoll, react, animate, evolve, rig, retarget, springs, walk, render and run (see `sinew --help`)"
         )),
     })
 }

@@ -12,7 +12,7 @@ use crate::error::{Result, ensure};
 use crate::gait::{Gait, Pace, Style};
 
 /// A copy with options that are for this run alone, and are not saved.
-fn staged(document: &Document, &args::Ground { size, floor }: &args::Ground) -> Document {
+pub(super) fn staged(document: &Document, &args::Ground { size, floor }: &args::Ground) -> Document {
     let mut staged = document.clone();
     let physics = &mut staged.physics;
     (physics.size, physics.floor) = (size.or(physics.size), floor.or(physics.floor));
@@ -41,8 +41,17 @@ pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
     falling.physics.strength = options.strength.unwrap_or(falling.physics.strength);
     let (clip, time) = options.moment.find(&document)?;
     let (push, seconds) = (options.push.unwrap_or_default(), options.seconds);
-    let fall =
-        Fall { clip, time, lift: options.lift, push, seconds, fps: options.fps, seed: options.seed, ..Fall::default() };
+    let fall = Fall {
+        clip,
+        time,
+        lift: options.lift,
+        push,
+        seconds,
+        fps: options.fps,
+        seed: options.seed,
+        speed: options.speed,
+        ..Fall::default()
+    };
     let mut seeds = fastrand::Rng::with_seed(options.seed);
     let falls: Vec<_> = match options.variations {
         Some(count) => {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::Document;
-use crate::bake::{self, Fall, Handover, Walk};
-use crate::body::{BodyPlan, Dimensions, Evidence, find_plan};
+use crate::bake::{self, Fall, Handover, Reaction, Take, Walk};
+use crate::body::{BodyPlan, Dimensions, Evidence, Rig, find_plan};
 use crate::clip::Clip;
 use crate::control::{FollowClip, Proportions, Tempo};
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_within};
@@ -84,9 +84,15 @@ impl Document {
         follow
     }
 
-    /// The pose and the motion with which physics takes over from a playing clip.
-    pub(crate) fn handover(&self, playing: &FollowClip, seed: u64) -> Handover {
-        Handover::from_clip(&self.skeleton, playing, seed)
+    /// The pose and the motion with which physics takes over from a playing clip. One that is keyed on the spot goes
+    /// forward at `speed` in m/s, or with none as fast as its feet go back.
+    pub(crate) fn handover(&self, playing: &FollowClip, seed: u64, speed: Option<f32>) -> Handover {
+        let velocity = |rig: Rig| match (speed, &playing.clip) {
+            (Some(speed), _) => rig.plan.forward * speed,
+            (None, clip) => clip.as_ref().map_or(Vec3::ZERO, |clip| bake::treadmill_velocity(&rig, clip, playing.time)),
+        };
+        let rig = (speed.is_some() || playing.clip.is_some()).then(|| self.rig().ok()).flatten();
+        Handover { velocity: rig.map_or(Vec3::ZERO, velocity), ..Handover::from_clip(&self.skeleton, playing, seed) }
     }
 
     /// A ragdoll at the start of `fall`. Joints with no limits get inferred ones.
@@ -100,7 +106,7 @@ impl Document {
         ensure!(fall.clip.is_none_or(|clip| clip < self.clips.len()), NotFound: "the fall's clip is not in the model");
         let (mut ragdoll, mut follow) = (self.empty_ragdoll()?, self.follow_clip(fall.clip, fall.time));
         follow.overlay.shift = Vec3::Y * fall.lift * ragdoll.asset.units_per_metre();
-        let handover = self.handover(&follow, fall.seed);
+        let handover = self.handover(&follow, fall.seed, fall.speed);
         ragdoll
             .add_figure(&Handover { velocity: handover.velocity + fall.push, spin: fall.spin, ..handover }.spawn())?;
         Ok((ragdoll, follow))
@@ -116,6 +122,28 @@ impl Document {
         bake::ensure_room_for(&self.skeleton, fall.seconds.unwrap_or(0.0) * fall.fps)?;
         world.set_controller(ids[0], follow)?;
         self.record(name, &bake::record(&mut world, ids[0], fall.seconds, progress)?, fall.fps)
+    }
+
+    /// The pose in which the figure stands at ease. A reaction with no clip starts in it, and so does an idle.
+    pub fn relaxed_stance(&self) -> Result<Pose> {
+        Ok(bake::relaxed_stance(&self.empty_ragdoll()?))
+    }
+
+    /// Strikes the figure as it plays `clip`, or with none as it stands at ease, and returns what it does as a clip for
+    /// [`add_clip`](Self::add_clip). Its [temperament](Physics::temperament) is the model's.
+    pub fn react(&self, name: &str, clip: Option<usize>, reaction: &Reaction) -> Result<Clip> {
+        self.record(name, &self.react_with(clip, reaction, &Progress::default())?.steps, reaction.fps)
+    }
+
+    pub(crate) fn react_with(&self, clip: Option<usize>, reaction: &Reaction, progress: &Progress) -> Result<Take> {
+        reaction.validate()?;
+        ensure!(clip.is_none_or(|clip| clip < self.clips.len()), NotFound: "the reaction's clip is not in the model");
+        let mut ragdoll = self.empty_ragdoll()?;
+        let moving = self.handover(&self.follow_clip(clip, reaction.time), 0, reaction.speed);
+        let pose = if clip.is_some() { moving.pose } else { bake::relaxed_stance(&ragdoll) };
+        let previous = moving.previous.filter(|_| clip.is_some());
+        ragdoll.add_figure(&Handover { previous, velocity: moving.velocity, ..Handover::still(pose) }.spawn())?;
+        bake::bake_reaction(ragdoll, reaction, self.physics.temperament, progress)
     }
 
     /// A clip of the poses that a figure had after each step, with `fps` keys a second.

@@ -87,7 +87,7 @@ impl Simulation {
         }
         let handover = match self.returning {
             Some(_) => Handover { seed: Some(0), ..Handover::still(self.exact_pose(state)) },
-            None => state.document.handover(&follow_clip(state), 0),
+            None => state.document.handover(&follow_clip(state), 0, None),
         };
         self.launch(state, handover)?;
         (self.origin, self.is_keying) =

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::retargeting::{RetargetOptions, retarget};
 use super::state::State;
-use super::text::{Done, commands};
-use crate::bake::Walk;
+use super::text::{ClipId, Done, commands};
+use crate::bake::{Reaction, Walk};
 use crate::document::Document;
 use crate::error::Result;
 use crate::formats::{self, Opened};
@@ -22,6 +22,8 @@ commands! {
     "grow-mesh" GrowMesh => document.grow_mesh(progress);
     "weigh" Weigh => document.weigh(progress);
     "bake-walk" Walk(walk: Walk) => bake_walk(document, &walk, progress);
+    /// Adds what the figure does when it is struck in this clip, or as it stands at ease.
+    "react" React(clip: Option<ClipId>, reaction: Reaction) => react(document, clip, &reaction, progress);
     /// Each correction is a joint, and the name of the one that it should follow.
     "retarget" Retarget(from: PathBuf, clip: Option<String>, corrections: Vec<(JointId, Option<String>)>, options: RetargetOptions) =>
         retarget(document, &from, (clip.as_deref(), &corrections, &options), progress);
@@ -54,6 +56,17 @@ fn bake_walk(document: &mut Document, walk: &Walk, progress: &Progress) -> Resul
     let is_running = walk.gait.pace.map_or(walk.speed > document.tempo()?.running_speed(), |pace| pace != Pace::Walk);
     let name = if is_running { "run" } else { "walk" };
     document.add_clip(document.bake_walk_with(name, walk, progress)?).map(drop)
+}
+
+fn react(
+    document: &mut Document,
+    clip: Option<ClipId>,
+    reaction: &Reaction,
+    progress: &Progress,
+) -> Result<Vec<String>> {
+    let take = document.react_with(clip.map(|clip| clip.0), reaction, progress)?;
+    document.add_clip(document.record(reaction.outcome.name(), &take.steps, reaction.fps)?)?;
+    Ok(take.notes)
 }
 
 /// Takes the result of `work`, and does it first if it is not `done`.

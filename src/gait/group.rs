@@ -51,7 +51,7 @@ impl WalkerGroup {
 
     pub fn prepare_step(&mut self, ragdoll: &mut Ragdoll) -> Result<()> {
         self.enlist(ragdoll)?;
-        (0..ragdoll.figures()).for_each(|figure| walker_mut(ragdoll, figure).gait = self.gait);
+        (0..ragdoll.figures()).for_each(|figure| walker_mut(ragdoll, figure).body.gait = self.gait);
         self.tag.iter_mut().for_each(|tag| tag.step(ragdoll));
         Ok(())
     }
@@ -70,7 +70,7 @@ impl WalkerGroup {
     }
 
     pub fn play_tag(&mut self, ragdoll: &mut Ragdoll, is_on: bool) -> Result<()> {
-        let (position, facing) = (Self::position(ragdoll, 0), walker(ragdoll, 0).stepper.facing());
+        let (position, facing) = (Self::position(ragdoll, 0), walker(ragdoll, 0).body.stepper.facing());
         if is_on && ragdoll.figures() < 2 {
             self.add(ragdoll, position + facing * OPPONENT * ragdoll.asset.anatomy.size, facing * Vec3::Z)?;
         }
@@ -78,7 +78,7 @@ impl WalkerGroup {
         self.tag = is_on.then(|| Tag::new(position / ragdoll.stage.metre));
         for figure in 0..ragdoll.figures() {
             let walker = walker_mut(ragdoll, figure);
-            (walker.intent.velocity, walker.reaching.0) = (Vec3::ZERO, false);
+            (walker.body.intent.velocity, walker.reaching.0) = (Vec3::ZERO, false);
         }
         Ok(())
     }
@@ -89,9 +89,9 @@ impl WalkerGroup {
 
     /// Where the first figure's swinging feet will land, and where it is going.
     pub fn marks(ragdoll: &Ragdoll) -> (impl Iterator<Item = Vec3>, Option<Vec3>) {
-        let (Walker { stepper, destination, .. }, metre) = (walker(ragdoll, 0), ragdoll.stage.metre);
+        let (Walker { body, destination, .. }, metre) = (walker(ragdoll, 0), ragdoll.stage.metre);
         let footholds =
-            stepper.feet.iter().filter(|foot| foot.swing.is_some()).map(move |foot| foot.hold.position * metre);
+            body.stepper.feet.iter().filter(|foot| foot.swing.is_some()).map(move |foot| foot.hold.position * metre);
         (footholds, destination.map(|(position, _)| position * metre))
     }
 }

@@ -40,7 +40,7 @@ impl Tag {
     pub fn step(&mut self, ragdoll: &mut Ragdoll) {
         self.seconds += Ragdoll::STEP;
         let ([chaser, runner], size) =
-            ([self.it, 1 - self.it].map(|figure| &walker(ragdoll, figure).stepper), ragdoll.asset.size());
+            ([self.it, 1 - self.it].map(|figure| &walker(ragdoll, figure).body.stepper), ragdoll.asset.size());
         let ((away, gap), run) =
             ((runner.root - chaser.root).with_y(0.0).normalize_and_length(), chaser.tempo.running_speed());
         let is_counting = self.seconds < COUNT;

@@ -27,6 +27,8 @@ pub struct Drive {
     pub is_kinematic: bool,
     /// Helping forces.
     pub holds: Vec<Hold>,
+    /// More of them: each on the middle of the body that carries a joint, in the figure's weights on Earth.
+    pub forces: Vec<(JointId, Vec3)>,
     /// The share of its own weight that each body with any strength is spared.
     pub gravity_compensation: f32,
     /// How sluggish the joints are; 1 is flesh.
@@ -81,16 +83,18 @@ impl Drive {
             strengths: JointMask::new(asset.skeleton(), 0.0),
             is_kinematic: false,
             holds: Vec::new(),
+            forces: Vec::new(),
             gravity_compensation: 0.0,
             damping: asset.damping,
             relaxes_limits: false,
         }
     }
 
-    /// Takes away all strength and every hold.
+    /// Takes away all strength and every helping force.
     pub fn go_limp(&mut self) {
         self.strengths.fill(0.0);
         self.holds.clear();
+        self.forces.clear();
         (self.is_kinematic, self.gravity_compensation, self.relaxes_limits) = (false, 0.0, false);
     }
 

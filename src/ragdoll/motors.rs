@@ -50,6 +50,10 @@ impl Motors {
         for (at, body) in group.bodies.iter_mut().enumerate() {
             body.lift = if strength(at) > 0.0 { -gravity * drive.gravity_compensation } else { Vec3::ZERO };
         }
+        for &(joint, force) in drive.forces.iter().filter(|pair| is_active && pair.1.is_finite()) {
+            let (weight, body) = (group.mass() * EARTH_GRAVITY, &mut group.bodies[asset.carrier(joint)]);
+            body.lift += force * weight / body.mass;
+        }
         let (bracing, mut has_changed) =
             (BRACING * group.mass() * EARTH_GRAVITY * group.size / MUSCLE_RATE.powi(2), false);
         for ((joint, inertia), rest) in group.joints.iter_mut().zip(&asset.inertias).zip(&asset.template.joints) {

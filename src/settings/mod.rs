@@ -6,6 +6,7 @@
 mod body;
 mod roles;
 mod secondary;
+mod temperament;
 mod world;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ pub use roles::BodyPart;
 pub(crate) use roles::{Corrections, Role};
 pub use secondary::Springiness;
 pub(crate) use secondary::{Drape, SecondarySettings, SpringJoint, SpringRig};
+pub use temperament::Temperament;
 pub(crate) use world::{EARTH_GRAVITY, USUAL_FRICTION, WorldSettings};
 pub use world::{Obstacle, ObstacleKind};
 
@@ -45,6 +47,8 @@ pub struct Physics {
     pub strength: f32,
     /// Whether muscles also hold the trunk where the pose has it, so that the figure stays on its feet.
     pub stays_up: bool,
+    /// How it takes a blow.
+    pub temperament: Temperament,
     /// By the joint that the body starts at.
     pub bodies: BTreeMap<JointId, BodyEdit>,
     /// Chains that swing behind the clip, by their first joint. All below it swings too.
@@ -73,6 +77,7 @@ impl Default for Physics {
             damping: 1.0,
             strength: 0.0,
             stays_up: false,
+            temperament: Temperament::default(),
             bodies: BTreeMap::new(),
             springs: BTreeMap::new(),
             spring_rigs: BTreeMap::new(),
@@ -139,6 +144,10 @@ impl Physics {
 
     /// Refuses values that no simulation could use.
     pub fn validate(&self) -> Result<()> {
-        self.body().validate().and(self.world().validate()).and(self.secondary().validate())
+        self.body()
+            .validate()
+            .and(self.world().validate())
+            .and(self.secondary().validate())
+            .and(self.temperament.validate())
     }
 }

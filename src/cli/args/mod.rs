@@ -1,11 +1,13 @@
 //! The command line's grammar.
 
+mod acting;
 mod model;
 mod motion;
 mod shared;
 
 use std::path::PathBuf;
 
+pub(super) use acting::*;
 use clap::{Parser, Subcommand};
 pub(super) use model::*;
 pub(super) use motion::*;
@@ -58,6 +60,11 @@ pub(super) enum Job {
         after_help = "Example:\n  sinew ragdoll knight.glb --clip Run --time 0.4 --push 0,0,-2 --name death -o out.glb"
     )]
     Ragdoll(Ragdoll),
+    /// Adds a living reaction to a blow: it staggers, or falls and gets up, or dies
+    #[command(
+        after_help = "Examples:\n  sinew react knight.glb --outcome stagger --push 0,0,-1.2 -o knight.glb\n  sinew react knight.glb --clip Run --time 0.4 --at head --push 0,0,-2 --outcome death --variations 3 -o out.glb"
+    )]
+    React(React),
     /// Skins a bare mesh, finding a skeleton if none is given, or grows a mesh on a bare skeleton
     #[command(
         after_help = "Examples:\n  sinew rig scan.obj --template biped -o scan.glb\n  sinew rig sticks.rig.toml -o body.glb"

@@ -24,6 +24,9 @@ pub(in crate::cli) struct Ragdoll {
     /// Adds a velocity, in m/s
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
     pub push: Option<Vec3>,
+    /// How fast a run that is keyed on the spot goes forward [default: as fast as its feet go back]
+    #[arg(long, value_name = "M/S", value_parser = within(-100.0, 100.0))]
+    pub speed: Option<f32>,
     /// Of the muscles, which chase the pose or the clip: 0 is limp, and 1 stiff
     #[arg(long, value_name = "0..1", value_parser = within(0.0, 1.0))]
     pub strength: Option<f32>,

@@ -4,14 +4,14 @@
 
 use std::f32::consts::TAU;
 
-use glam::{EulerRot, FloatExt, Quat, Vec3};
+use glam::{FloatExt, Quat, Vec3};
 
 use super::Gait;
 use super::foot::FULL_REACH;
 use super::jump::Stage;
 use super::manner::Manner;
 use super::stepper::Stepper;
-use crate::control::posing::{ArmAngles, Build, GRAVITY, Goals, Leg, Proportions, STEP, Spring, eased};
+use crate::control::posing::{ArmAngles, Build, GRAVITY, Goals, Leg, Proportions, STEP, Spring, eased, rotation};
 use crate::math::geometry::ramp;
 
 // When each wave peaks, in cycles after its leg lands.
@@ -136,10 +136,6 @@ impl Girdle<'_> {
     }
 }
 
-fn rotation(yaw: f32, pitch: f32, roll: f32) -> Quat {
-    Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll)
-}
-
 impl Carriage {
     /// Writes all of `goals`. `offset` moves the hips, in figure space.
     pub fn step(
@@ -224,8 +220,7 @@ impl Carriage {
             .with_y(heights[0] + figure.height);
         let (heading, list) = (stepper.heading, -moving.list * support + 0.1 * lame_stance - bank.x);
         if is_biped {
-            // A top-heavy figure leans less.
-            let share = (2.0 * figure.leg / figure.rig.bounds.max.y).min(1.0);
+            let share = figure.lightness();
             let lean = (manner.lean * (0.25 + 0.75 * forward).max(-0.3).lerp(1.0, 1.0 - swing)
                 + bank.z
                 + CROUCH[0] * depth * if is_person { 1.0 } else { 0.3 })

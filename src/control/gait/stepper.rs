@@ -96,15 +96,33 @@ pub(crate) struct Stepper {
 impl Stepper {
     /// Standing with its hips above `position`.
     pub fn new(figure: &Proportions, terrain: &Terrain, position: Vec3, heading: f32) -> Self {
+        let stances = figure.legs.iter().map(|leg| (leg.stance, 0.0)).collect();
+        Self::standing(figure, terrain, (position, heading), (stances, Vec::new()))
+    }
+
+    /// The same in place, with the stances that it has.
+    pub fn stand(&mut self, figure: &Proportions, terrain: &Terrain, position: Vec3, heading: f32) {
+        let lists = (std::mem::take(&mut self.stances), std::mem::take(&mut self.feet));
+        *self = Self::standing(figure, terrain, (position, heading), lists);
+    }
+
+    fn standing(
+        figure: &Proportions,
+        terrain: &Terrain,
+        (position, heading): (Vec3, f32),
+        (stances, mut feet): (Vec<(Vec3, f32)>, Vec<Foot>),
+    ) -> Self {
         let (facing, tempo, weights) = (Quat::from_rotation_y(heading), Tempo::new(figure), [1.0, 0.0, 0.0]);
         let (ground, manner) = (terrain.under(position).0, Manner::of(figure.build, weights, &Gait::default()));
-        let feet =
-            figure.legs.iter().map(|leg| Foot::new(leg, terrain.foothold(leg, ground + facing * leg.stance, heading)));
+        feet.clear();
+        feet.extend(figure.legs.iter().zip(&stances).map(|(leg, &(stance, turn))| {
+            Foot::new(leg, terrain.foothold(leg, ground + facing * stance, heading + turn))
+        }));
         let belly = figure.legs.iter().map(|leg| figure.height + leg.top.y).fold(figure.leg, f32::min);
         Self {
             root: ground + facing * Vec3::Z * figure.wheelbase / 2.0,
-            feet: feet.collect(),
-            stances: figure.legs.iter().map(|leg| (leg.stance, 0.0)).collect(),
+            feet,
+            stances,
             jump: Jump::new(
                 if figure.build == Build::Person { belly } else { 0.7 * belly },
                 figure.rig.size(),

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::manner::Manner;
 use super::{Gait, Pace};
-use crate::control::posing::{Build, GRAVITY, Leg, Proportions};
+use crate::control::posing::{Build, GRAVITY, Leg, Proportions, STEP};
 
 /// Speeds here are in units of √(g·leg), which is the root of the Froude number. For the slow, the middle and the fast
 /// pace: the usual speed, and the one from which the pace is taken.
@@ -18,6 +18,7 @@ const CYCLES: [(f32, f32); 7] =
 /// than the second number of seconds.
 const CARTOON_LEGS: f32 = 0.45;
 const MIN_TIME_UNIT: f32 = 0.19;
+const PERSON_TIME_UNIT: f32 = 0.3;
 /// In seconds.
 const MIN_CYCLE: f32 = 0.2;
 /// At its usual speed a foot uses this share of its sweep at most.
@@ -48,6 +49,11 @@ impl Tempo {
         let apparent = leg.max((leg * CARTOON_LEGS * figure.rig.bounds.max.y).sqrt());
         let time_unit = (apparent / GRAVITY).sqrt().max(MIN_TIME_UNIT);
         Self { build, sweep: figure.sweep, size: figure.rig.size(), speed_unit: (GRAVITY * leg).sqrt(), time_unit }
+    }
+
+    /// How many of a person's seconds pass for it in one step. A larger body takes longer over everything.
+    pub fn tick(&self) -> f32 {
+        STEP * PERSON_TIME_UNIT / self.time_unit
     }
 
     /// 0, 1 or 2.

@@ -4,6 +4,11 @@ use glam::{FloatExt, Quat, Vec3};
 
 use super::proportions::Proportions;
 
+/// A positive roll leans to the right.
+pub(crate) fn rotation(yaw: f32, pitch: f32, roll: f32) -> Quat {
+    Quat::from_euler(glam::EulerRot::YXZ, yaw, pitch, roll)
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct LegGoal {
     pub ankle: Vec3,
@@ -80,6 +85,9 @@ impl Clone for Goals {
 }
 
 impl ArmAngles {
+    pub const fn new(flexion: f32, abduction: f32, twist: f32, elbow: f32, grip: f32) -> Self {
+        Self { flexion, abduction, twist, elbow, grip }
+    }
     pub fn lerp(self, other: Self, share: f32) -> Self {
         let mix = |value: fn(&Self) -> f32| value(&self).lerp(value(&other), share);
         Self {

@@ -2,13 +2,15 @@
 //!
 //! Lengths are metres and angles radians. A positive pitch leans forward, or lifts a heel.
 
+mod blending;
 mod goals;
 mod poser;
 mod proportions;
 mod sole;
 mod spring;
 
-pub(crate) use goals::{ArmAngles, Goals, LegGoal};
+pub(crate) use blending::{blend, relative};
+pub(crate) use goals::{ArmAngles, ArmGoal, Goals, LegGoal, rotation};
 pub(crate) use poser::Poser;
 pub(crate) use proportions::{Build, Leg, Proportions};
 pub(crate) use spring::Spring;

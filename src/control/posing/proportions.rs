@@ -95,6 +95,10 @@ pub(crate) struct Proportions {
     pub sweep: f32,
     /// From the hindmost legs' tops to the foremost, along Z.
     pub wheelbase: f32,
+    /// Between the tops of its arms, or else of its forelegs, or else the top of its chest.
+    pub shoulders: Vec3,
+    /// About how high its hips are when it lies on the ground.
+    pub girth: f32,
 }
 
 fn leg(rig: &Rig, at: usize) -> Leg {
@@ -199,6 +203,10 @@ fn arm(rig: &Rig, at: usize) -> Arm {
 }
 
 impl Proportions {
+    /// From 1 down: the share of a lean that it can afford. A top-heavy figure leans less.
+    pub fn lightness(&self) -> f32 {
+        (2.0 * self.leg / self.rig.bounds.max.y).min(1.0)
+    }
     pub fn new(rig: Arc<Rig>) -> Self {
         let mut legs: Vec<_> = (0..rig.legs.len()).map(|at| leg(&rig, at)).collect();
         let leg = legs.iter().map(|leg| leg.length).sum::<f32>() / legs.len().max(1) as f32;
@@ -222,7 +230,26 @@ impl Proportions {
             let aside = (leg.stance - chain.top()).with_y(0.0).length_squared();
             leg.sole.ankle(0.0).y + ((STANDING_REACH * leg.reach).powi(2) - aside).max(0.0).sqrt() - leg.top.y
         };
+        let tops = || {
+            rig.arms
+                .iter()
+                .take(2)
+                .chain(rig.legs.iter().take(2 * usize::from(rig.arms.is_empty() && rig.legs.len() > 2)))
+        };
+        let nape = rig.plan.neck.first().copied().or(rig.plan.head).unwrap_or(rig.plan.chest());
+        let trunk: crate::math::Bounds = rig
+            .segments
+            .iter()
+            .filter(|segment| segment.part == BodyPart::Trunk)
+            .flat_map(|segment| &segment.hull)
+            .map(|point| point.position)
+            .collect();
         Self {
+            girth: if trunk.is_empty() { 0.0 } else { trunk.extent().min_element() / 2.0 },
+            shoulders: tops()
+                .map(|limb| limb.top().with_x(0.0) / tops().count() as f32)
+                .reduce(|a, b| a + b)
+                .unwrap_or(rig.points[nape.index()]),
             height: legs
                 .iter()
                 .zip(&rig.legs)

@@ -2,8 +2,9 @@
 
 use super::values::{Filing, Setting, Touch};
 use super::words::{Reader, Word, Writer};
-use crate::bake::{Direction, RootMotion, Walk};
+use crate::bake::{Direction, Reaction, RootMotion, Walk};
 use crate::clip::{Interpolation, Property};
+use crate::control::Outcome;
 use crate::document::{Brush, Dab, Fix};
 use crate::editor::playground::{Play, Toy};
 use crate::editor::retargeting::RetargetOptions;
@@ -11,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::gait::{Gait, Pace, Style};
 use crate::math::{Axis, Transform};
 use crate::rigging::Template;
-use crate::settings::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Springiness};
+use crate::settings::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Springiness, Temperament};
 use crate::verlet::{Effort, Limb};
 
 /// Each row is a word, the values that follow it, and the pattern that they make.
@@ -129,6 +130,7 @@ forms! { Direction, "direction":
     "forward" => (Self::Forward), "backward" => (Self::Backward), "left" => (Self::Left), "right" => (Self::Right),
     "turn-left" => (Self::TurnLeft), "turn-right" => (Self::TurnRight),
 }
+forms! { Outcome, "outcome": "stagger" => (Self::Stagger), "knockdown" => (Self::Knockdown), "death" => (Self::Death), }
 forms! { bool, "switch": "on" => (true), "off" => (false), }
 forms! { Axis, "angle": "horizontal" => (Self::Horizontal), "vertical" => (Self::Vertical), "twist" => (Self::Twist), }
 forms! { Interpolation, "easing": "step" => (Self::Step), "linear" => (Self::Linear), "smooth" => (Self::Cubic), }
@@ -148,6 +150,8 @@ fields! {
     BodyEdit { is_body, mass, capsule, strength }
     Springiness { stiffness, damping, gravity }
     Drape { joint, other, length }
+    Temperament { alive, tough, dramatic }
+    Reaction { outcome, push; "time" time, "at" joint, "position" position, "seed" seed, "speed" speed, "fps" fps }
     Gait { stride, cadence, bounce, arm_swing, posture, balance; "style" style, "pace" pace }
     Walk { speed, seconds, is_in_place, fps, gait; "direction" direction }
     RetargetOptions { ; "all" all, "reference-time" reference_time, "reference" reference }

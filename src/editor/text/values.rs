@@ -108,7 +108,7 @@ macro_rules! whole {
     };
 }
 
-whole!(u32, usize, isize);
+whole!(u32, u64, usize, isize);
 
 impl Word for Angles {
     fn write(&self, out: &mut Writer) {
@@ -403,5 +403,5 @@ macro_rules! settings {
 settings!(
     "size" size, "floor" floor, "slope" slope, "gravity" gravity, "friction" friction, "damping" damping,
     "strength" strength, "stays-up" stays_up, "obstacles" obstacles, "bodies" bodies, "springs" springs, "drapes" drapes, "limbs" limbs,
-    "parts" parts, "forward" forward
+    "parts" parts, "forward" forward, "temperament" temperament
 );

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::clip::Property;
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
-use crate::settings::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Physics, SpringRig, Springiness};
+use crate::settings::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Physics, SpringRig, Springiness, Temperament};
 use crate::settings::{BodyPart, Role};
 use crate::skeleton::{Joint, JointId, Limits};
 
@@ -103,6 +103,7 @@ struct SavedPhysics {
     damping: Option<f32>,
     strength: Option<f32>,
     stays_up: Option<bool>,
+    temperament: Option<Temperament>,
     obstacles: Vec<SavedObstacle>,
 }
 
@@ -231,6 +232,7 @@ impl SavedPhysics {
             damping: self.damping.unwrap_or(usual.damping),
             strength: self.strength.unwrap_or(usual.strength),
             stays_up: self.stays_up.unwrap_or(usual.stays_up),
+            temperament: self.temperament.unwrap_or_default(),
             obstacles: self.obstacles.into_iter().map(obstacle).collect::<Result<_>>()?,
             ..usual
         })
@@ -248,6 +250,7 @@ impl SavedPhysics {
             damping: Some(physics.damping),
             strength: Some(physics.strength),
             stays_up: Some(physics.stays_up),
+            temperament: Some(physics.temperament).filter(|own| *own != Temperament::default()),
             obstacles: physics.obstacles.iter().map(obstacle).collect(),
         }
     }
