@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::formats::Opened;
 use crate::formats::preferences::Preferences;
 use crate::render::Renderer;
-use crate::ui::{Host, MODEL_ENDINGS, Workbench};
+use crate::ui::{FileQuestion, Host, MODEL_ENDINGS, Workbench};
 use crate::view::DrawList;
 
 thread_local! {
@@ -42,7 +42,7 @@ pub(crate) fn run(opened: Opened, path: Option<PathBuf>, skeleton: Option<PathBu
         RENDERER.set(Some(Renderer::new(creation.gl.clone().ok_or("there is no OpenGL context")?)?));
         let mut workbench = Workbench::new(opened, path);
         workbench.preferences = preferences;
-        workbench.host = Host { system_dialog: Some(system_dialog), photograph: Some(photograph) };
+        workbench.host = Host { system_dialog: Some(system_dialog), render_offscreen: Some(render_offscreen) };
         skeleton.into_iter().for_each(|path| workbench.note_skeleton(path));
         if let Some(folder) = dirs::data_local_dir() {
             workbench.keep_work_in(folder.join("sinew").join("recovery"));
@@ -66,18 +66,18 @@ fn own_quit_key(_builder: &mut eframe::EventLoopBuilder<eframe::UserEvent>) {
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(_builder, false);
 }
 
-fn photograph(list: &DrawList, pixels: glam::UVec2) -> image::RgbaImage {
+fn render_offscreen(list: &DrawList, pixels: glam::UVec2) -> image::RgbaImage {
     RENDERER
         .with_borrow_mut(|renderer| renderer.as_mut().map(|renderer| renderer.photograph(list, pixels)))
         .unwrap_or_default()
 }
 
-/// Asks where to save if there is a `name` to suggest, and else what to open.
-fn system_dialog(folder: &std::path::Path, name: Option<&str>) -> Option<PathBuf> {
+fn system_dialog(folder: &std::path::Path, question: FileQuestion) -> Option<PathBuf> {
     let dialog = rfd::FileDialog::new().set_directory(folder);
-    match name {
-        Some(name) => dialog.set_file_name(name).save_file(),
-        None => dialog.add_filter("Models", &MODEL_ENDINGS).add_filter("All files", &["*"]).pick_file(),
+    match question {
+        FileQuestion::Open => dialog.add_filter("Models", &MODEL_ENDINGS).add_filter("All files", &["*"]).pick_file(),
+        FileQuestion::OpenFolder => dialog.pick_folder(),
+        FileQuestion::Save(name) => dialog.set_file_name(name).save_file(),
     }
 }
 

@@ -45,7 +45,7 @@ use crate::math::{Angles, Bounds};
 use crate::ragdoll::{Anatomy, Ragdoll, Stage};
 use crate::skeleton::{JointId, Pose};
 use crate::verlet::Web;
-pub(crate) use retargeting::RetargetOptions;
+pub(crate) use retargeting::{RetargetOptions, motion_files};
 
 #[derive(Debug)]
 pub(crate) struct Editor {

@@ -74,6 +74,17 @@ fn clips_of(
     Ok((document.retarget_all(&source, &wanted, progress)?, warnings))
 }
 
+/// Those of a folder's files that may hold clips, in order.
+pub(crate) fn motion_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(folder).map_err(|error| Error::from(error).in_file(folder))?;
+    let has_clips = |path: &PathBuf| {
+        path.is_file() && matches!(Format::of(path), Ok(Format::Glb | Format::Gltf | Format::Fbx | Format::Bvh))
+    };
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(has_clips).collect();
+    paths.sort();
+    Ok(paths)
+}
+
 /// Adds the clips, and returns warnings. In a folder, a file that cannot be used is only a warning.
 pub(super) fn retarget(
     document: &mut Document,
@@ -85,12 +96,7 @@ pub(super) fn retarget(
         let (clips, warnings) = clips_of(document, from, (clip, corrections, options), progress)?;
         return clips.into_iter().try_for_each(|clip| document.add_clip(clip).map(drop)).map(|()| warnings);
     }
-    let entries = std::fs::read_dir(from).map_err(|error| Error::from(error).in_file(from))?;
-    let has_clips = |path: &PathBuf| {
-        path.is_file() && matches!(Format::of(path), Ok(Format::Glb | Format::Gltf | Format::Fbx | Format::Bvh))
-    };
-    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(has_clips).collect();
-    paths.sort();
+    let paths = motion_files(from)?;
     let (options, before, mut warnings) =
         (&RetargetOptions { all: true, ..options.clone() }, document.clips.len(), Vec::new());
     for (done, path) in paths.iter().enumerate() {

@@ -1,8 +1,14 @@
+use std::convert::Infallible;
 use std::sync::Arc;
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
+use three_d::context::HasContext;
+use three_d::core::{Context, Viewport};
 
-use super::*;
+use super::items::Ready;
+use super::renderer::{OVER, SKIN, program};
+use super::tables;
+use crate::error::{Error, Result};
 use crate::math::{Angles, Bounds};
 use crate::mesh::Morph;
 use crate::skeleton::tests::arm;
@@ -86,5 +92,5 @@ fn the_shader_skins_as_the_cpu_does() {
         }
         Ok(())
     };
-    context::with_context(compare).unwrap();
+    super::context::with_context(compare).unwrap();
 }

@@ -7,10 +7,14 @@ use egui::Ui;
 use glam::UVec2;
 use image::RgbaImage;
 
-use super::Workbench;
-use crate::error::Error;
+use super::context::{Context, Request};
+use crate::editor::Editor;
+use crate::error::{Error, Result};
 use crate::formats::film::{FilmKind, write_film};
-use crate::view::{Film, Pace};
+use crate::view::{DrawList, Film, Pace};
+
+/// Draws off the screen, at this many pixels.
+pub(super) type RenderOffscreen = fn(&DrawList, UVec2) -> RgbaImage;
 
 const FPS: f32 = 25.0;
 
@@ -22,43 +26,36 @@ pub(super) struct Export {
     pictures: SyncSender<RgbaImage>,
 }
 
-impl Workbench {
-    pub(super) fn export_film(&mut self, ui: &Ui, path: PathBuf) {
-        let film = FilmKind::of(&path).and_then(|kind| {
-            let (pace, pixels) = match kind {
-                FilmKind::Sheet => (Pace::InAll(12), UVec2::new(480, 360)),
-                FilmKind::Gif => (Pace::PerSecond(FPS), UVec2::new(640, 480)),
-                FilmKind::Sequence => (Pace::PerSecond(FPS), UVec2::new(1280, 960)),
-            };
-            Film::new(&self.editor, pace, pixels, Some(self.view.camera), self.view.options)
-        });
-        let film = match film {
-            Ok(film) => film,
-            Err(error) => return self.complain(&error),
+impl Export {
+    /// Starts the job that writes them.
+    pub fn start(cx: &mut Context, path: PathBuf) -> Result<Self> {
+        let (pace, pixels) = match FilmKind::of(&path)? {
+            FilmKind::Sheet => (Pace::InAll(12), UVec2::new(480, 360)),
+            FilmKind::Gif => (Pace::PerSecond(FPS), UVec2::new(640, 480)),
+            FilmKind::Sequence => (Pace::PerSecond(FPS), UVec2::new(1280, 960)),
         };
+        let film = Film::new(cx.editor, pace, pixels, Some(cx.view.camera), cx.view.options)?;
         let (count, (pictures, drawn)) = (film.times.len(), sync_channel(4));
-        self.start_job(ui, "Exporting", move |progress| {
+        cx.start_job("Exporting", move |progress| {
             let frame = |at: usize| {
                 progress.report("Drawing", at as f32 / count as f32).and_then(|()| drawn.recv().map_err(Error::new))
             };
             write_film((0..count).map(frame), (count, FPS), &path)?;
-            Ok(Box::new(move |bench: &mut Self, _: &Ui| bench.tell(&format!("Saved {}", path.display()))))
+            Ok(vec![Request::Tell(format!("Saved {}", path.display()))])
         });
-        self.export = Some(Export { film, next: 0, waiting: None, pictures });
+        Ok(Self { film, next: 0, waiting: None, pictures })
     }
 
-    pub(super) fn draw_export(&mut self, ui: &Ui) {
-        let (Some(mut export), Some(photograph)) = (self.export.take(), self.host.photograph) else { return };
-        let picture = export
-            .waiting
-            .take()
-            .unwrap_or_else(|| photograph(&export.film.frame(&self.editor, export.next), export.film.pixels));
-        match export.pictures.try_send(picture) {
-            Ok(()) => export.next += 1,
-            Err(TrySendError::Full(picture)) => export.waiting = Some(picture),
-            Err(TrySendError::Disconnected(_)) => return,
+    /// Draws the next picture. Returns whether that was the last, or the writer has stopped.
+    pub fn advance(&mut self, ui: &Ui, editor: &Editor, render: RenderOffscreen) -> bool {
+        let picture =
+            self.waiting.take().unwrap_or_else(|| render(&self.film.frame(editor, self.next), self.film.pixels));
+        match self.pictures.try_send(picture) {
+            Ok(()) => self.next += 1,
+            Err(TrySendError::Full(picture)) => self.waiting = Some(picture),
+            Err(TrySendError::Disconnected(_)) => return true,
         }
-        self.export = Some(export).filter(|export| export.next < export.film.times.len());
         ui.request_repaint();
+        self.next == self.film.times.len()
     }
 }

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use egui::{Ui, ViewportCommand};
+use egui::Ui;
 
-use super::Workbench;
-use super::dialogs::{Dialog, PathBox};
-use super::rig_panel::Tool;
+use super::context::{Context, Request};
+use super::dialogs::{PathBox, RetargetBox, Unsaved};
+use super::model::Model;
+use super::purpose::{Next, Purpose};
 use crate::document::Document;
-use crate::editor::Filing;
 use crate::editor::{Command, Done, Work};
+use crate::error::Result;
 use crate::formats::film::FilmKind;
 use crate::formats::{self, Format, Opened};
 use crate::progress::Progress;
@@ -19,236 +20,132 @@ pub(crate) const MODEL_ENDINGS: [&str; 8] = ["glb", "gltf", "vrm", "vrma", "fbx"
 /// A system dialog that gives nothing sooner than this was never shown: there is none.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(600);
 
-/// What takes the place of the open model.
-#[derive(Debug, Clone)]
-pub(super) enum Next {
-    AskToOpen,
-    TypeToOpen,
-    Open(PathBuf),
-    Mannequin,
-    Empty,
-    Close,
-}
-
-/// What a path is being asked for.
-#[derive(Debug, Clone)]
-pub(super) enum Purpose {
+/// What a file dialog asks for.
+pub(crate) enum FileQuestion<'a> {
     Open,
-    Skeleton,
-    /// With what to do once it is saved.
-    Save(Option<Next>),
-    ExportSkeleton,
-    ExportPose,
-    ExportClip,
-    /// A file to borrow a clip from.
-    Motion,
-    Script,
-    Film(FilmKind),
+    OpenFolder,
+    /// With a name to suggest.
+    Save(&'a str),
 }
 
-impl Purpose {
-    pub fn title(&self) -> &'static str {
-        match self {
-            Self::Open => "Open a model",
-            Self::Skeleton => "Take a skeleton from a file",
-            Self::Save(_) => "Save as glTF",
-            Self::ExportSkeleton => "Export the skeleton",
-            Self::ExportPose => "Export the posed mesh",
-            Self::ExportClip => "Export the clip as BVH",
-            Self::Motion => "Borrow a clip from a file",
-            Self::Script => "Save the log as a script",
-            Self::Film(_) => "Export the clip as pictures",
-        }
-    }
+/// Starts in a folder, and blocks until the user has chosen.
+pub(super) type SystemDialog = fn(&Path, FileQuestion) -> Option<PathBuf>;
 
-    /// That of the file to be written; none for one to be read.
-    pub fn ending(&self) -> Option<&'static str> {
-        match self {
-            Self::Open | Self::Skeleton | Self::Motion => None,
-            Self::ExportClip => Some("bvh"),
-            Self::Script => Some("sinew"),
-            Self::Film(FilmKind::Gif) => Some("gif"),
-            Self::Film(_) => Some("png"),
-            Self::Save(_) => Some("glb"),
-            Self::ExportSkeleton => Some("rig.toml"),
-            Self::ExportPose => Some("obj"),
-        }
-    }
+/// Goes on to `next`, after asking what to do with unsaved work.
+pub(super) fn leave(cx: &mut Context, next: Next) {
+    if cx.model.has_unsaved_work() { cx.open(Unsaved(next)) } else { go_on(cx, next) }
+}
 
-    /// `path`, with the ending added unless it has one that suits.
-    pub fn complete(&self, path: PathBuf) -> PathBuf {
-        match (self, Format::of(&path), self.ending()) {
-            (Self::Save(_), Ok(Format::Glb | Format::Gltf), _)
-            | (Self::ExportSkeleton, Ok(Format::Rig), _)
-            | (Self::ExportPose, Ok(Format::Obj), _)
-            | (.., None) => path,
-            (.., Some(ending)) if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending)) => path,
-            (.., Some(ending)) => path.with_added_extension(ending),
-        }
+pub(super) fn go_on(cx: &mut Context, next: Next) {
+    let ready = |document| move |_: &Progress| Ok(Opened { document, warnings: Vec::new() });
+    match next {
+        Next::AskToOpen => cx.ask_for_path(Purpose::Open),
+        Next::TypeToOpen => cx.open(PathBox::new(Purpose::Open, folder(cx), None)),
+        Next::Open(path) => open(cx, Some(path.clone()), move |progress| formats::open_with(&path, None, progress)),
+        Next::Mannequin => open(cx, None, ready(formats::mannequin())),
+        Next::Empty => open(cx, None, ready(Document::default())),
+        Next::Close => cx.send(Request::Close),
     }
 }
 
-impl Workbench {
-    pub(super) fn has_unsaved_work(&self) -> bool {
-        self.editor.is_unsaved() || self.editor.has_unkeyed_edits()
+pub(super) fn take_dropped_file(ui: &Ui, cx: &mut Context) {
+    let dropped: Vec<_> =
+        ui.input(|input| input.raw.dropped_files.iter().filter_map(|file| file.path.clone()).collect());
+    // A model is often dropped together with its textures and its skeleton file.
+    let rank = |path: &PathBuf| Format::of(path).map_or(2, |format| u8::from(format == Format::Rig));
+    match dropped.into_iter().min_by_key(rank) {
+        Some(path) if path.is_dir() && cx.editor.anatomy().is_some() => RetargetBox::read(cx, path),
+        Some(path) => leave(cx, Next::Open(path)),
+        None => {}
     }
+}
 
-    /// Goes on to `next`, after asking what to do with unsaved work.
-    pub(super) fn leave(&mut self, ui: &Ui, next: Next) {
-        if self.has_unsaved_work() { self.dialog = Some(Dialog::Unsaved(next)) } else { self.go_on(ui, next) }
-    }
+/// The open model stays as it is unless `read` succeeds.
+fn open(cx: &mut Context, path: Option<PathBuf>, read: impl FnOnce(&Progress) -> Result<Opened> + Send + 'static) {
+    cx.start_job("Opening", move |progress| {
+        Ok(vec![Request::Replace(Box::new(Model::new(read(progress)?, path)), None)])
+    });
+}
 
-    pub(super) fn go_on(&mut self, ui: &Ui, next: Next) {
-        let ready = |document| move |_: &Progress| Ok(Opened { document, warnings: Vec::new() });
-        match next {
-            Next::AskToOpen => self.ask_for_path(ui, Purpose::Open),
-            Next::TypeToOpen => self.dialog = Some(Dialog::Path(PathBox::new(Purpose::Open, self.folder(), None))),
-            Next::Open(path) => {
-                self.open(ui, Some(path.clone()), move |progress| formats::open_with(&path, None, progress))
+fn folder(cx: &Context) -> PathBuf {
+    std::path::absolute(cx.model.path.as_deref().map_or(Path::new("."), formats::file::folder_of)).unwrap_or_default()
+}
+
+/// With the system's dialog, or with our own where the system has none.
+pub(super) fn ask_for_path(cx: &mut Context, purpose: Purpose, system_dialog: Option<SystemDialog>) {
+    let (name, folder) = (cx.model.name(), folder(cx));
+    let stem = name.strip_suffix(".rig.toml").or(name.rsplit_once('.').map(|(stem, _)| stem)).unwrap_or(&name);
+    let suffix = match purpose {
+        Purpose::ExportPose => "-posed",
+        Purpose::Film(FilmKind::Sheet) => "-sheet",
+        Purpose::Film(FilmKind::Sequence) => "-####",
+        _ => "",
+    };
+    let name = purpose.ending().map(|ending| format!("{stem}{suffix}.{ending}"));
+    let Some(system_dialog) = system_dialog else { return cx.open(PathBox::new(purpose, folder, name)) };
+    cx.start_job("Choosing a file", move |_| {
+        let to_read =
+            if matches!(purpose, Purpose::MotionFolder) { FileQuestion::OpenFolder } else { FileQuestion::Open };
+        let asked = Instant::now();
+        let chosen = system_dialog(&folder, name.as_deref().map_or(to_read, FileQuestion::Save));
+        let own_dialog = |folder, name| Request::Dialog(Box::new(PathBox::new(purpose.clone(), folder, name)));
+        Ok(match chosen.map(|path| (purpose.complete(path.clone()), path)) {
+            // The system asked about replacing the name that was typed, not the completed one.
+            Some((full, typed)) if full != typed && full.exists() => {
+                vec![own_dialog(PathBuf::new(), Some(full.to_string_lossy().into()))]
             }
-            Next::Mannequin => self.open(ui, None, ready(formats::mannequin())),
-            Next::Empty => self.open(ui, None, ready(Document::default())),
-            Next::Close => {
-                self.is_closing = true;
-                ui.send_viewport_cmd(ViewportCommand::Close);
-            }
-        }
-    }
+            Some((path, _)) => vec![Request::UsePath(purpose, path)],
+            None if asked.elapsed() < QUICKEST_CANCEL => vec![Request::ForgetSystemDialog, own_dialog(folder, name)],
+            None => Vec::new(),
+        })
+    });
+}
 
-    pub(super) fn guard_closing(&mut self, ui: &Ui) {
-        if ui.input(|input| input.viewport().close_requested()) && !self.is_closing && self.has_unsaved_work() {
-            ui.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.dialog = Some(Dialog::Unsaved(Next::Close));
-        }
-    }
-
-    pub(super) fn take_dropped_file(&mut self, ui: &Ui) {
-        let dropped: Vec<_> =
-            ui.input(|input| input.raw.dropped_files.iter().filter_map(|file| file.path.clone()).collect());
-        // A model is often dropped together with its textures and its skeleton file.
-        let rank = |path: &&PathBuf| Format::of(path).map_or(2, |format| u8::from(format == Format::Rig));
-        if let Some(path) = dropped.iter().min_by_key(rank).filter(|_| !self.is_blocked()) {
-            self.leave(ui, Next::Open(path.clone()));
-        }
-    }
-
-    /// The open model stays as it is unless `read` succeeds.
-    fn open(
-        &mut self,
-        ui: &Ui,
-        path: Option<PathBuf>,
-        read: impl FnOnce(&Progress) -> crate::error::Result<Opened> + Send + 'static,
-    ) {
-        self.start_job(ui, "Opening", move |progress| {
-            let mut new = Self::new(read(progress)?, path);
-            if new.editor.rest_bounds().is_empty() {
-                new.rig.tool = Tool::Add;
-            }
-            Ok(Box::new(move |bench: &mut Self, _: &Ui| bench.replace_with(new)))
-        });
-    }
-
-    fn folder(&self) -> PathBuf {
-        std::path::absolute(self.path.as_deref().map_or(Path::new("."), formats::file::folder_of)).unwrap_or_default()
-    }
-
-    /// With the system's dialog, or with our own where the system has none.
-    pub(super) fn ask_for_path(&mut self, ui: &Ui, purpose: Purpose) {
-        let (name, folder) = (self.name(), self.folder());
-        let stem = name.strip_suffix(".rig.toml").or(name.rsplit_once('.').map(|(stem, _)| stem)).unwrap_or(&name);
-        let stem = match purpose {
-            Purpose::ExportPose => format!("{stem}-posed"),
-            Purpose::Film(FilmKind::Sheet) => format!("{stem}-sheet"),
-            Purpose::Film(FilmKind::Sequence) => format!("{stem}-####"),
-            _ => stem.to_owned(),
-        };
-        let name = purpose.ending().map(|ending| format!("{stem}.{ending}"));
-        let Some(system_dialog) = self.host.system_dialog else {
-            return self.dialog = Some(Dialog::Path(PathBox::new(purpose, folder, name)));
-        };
-        self.start_job(ui, "Choosing a file", move |_| {
-            let asked = Instant::now();
-            let chosen = system_dialog(&folder, name.as_deref());
-            let is_missing = asked.elapsed() < QUICKEST_CANCEL;
-            Ok(Box::new(move |bench: &mut Self, ui: &Ui| {
-                match chosen.map(|path| (purpose.complete(path.clone()), path)) {
-                    // The system asked about replacing the name that was typed, not the completed one.
-                    Some((full, typed)) if full != typed && full.exists() => {
-                        bench.dialog = Some(Dialog::Path(PathBox::new(
-                            purpose,
-                            PathBuf::new(),
-                            Some(full.to_string_lossy().into()),
-                        )));
-                    }
-                    Some((path, _)) => bench.use_path(ui, purpose, path),
-                    None if is_missing => {
-                        bench.host.system_dialog = None;
-                        bench.dialog = Some(Dialog::Path(PathBox::new(purpose, folder, name)));
-                    }
-                    None => {}
-                }
-            }))
-        });
-    }
-
-    pub(super) fn use_path(&mut self, ui: &Ui, purpose: Purpose, path: PathBuf) {
-        match purpose {
-            Purpose::Open => self.go_on(ui, Next::Open(path)),
-            Purpose::Skeleton => self.start_work(ui, Work::TakeSkeleton(path)),
-            Purpose::Motion => self.start_borrowing(ui, path),
-            Purpose::Film(_) => self.export_film(ui, path),
-            _ => self.write(ui, purpose, path),
-        }
-    }
-
-    /// A `.glb` is saved in place, and anything else asks for a name.
-    pub(super) fn save(&mut self, ui: &Ui, next: Option<Next>) {
-        match self.path.clone().filter(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("glb")))
-        {
-            Some(path) => self.write(ui, Purpose::Save(next), path),
-            None => self.ask_for_path(ui, Purpose::Save(next)),
-        }
-    }
-
-    fn write(&mut self, ui: &Ui, purpose: Purpose, path: PathBuf) {
+/// For every purpose but a film's and a dialog's.
+pub(super) fn use_path(cx: &mut Context, purpose: Purpose, path: PathBuf) {
+    match purpose {
+        Purpose::Open => go_on(cx, Next::Open(path)),
+        Purpose::Skeleton => cx.start_work(Work::TakeSkeleton(path)),
+        Purpose::Motion | Purpose::MotionFolder => RetargetBox::read(cx, path),
         // A file holds only what is keyed, and there is no coming back for this pose.
-        if matches!(purpose, Purpose::Save(Some(_))) && self.editor.has_unkeyed_edits() {
-            self.run(Command::KeyInNewClip("pose".into()));
+        Purpose::Save(Some(_)) if cx.editor.has_unkeyed_edits() => {
+            cx.run(Command::KeyInNewClip("pose".into()));
+            cx.send(Request::UsePath(purpose, path));
         }
-        let (mut document, revision, owes_weights) =
-            (self.editor.document().clone(), self.editor.revision(), self.editor.owes_weights());
-        let (pose, skinning) = (self.editor.exact_pose(), self.view.options.skinning);
-        let (script, clip) = (self.editor.log.script(), self.editor.clock().clip);
-        self.start_job(ui, "Saving", move |progress| {
-            if owes_weights {
-                document.weigh(progress)?;
-            }
-            let mut notes = Vec::new();
-            match purpose {
-                Purpose::ExportPose => formats::save_posed(&document, &pose, skinning, &path)?,
-                Purpose::Script => formats::staging::write(&path, script.as_bytes())?,
-                _ => notes = formats::save_clip(&document, clip, &path)?,
-            }
-            Ok(Box::new(move |bench: &mut Self, ui: &Ui| {
-                let is_model = matches!(purpose, Purpose::Save(_));
-                let unkeyed =
-                    if is_model && bench.editor.has_unkeyed_edits() { ", without the pose: K keys it" } else { "" };
-                bench.tell(&format!("Saved {}{unkeyed}", path.display()));
-                bench.notes.extend(notes);
-                if let Purpose::Save(next) = purpose {
-                    let is_current = bench.editor.revision() == revision;
-                    if is_current && owes_weights {
-                        bench.run(Command::Reweigh(Done(Some(Box::new(document)))));
-                    }
-                    bench.editor.log.note(&Filing::Save(path.clone()));
-                    bench.editor.mark_saved(if is_current { bench.editor.revision() } else { revision });
-                    bench.preferences.note(&path);
-                    bench.path = Some(path);
-                    if let Some(next) = next {
-                        bench.go_on(ui, next);
-                    }
-                }
-            }))
-        });
+        _ => write(cx, purpose, path),
     }
+}
+
+/// A `.glb` is saved in place, and anything else asks for a name.
+pub(super) fn save(cx: &mut Context, next: Option<Next>) {
+    match cx.model.path.clone().filter(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("glb")))
+    {
+        Some(path) => use_path(cx, Purpose::Save(next), path),
+        None => cx.ask_for_path(Purpose::Save(next)),
+    }
+}
+
+fn write(cx: &mut Context, purpose: Purpose, path: PathBuf) {
+    let editor = cx.editor;
+    let (mut document, revision, owes_weights) = (editor.document().clone(), editor.revision(), editor.owes_weights());
+    let (pose, skinning, mut notes) = (editor.exact_pose(), cx.view.options.skinning, cx.model.notes.clone());
+    let (script, clip) = (editor.log.script(), editor.clock().clip);
+    let is_pose_lost = matches!(purpose, Purpose::Save(_)) && editor.has_unkeyed_edits();
+    cx.start_job("Saving", move |progress| {
+        if owes_weights {
+            document.weigh(progress)?;
+        }
+        match purpose {
+            Purpose::ExportPose => formats::save_posed(&document, &pose, skinning, &path)?,
+            Purpose::Script => formats::staging::write(&path, script.as_bytes())?,
+            _ => notes.extend(formats::save_clip(&document, clip, &path)?),
+        }
+        let unkeyed = if is_pose_lost { ", without the pose: K keys it" } else { "" };
+        let mut requests = vec![Request::Tell(format!("Saved {}{unkeyed}", path.display())), Request::Notes(notes)];
+        if let Purpose::Save(next) = purpose {
+            requests.push(Request::Saved(revision, path, Done(owes_weights.then(|| Box::new(document)))));
+            requests.extend(next.map(Request::GoOn));
+        }
+        Ok(requests)
+    });
 }

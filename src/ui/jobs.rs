@@ -1,138 +1,99 @@
-//! Long work, on a thread of its own so that the window stays alive.
+//! The window's one job: the box that the user waits at, and the jobs that change the document.
 
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
 use egui::{Modal, ProgressBar, Ui};
 
-use super::dialogs::Dialog;
-use super::{Tab, Workbench};
-use crate::editor::{Command, Done, Work};
-use crate::error::{Error, Result};
-use crate::progress::Progress;
+use super::context::{Context, Job, Request};
+use super::dialogs::Failure;
+use super::task::Task;
+use super::{theme, widgets};
+use crate::editor::{Command, Done, Editor, Work};
 
 /// A job that is over sooner than this never shows its box.
 const PATIENCE: Duration = Duration::from_millis(250);
-const REFRESH: Duration = Duration::from_millis(100);
 
-/// What is left to do on the window's thread.
-pub(super) type Finish = Box<dyn FnOnce(&mut Workbench, &Ui) + Send>;
-
-pub(super) struct Job {
+pub(super) struct RunningJob {
     title: &'static str,
-    progress: Progress,
-    outcome: Receiver<Result<Finish>>,
+    task: Task<Vec<Request>>,
     since: Instant,
     /// Whether the user must wait for it.
-    is_blocking: bool,
+    pub is_blocking: bool,
 }
 
-impl Workbench {
-    /// Starts `work` in place of any job that is running. `title` says what is being done.
-    pub(super) fn start_job(
-        &mut self,
-        ui: &Ui,
-        title: &'static str,
-        work: impl FnOnce(&Progress) -> Result<Finish> + Send + 'static,
-    ) {
-        self.cancel_job();
-        let (progress, (sender, outcome), context) = (Progress::default(), channel(), ui.ctx().clone());
-        self.job = Some(Job { title, progress: progress.clone(), outcome, since: Instant::now(), is_blocking: true });
-        std::thread::spawn(move || {
-            // Nobody is listening if the job was cancelled.
-            let _ = sender.send(work(&progress));
-            context.request_repaint();
+impl RunningJob {
+    pub fn start(ui: &Ui, title: &'static str, job: Job) -> Self {
+        Self { title, task: Task::start(ui, job), since: Instant::now(), is_blocking: true }
+    }
+
+    /// Makes automatic weights afresh in the background.
+    pub fn reweigh(ui: &Ui, editor: &Editor) -> Self {
+        let (mut document, revision) = (editor.document().clone(), editor.revision());
+        let job: Job = Box::new(move |progress| {
+            let notes = document.weigh(progress);
+            let command = Command::Reweigh(Done(notes.is_ok().then(|| Box::new(document))));
+            Ok(vec![
+                Request::IfRevision(revision),
+                Request::Run(command),
+                Request::Notes(notes.unwrap_or_else(|error| vec![error.to_string()])),
+            ])
         });
-        ui.request_repaint_after(PATIENCE);
+        Self { is_blocking: false, ..Self::start(ui, "Weighting", job) }
     }
 
-    fn cancel_job(&mut self) {
-        if let Some(job) = self.job.take() {
-            job.progress.cancel();
+    /// What is left to do, once it is over or cancelled.
+    pub fn poll(&self, ui: &Ui) -> Option<Vec<Request>> {
+        if let Some(outcome) = self.task.poll(ui) {
+            let title = format!("{} failed", self.title);
+            return Some(outcome.unwrap_or_else(|error| vec![Request::Dialog(Box::new(Failure { title, error }))]));
         }
-    }
-
-    pub(super) fn is_blocked(&self) -> bool {
-        self.job.as_ref().is_some_and(|job| job.is_blocking)
-    }
-
-    pub(super) fn poll_job(&mut self, ui: &Ui) {
-        let Some(job) = &self.job else { return };
-        let (title, outcome) = match job.outcome.try_recv() {
-            Ok(outcome) => (job.title, outcome),
-            Err(TryRecvError::Disconnected) => (job.title, Err(Error::new("the work stopped unexpectedly"))),
-            Err(TryRecvError::Empty) => return self.show_wait(ui),
-        };
-        self.job = None;
-        match outcome {
-            Ok(finish) => finish(self, ui),
-            Err(error) => self.dialog = Some(Dialog::Failure(format!("{title} failed"), error)),
-        }
-    }
-
-    fn show_wait(&mut self, ui: &Ui) {
-        ui.request_repaint_after(REFRESH);
-        let Some(job) = self.job.as_ref().filter(|job| job.is_blocking && job.since.elapsed() > PATIENCE) else {
-            return;
-        };
-        let (stage, done) = job.progress.stage();
         let contents = |ui: &mut Ui| {
             ui.set_width(320.0);
-            ui.heading(format!("{}…", job.title));
-            if !stage.is_empty() {
-                ui.add(ProgressBar::new(done).text(stage).corner_radius(3));
+            ui.heading(format!("{}…", self.title));
+            if !self.task.progress.stage().0.is_empty() {
+                widgets::progress_bar(ui, &self.task.progress);
             }
             ui.button("Cancel").clicked()
         };
-        if Modal::new("job".into()).frame(super::dialogs::frame(ui)).show(ui, contents).inner {
-            self.cancel_job();
-        }
+        let is_shown = self.is_blocking && self.since.elapsed() > PATIENCE;
+        (is_shown && Modal::new("job".into()).frame(theme::dialog(ui)).show(ui, contents).inner).then(Vec::new)
     }
 
-    pub(super) fn job_status(&self, ui: &mut Ui) {
-        if let Some(job) = self.job.as_ref().filter(|job| !job.is_blocking) {
-            ui.add(ProgressBar::new(job.progress.stage().1).text(job.title).desired_width(150.0).corner_radius(3));
+    /// For the status line.
+    pub fn show_bar(&self, ui: &mut Ui) {
+        if !self.is_blocking {
+            ui.add(
+                ProgressBar::new(self.task.progress.stage().1).text(self.title).desired_width(150.0).corner_radius(3),
+            );
         }
     }
+}
 
-    /// Does `work` on a copy of the document, and takes the result as one undo step.
-    pub(super) fn start_work(&mut self, ui: &Ui, work: Work) {
-        let mut document = self.editor.document().clone();
-        self.start_job(ui, if work.is_rigging() { "Rigging" } else { "Making the clip" }, move |progress| {
-            let notes = work.clone().run(&mut document, progress)?;
-            Ok(Box::new(move |bench: &mut Workbench, _: &Ui| {
-                let (joints, is_rigging) = (document.skeleton().joints().count(), work.is_rigging());
-                bench.run(Command::Work(work, Done(Some(Box::new(document)))));
-                bench.notes = notes;
-                if is_rigging {
-                    bench.tab = Tab::Rig;
-                    bench.tell(&format!(
-                        "Skinned to {joints} joints. Drag any that is misplaced, or press R to let it fall."
-                    ));
-                } else {
-                    bench.run(Command::Ragdoll(false));
-                    bench.run(Command::Play(true));
-                    bench.view.is_following = true;
-                }
-            }))
-        });
-    }
-
-    /// Makes automatic weights afresh behind the user's back, once a change to the skeleton is over.
-    pub(super) fn start_owed_weights(&mut self, ui: &Ui) {
-        if self.job.is_some() || !self.editor.owes_weights() {
-            return;
+/// Does `work` on a copy of the document, and takes the result as one undo step.
+pub(super) fn start_work(cx: &mut Context, work: Work) {
+    let (mut document, is_rigging) = (cx.editor.document().clone(), work.is_rigging());
+    cx.start_job(if is_rigging { "Rigging" } else { "Making clips" }, move |progress| {
+        let before = document.clips().len();
+        let notes = work.clone().run(&mut document, progress)?;
+        let (joints, added) = (document.skeleton().joints().count(), document.clips().len().saturating_sub(before));
+        let made = match document.clips().last() {
+            _ if is_rigging => {
+                format!("Skinned to {joints} joints. Drag any that is misplaced, or press R to let it fall.")
+            }
+            Some(clip) if added == 1 => format!("Added \"{}\"", clip.name),
+            _ => format!("Added {added} clips. C steps through them."),
+        };
+        let mut requests = vec![
+            Request::Run(Command::Work(work, Done(Some(Box::new(document))))),
+            Request::Notes(notes),
+            Request::Tell(made),
+        ];
+        if is_rigging {
+            requests.push(Request::ShowPanel("Rig"));
+        } else {
+            requests.extend([Command::Ragdoll(false), Command::Play(true)].map(Request::Run));
+            requests.push(Request::Adjust(Box::new(|view| view.is_following = true)));
         }
-        let (mut document, revision) = (self.editor.document().clone(), self.editor.revision());
-        self.start_job(ui, "Weighting", move |progress| {
-            let notes = document.weigh(progress);
-            Ok(Box::new(move |bench: &mut Workbench, _: &Ui| {
-                if bench.editor.revision() == revision {
-                    bench.run(Command::Reweigh(Done(notes.is_ok().then(|| Box::new(document)))));
-                    bench.notes = notes.unwrap_or_else(|error| vec![error.to_string()]);
-                }
-            }))
-        });
-        self.job.iter_mut().for_each(|job| job.is_blocking = false);
-    }
+        Ok(requests)
+    });
 }

@@ -4,90 +4,62 @@ use std::time::{Duration, Instant};
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
-use super::{Tab, Workbench, theme};
+use super::context::Context;
+use super::jobs::RunningJob;
+use super::panel::Panel;
+use super::widgets::sentence;
+use super::{problems, theme};
+use crate::editor::Editor;
 use crate::error::{Error, plain};
+use crate::gait::{State, walker};
 
 const MESSAGE_TIME: Duration = Duration::from_secs(6);
 
-pub(super) struct Message {
+struct Message {
     text: String,
     is_error: bool,
     since: Instant,
 }
 
-impl Workbench {
-    pub(super) fn tell(&mut self, text: &str) {
-        self.message = Some(Message { text: plain(text), is_error: false, since: Instant::now() });
+#[derive(Default)]
+pub(super) struct Status {
+    message: Option<Message>,
+}
+
+impl Status {
+    /// Empty text clears it.
+    pub fn tell(&mut self, text: &str) {
+        self.message =
+            (!text.is_empty()).then(|| Message { text: plain(text), is_error: false, since: Instant::now() });
     }
 
-    pub(super) fn complain(&mut self, error: &Error) {
+    pub fn complain(&mut self, error: &Error) {
         self.message = Some(Message { text: sentence(&error.to_string()), is_error: true, since: Instant::now() });
     }
 
-    fn mode(&self) -> &'static str {
-        match self.editor.session() {
-            _ if let Some(playground) = self.editor.playground() => {
-                ["Playground", "Playground, held"][usize::from(playground.is_paused)]
-            }
-            _ if let Some((walkers, ragdoll)) = self.editor.walkers() => {
-                super::walk_panel::state_name(crate::gait::walker(ragdoll, 0).state())
-            }
-            Some(_) if self.editor.is_recording() => "Recording",
-            Some(session) if session.is_paused => "Ragdoll, paused",
-            Some(session) if session.is_asleep() => "Ragdoll, at rest",
-            Some(_) => "Ragdoll",
-            None if self.editor.is_returning() => "Returning",
-            None if self.editor.clock().is_playing => "Playing",
-            None if self.tab == Tab::Rig => "Rigging",
-            None => "Posing",
-        }
-    }
-
-    fn advice(&self) -> &'static str {
-        match self.tab {
-            _ if self.editor.playground().is_some() => self.toys.tool.advice(),
-            Tab::Walk => {
-                "Click the floor or hold the arrow keys to walk, with Shift to run. J jumps, and V crouches. Click the figure to throw a weight."
-            }
-            _ if self.editor.is_recording() => "Grab and fling the figure. Let go of N to key it all.",
-            _ if self.editor.session().is_some() => {
-                "Drag to grab, click to shove, Ctrl+click to pin. B bakes a clip, and R returns to the pose."
-            }
-            Tab::Springs => "Select the first joint of a chain and make it springy. Then play a clip, and bake it.",
-            Tab::Rig
-                if self.editor.document().skeleton().base().is_none() && !self.editor.document().parts().is_empty() =>
-            {
-                "Stand the mesh up if it is lying down. Then Biped, Quadruped or Any shape gives it a skeleton."
-            }
-            Tab::Rig => self.rig.tool.advice(),
-            _ if self.editor.has_unkeyed_edits() => "The pose is not keyed yet: K keys it.",
-            _ if self.editor.selected().is_some() => {
-                "Drag the joint or a handle, or turn it with the arrow keys, Q and E. R lets it fall."
-            }
-            _ => "Click a joint to pose it, or press R to let it fall. F1 lists the keys.",
-        }
-    }
-
-    pub(super) fn status_line(&mut self, ui: &mut Ui) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Context, panel: &dyn Panel, job: Option<&RunningJob>) {
         self.message = self.message.take().filter(|message| message.since.elapsed() < MESSAGE_TIME);
+        let (editor, document) = (cx.editor, cx.editor.document());
         ui.horizontal(|ui| {
-            ui.colored_label(if self.editor.session().is_some() { theme::PHYSICS } else { theme::ACCENT }, self.mode());
+            ui.colored_label(
+                if editor.session().is_some() { theme::PHYSICS } else { theme::ACCENT },
+                mode(editor).unwrap_or(panel.mode()),
+            );
             ui.separator();
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let document = self.editor.document();
                 ui.weak(format!(
                     "{} joints, {} triangles",
                     document.skeleton().joints().count(),
                     document.triangle_count()
                 ));
-                self.problems_button(ui);
-                self.job_status(ui);
+                problems::button(ui, cx);
+                job.into_iter().for_each(|job| job.show_bar(ui));
                 let text = match &self.message {
                     Some(message) => {
                         ui.request_repaint_after(MESSAGE_TIME.saturating_sub(message.since.elapsed()));
                         RichText::new(&message.text).color(if message.is_error { theme::ALARM } else { theme::TEXT })
                     }
-                    None => RichText::new(self.advice()).color(theme::FAINT),
+                    None => RichText::new(panel.advice(editor).unwrap_or(advice(editor))).color(theme::FAINT),
                 };
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(text).truncate()));
             });
@@ -95,8 +67,48 @@ impl Workbench {
     }
 }
 
-/// With a capital letter.
-pub(super) fn sentence(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+/// What the editor is doing, if anything.
+fn mode(editor: &Editor) -> Option<&'static str> {
+    Some(match editor.session() {
+        _ if let Some(playground) = editor.playground() => {
+            ["Playground", "Playground, held"][usize::from(playground.is_paused)]
+        }
+        _ if let Some((_, ragdoll)) = editor.walkers() => walker_state(walker(ragdoll, 0).state()),
+        Some(_) if editor.is_recording() => "Recording",
+        Some(session) if session.is_paused => "Ragdoll, paused",
+        Some(session) if session.is_asleep() => "Ragdoll, at rest",
+        Some(_) => "Ragdoll",
+        None if editor.is_returning() => "Returning",
+        None if editor.clock().is_playing => "Playing",
+        None => return None,
+    })
+}
+
+fn walker_state(state: State) -> &'static str {
+    match state {
+        State::Standing => "Standing",
+        State::Crouching => "Crouching",
+        State::Walking => "Walking",
+        State::Running => "Running",
+        State::Turning => "Turning",
+        State::Stopping => "Feet together",
+        State::Jumping => "Jumping",
+        State::Recovering => "Recovering",
+        State::Limp => "Knocked down",
+        State::GettingUp => "Getting up",
+    }
+}
+
+fn advice(editor: &Editor) -> &'static str {
+    if editor.is_recording() {
+        "Grab and fling the figure. Let go of N to key it all."
+    } else if editor.session().is_some() {
+        "Drag to grab, click to shove, Ctrl+click to pin. B bakes a clip, and R returns to the pose."
+    } else if editor.has_unkeyed_edits() {
+        "The pose is not keyed yet: K keys it."
+    } else if editor.selected().is_some() {
+        "Drag the joint or a handle, or turn it with the arrow keys, Q and E. R lets it fall."
+    } else {
+        "Click a joint to pose it, or press R to let it fall. F1 lists the keys."
+    }
 }

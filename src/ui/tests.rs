@@ -3,9 +3,10 @@ use egui::{Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::*;
+use super::Workbench;
 use crate::document::Document;
-use crate::formats;
+use crate::editor::Editor;
+use crate::formats::{self, Opened};
 
 type Screen = Harness<'static, Workbench>;
 
@@ -24,7 +25,7 @@ fn screen() -> Screen {
 /// Runs a few frames, and then until no job is left.
 fn settle(screen: &mut Screen) {
     screen.run_steps(3);
-    while screen.state().job.is_some() {
+    while screen.state().has_job() {
         std::thread::sleep(std::time::Duration::from_millis(10));
         screen.step();
     }
@@ -54,7 +55,7 @@ fn enter(screen: &mut Screen, label: &str, text: &str) {
 }
 
 fn editor(screen: &Screen) -> &Editor {
-    &screen.state().editor
+    screen.state().context().editor
 }
 
 fn angles(screen: &Screen) -> [f32; 3] {
@@ -124,10 +125,10 @@ fn quitting_with_unsaved_work_asks_and_saves_it() {
     let (mut screen, folder) = (screen(), tempfile::tempdir().unwrap());
     press(&mut screen, Modifiers::NONE, &[Key::K]);
     press(&mut screen, Modifiers::COMMAND, &[Key::Q]);
-    assert!(!screen.state().is_closing);
+    assert!(!screen.state().is_closing());
     click(&mut screen, "Save first");
     enter(&mut screen, "Path", &folder.path().join("kept").to_string_lossy());
-    assert!(screen.state().is_closing);
+    assert!(screen.state().is_closing());
     assert_eq!(formats::open(folder.path().join("kept.glb")).unwrap().document.clips().len(), 4);
 }
 
@@ -195,7 +196,7 @@ fn work_from_a_crashed_window_is_recovered_with_its_unkeyed_pose() {
     }
     drop(crashed);
     let mut screen = screen();
-    while screen.state().dialog.is_none() {
+    while !screen.state().has_dialog() {
         screen.state_mut().keep_work_in(folder.path().into());
     }
     settle(&mut screen);

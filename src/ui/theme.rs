@@ -9,6 +9,8 @@ pub(super) const TEXT: Color32 = Color32::from_rgb(214, 219, 227);
 pub(super) const FAINT: Color32 = Color32::from_rgb(143, 151, 165);
 pub(super) const WELL: Color32 = Color32::from_rgb(21, 23, 28);
 pub(super) const LINE: Color32 = Color32::from_rgb(58, 63, 74);
+/// Round a mark over the picture.
+pub(super) const OUTLINE: Stroke = Stroke { width: 1.5, color: Color32::BLACK };
 const PANEL: Color32 = Color32::from_rgb(33, 36, 43);
 const BAR: Color32 = Color32::from_rgb(26, 28, 34);
 /// Horizontal, vertical and twist: the colours of Y, X and Z, which they turn about.
@@ -72,4 +74,8 @@ pub(super) fn card() -> Frame {
 /// For the dope sheet, which lies directly on the timeline.
 pub(super) fn sheet() -> Frame {
     Frame::NONE.fill(PANEL).inner_margin(Margin { left: 10, right: 10, top: 6, bottom: 4 })
+}
+
+pub(super) fn dialog(ui: &Ui) -> Frame {
+    Frame::popup(ui.style()).inner_margin(18).corner_radius(8)
 }

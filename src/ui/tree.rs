@@ -6,7 +6,8 @@ use egui::{
     Align, Color32, Key, Rect, ScrollArea, Sense, Stroke, TextEdit, TextStyle, Ui, WidgetInfo, WidgetType, pos2, vec2,
 };
 
-use super::{Workbench, theme, widgets};
+use super::context::Context;
+use super::{theme, widgets};
 use crate::editor::Command;
 use crate::error::plain;
 use crate::skeleton::{JointId, Skeleton};
@@ -20,7 +21,6 @@ pub(super) struct Tree {
     folded: BTreeSet<JointId>,
     /// The selection that was last scrolled to.
     shown: Option<JointId>,
-    pub wants_focus: bool,
 }
 
 impl Tree {
@@ -37,29 +37,28 @@ impl Tree {
         });
         rows
     }
-}
 
-impl Workbench {
-    pub(super) fn joint_tree(&mut self, ui: &mut Ui) {
-        let (skeleton, selected) = (self.editor.document().skeleton.clone(), self.editor.selected());
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
+        let (skeleton, selected) = (cx.editor.document().skeleton.clone(), cx.editor.selected());
         let search = ui.add(
-            TextEdit::singleline(&mut self.tree.search)
+            TextEdit::singleline(&mut self.search)
                 .hint_text("Search joints")
                 .desired_width(f32::INFINITY)
                 .margin(vec2(6.0, 5.0)),
         );
         search.widget_info(|| WidgetInfo::labeled(WidgetType::TextEdit, true, "Search joints"));
-        if std::mem::take(&mut self.tree.wants_focus) {
+        if cx.view.wants_search {
+            cx.adjust(|view| view.wants_search = false);
             search.request_focus();
         }
-        let reveal = selected.filter(|_| std::mem::replace(&mut self.tree.shown, selected) != selected);
+        let reveal = selected.filter(|_| std::mem::replace(&mut self.shown, selected) != selected);
         for above in reveal.into_iter().flat_map(|joint| skeleton.ancestry(joint).skip(1)) {
-            self.tree.folded.remove(&above);
+            self.folded.remove(&above);
         }
-        let rows = self.tree.rows(&skeleton);
+        let rows = self.rows(&skeleton);
         if search.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !rows.is_empty() {
-            self.run(Command::Select(Some(rows[0].0)));
-            self.tree.search.clear();
+            cx.run(Command::Select(Some(rows[0].0)));
+            self.search.clear();
         }
         if rows.is_empty() {
             widgets::hint(
@@ -80,12 +79,12 @@ impl Workbench {
                 let top = ui.cursor().min + vec2(0.0, (at as f32 - range.start as f32) * ROW);
                 ui.scroll_to_rect(Rect::from_min_size(top, vec2(1.0, ROW)).expand2(vec2(0.0, ROW)), None::<Align>);
             }
-            rows[range].iter().for_each(|&(joint, depth)| self.tree_row(ui, &skeleton, joint, depth as f32 * indent));
+            rows[range].iter().for_each(|&(joint, depth)| self.row(ui, cx, &skeleton, joint, depth as f32 * indent));
         });
     }
 
-    fn tree_row(&mut self, ui: &mut Ui, skeleton: &Skeleton, joint: JointId, indent: f32) {
-        let (name, is_selected) = (plain(&skeleton[joint].name), self.editor.selected() == Some(joint));
+    fn row(&mut self, ui: &mut Ui, cx: &mut Context, skeleton: &Skeleton, joint: JointId, indent: f32) {
+        let (name, is_selected) = (plain(&skeleton[joint].name), cx.editor.selected() == Some(joint));
         // Tab passes over the rows: the brackets and the search are quicker.
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
         response.widget_info(|| WidgetInfo::selected(WidgetType::SelectableLabel, true, is_selected, &name));
@@ -99,11 +98,11 @@ impl Workbench {
         let (painter, knob) = (ui.painter(), pos2(rect.left() + indent + 9.0, rect.center().y));
         painter.rect_filled(rect, 3, fill);
         let can_fold = skeleton.children(joint).len() > 1
-            || self.tree.folded.contains(&joint)
+            || self.folded.contains(&joint)
             || skeleton.parent(joint).is_some_and(|p| skeleton.children(p).len() > 1);
-        let can_fold = can_fold && !skeleton.children(joint).is_empty() && self.tree.search.is_empty();
+        let can_fold = can_fold && !skeleton.children(joint).is_empty() && self.search.is_empty();
         if can_fold {
-            let corners = if self.tree.folded.contains(&joint) {
+            let corners = if self.folded.contains(&joint) {
                 [(-2.0, -4.0), (3.5, 0.0), (-2.0, 4.0)]
             } else {
                 [(-4.0, -2.0), (4.0, -2.0), (0.0, 3.5)]
@@ -116,7 +115,7 @@ impl Workbench {
         } else {
             painter.circle_filled(knob, 1.5, theme::FAINT);
         }
-        let colour = if self.editor.is_edited(joint) {
+        let colour = if cx.editor.is_edited(joint) {
             theme::ACCENT
         } else if is_selected {
             Color32::WHITE
@@ -132,9 +131,9 @@ impl Workbench {
         painter.galley(pos2(knob.x + 9.0, knob.y - text.size().y / 2.0), text, colour);
         if response.clicked() {
             if !(can_fold && response.interact_pointer_pos().is_some_and(|at| (at.x - knob.x).abs() < 8.0)) {
-                self.run(Command::Select(Some(joint)));
-            } else if !self.tree.folded.remove(&joint) {
-                self.tree.folded.insert(joint);
+                cx.run(Command::Select(Some(joint)));
+            } else if !self.folded.remove(&joint) {
+                self.folded.insert(joint);
             }
         }
     }

@@ -2,12 +2,17 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Align, Button, Color32, DragValue, Layout, Response, RichText, Slider, Ui, WidgetInfo, vec2};
+use egui::{
+    Align, Button, CollapsingHeader, Color32, ComboBox, DragValue, Key, Label, Layout, ProgressBar, Response, RichText,
+    Slider, Ui, WidgetInfo, WidgetType, vec2,
+};
 use glam::Vec3;
 
 use super::theme;
+use crate::error::plain;
+use crate::progress::Progress;
 
-const LABEL_WIDTH: f32 = 72.0;
+const LABEL_WIDTH: f32 = 78.0;
 const NUMBER_WIDTH: f32 = 62.0;
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {
@@ -134,4 +139,68 @@ pub(super) fn name_field(ui: &mut Ui, id: impl std::hash::Hash, current: &str) -
     }
     (response.lost_focus() && text != current && !ui.input(|input| input.key_pressed(egui::Key::Escape)))
         .then_some(text)
+}
+
+/// Buttons at the right, given from right to left. Enter presses the first.
+pub(super) fn choices(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
+    ui.add_space(8.0);
+    let mut pressed = None;
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), Layout::right_to_left(Align::Center), |ui| {
+        for (at, label) in labels.iter().enumerate() {
+            pressed = ui
+                .add_sized([88.0, 26.0], egui::Button::new(*label).selected(at == 0))
+                .clicked()
+                .then_some(at)
+                .or(pressed);
+        }
+    });
+    pressed.or(ui.input(|input| input.key_pressed(Key::Enter)).then_some(0))
+}
+
+/// With a capital letter.
+pub(super) fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A name from the file, as a title.
+pub(super) fn title(ui: &mut Ui, name: &str) {
+    ui.add(Label::new(RichText::new(plain(name)).size(16.0).color(Color32::WHITE)).truncate());
+}
+
+/// Rows that are folded away at first.
+pub(super) fn section(ui: &mut Ui, title: &str, add: impl FnOnce(&mut Ui)) {
+    CollapsingHeader::new(title).show_unindented(ui, add);
+}
+
+/// The one that a panel is about, across the row.
+pub(super) fn main_button(ui: &mut Ui, label: &str) -> Response {
+    let button = Button::new(RichText::new(label).color(Color32::WHITE)).fill(theme::PHYSICS.gamma_multiply(0.42));
+    ui.add_sized([ui.available_width(), 30.0], button)
+}
+
+/// A drop-down list. `name` is what a screen reader calls it.
+pub(super) fn choice<T: PartialEq + Copy>(
+    ui: &mut Ui,
+    name: &str,
+    width: f32,
+    value: &mut T,
+    choices: &[(T, &str)],
+) -> Response {
+    let current = choices.iter().find(|choice| choice.0 == *value).map_or("", |choice| choice.1);
+    let list = |ui: &mut Ui| choices.iter().for_each(|&(choice, label)| _ = ui.selectable_value(value, choice, label));
+    let response = ComboBox::from_id_salt(name).width(width).selected_text(current).show_ui(ui, list).response;
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::ComboBox, true, name));
+    response
+}
+
+/// The same after its name, across the row.
+pub(super) fn choice_row<T: PartialEq + Copy>(ui: &mut Ui, name: &str, value: &mut T, choices: &[(T, &str)]) {
+    row(ui, name, theme::TEXT, |ui| choice(ui, &format!("{name} choice"), ui.available_width(), value, choices));
+}
+
+/// How far a job is, and what it is doing.
+pub(super) fn progress_bar(ui: &mut Ui, progress: &Progress) {
+    let (stage, done) = progress.stage();
+    ui.add(ProgressBar::new(done).text(stage).corner_radius(3));
 }

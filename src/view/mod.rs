@@ -2,6 +2,7 @@
 
 mod camera;
 mod coarse;
+mod draw_list;
 mod film;
 mod markers;
 mod picking;
@@ -10,7 +11,8 @@ mod shapes;
 mod webs;
 
 pub(crate) use camera::{Camera, Lens};
+pub(crate) use draw_list::{DrawList, FaceGroups, Item, Tint};
 pub(crate) use film::{Film, Pace};
 pub(crate) use markers::Marker;
 pub(crate) use picking::{Hit, pick_joint, pick_surface};
-pub(crate) use scene::{Colouring, DrawList, FaceGroups, Item, Options, Scene, Tint, joint_colour};
+pub(crate) use scene::{Colouring, Options, Scene, joint_colour};

@@ -1,18 +1,17 @@
 //! From the editor's state to a draw list. Nothing here is done for each vertex in each frame.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use super::{Camera, Lens, Marker, markers, shapes, webs};
+use super::{Camera, DrawList, FaceGroups, Item, Tint, markers, shapes, webs};
 use crate::document::Document;
 use crate::editor::Editor;
 use crate::math::Bounds;
 use crate::mesh::{Material, Mesh};
 use crate::ragdoll::{Block, Stage};
 use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
-use crate::skin::{FaceTree, Part, Skinning, Weights};
+use crate::skin::{FaceTree, Part, Skinning};
 
 /// The stoutest bone is drawn this share of the model's size thick, and this many points at most.
 const BONE_THICKNESS: f32 = 0.0095;
@@ -58,69 +57,6 @@ impl Default for Options {
             shows_drapes: true,
         }
     }
-}
-
-/// A part's triangles in the order of its face tree.
-#[derive(Debug)]
-pub(crate) struct FaceGroups {
-    pub corners: Vec<u32>,
-    /// Ranges of `corners`, each with a linear colour.
-    pub groups: Vec<(Range<u32>, Vec3)>,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) enum Tint {
-    Material,
-    Faces(Arc<FaceGroups>),
-    /// The weight of this slot; none has no weight anywhere.
-    Weight(Option<usize>),
-    /// One see-through colour.
-    Ghost(Vec4),
-}
-
-/// A mesh to skin and draw.
-#[derive(Debug, Clone)]
-pub(crate) struct Item {
-    pub mesh: Arc<Mesh>,
-    pub weights: Option<Arc<Weights>>,
-    pub palette: Vec<Affine3A>,
-    pub morphs: Vec<(usize, f32)>,
-    pub tint: Tint,
-    pub bounds: Bounds,
-    pub has_wireframe: bool,
-}
-
-impl Item {
-    /// A mesh with `bounds` round it, placed as a whole.
-    pub(super) fn rigid(mesh: Arc<Mesh>, bounds: Bounds, matrix: Affine3A) -> Self {
-        let bounds = bounds.corners().into_iter().map(|corner| matrix.transform_point3(corner)).collect();
-        Self {
-            mesh,
-            weights: None,
-            palette: vec![matrix],
-            morphs: Vec::new(),
-            tint: Tint::Material,
-            bounds,
-            has_wireframe: false,
-        }
-    }
-}
-
-/// All that one picture shows.
-#[derive(Debug, Clone)]
-pub(crate) struct DrawList {
-    pub lens: Lens,
-    /// What the camera looks at. The floor fades out round it.
-    pub focus: Vec3,
-    pub stage: Stage,
-    pub skinning: Skinning,
-    pub items: Vec<Item>,
-    /// Figures that are drawn behind all else, each over those before it.
-    pub ghosts: Vec<Vec<Item>>,
-    /// Layers of triangles, each drawn over all before it.
-    pub markers: [Vec<Marker>; 2],
-    /// Around all that casts a shadow.
-    pub bounds: Bounds,
 }
 
 /// What is worked out once for a part, and kept while its mesh and weights stay the same.

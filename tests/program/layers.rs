@@ -1,5 +1,7 @@
 use std::path::{Path, PathBuf};
 
+use crate::imports;
+
 /// Each may import only from those before it.
 const LAYERS: &[&str] = &[
     "error",
@@ -63,4 +65,42 @@ fn no_module_imports_against_the_layers() {
         }
     }
     assert!(imports > 100);
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let module = |path: PathBuf| {
+        let stem = path.strip_prefix(&root).unwrap().with_extension("");
+        let names: Vec<_> =
+            stem.iter().map(|name| name.to_str().unwrap()).filter(|name| !["mod", "lib"].contains(name)).collect();
+        (names.join("::"), std::fs::read_to_string(&path).unwrap())
+    };
+    let files = sources(&root).into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "rs"));
+    let mut graph = imports::graph(files.map(module));
+    // A folder's files are parts of its `mod.rs`, and may use the types that it declares for them. The viewer's do not.
+    for (name, others) in
+        graph.iter_mut().filter(|(name, _)| !["view", "render", "ui"].iter().any(|top| name.starts_with(top)))
+    {
+        others.retain(|other| !name.starts_with(&format!("{other}::")));
+    }
+    assert!(graph["ui::workbench"].contains("editor::command"), "re-exports are followed");
+    let circles: Vec<_> = imports::circles(&graph).iter().map(|circle| circle.join(" > ")).collect();
+    assert!(circles.is_empty(), "each imports the next, and the last the first:\n{}", circles.join("\n"));
+}
+
+#[test]
+fn a_circle_is_found_through_re_exports_aliases_and_inline_paths() {
+    let files = |last: &str| {
+        let texts = [
+            ("", "mod top;"),
+            ("top", "mod a; mod b; mod c; pub use a::A; pub(crate) use b::{self as other, B};"),
+            ("top::a", "use super::{B as Next}; pub struct A(Next);"),
+            ("top::b", "use crate::top::c; pub struct B(c::C);"),
+            ("top::c", last),
+        ];
+        imports::graph(texts.map(|(name, text)| (name.to_owned(), text.to_owned())))
+    };
+    assert_eq!(imports::circles(&files("pub struct C(Box<super::A>);")), [vec!["top::a", "top::b", "top::c"]].into());
+    assert!(imports::circles(&files("// super::A\npub struct C; const TEXT: &str = \"\\\"super::A\";")).is_empty());
 }

@@ -4,12 +4,14 @@ use egui::{
     Align2, Color32, FontId, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, WidgetInfo, WidgetType, pos2, vec2,
 };
 
-use super::timeline::{Ruler, diamond};
-use super::{Workbench, theme, widgets};
+use super::key_selection::{KeySelection, first_key};
 use crate::clip::{Clip, Interpolation, Span};
 use crate::editor::{Command, FRAME};
 use crate::error::plain;
 use crate::skeleton::JointId;
+use crate::ui::context::Context;
+use crate::ui::ruler::{Ruler, diamond, timeline_span};
+use crate::ui::{actions, theme, widgets};
 
 /// In points.
 const ROW: f32 = 18.0;
@@ -17,7 +19,7 @@ const NAMES: f32 = 195.0;
 const REACH: f32 = 6.0;
 
 #[derive(Default)]
-pub(super) struct Sheet {
+pub(super) struct DopeSheet {
     /// The seconds that are shown, once the user has zoomed.
     window: Option<[f32; 2]>,
     /// In points.
@@ -63,130 +65,104 @@ impl Layout {
     }
 }
 
-impl Workbench {
-    fn rows_of(&self, clip: &Clip) -> Vec<Row> {
-        let skeleton = self.editor.document().skeleton();
-        let nodes = skeleton
-            .outline()
-            .into_iter()
-            .map(|row| row.0)
-            .chain(skeleton.nodes().filter(|&node| skeleton[node].is_plain));
-        let row = |joint: Option<JointId>| {
-            let own =
-                clip.tracks.iter().filter(|track| Some(track.joint()) == joint).max_by_key(|track| track.times().len());
-            Row { joint, times: clip.key_times(joint), easing: own.map(|track| track.interpolation) }
-        };
-        std::iter::once(None)
-            .chain(nodes.map(Some))
-            .map(row)
-            .filter(|row| row.joint.is_none() || !row.times.is_empty())
-            .collect()
-    }
-
-    pub(super) fn dope_sheet(&mut self, ui: &mut Ui) {
-        let Some((at, clip)) = self.editor.clock().clip.zip(self.editor.clip()) else {
+impl DopeSheet {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Context, chosen: &mut KeySelection) {
+        chosen.follow(cx.editor);
+        let Some((at, clip)) = cx.editor.clock().clip.zip(cx.editor.clip()) else {
             ui.set_min_height(ui.available_height());
             return widgets::hint(
                 ui,
                 "Pose the figure and press K to start a clip, or choose one below. Its keys show here.",
             );
         };
-        let (whole, now) = ([0.0, self.timeline_span()], Some((self.editor.revision(), at)));
-        if self.sheet.shown != now {
-            self.sheet.rows = self.rows_of(clip);
-            if std::mem::replace(&mut self.sheet.shown, now).is_none_or(|(_, before)| before != at) {
-                (self.sheet.window, self.sheet.scroll, self.animate.keys) = (None, 0.0, Vec::new());
+        let (whole, now) = ([0.0, timeline_span(cx.editor)], Some((cx.editor.revision(), at)));
+        if self.shown != now {
+            self.rows = rows_of(cx, clip);
+            if std::mem::replace(&mut self.shown, now).is_none_or(|(_, before)| before != at) {
+                (self.window, self.scroll, chosen.keys) = (None, 0.0, Vec::new());
             }
         }
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "Dope sheet"));
-        let ruler =
-            Ruler { rect: rect.with_min_x(rect.left() + NAMES + 6.0), seconds: self.sheet.window.unwrap_or(whole) };
-        let mut layout = Layout { ruler, body: rect.with_min_y(rect.top() + ROW), scroll: self.sheet.scroll };
-        self.scroll_sheet(ui, &response, &mut layout);
-        let shift = self.handle_sheet(ui, &response, &layout);
-        self.draw_sheet(&ui.painter_at(rect), &layout, shift, response.interact_pointer_pos());
+        let ruler = Ruler { rect: rect.with_min_x(rect.left() + NAMES + 6.0), seconds: self.window.unwrap_or(whole) };
+        let mut layout = Layout { ruler, body: rect.with_min_y(rect.top() + ROW), scroll: self.scroll };
+        self.scroll(ui, cx, &response, &mut layout);
+        let shift = self.handle_pointer(ui, cx, &response, &layout, chosen);
+        self.draw(cx, &ui.painter_at(rect), &layout, chosen, shift, response.interact_pointer_pos());
     }
 
-    fn scroll_sheet(&mut self, ui: &Ui, response: &Response, layout: &mut Layout) {
-        let (sheet, selected) = (&mut self.sheet, self.editor.selected());
+    fn scroll(&mut self, ui: &Ui, cx: &Context, response: &Response, layout: &mut Layout) {
+        let selected = cx.editor.selected();
         if let Some(pointer) = response.hover_pos() {
             let ((zoom, wheel), ruler) =
                 (ui.input(|input| (input.zoom_delta(), input.smooth_scroll_delta)), &mut layout.ruler);
-            sheet.scroll -= wheel.y;
+            self.scroll -= wheel.y;
             if zoom != 1.0 || wheel.x != 0.0 {
                 let (pivot, [from, to]) = (ruler.time(pointer.x), ruler.seconds);
                 let width = ((to - from) / zoom).clamp(0.1, 4000.0);
                 let from =
                     (pivot - (pivot - from) * width / (to - from) - wheel.x * width / ruler.rect.width()).max(0.0);
                 ruler.seconds = [from, from + width];
-                sheet.window = Some(ruler.seconds);
+                self.window = Some(ruler.seconds);
             }
         }
-        let is_new = std::mem::replace(&mut sheet.followed, selected) != selected && selected.is_some();
-        if let Some(row) = sheet.rows.iter().position(|row| row.joint == selected).filter(|_| is_new) {
-            sheet.scroll = sheet.scroll.min((row - 1) as f32 * ROW).max((row + 1) as f32 * ROW - layout.body.height());
+        let is_new = std::mem::replace(&mut self.followed, selected) != selected && selected.is_some();
+        if let Some(row) = self.rows.iter().position(|row| row.joint == selected).filter(|_| is_new) {
+            self.scroll = self.scroll.min((row - 1) as f32 * ROW).max((row + 1) as f32 * ROW - layout.body.height());
         }
-        sheet.scroll = sheet.scroll.min(sheet.rows.len() as f32 * ROW - layout.body.height()).max(0.0);
-        layout.scroll = sheet.scroll;
+        self.scroll = self.scroll.min(self.rows.len() as f32 * ROW - layout.body.height()).max(0.0);
+        layout.scroll = self.scroll;
     }
 
     fn key_at(&self, layout: &Layout, pointer: Pos2) -> Option<Span> {
-        let row = self.sheet.rows.get(layout.row_at(pointer.y)).filter(|_| layout.body.contains(pointer))?;
+        let row = self.rows.get(layout.row_at(pointer.y)).filter(|_| layout.body.contains(pointer))?;
         let away = |time: &f32| (layout.ruler.x(*time) - pointer.x).abs();
         let &time = row.times.iter().min_by(|a, b| away(a).total_cmp(&away(b))).filter(|time| away(time) <= REACH)?;
         Some(Span { joint: row.joint, from: time, to: time })
     }
 
-    fn is_chosen(&self, joint: Option<JointId>, time: f32) -> bool {
-        self.animate.keys.iter().any(|span| {
-            joint.map_or(span.joint.is_none() && span.holds(JointId::new(0), time), |joint| span.holds(joint, time))
-        })
-    }
-
-    /// Shift adds to what is chosen.
-    fn choose_keys(&mut self, ui: &Ui, keys: impl IntoIterator<Item = Span>) {
-        if !ui.input(|input| input.modifiers.shift) {
-            self.animate.keys.clear();
-        }
-        self.animate.keys.extend(keys);
-    }
-
     /// Returns the seconds by which the chosen keys are being dragged.
-    fn handle_sheet(&mut self, ui: &Ui, response: &Response, layout: &Layout) -> f32 {
+    fn handle_pointer(
+        &mut self,
+        ui: &Ui,
+        cx: &mut Context,
+        response: &Response,
+        layout: &Layout,
+        chosen: &mut KeySelection,
+    ) -> f32 {
         let (Some(pointer), ruler) = (response.interact_pointer_pos(), &layout.ruler) else { return 0.0 };
         if let Some(origin) = ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started()) {
             let key = self.key_at(layout, origin);
-            if key.is_some_and(|key| !self.is_chosen(key.joint, key.from)) {
-                self.choose_keys(ui, key);
+            if key.is_some_and(|key| !chosen.contains(key.joint, key.from)) {
+                chosen.choose(ui, key);
             }
             let in_body = if key.is_some() { Drag::Keys(origin) } else { Drag::Box(origin) };
-            self.sheet.drag = Some(if origin.y < layout.body.top() { Drag::Time } else { in_body });
+            self.drag = Some(if origin.y < layout.body.top() { Drag::Time } else { in_body });
         }
         if response.clicked() {
             let (key, row) =
-                (self.key_at(layout, pointer), self.sheet.rows.get(layout.row_at(pointer.y)).and_then(|row| row.joint));
+                (self.key_at(layout, pointer), self.rows.get(layout.row_at(pointer.y)).and_then(|row| row.joint));
             if pointer.x < ruler.rect.left() {
-                self.run(Command::Select(row.and_then(|node| self.editor.document().skeleton().carrier(node))));
+                cx.run(Command::Select(row.and_then(|node| cx.editor.document().skeleton().carrier(node))));
             } else {
                 if pointer.y >= layout.body.top() {
-                    self.choose_keys(ui, key);
+                    chosen.choose(ui, key);
                 }
-                self.scrub(key.map_or(ruler.frame_at(pointer.x), |key| key.from));
+                actions::scrub(cx, key.map_or(ruler.frame_at(pointer.x), |key| key.from));
             }
         }
-        let drag = if response.dragged() { self.sheet.drag } else { self.sheet.drag.take() };
+        let drag = if response.dragged() { self.drag } else { self.drag.take() };
         match drag {
-            Some(Drag::Time) => self.scrub(ruler.frame_at(pointer.x)),
+            Some(Drag::Time) => actions::scrub(cx, ruler.frame_at(pointer.x)),
             Some(Drag::Keys(origin)) => {
-                let keys = self.animate.keys.clone();
+                let keys = chosen.keys.clone();
                 let by = (((ruler.time(pointer.x) - ruler.time(origin.x)) / FRAME).round() * FRAME)
-                    .max(-self.first_chosen_key(&keys));
+                    .max(-first_key(cx.editor, &keys));
                 if response.dragged() || by == 0.0 {
                     return by;
                 }
                 let is_copy = ui.input(|input| input.modifiers.command);
-                self.edit_clip(if is_copy { Command::CopyKeys(keys, by) } else { Command::MoveKeys(keys, by) });
+                chosen.edit(cx, if is_copy { Command::CopyKeys(keys, by) } else { Command::MoveKeys(keys, by) });
             }
             Some(Drag::Box(origin)) if !response.dragged() => {
                 let area = Rect::from_two_pos(origin, pointer);
@@ -199,23 +175,31 @@ impl Workbench {
                     inside.next().map(|from| Span { joint: row.joint, from, to: inside.next_back().unwrap_or(from) })
                 };
                 let count = if *rows.start() == 0 { 1 } else { rows.clone().count() };
-                let keys: Vec<_> = self.sheet.rows.iter().skip(*rows.start()).take(count).filter_map(span).collect();
-                self.choose_keys(ui, keys);
+                let keys: Vec<_> = self.rows.iter().skip(*rows.start()).take(count).filter_map(span).collect();
+                chosen.choose(ui, keys);
             }
             _ => {}
         }
         0.0
     }
 
-    fn draw_sheet(&self, painter: &Painter, layout: &Layout, shift: f32, pointer: Option<Pos2>) {
-        let (ruler, body, skeleton) = (&layout.ruler, layout.body, self.editor.document().skeleton());
-        ruler.draw(painter, self.editor.clip().map_or(0.0, Clip::seconds), ruler.rect.height());
+    fn draw(
+        &self,
+        cx: &Context,
+        painter: &Painter,
+        layout: &Layout,
+        chosen: &KeySelection,
+        shift: f32,
+        pointer: Option<Pos2>,
+    ) {
+        let (ruler, body, skeleton) = (&layout.ruler, layout.body, cx.editor.document().skeleton());
+        ruler.draw(painter, cx.editor.clip().map_or(0.0, Clip::seconds), ruler.rect.height());
         for (at, row) in
-            self.sheet.rows.iter().enumerate().filter(|(at, _)| body.y_range().expand(ROW).contains(layout.y(*at)))
+            self.rows.iter().enumerate().filter(|(at, _)| body.y_range().expand(ROW).contains(layout.y(*at)))
         {
             let strip = Rect::from_center_size(pos2(body.center().x, layout.y(at)), vec2(body.width(), ROW));
             let painter = painter.with_clip_rect(if at == 0 { body } else { body.with_min_y(body.top() + ROW) });
-            let is_selected = row.joint.is_some() && row.joint == self.editor.selected();
+            let is_selected = row.joint.is_some() && row.joint == cx.editor.selected();
             let fill = if is_selected {
                 theme::ACCENT.gamma_multiply(0.16)
             } else {
@@ -239,7 +223,7 @@ impl Workbench {
                     continue;
                 }
                 last = ruler.x(time);
-                let (x, colour) = if self.is_chosen(row.joint, time) {
+                let (x, colour) = if chosen.contains(row.joint, time) {
                     (ruler.x(time + shift), theme::ACCENT)
                 } else {
                     (last, theme::FAINT)
@@ -255,11 +239,11 @@ impl Workbench {
             }
         }
         painter.with_clip_rect(ruler.rect).vline(
-            ruler.x(self.editor.clock().time),
+            ruler.x(cx.editor.clock().time),
             ruler.rect.y_range(),
             Stroke::new(2.0, theme::ACCENT),
         );
-        if let Some((Drag::Box(origin), pointer)) = self.sheet.drag.zip(pointer) {
+        if let Some((Drag::Box(origin), pointer)) = self.drag.zip(pointer) {
             let outline = Stroke::new(1.0, theme::ACCENT);
             painter.rect(
                 Rect::from_two_pos(origin, pointer),
@@ -270,4 +254,20 @@ impl Workbench {
             );
         }
     }
+}
+
+fn rows_of(cx: &Context, clip: &Clip) -> Vec<Row> {
+    let skeleton = cx.editor.document().skeleton();
+    let nodes =
+        skeleton.outline().into_iter().map(|row| row.0).chain(skeleton.nodes().filter(|&node| skeleton[node].is_plain));
+    let row = |joint: Option<JointId>| {
+        let own =
+            clip.tracks.iter().filter(|track| Some(track.joint()) == joint).max_by_key(|track| track.times().len());
+        Row { joint, times: clip.key_times(joint), easing: own.map(|track| track.interpolation) }
+    };
+    std::iter::once(None)
+        .chain(nodes.map(Some))
+        .map(row)
+        .filter(|row| row.joint.is_none() || !row.times.is_empty())
+        .collect()
 }

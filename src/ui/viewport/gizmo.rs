@@ -4,11 +4,11 @@
 use egui::{Color32, Painter, Pos2, Shape, Stroke};
 use glam::{EulerRot, Quat, Vec3};
 
-use super::viewport::Sight;
-use super::{Tab, Workbench, theme};
-use crate::editor::Command;
+use crate::editor::{Command, Editor};
 use crate::math::{Angles, Axis};
 use crate::skeleton::{JointId, Limits};
+use crate::ui::scene_view::SceneView;
+use crate::ui::theme;
 
 /// In points: the arcs of the three angles, and the arrows that move the base.
 const RADII: [f32; 3] = [92.0, 70.0, 34.0];
@@ -35,28 +35,24 @@ pub(super) struct Gizmo {
     scale: f32,
 }
 
-impl Workbench {
-    pub(super) fn gizmo(&self, sight: &Sight) -> Option<Gizmo> {
-        let joint = self
-            .editor
-            .selected()
-            .filter(|_| !matches!(self.tab, Tab::Rig | Tab::Springs | Tab::Walk) && self.editor.session().is_none())?;
-        let (skeleton, centre) = (self.editor.document().skeleton(), sight.model.position(joint));
-        let frame = (skeleton.base() != Some(joint)).then(|| skeleton.posed_frame(&sight.model, joint));
+impl Gizmo {
+    /// That of the selected joint. A ragdoll has none.
+    pub fn new(editor: &Editor, scene: &SceneView) -> Option<Self> {
+        let joint = editor.selected().filter(|_| editor.session().is_none())?;
+        let (skeleton, centre) = (editor.document().skeleton(), scene.model.position(joint));
+        let frame = (skeleton.base() != Some(joint)).then(|| skeleton.posed_frame(&scene.model, joint));
         let limits = frame.map_or(Limits::FREE, |_| skeleton.limits(joint));
-        Some(Gizmo {
+        Some(Self {
             joint,
             centre,
             frame,
-            angles: self.editor.angles(joint),
+            angles: editor.angles(joint),
             limits,
-            shift: self.editor.shift(),
-            scale: sight.lens.scale_at(centre),
+            shift: editor.shift(),
+            scale: scene.lens.scale_at(centre),
         })
     }
-}
 
-impl Gizmo {
     fn handles(&self) -> Vec<Handle> {
         match self.frame {
             Some(_) => Axis::ALL
@@ -79,25 +75,25 @@ impl Gizmo {
     }
 
     /// A handle's track and its knob, on the screen.
-    fn outline(&self, sight: &Sight, handle: Handle) -> Option<(Vec<Pos2>, Pos2)> {
+    fn outline(&self, scene: &SceneView, handle: Handle) -> Option<(Vec<Pos2>, Pos2)> {
         match handle {
             Handle::Turn(axis) => {
                 let [low, high] = self.limits[axis];
                 let track =
-                    (0..=64).map(|step| sight.project(self.place(axis, low + (high - low) * step as f32 / 64.0)));
-                Some((track.collect::<Option<_>>()?, sight.project(self.place(axis, self.angles[axis]))?))
+                    (0..=64).map(|step| scene.project(self.place(axis, low + (high - low) * step as f32 / 64.0)));
+                Some((track.collect::<Option<_>>()?, scene.project(self.place(axis, self.angles[axis]))?))
             }
             Handle::Shift(axis) => {
                 let [from, to] =
-                    [0.25, 1.0].map(|share| sight.project(self.centre + Vec3::AXES[axis] * share * ARROW * self.scale));
+                    [0.25, 1.0].map(|share| scene.project(self.centre + Vec3::AXES[axis] * share * ARROW * self.scale));
                 Some((vec![from?, to?], to?))
             }
         }
     }
 
-    pub fn pick(&self, sight: &Sight, pointer: Pos2) -> Option<Handle> {
+    pub fn pick(&self, scene: &SceneView, pointer: Pos2) -> Option<Handle> {
         let away = |handle| {
-            let (track, knob) = self.outline(sight, handle)?;
+            let (track, knob) = self.outline(scene, handle)?;
             let along = track
                 .windows(2)
                 .flat_map(|pair| (0..8).map(|step| pair[0].lerp(pair[1], step as f32 / 8.0).distance(pointer)));
@@ -113,18 +109,18 @@ impl Gizmo {
     }
 
     /// From the pointer to the handle's knob. Keeping this through a drag stops the joint from jumping.
-    pub fn offset(&self, sight: &Sight, handle: Handle, pointer: Pos2) -> egui::Vec2 {
-        self.outline(sight, handle).map_or(egui::Vec2::ZERO, |(_, knob)| knob - pointer)
+    pub fn offset(&self, scene: &SceneView, handle: Handle, pointer: Pos2) -> egui::Vec2 {
+        self.outline(scene, handle).map_or(egui::Vec2::ZERO, |(_, knob)| knob - pointer)
     }
 
     /// The command that brings the handle's knob nearest to `wanted`.
-    pub fn drag(&self, sight: &Sight, handle: Handle, wanted: Pos2) -> Option<Command> {
+    pub fn drag(&self, scene: &SceneView, handle: Handle, wanted: Pos2) -> Option<Command> {
         match handle {
             Handle::Turn(axis) => {
                 // Only nearby angles are tried, so an arc that is seen edge on does not flip to its far side.
                 let near = (-120..=120).map(|step| self.angles[axis] + step as f32 / 2.0);
                 let cost = |degrees: f32| {
-                    sight
+                    scene
                         .project(self.place(axis, degrees))
                         .map_or(f32::MAX, |knob| knob.distance(wanted) + 0.02 * (degrees - self.angles[axis]).abs())
                 };
@@ -136,17 +132,17 @@ impl Gizmo {
                 ))
             }
             Handle::Shift(axis) => {
-                let (knob, way) = (self.outline(sight, handle)?.1, Vec3::AXES[axis] * ARROW * self.scale);
-                let along = knob - sight.project(self.centre)?;
+                let (knob, way) = (self.outline(scene, handle)?.1, Vec3::AXES[axis] * ARROW * self.scale);
+                let along = knob - scene.project(self.centre)?;
                 Some(Command::SetShift(self.shift + way * (wanted - knob).dot(along) / along.length_sq().max(400.0)))
             }
         }
     }
 
-    pub fn draw(&self, painter: &Painter, sight: &Sight, hot: Option<Handle>) {
-        let Some(centre) = sight.project(self.centre) else { return };
+    pub fn draw(&self, painter: &Painter, scene: &SceneView, hot: Option<Handle>) {
+        let Some(centre) = scene.project(self.centre) else { return };
         for handle in self.handles() {
-            let Some((track, knob)) = self.outline(sight, handle) else { continue };
+            let Some((track, knob)) = self.outline(scene, handle) else { continue };
             let colour = match handle {
                 Handle::Turn(axis) => theme::AXES[axis as usize],
                 Handle::Shift(axis) => theme::AXES[[1, 0, 2][axis]],

@@ -1,0 +1,87 @@
+//! What a panel can do. Only the one that is shown is asked.
+
+use egui::{Key, Painter, Pos2, Ui};
+
+use super::context::Context;
+use super::pointer::{self, Drag};
+use super::scene_view::SceneView;
+use crate::editor::Editor;
+use crate::skeleton::Pose;
+use crate::view::Options;
+
+/// A tab of the right-hand column, with its own state, keys and use of the viewport. All but `show` is optional.
+pub(super) trait Panel {
+    /// Its controls.
+    fn show(&mut self, ui: &mut Ui, cx: &mut Context);
+
+    /// When its tab is chosen.
+    fn enter(&mut self, _cx: &mut Context) {}
+
+    /// When another is.
+    fn leave(&mut self, _cx: &mut Context) {}
+
+    /// At the start of each frame.
+    fn update(&mut self, _ui: &Ui, _cx: &mut Context) {}
+
+    /// For the status line, while nothing plays or falls.
+    fn mode(&self) -> &'static str {
+        "Posing"
+    }
+
+    /// For the status line, in place of the usual hint.
+    fn advice(&self, _editor: &Editor) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether it has a [`drawer`](Self::drawer).
+    fn has_drawer(&self) -> bool {
+        false
+    }
+
+    /// A wide area above the timeline.
+    fn drawer(&mut self, _ui: &mut Ui, _cx: &mut Context) {}
+
+    /// A key with no Ctrl or Alt has gone down. Returns whether it took it.
+    fn key(&mut self, _cx: &mut Context, _key: Key) -> bool {
+        false
+    }
+
+    /// Whether the arrow keys are its own, and turn no joint.
+    fn uses_arrow_keys(&self) -> bool {
+        false
+    }
+
+    /// How the model is drawn, given how the user wants it.
+    fn options(&self, options: Options) -> Options {
+        options
+    }
+
+    /// Figures to show in place of the editor's. There must be one at least.
+    fn poses(&self, _editor: &Editor) -> Option<Vec<Pose>> {
+        None
+    }
+
+    /// Whether the selected joint has handles.
+    fn has_gizmo(&self) -> bool {
+        false
+    }
+
+    /// A drag starts in the viewport. With none it orbits the camera.
+    fn press(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) -> Option<Drag> {
+        pointer::press(cx, scene, pointer)
+    }
+
+    /// The pointer has moved in a [`Drag::Panel`].
+    fn drag(&mut self, _cx: &mut Context, _scene: &SceneView, _pointer: Pos2) {}
+
+    /// That drag is over.
+    fn release(&mut self, _cx: &mut Context) {}
+
+    /// A click in the viewport.
+    fn click(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) {
+        pointer::click(cx, scene, pointer);
+    }
+
+    /// Marks over the picture.
+    fn draw(&self, _painter: &Painter, _cx: &Context, _scene: &SceneView) {}
+}

@@ -1,0 +1,32 @@
+//! The panels of the right-hand column: a file and a row each.
+
+mod animate;
+mod dope_sheet;
+mod key_selection;
+mod physics;
+mod playground;
+mod pose;
+mod rig;
+mod springs;
+mod walk;
+
+use super::panel::Panel;
+
+type NewPanel = fn() -> Box<dyn Panel>;
+
+/// The tabs, in the order of their number keys.
+pub(super) const PANELS: &[(&str, NewPanel)] = &[
+    ("Pose", new::<pose::PosePanel>),
+    ("Animate", new::<animate::AnimatePanel>),
+    ("Physics", new::<physics::PhysicsPanel>),
+    ("Rig", new::<rig::RigPanel>),
+    ("Springs", new::<springs::SpringsPanel>),
+    ("Walk", new::<walk::WalkPanel>),
+];
+
+/// It takes the place of the tabs while a playground is open.
+pub(super) const PLAYGROUND: NewPanel = new::<playground::PlaygroundPanel>;
+
+fn new<P: Panel + Default + 'static>() -> Box<dyn Panel> {
+    Box::new(P::default())
+}

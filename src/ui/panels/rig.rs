@@ -1,0 +1,318 @@
+//! Making and changing the skeleton and the weights.
+
+use egui::{Color32, ComboBox, Painter, Pos2, Stroke, Ui};
+use glam::{Quat, Vec3};
+
+use crate::document::{Brush, Dab};
+use crate::editor::{Command, Editor, Work};
+use crate::error::plain;
+use crate::math::Transform;
+use crate::rigging::Template;
+use crate::skeleton::{JointId, Pose};
+use crate::ui::context::Context;
+use crate::ui::panel::Panel;
+use crate::ui::pointer::{self, Drag};
+use crate::ui::scene_view::SceneView;
+use crate::ui::theme;
+use crate::ui::widgets::{self, buttons, heading, hint, number, row, segments, slider};
+use crate::view::{Colouring, Options};
+
+/// A dragged joint keeps to the middle of the limb if that is within this share of the model's size. Further off, it is
+/// another limb in front or behind.
+const MAX_SNAP: f32 = 0.06;
+
+/// What the pointer does in the viewport.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Tool {
+    Move,
+    Add,
+    Insert,
+    Paint,
+}
+
+impl Tool {
+    fn advice(self) -> &'static str {
+        match self {
+            Self::Move => "Drag a joint to move it. The weights follow.",
+            Self::Add => {
+                "Click to put a joint in the middle of the limb, below the selected joint. Click a joint to branch from it."
+            }
+            Self::Insert => "Click a bone to put a joint in it, such as a knee or an elbow.",
+            Self::Paint => {
+                "Drag over the mesh to paint the selected joint's weight. The arrow keys bend the joint to try it."
+            }
+        }
+    }
+}
+
+pub(super) struct RigPanel {
+    tool: Tool,
+    is_mirrored: bool,
+    brush: Brush,
+    /// In points of the screen.
+    radius: f32,
+    strength: f32,
+    /// The dragged joint, and where it was.
+    held: Option<(JointId, Vec3)>,
+}
+
+impl Default for RigPanel {
+    fn default() -> Self {
+        Self { tool: Tool::Move, is_mirrored: true, brush: Brush::Add, radius: 36.0, strength: 0.3, held: None }
+    }
+}
+
+impl Panel for RigPanel {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
+        let document = cx.editor.document();
+        let (has_mesh, has_joints) = (!document.parts().is_empty(), document.skeleton().base().is_some());
+        if has_mesh {
+            heading(ui, if has_joints { "Replace the skeleton" } else { "Make a skeleton" });
+            let entries = [
+                ("Any shape", "Follows the mesh's own limbs", true),
+                ("Biped", "For a figure that stands in a T or A pose", true),
+                ("Quadruped", "For an animal on all fours", true),
+            ];
+            if let Some(template) =
+                buttons(ui, &entries).map(|pressed| [None, Some(Template::Biped), Some(Template::Quadruped)][pressed])
+            {
+                cx.start_work(Work::FindSkeleton(template));
+            }
+        } else {
+            heading(ui, "Mesh");
+            if buttons(ui, &[("Grow a mesh round the skeleton", "As thick as the joints' radii", has_joints)]).is_some()
+            {
+                cx.start_work(Work::GrowMesh);
+            }
+        }
+        if has_mesh && !has_joints {
+            mesh_rows(ui, cx);
+        }
+        heading(ui, "Edit");
+        segments(
+            ui,
+            &mut self.tool,
+            &[(Tool::Move, "Move"), (Tool::Add, "Add"), (Tool::Insert, "Insert"), (Tool::Paint, "Paint")],
+        );
+        ui.checkbox(&mut self.is_mirrored, "Mirror to the other side");
+        hint(ui, self.tool.advice());
+        match (self.tool, cx.editor.selected()) {
+            (Tool::Paint, _) => self.brush_rows(ui),
+            (_, Some(joint)) => self.joint_rows(ui, cx, joint),
+            _ => {}
+        }
+        if has_mesh && has_joints {
+            heading(ui, "Weights");
+            let is_automatic = cx.editor.document().has_automatic_weights;
+            hint(
+                ui,
+                if is_automatic {
+                    "Automatic: they are made afresh after each change to the skeleton."
+                } else {
+                    "The file's own, or painted: changes to the skeleton keep them."
+                },
+            );
+            if buttons(ui, &[("Compute automatic weights", "Replaces all weights", !is_automatic)]).is_some() {
+                cx.start_work(Work::Weigh);
+            }
+        }
+    }
+
+    fn enter(&mut self, cx: &mut Context) {
+        // Joints are placed on the mesh at rest.
+        if cx.editor.session().is_some() || cx.editor.clock().is_playing {
+            cx.run(Command::Ragdoll(false));
+            cx.run(Command::Play(false));
+        }
+        if cx.editor.rest_bounds().is_empty() {
+            self.tool = Tool::Add;
+        }
+    }
+
+    fn mode(&self) -> &'static str {
+        "Rigging"
+    }
+
+    fn advice(&self, editor: &Editor) -> Option<&'static str> {
+        let is_bare = editor.document().skeleton().base().is_none() && !editor.document().parts().is_empty();
+        editor.session().is_none().then_some(if is_bare {
+            "Stand the mesh up if it is lying down. Then Biped, Quadruped or Any shape gives it a skeleton."
+        } else {
+            self.tool.advice()
+        })
+    }
+
+    fn key(&mut self, cx: &mut Context, key: egui::Key) -> bool {
+        let doomed = cx.editor.selected().filter(|_| key == egui::Key::Delete);
+        doomed.map(|joint| cx.run(Command::DeleteJoint(joint))).is_some()
+    }
+
+    fn options(&self, options: Options) -> Options {
+        let colouring = if self.tool == Tool::Paint { Colouring::Weights } else { options.colouring };
+        Options { shows_skeleton: true, shows_drapes: false, colouring, ..options }
+    }
+
+    fn poses(&self, editor: &Editor) -> Option<Vec<Pose>> {
+        (self.tool != Tool::Paint && editor.session().is_none())
+            .then(|| vec![editor.document().skeleton().rest().clone()])
+    }
+
+    fn press(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) -> Option<Drag> {
+        self.held = None;
+        if cx.editor.session().is_some() {
+            return pointer::grab(cx, scene, pointer);
+        } else if self.tool == Tool::Paint {
+            return scene.surface_at(pointer).map(|_| Drag::Panel);
+        }
+        let joint = scene.knob_at(pointer)?;
+        cx.run(Command::Select(Some(joint)));
+        self.held = Some((joint, scene.model.position(joint)));
+        Some(Drag::Panel)
+    }
+
+    fn drag(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) {
+        let Some((joint, start)) = self.held else { return self.paint(cx, scene, pointer) };
+        let Some(position) = scene.in_plane(pointer, start) else { return };
+        let is_near = |middle: &Vec3| middle.distance(position) < MAX_SNAP * cx.editor.rest_bounds().size();
+        let position = scene.surface_at(pointer).map(|hit| hit.middle).filter(is_near).unwrap_or(position);
+        cx.run(Command::MoveJoint(joint, position, self.is_mirrored));
+    }
+
+    fn click(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) {
+        match (self.tool, scene.joint_at(pointer)) {
+            _ if cx.editor.session().is_some() => pointer::click(cx, scene, pointer),
+            (_, Some((joint, None))) => cx.run(Command::Select(Some(joint))),
+            (Tool::Paint, _) => self.paint(cx, scene, pointer),
+            (Tool::Insert, Some((joint, Some(share)))) => cx.run(Command::InsertJoint(joint, share, self.is_mirrored)),
+            (Tool::Add, _) => {
+                let parent = cx.editor.selected().or(cx.editor.document().skeleton().base());
+                // In the air it goes level with its parent.
+                let through = parent.map_or(cx.view.camera.target, |parent| scene.model.position(parent));
+                if let Some(position) =
+                    scene.surface_at(pointer).map(|hit| hit.middle).or(scene.in_upright_plane(pointer, through))
+                {
+                    cx.run(Command::AddJoint(parent, position, self.is_mirrored));
+                }
+            }
+            _ => pointer::select(cx, scene, pointer),
+        }
+    }
+
+    fn draw(&self, painter: &Painter, _: &Context, scene: &SceneView) {
+        if let Some(pointer) = scene.hover.filter(|_| self.tool == Tool::Paint) {
+            painter.circle_stroke(pointer, self.radius, Stroke::new(1.5, Color32::WHITE));
+        }
+    }
+}
+
+impl RigPanel {
+    /// With no joint selected, it selects the one under the brush.
+    fn paint(&self, cx: &mut Context, scene: &SceneView, pointer: Pos2) {
+        let (&Self { brush, strength, is_mirrored, .. }, Some(hit)) = (self, scene.surface_at(pointer)) else { return };
+        let Some(joint) = cx.editor.selected() else { return cx.run(Command::Select(scene.owner(&hit))) };
+        let radius = self.radius * scene.lens.scale_at(hit.place);
+        cx.run(Command::Paint(Dab { joint, brush, centre: hit.place, radius, strength, is_mirrored }));
+    }
+
+    fn brush_rows(&mut self, ui: &mut Ui) {
+        heading(ui, "Brush");
+        segments(
+            ui,
+            &mut self.brush,
+            &[(Brush::Add, "Add weight"), (Brush::Subtract, "Subtract"), (Brush::Smooth, "Smooth")],
+        );
+        slider(ui, ("Radius", theme::TEXT), &mut self.radius, 6.0..=160.0, "");
+        slider(ui, ("Strength", theme::TEXT), &mut self.strength, 0.02..=1.0, "");
+    }
+
+    fn joint_rows(&mut self, ui: &mut Ui, cx: &mut Context, joint: JointId) {
+        heading(ui, "Joint");
+        let (skeleton, size, is_mirrored) =
+            (cx.editor.document().skeleton.clone(), cx.editor.rest_bounds().size(), self.is_mirrored);
+        let mut change =
+            row(ui, "Name", theme::TEXT, |ui| widgets::name_field(ui, ("joint name", joint), &skeleton[joint].name))
+                .map(|name| Command::RenameJoint(joint, name));
+        if let Some(now) = skeleton.parent(joint).or(skeleton.base()).filter(|&parent| parent != joint) {
+            row(ui, "Parent", theme::TEXT, |ui| {
+                ComboBox::from_id_salt("parent")
+                    .width(ui.available_width())
+                    .truncate()
+                    .selected_text(plain(&skeleton[now].name))
+                    .show_ui(ui, |ui| {
+                        for parent in
+                            skeleton.joints().filter(|&other| skeleton.ancestry(other).all(|above| above != joint))
+                        {
+                            if ui.selectable_label(parent == now, plain(&skeleton[parent].name)).clicked() {
+                                change = Some(Command::Reparent(joint, parent));
+                            }
+                        }
+                    });
+            });
+        }
+        let mut place = skeleton.rest_model().position(joint);
+        if widgets::vector(ui, "Place", &mut place, 0.001 * size) {
+            change = Some(Command::MoveJoint(joint, place, is_mirrored));
+        }
+        let (frame, bone) = (skeleton.frame(joint), skeleton.frame(joint) * Vec3::Z);
+        let level = crate::skeleton::level_frame(bone);
+        let mut roll = crate::math::Angles::from_rotation(level.inverse() * frame).twist.round() + 0.0;
+        if slider(ui, ("Frame roll", theme::TEXT), &mut roll, -180.0..=180.0, "°") {
+            change = Some(Command::SetFrame(joint, Some(level * Quat::from_rotation_z(roll.to_radians()))));
+        }
+        if cx.editor.document().parts().is_empty() {
+            let mut radius = skeleton[joint].radius.unwrap_or(0.0);
+            if slider(ui, ("Radius", theme::TEXT), &mut radius, 0.0..=0.2 * size, "") {
+                change = Some(Command::SetRadius(joint, Some(radius).filter(|&radius| radius > 0.0)));
+            }
+        }
+        let entries = [
+            ("Extend", "Adds a joint beyond this one", true),
+            ("Split", "Adds a joint halfway along the bone that ends here", skeleton.parent(joint).is_some()),
+            ("Mirror", "Copies this joint and all below it to the other side", true),
+            ("Delete", "Its weights and children go to its parent", true),
+        ];
+        let beyond = place + bone * skeleton.bone(joint).length().max(0.05 * size);
+        let actions = [
+            Command::AddJoint(Some(joint), beyond, is_mirrored),
+            Command::InsertJoint(joint, 0.5, is_mirrored),
+            Command::MirrorJoints(joint),
+            Command::DeleteJoint(joint),
+        ];
+        if let Some(change) = buttons(ui, &entries).map(|pressed| actions[pressed].clone()).or(change) {
+            cx.run(change);
+        }
+    }
+}
+
+/// A bare mesh's up axis, facing and size.
+fn mesh_rows(ui: &mut Ui, cx: &mut Context) {
+    heading(ui, "Stand the mesh up");
+    let (bounds, quarter) = (cx.editor.rest_bounds(), std::f32::consts::FRAC_PI_2);
+    let entries = [
+        ("Tip back", "A quarter turn about X: it makes Z the up axis", true),
+        ("Turn", "A quarter turn about Y. A figure should face +Z", true),
+        ("Roll", "A quarter turn about Z", true),
+    ];
+    let turn = buttons(ui, &entries).map(|axis| Quat::from_axis_angle([Vec3::NEG_X, Vec3::Y, Vec3::Z][axis], quarter));
+    let mut size = bounds.size();
+    let is_resized = row(ui, "Size", theme::TEXT, |ui| {
+        let is_changed = number(ui, "Mesh size", 84.0, &mut size, |field| {
+            field.range(1e-3..=1e5).speed(0.004 * bounds.size()).max_decimals(3)
+        })
+        .changed();
+        ui.weak("longest side");
+        is_changed
+    });
+    if turn.is_some() || is_resized {
+        let change = Transform {
+            rotation: turn.unwrap_or_default(),
+            scale: Vec3::splat(size / bounds.size()),
+            ..Transform::IDENTITY
+        };
+        // It ends up standing on the origin.
+        let after: crate::math::Bounds =
+            bounds.corners().into_iter().map(|corner| change.to_affine().transform_point3(corner)).collect();
+        cx.run(Command::PlaceMesh(Transform { translation: -after.centre().with_y(after.min.y), ..change }));
+        cx.frame(false);
+    }
+}

@@ -1,0 +1,36 @@
+//! What the camera should look at.
+
+use glam::Vec3;
+
+use crate::math::Bounds;
+use crate::ui::context::Context;
+use crate::ui::scene_view::SceneView;
+use crate::view::Scene;
+
+/// A framed joint has this share of the model's size round it at least.
+const MIN_MARGIN: f32 = 0.1;
+
+/// Round the selection, or round everything.
+pub(super) fn bounds(cx: &Context, scene: &SceneView, is_selection: bool) -> Bounds {
+    if let Some(playground) = cx.editor.playground() {
+        let to_model = cx.editor.playground_to_model();
+        return playground.toy.bounds().corners().into_iter().map(|corner| to_model.transform_point3(corner)).collect();
+    }
+    if let Some(joint) = cx.editor.selected().filter(|_| is_selection) {
+        let vertex = cx.view.vertex.filter(|_| cx.view.shows_problems).and_then(|vertex| scene.vertex_position(vertex));
+        let centre = vertex.unwrap_or(scene.model.position(joint));
+        let margin = scene.document.skeleton().bone(joint).length().max(MIN_MARGIN * cx.editor.rest_bounds().size());
+        return Bounds { min: centre - margin, max: centre + margin };
+    }
+    let figures = scene.poses.iter().map(|pose| scene.document.bounds(pose)).filter(|bounds| !bounds.is_empty());
+    let blocks =
+        cx.editor.stage().blocks.into_iter().flat_map(|block| [block.centre - block.half, block.centre + block.half]);
+    figures.flat_map(|bounds| [bounds.min, bounds.max]).chain(blocks).collect()
+}
+
+/// The middle of the first figure, or in a game of both players.
+pub(super) fn followed(cx: &Context, scene: &SceneView, meshes: &mut Scene) -> Vec3 {
+    let is_game = cx.editor.walkers().is_some_and(|(walkers, _)| walkers.score().is_some());
+    let watched = &scene.poses[..scene.poses.len().min(1 + usize::from(is_game))];
+    watched.iter().map(|pose| meshes.bounds(scene.document, pose).centre()).sum::<Vec3>() / watched.len() as f32
+}
