@@ -26,15 +26,17 @@ pub enum RootMotion {
     None,
 }
 
+/// Whether `joint` goes wherever the body does, as a root that carries some skin must.
+fn rides(plan: &BodyPlan, joint: JointId) -> bool {
+    joint == plan.order[0] || plan.parents[joint.index()].is_some()
+}
+
 /// The one joint above all the figure, unless that is part of the figure itself.
 pub(crate) fn root_bone(skeleton: &Skeleton, plan: &BodyPlan) -> Option<JointId> {
     let is_carried = |root: JointId| {
         plan.order.iter().all(|&node| skeleton[node].is_plain || skeleton.ancestry(node).last() == Some(root))
     };
-    skeleton
-        .ancestry(plan.order[0])
-        .last()
-        .filter(|&root| root != plan.order[0] && plan.part(root) == crate::body::BodyPart::Helper && is_carried(root))
+    skeleton.ancestry(plan.order[0]).last().filter(|&root| !rides(plan, root) && is_carried(root))
 }
 
 /// The joint above the hips that carries the travel in `poses`, if one does.
@@ -89,7 +91,7 @@ fn path(skeleton: &Skeleton, plan: &BodyPlan, (poses, times): (&[Pose], &[f32]),
 /// Only translations of the topmost joints change. For [`RootMotion::Root`] the skeleton must have a [`root_bone`].
 pub(crate) fn move_travel(skeleton: &Skeleton, plan: &BodyPlan, clip: &mut Clip, wanted: RootMotion) {
     let (root, seconds) = (root_bone(skeleton, plan), clip.seconds());
-    let above: Vec<_> = skeleton.ancestry(plan.order[0]).skip(1).collect();
+    let above: Vec<_> = skeleton.ancestry(plan.order[0]).filter(|&joint| !rides(plan, joint)).collect();
     let is_top = |joint: JointId| skeleton.parent(joint).is_none_or(|parent| above.contains(&parent));
     let frames = (seconds * FPS).round().max(1.0);
     let mut times: Vec<_> =
@@ -105,7 +107,7 @@ pub(crate) fn move_travel(skeleton: &Skeleton, plan: &BodyPlan, clip: &mut Clip,
     let before: Vec<_> = times.iter().map(|&time| clip.pose_at(skeleton, time)).collect();
     let (path, carrier) = (
         path(skeleton, plan, (&before, &times), clip.loop_travel(skeleton).is_some()),
-        travelling_root(skeleton, plan, &before),
+        travelling_root(skeleton, plan, &before).filter(|joint| above.contains(joint)),
     );
     let mut poses = before.clone();
     for (pose, &gone) in poses.iter_mut().zip(&path) {

@@ -12,6 +12,10 @@ use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
 const NEAR_ZERO: f32 = 0.9;
 /// A figure stands if its limbs mirror each other to within this share of their length.
 const MAX_ASYMMETRY: f32 = 0.15;
+/// In radians: a trunk that turns further than the first is changing its heading, and one within the second of an axis
+/// faces along it.
+const MAX_SWAY: f32 = 0.7;
+const SNAP_ANGLE: f32 = 0.2;
 
 /// Whether a plan's reference pose is a person who stands evenly, with the head above the hips and the feet below.
 pub(crate) fn is_standing(plan: &BodyPlan) -> bool {
@@ -33,6 +37,30 @@ fn mean(rotations: impl Iterator<Item = Quat>) -> Quat {
     sum.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
 
+/// The level direction from right to left where the motion starts. In mid-stride the limbs mirror each other in no
+/// plane, and the hips and the shoulders swing opposite ways, so it is the mean of the lines through both.
+fn left_of(plan: &BodyPlan, models: &[ModelPose]) -> Vec3 {
+    let of_frame = |model: &ModelPose| {
+        let line = |pair: &[Limb]| {
+            pair.iter().map(|limb| model.position(limb.bones[0]) * limb.side.sign()).sum::<Vec3>().normalize_or_zero()
+        };
+        plan.legs
+            .chunks_exact(2)
+            .chain(plan.arms.chunks_exact(2))
+            .map(line)
+            .sum::<Vec3>()
+            .with_y(0.0)
+            .normalize_or_zero()
+    };
+    let first = models.first().map_or(Vec3::ZERO, of_frame);
+    let steady = models.iter().map(of_frame).take_while(|left| left.angle_between(first) < MAX_SWAY);
+    let left = steady.sum::<Vec3>().normalize_or(plan.facing * Vec3::X);
+    [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
+        .into_iter()
+        .find(|axis| axis.angle_between(left) < SNAP_ANGLE)
+        .unwrap_or(left)
+}
+
 /// Straight and upright, with its arms out and its feet flat, where `frames` start. `plan` is that of one of them.
 pub(crate) fn t_pose(skeleton: &Skeleton, plan: &BodyPlan, frames: &[Pose]) -> Pose {
     let (models, mut pose): (Vec<_>, _) =
@@ -52,7 +80,8 @@ pub(crate) fn t_pose(skeleton: &Skeleton, plan: &BodyPlan, frames: &[Pose]) -> P
             usual
         };
     }
-    let [left, up, forward] = Vec3::AXES.map(|axis| plan.facing * axis);
+    let (left, up) = (left_of(plan, &models), Vec3::Y);
+    let forward = left.cross(up);
     // Turns a joint so that `from` of the present pose lies as `to` does.
     let mut align = |joint: JointId, from: &dyn Fn(&ModelPose) -> Quat, to: Quat| {
         let model = skeleton.model_pose(&pose);

@@ -71,6 +71,9 @@ impl Motors {
             };
             has_changed |= joint.motor.spring != before.spring || (strength > 0.0 && target != before.target);
             joint.limits = rest.limits;
+            if strength == 0.0 {
+                joint.limits[0][1] = joint.limits[0][1].min(asset.limp_folds[child]);
+            }
             if drive.relaxes_limits && strength > 0.0 && asset.skeleton[asset.bodies()[child].joint].is_inferred {
                 let angles = joint.angles(target);
                 joint.limits =

@@ -36,6 +36,8 @@ pub(super) const MIN_HEAD_SHARE: f32 = 0.015;
 const POOR_DROP: f32 = 0.3;
 const GOOD_DROP: f32 = 0.65;
 const MIN_LEG_HEIGHT: f32 = 0.15;
+/// The cosine within which a person's legs and trunk lie along one axis.
+const IN_LINE: f32 = 0.85;
 
 /// Two branches that mirror each other. A limb with no twin is both.
 #[derive(Debug, Clone)]
@@ -94,8 +96,10 @@ impl Pair {
                 .filter(|part| count(part) > 0)
                 .max_by_key(count)
         };
-        let attachment =
-            tree.ancestry(roots[0]).skip(1).find(|above| symmetry.is_central[above.index()]).unwrap_or(tree.root);
+        let carries_both = |above: &JointId| {
+            symmetry.is_central[above.index()] && tree.ancestry(roots[1]).any(|other| other == *above)
+        };
+        let attachment = tree.ancestry(roots[0]).skip(1).find(carries_both).unwrap_or(tree.root);
         Self {
             roots,
             attachment,
@@ -192,19 +196,41 @@ pub(super) fn up_axis(tree: &Tree, pairs: &[Pair], across: Vec3) -> Vec3 {
                 .map(|&joint| tree.position(joint).dot(up))
                 .fold(f32::MIN, f32::max);
             let (drop, gain) = (top - pair.lowest(tree, up), if pair.named == Some(BodyPart::Arm) { 0.9 } else { 1.0 });
-            if drop > min_height * height { gain * drop / pair.reach(tree) } else { 0.0 }
+            // Upside down, a leg is as tall, but it points at the sky.
+            let is_raised = (pair.centre(tree) - pair.start(tree)).normalize_or_zero().dot(up) > IN_LINE / 2.0;
+            if drop > min_height * height && !(is_raised && min_height > 0.0) {
+                gain * drop / pair.reach(tree)
+            } else {
+                0.0
+            }
         };
         standing.map(of_pair).fold(0.0, f32::max)
     };
     let is_level = across.y.abs() < 0.5;
     let first = if is_level { Vec3::Y } else { Vec3::Z.reject_from(across).normalize_or(Vec3::X) };
+    let axes = [first.cross(across), -first.cross(across), -first, first];
+    // A flier's legs may trail, and a swimmer's: only a figure with no wings and no long tail is stood on end.
+    let flies = pairs.iter().any(|pair| pair.named == Some(BodyPart::Wing) || pair.is_flat(tree));
+    // Lying down, a person with thick limbs seems to be on all fours. But no animal's legs are in line with its trunk.
+    let limbs: Vec<_> = pairs.iter().filter(|pair| pair.may_be_limb(tree)).collect();
+    let is_person_along = |up: &Vec3| {
+        let is_in_line = |offset: Vec3| offset.normalize_or_zero().dot(*up) > IN_LINE;
+        let stands = |legs: &Pair, arms: &Pair| {
+            legs.named != Some(BodyPart::Arm)
+                && legs.gap(tree, *up) < STANDING_GAP
+                && is_in_line(legs.start(tree) - legs.centre(tree))
+                && is_in_line(arms.start(tree) - legs.start(tree))
+        };
+        matches!(limbs[..], [a, b] if stands(a, b) || stands(b, a))
+    };
+    if let Some(up) = axes.into_iter().rfind(is_person_along).filter(|up| !flies && *up != -first) {
+        return up;
+    }
     if is_level && drop(first, 0.0) > POOR_DROP {
         return first;
     }
-    let others = [first.cross(across), -first.cross(across), -first, first].map(|up| (drop(up, MIN_LEG_HEIGHT), up));
+    let others = axes.map(|up| (drop(up, MIN_LEG_HEIGHT), up));
     let best = others.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > GOOD_DROP);
-    // A flier's legs may trail, and a swimmer's: only a figure with no wings and no long tail is stood on end.
-    let flies = pairs.iter().any(|pair| pair.named == Some(BodyPart::Wing) || pair.is_flat(tree));
     best.filter(|_| !flies || !is_level).map_or(first, |best| best.1)
 }
 

@@ -20,6 +20,8 @@ const NAMED_SIDES: f32 = 1.5;
 /// On four legs, the end with the head is the higher, the bulkier, and has the ears.
 const ANIMAL_END: f32 = 0.7;
 const KNEES: f32 = 0.7;
+/// An insect or a spider has its abdomen behind its legs.
+const ABDOMEN: f32 = 1.5;
 /// glTF figures are meant to face +Z.
 const CONVENTION: f32 = 0.8;
 const CERTAIN: f32 = 1000.0;
@@ -73,6 +75,14 @@ pub(super) fn vote(tree: &Tree, symmetry: &Symmetry, pairs: &[Pair], legs: &[Lim
     {
         let ankle = leg.joints().nth(2).map_or(leg.tip, |joint| tree.position(joint));
         sum += KNEES * lead(tree.position(knee) - tree.position(hip).midpoint(ankle), JUST_AHEAD);
+    }
+    if stance.len() > 2 {
+        let central =
+            tree.order.iter().filter(|joint| symmetry.is_central[joint.index()]).map(|&joint| tree.own(joint));
+        let (moment, area) = central.fold((Vec3::ZERO, f32::MIN_POSITIVE), |(moment, area), patch| {
+            (moment + (patch.centre().unwrap_or(middle) - middle) * patch.area, area + patch.area)
+        });
+        sum -= ABDOMEN * lead(moment / area, FAR_AHEAD / 4.0);
     }
     if let [a, b] = stance[..] {
         let (half, central) =

@@ -118,6 +118,16 @@ fn tree(evidence: Evidence, base: JointId) -> (Tree, Pose, bool, Vec<bool>) {
         moves_skin = bare_bones(skeleton, &positions, &labels);
         skin = Skin::of_bones(skeleton, &model, &moves_skin);
     }
+    // A finger that moves no skin is still a finger: an engine may hang a glove or a ring on it.
+    let mut is_in_hand = vec![false; skeleton.len()];
+    for (joint, parent) in skeleton.joints().filter_map(|joint| Some((joint, skeleton.parent(joint)?))) {
+        let label = &labels[joint.index()];
+        is_in_hand[joint.index()] = label.is(Term::Hand) || is_in_hand[parent.index()];
+        moves_skin[joint.index()] |= is_in_hand[parent.index()]
+            && matches!(label.term, Some(Term::Finger(Some(_))))
+            && !(label.is_tip || label.is_control)
+            && !skeleton.children(joint).is_empty();
+    }
     let tree = Tree::new(skeleton, positions, skin, &moves_skin, labels, base);
     parts.iter().filter_map(|part| part.owner(skeleton, 0)).for_each(|joint| moves_skin[joint.index()] = true);
     (tree, pose, is_bare, moves_skin)
@@ -204,6 +214,7 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
     let axes = Axes { left: up.cross(forward), up, forward };
     let Trunk { spine, neck, head, tail } = Trunk::find(&tree, &symmetry, &pairs, up, forward);
     for limbs in [&mut legs, &mut arms, &mut wings] {
+        limbs.iter_mut().for_each(|limb| limb.girdle.retain(|joint| !symmetry.is_central[joint.index()]));
         arrange(&tree, &symmetry, limbs, axes);
     }
     let has_forelegs = legs.len() > 2;
@@ -224,6 +235,15 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
             "{} is not taken for a leg, whatever its name says; `--limb leg=JOINT` corrects that",
             name(lost)
         ));
+    }
+
+    if legs.len() % 2 == 1 {
+        doubts.push(format!(
+            "an odd number of legs is found, {}; `--limb leg=JOINT` or `appendage=JOINT` corrects that",
+            legs.len()
+        ));
+    } else if legs.is_empty() && is_upright && !arms.is_empty() {
+        doubts.push("it stands upright, and no legs are found; `--limb leg=JOINT` corrects that".into());
     }
 
     let (facing, count) = (Quat::from_mat3(&Mat3::from_cols(axes.left, up, forward)).normalize(), skeleton.len());

@@ -15,6 +15,8 @@ const MIN_BONE: f32 = 0.1;
 const STEEP: f32 = 0.55;
 /// A joint is an ankle below the first height, or below the second if the rest lies flat or it is the last.
 const ANKLE_HEIGHTS: [f32; 2] = [0.17, 0.36];
+/// Above this height it is a hock, whatever its name.
+const HOCK_HEIGHT: f32 = 0.42;
 /// A leg sprawls if its foot is further to the side than this many times its top's height.
 const SPRAWL: f32 = 0.6;
 /// A bend of this many radians makes a hock, on a figure that stands upright.
@@ -28,6 +30,11 @@ const NAME_WORTH: f32 = 0.5;
 const FORK_WORTH: f32 = 0.25;
 const MISSING_BONE_COST: f32 = 0.25;
 const CENTRAL_COST: f32 = 0.5;
+/// A twist bone lies on its bone, past this share of it. The cost of passing over a joint that is nearer the shoulder,
+/// and of each bone's length in detours.
+const FIRST_TWIST: f32 = 0.3;
+const EARLY_JOINT_COST: f32 = 0.3;
+const DETOUR_COST: f32 = 2.0;
 /// A collar bone is at most this long beside the arm.
 const MAX_GIRDLE: f32 = 0.35;
 /// Joints past so many in one chain are not looked at.
@@ -141,8 +148,14 @@ pub(super) fn leg(tree: &Tree, root: JointId, attachment: JointId, [up, across]:
             }
         }
     };
-    let end = by_name(Term::Foot)
-        .filter(|&at| at > top)
+    // A hock is often named an ankle too.
+    let is_named_foot = |&at: &usize| {
+        let label = tree.label(chain.joints[at]);
+        label.is(Term::Foot)
+            && (label.is_certain || (is_person && (at + 1 == tip || height(at) < HOCK_HEIGHT * height(top))))
+    };
+    let end = (top + 1..tip)
+        .find(is_named_foot)
         .or((top + 1..tip).find(|at| is_ankle(at) && by_name(Term::LowerLeg) != Some(*at)));
     let (bottom, mut bones) = (end.unwrap_or(tip), vec![top]);
     let span = chain.length(top, bottom);
@@ -204,9 +217,18 @@ pub(super) fn arm(tree: &Tree, root: JointId, attachment: JointId, across: Vec3)
         }
         let whole = lengths.iter().sum::<f32>().max(f32::MIN_POSITIVE);
         let terms = [&[Term::UpperArm, Term::Arm][..], &[Term::LowerArm], &[Term::Hand]];
+        let detour = |bone: &[usize]| {
+            (chain.length(bone[0], bone[1]) - chain.points[bone[0]].distance(chain.points[bone[1]])) / whole
+        };
+        let is_early = joints.get(1).is_some_and(|&elbow| {
+            let share = chain.length(top, top + 1) / chain.length(top, elbow);
+            share > MIN_BONE / 2.0 && share < FIRST_TWIST
+        });
         let is_fork = joints.get(2).is_some_and(|&at| tree.branches(chain.joints[at]).count() > 1);
         lengths.iter().zip(shares).map(|(length, share)| (length / whole - share).abs()).sum::<f32>()
             + MISSING_BONE_COST * (3 - joints.len()) as f32
+            + DETOUR_COST * joints.windows(2).map(detour).sum::<f32>()
+            + EARLY_JOINT_COST * f32::from(is_early)
             + (chain.length(0, top) / whole - MAX_GIRDLE).max(0.0)
             + CENTRAL_COST
                 * f32::from(

@@ -92,6 +92,7 @@ fn has_limbs_across(tree: &Tree, mirror: &Mirror) -> bool {
     let halves = || tree.branches(tree.root).take(2);
     let is_halved = along.dot(mirror.normal).abs() > AXIS_COSINE
         && halves().map(|half| tree.share(half)).sum::<f32>() > 0.6
+        && halves().map(|half| mirror.side(tree.centre(half))).product::<f32>() < -(length / 2.0).powi(2)
         && length > 2.0 * width;
     !is_halved || halves().any(|half| tree.label(half).side.is_some())
 }

@@ -29,6 +29,12 @@ const SEAM_WORTH: f32 = 0.5;
 const JOINT_WORTH: f32 = 0.5;
 const BULK_WORTH: f32 = 0.05;
 const CROSSING_COST: f32 = 0.2;
+/// Two pieces of as many joints are left and right if the smaller has this share of the other's skin. They share skin
+/// at the crotch, and one hangs from the other only at this cost.
+const TWIN_AREA: f32 = 0.8;
+const TWIN_COST: f32 = 1.0;
+/// A limb starts with at most so many joints that have no skin.
+const MAX_RUN: usize = 3;
 /// Only so many of the largest joints, and of a joint's children, are compared with all others.
 const MAX_CANDIDATES: usize = 256;
 pub(super) const MAX_CHILDREN: usize = 32;
@@ -81,7 +87,7 @@ impl Tree {
             .filter(|joint| !is_prop[joint.index()])
             .for_each(|joint| whole.merge(&skin.patches[joint.index()]));
         let size = whole.bounds().size();
-        let owners = twist_owners(skeleton, &positions, &skin, moves_skin, size);
+        let owners = twist_owners(skeleton, &positions, &skin, (moves_skin, &labels), size);
         skin.regroup(&owners);
         let (count, empty) = (skeleton.len(), Vec::new());
         let mut tree = Self {
@@ -228,6 +234,12 @@ impl Tree {
             }
         }
         let (candidates, mut carriers, mut tops) = (self.candidates(skeleton), vec![None; skeleton.len()], Vec::new());
+        // For each joint, how many of its children lead to skin.
+        let mut forks = vec![0; skeleton.len()];
+        for joint in skeleton.joints().rev() {
+            let leads_to_skin = forks[joint.index()] > 0 || self.own(joint).area > 0.0;
+            skeleton.parent(joint).into_iter().for_each(|parent| forks[parent.index()] += usize::from(leads_to_skin));
+        }
         for joint in skeleton.joints() {
             let (above, own) = (skeleton.parent(joint).and_then(|parent| carriers[parent.index()]), *self.own(joint));
             carriers[joint.index()] = if own.area > 0.0 { Some(joint) } else { above };
@@ -237,7 +249,14 @@ impl Tree {
             let is_believable = |&above: &JointId| {
                 let (bounds, is_below) = (own.bounds(), |other| skeleton.ancestry(other).any(|higher| higher == joint));
                 let apart = if own.area > 0.0 { gap(bounds, self.own(above).bounds()) } else { 0.0 };
+                // A bone of a limb may have little skin or none, so the limb is judged by where it starts.
+                let is_in_run = |&higher: &JointId| forks[higher.index()] == 1;
+                let run = || skeleton.ancestry(joint).skip(1).take(MAX_RUN).take_while(is_in_run);
+                let starts_near = |start: JointId| {
+                    gap([self.position(start)].into_iter().collect(), self.own(above).bounds()) < FAR * self.size
+                };
                 apart < FAR * self.size
+                    || run().any(|higher| higher == above || starts_near(higher))
                     || self.skin.seam(joint, above).area > MIN_SEAM * own.area
                     || !candidates
                         .iter()
@@ -259,8 +278,10 @@ impl Tree {
     /// From the largest piece outward, hangs each other from the joint that it best meets (Prim's algorithm).
     fn join_pieces(&mut self, skeleton: &Skeleton, mut tops: Vec<JointId>, total: f32) {
         let (mut top_of, mut areas) = (vec![self.root; skeleton.len()], vec![0.0; skeleton.len()]);
+        let mut counts = vec![0; skeleton.len()];
         for joint in skeleton.joints() {
             top_of[joint.index()] = self.parents[joint.index()].map_or(joint, |parent| top_of[parent.index()]);
+            counts[top_of[joint.index()].index()] += usize::from(self.own(joint).area > 0.0);
             areas[top_of[joint.index()].index()] += self.own(joint).area * f32::from(!self.is_prop[joint.index()]);
         }
         // A big head or a long limb is no trunk: the root's piece starts near the middle of all skin.
@@ -289,8 +310,15 @@ impl Tree {
                         gap(*bounds, around) + JOINT_WORTH * position.distance(position.clamp(around.min, around.max));
                     let shared = (self.skin.seam(*top, onto).area / self.own(*top).area).min(1.0).sqrt();
                     let is_crossing = labels[1].is_some() && labels[0] != labels[1] && !self.is_prop[top.index()];
+                    let [own, other] = [*top, newest].map(|piece| areas[piece.index()]);
+                    let is_twin = newest != self.root
+                        && counts[top.index()] == counts[newest.index()]
+                        && own.min(other) > TWIN_AREA * own.max(other)
+                        && (labels[0].is_none() || labels[0] != labels[1])
+                        && (counts[top.index()] > 1 || (position.y - self.position(newest).y).abs() < NEAR * self.size);
                     let cost = apart / self.size - SEAM_WORTH * shared - BULK_WORTH * self.own(onto).area / total
-                        + CROSSING_COST * f32::from(is_crossing);
+                        + CROSSING_COST * f32::from(is_crossing)
+                        + TWIN_COST * f32::from(is_twin);
                     (*best, *parent) = if cost < *best { (cost, onto) } else { (*best, *parent) };
                 }
             }
@@ -316,7 +344,13 @@ impl Tree {
 }
 
 /// For each node, the joint that its skin counts for: itself, or for a twist bone beside a limb, that limb's bone.
-fn twist_owners(skeleton: &Skeleton, positions: &[Vec3], skin: &Skin, moves_skin: &[bool], size: f32) -> Vec<JointId> {
+fn twist_owners(
+    skeleton: &Skeleton,
+    positions: &[Vec3],
+    skin: &Skin,
+    (moves_skin, labels): (&[bool], &[Label]),
+    size: f32,
+) -> Vec<JointId> {
     let (mut leads_to_skin, mut run_ends) = (moves_skin.to_vec(), vec![None; skeleton.len()]);
     // Where each run of joints with no fork ends, if it has no fork below.
     for joint in skeleton.joints().rev() {
@@ -356,7 +390,9 @@ fn twist_owners(skeleton: &Skeleton, positions: &[Vec3], skin: &Skin, moves_skin
             && skeleton.parent(parent).is_some()
             && last == joint
             && ends[0].distance(start) < 0.1 * NEAR * size;
-        if siblings().any(is_along) || (stands_for_parent && siblings().next().is_some()) {
+        let is_named =
+            labels[joint.index()].is_certain || matches!(labels[joint.index()].term, Some(Term::Finger(Some(_))));
+        if !is_named && (siblings().any(is_along) || (stands_for_parent && siblings().next().is_some())) {
             owners[joint.index()] = parent;
         }
     }

@@ -43,7 +43,7 @@ pub(super) fn attach_limbs(tree: &mut Tree, symmetry: &Symmetry, pairs: &mut [Pa
             .order
             .iter()
             .copied()
-            .filter(|&joint| is_trunk(joint))
+            .filter(|&joint| is_trunk(joint) && !matches!(tree.label(joint).term, Some(Term::Tail | Term::Appendage)))
             .max_by(|&a, &b| shared(a).total_cmp(&shared(b)));
         let is_pelvis = |&above: &JointId| {
             let is_nearer = tree.position(above).distance(start) < MUCH_NEARER * tree.position(now).distance(start);

@@ -43,6 +43,8 @@ pub struct RagdollAsset {
     pub(super) template: Group,
     /// For each of its joints, the inertia that a motor there must turn, in kg·m².
     pub(super) inertias: Vec<f32>,
+    /// For each body, how far its joint folds while it is limp, in radians.
+    pub(super) limp_folds: Vec<f32>,
     /// How sluggish the joints are; 1 is flesh.
     pub(super) damping: f32,
 }
@@ -66,6 +68,7 @@ impl RagdollAsset {
         let inverse_rests = skeleton.rest_model().matrices().iter().map(safe_inverse).collect();
         Self {
             inertias: template::inertias(&anatomy, &template),
+            limp_folds: ranges::limp_folds(&skeleton, &anatomy),
             rig,
             skeleton,
             anatomy,

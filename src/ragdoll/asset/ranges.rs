@@ -31,6 +31,9 @@ const SHOULDER: Limits = Limits::new([-10.0, 20.0], [-45.0, 95.0], [-55.0, 55.0]
 /// A hinge folds until its bones are this far from straight, and has this play to the side. A knee and an elbow twist.
 const FOLD: f32 = 140.0;
 const HINGE_PLAY: f32 = 3.0;
+/// The pull of the thigh stops a limp person's knee this far from straight. Folded further, the body would come to rest
+/// on its own heels.
+const LIMP_KNEE: f32 = 100.0;
 const HINGE_TWISTS: [f32; 2] = [8.0, 25.0];
 /// Clips that bend a joint by this much about one axis, with under the second share of that about any other, show its hinge.
 const TELLING_BEND: f32 = 12.0;
@@ -154,6 +157,19 @@ pub(super) fn range_of(skeleton: &Skeleton, anatomy: &Anatomy, body: usize, turn
     let [horizontal, vertical, twist] =
         Axis::ALL.map(|axis| [(limits[axis][0] + offset[axis]).min(0.0), (limits[axis][1] + offset[axis]).max(0.0)]);
     Range { limits: Limits::new(horizontal, vertical, twist), frame, room }
+}
+
+/// For each body, the most that its vertical angle is while no muscle acts on it, in radians from rest.
+pub(super) fn limp_folds(skeleton: &Skeleton, anatomy: &Anatomy) -> Vec<f32> {
+    let plan = &anatomy.plan;
+    let fold = |joint: JointId| {
+        let leg = plan.legs.iter().find(|leg| leg.bones.len() == 2 && leg.bones[1] == joint)?;
+        let [thigh, shin] = [0, 1]
+            .map(|at| skeleton.turn(&plan.reference_model, leg.bones[at]).conjugate() * bone_of(anatomy, leg, at));
+        let bent = thigh.cross(shin).dot(skeleton.frame(joint) * Vec3::X).atan2(thigh.dot(shin));
+        (plan.is_person() && skeleton[joint].is_inferred).then(|| (LIMP_KNEE.to_radians() - bent.max(0.0)).max(0.0))
+    };
+    anatomy.bodies.iter().map(|body| fold(body.joint).unwrap_or(f32::INFINITY)).collect()
 }
 
 /// One along a body that is at the end of its chain. Its flesh knows better than its parent's bone does.
