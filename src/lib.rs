@@ -88,3 +88,8 @@ pub use document::{Document, Retarget};
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use progress::Progress;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/games.md")]
+#[doc = include_str!("../docs/code-map.md")]
+struct Manual;
