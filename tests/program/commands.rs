@@ -51,6 +51,26 @@ fn variations_differ_from_each_other_and_not_with_the_thread_count() {
 }
 
 #[test]
+fn the_command_line_a_script_and_the_library_bake_the_same_bytes() {
+    let folder = tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    for (clip, strength) in [("walk", 0.0), ("walk", 0.6), ("wave", 0.6)] {
+        let start = format!("physics strength {strength} stays-up on\nsave in.glb\nopen in.glb\n");
+        let fall = format!("choose {clip}\nseek 0.3\nplay on\nragdoll on\nwait 120\nbake 30\nsave script.glb\n");
+        std::fs::write(path("a.sinew"), start + &fall).unwrap();
+        sinew(folder.path(), "run a.sinew");
+        sinew(folder.path(), &format!("ragdoll in.glb --clip {clip} --time 0.3 --seconds 2 -o typed.glb"));
+        let (mut model, mut fall) = (formats::open(path("in.glb")).unwrap().document, sinew::Fall::default());
+        (fall.clip, fall.time, fall.seconds) = (model.find_clip(clip).ok(), 0.3, Some(2.0));
+        model.add_clip(model.bake("fall", &fall).unwrap()).unwrap();
+        let baked = formats::save_bytes(&model, "a.glb").unwrap();
+        for name in ["script.glb", "typed.glb"] {
+            assert!(std::fs::read(path(name)).unwrap() == baked, "{name} differs for {clip} at {strength}");
+        }
+    }
+}
+
+#[test]
 fn a_mesh_with_z_up_is_stood_up_and_rigged() {
     let folder = tempdir().unwrap();
     sinew(folder.path(), "pose -o upright.obj");

@@ -243,3 +243,19 @@ fn old_line_ends_and_pasted_spaces_change_nothing() {
         assert_eq!(clean, odd, "{name}");
     }
 }
+
+/// The sample is a beam of 0.2 × 2 × 0.2 m with an elbow halfway up, packed by Google's encoder.
+#[test]
+fn draco_data_is_read_with_its_skin_and_saved_still_packed() {
+    let model = open(in_project("tests/samples/draco.glb")).unwrap().document;
+    let (rest, elbow) = (at_rest(&model), model.skeleton.find("elbow").unwrap());
+    let corners = model.parts[0].mesh.triangles.iter().map(|triangle| triangle.map(|vertex| rest[vertex as usize]));
+    let volume: f32 = corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
+    assert!((volume - 0.08).abs() < 1e-3, "{volume}");
+    let mut bent = model.skeleton.rest().clone();
+    bent[elbow].rotation = glam::Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
+    let bounds = reopened(&model, "a.glb").bounds(&bent);
+    assert!(bounds.min.abs_diff_eq(Vec3::new(-1.0, 0.0, -0.1), 1e-3), "{bounds:?}");
+    assert!(bounds.max.abs_diff_eq(Vec3::new(0.1, 1.1, 0.1), 1e-3), "{bounds:?}");
+    assert!(json_of(&model)["meshes"][0]["primitives"][0]["extensions"]["KHR_draco_mesh_compression"].is_object());
+}

@@ -207,3 +207,37 @@ fn a_vrm_spring_heeds_its_gravity_and_its_colliders() {
     let wall = json!([{ "node": 0, "shape": { "sphere": { "offset": [0.5, 1.3, 10.1], "radius": 10 } } }]);
     assert!(hand_on_a_spring(json!({ "colliderGroups": [0] }), forward, wall).z < 0.13);
 }
+
+#[test]
+fn morph_targets_are_added_by_their_weights_before_the_node_moves_them() {
+    let triangle = [Vec3::ZERO, Vec3::X, Vec3::Y];
+    let targets = [[Vec3::Z; 3], [Vec3::ZERO, Vec3::X, Vec3::ZERO]];
+    let (times, weights) = ([0.0, 2.0], [0.0, 0.0, 1.0, -2.0]);
+    let vectors = triangle.iter().chain(targets.as_flattened()).flat_map(Vec3::to_array);
+    let bytes: Vec<_> = vectors.chain(times).chain(weights).flat_map(f32::to_le_bytes).collect();
+    let accessors = [(0, 3, "VEC3"), (36, 3, "VEC3"), (72, 3, "VEC3"), (108, 2, "SCALAR"), (116, 4, "SCALAR")]
+        .map(|(at, count, kind)| json!({ "bufferView": 0, "byteOffset": at, "count": count, "type": kind, "componentType": 5126 }));
+    let primitive = json!({ "attributes": { "POSITION": 0 }, "targets": [{ "POSITION": 1 }, { "POSITION": 2 }] });
+    let channel = json!({ "sampler": 0, "target": { "node": 0, "path": "weights" } });
+    let mut file = json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "mesh": 0, "scale": [2, 2, 2] }],
+        "meshes": [{ "primitives": [primitive], "weights": [0.25, 0.5] }],
+        "animations": [{ "samplers": [{ "input": 3, "output": 4 }], "channels": [channel] }],
+        "accessors": accessors,
+        "bufferViews": [{ "buffer": 0, "byteLength": bytes.len() }],
+        "buffers": [{}],
+    });
+    set_buffer(&mut file, &bytes);
+    let mut model = opened(&file);
+    // A copy is written from its keys, and the original is kept as it came.
+    model.add_clip(model.clips[0].as_ref().clone()).unwrap();
+    let model = reopened(&model, "a.glb");
+    let expected =
+        |[a, b]: [f32; 2]| [0, 1, 2].map(|at| 2.0 * (triangle[at] + a * targets[0][at] + b * targets[1][at]));
+    assert_eq!(vertices(&model, model.skeleton.rest()), expected([0.25, 0.5]));
+    for clip in model.clips() {
+        assert_eq!(vertices(&model, &clip.pose_at(&model.skeleton, 0.5)), expected([0.25, -0.5]));
+    }
+}
