@@ -255,7 +255,8 @@ impl RagdollWorld {
     /// Lets one frame of any length pass. Poses are then interpolated between the last two steps, so they are smooth at
     /// any frame rate, and one step late.
     pub fn advance(&mut self, seconds: f32) {
-        let (before, frame) = (self.owed.unwrap_or(0.0), f64::from(seconds.max(0.0).min(MAX_FRAME) / Self::STEP));
+        let seconds = if seconds > 0.0 { seconds.min(MAX_FRAME) } else { 0.0 };
+        let (before, frame) = (self.owed.unwrap_or(0.0), f64::from(seconds / Self::STEP));
         let steps = (before + frame) as usize;
         (1..=steps).for_each(|step| self.run_step((step as f64 - before) / frame, step == 1));
         self.end_frame(Some((before + frame).fract()), steps > 0);

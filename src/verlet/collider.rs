@@ -19,7 +19,7 @@ pub(crate) struct Isometry {
 }
 
 impl Isometry {
-    pub fn to_world(&self, local: DVec3) -> DVec3 {
+    pub fn to_world(self, local: DVec3) -> DVec3 {
         self.position + self.rotation * local
     }
 
@@ -34,7 +34,7 @@ impl Isometry {
         }
     }
 
-    pub fn to_local(&self, world: DVec3) -> DVec3 {
+    pub fn to_local(self, world: DVec3) -> DVec3 {
         self.rotation.conjugate() * (world - self.position)
     }
 }

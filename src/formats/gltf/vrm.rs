@@ -32,9 +32,10 @@ pub(super) fn set_humanoid(json: &mut Value, [before, after]: [&Humanoid; 2], no
         found => found.is_some() || before.joint(bone).is_none(),
     };
     visit_mut(json, "extensions/*/humanoid/humanBones", &mut |table| match table {
-        Value::Array(entries) => {
-            entries.retain_mut(|entry| update(&entry["bone"].as_str().unwrap_or_default().to_owned(), entry))
-        }
+        Value::Array(entries) => entries.retain_mut(|entry| {
+            let bone = entry["bone"].as_str().unwrap_or_default().to_owned();
+            update(&bone, entry)
+        }),
         Value::Object(entries) => entries.retain(|bone, entry| update(bone, entry)),
         _ => {}
     });
