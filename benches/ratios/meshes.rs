@@ -42,7 +42,7 @@ fn dense_mannequin(cuts: u32) -> Result<Document> {
 
 fn weighed(cuts: u32) -> Result<Document> {
     let mut model = dense_mannequin(cuts)?;
-    model.weigh(&Progress::default()).map(|_| model)
+    model.auto_weight(&Progress::default()).map(|_| model)
 }
 
 fn triangles(model: &Document) -> usize {
@@ -65,7 +65,7 @@ pub fn frame() -> Result<()> {
 pub fn weights() -> Result<()> {
     let cost = |cuts| {
         let model = dense_mannequin(cuts)?;
-        let weigh = || model.clone().weigh(&Progress::default());
+        let weigh = || model.clone().auto_weight(&Progress::default());
         Result::Ok((triangles(&model), best(2, weigh), memory(weigh)))
     };
     let (small, large) = (cost(2)?, cost(6)?);

@@ -52,6 +52,6 @@ fn skinned(name: &str, skeleton: Skeleton, mut mesh: Mesh, colour: Vec3) -> Resu
         (name.into(), colour.extend(1.0), 0.52, false);
     mesh.material = Arc::new(material);
     let mut model = Document::new(skeleton, vec![Part::new(name, mesh)])?;
-    model.weigh(&Progress::default())?;
+    model.auto_weight(&Progress::default())?;
     Ok(model)
 }

@@ -116,9 +116,9 @@ pub(super) fn pose(options: &args::Pose) -> Result<()> {
             tell("warning", &stopped);
         }
     }
-    for (name, place) in &options.reach {
+    for (name, position) in &options.reach {
         let joint = find_joint(editor.document(), name)?;
-        editor.apply(Command::Reach(joint, *place))?.iter().for_each(|short| tell("warning", short));
+        editor.apply(Command::Reach(joint, *position))?.iter().for_each(|short| tell("warning", short));
     }
     if is_picture {
         return picture(&editor, skinning, output);
@@ -169,7 +169,7 @@ pub(super) fn rig(options: &args::Rig) -> Result<()> {
         None if document.parts.is_empty() => document.grow_mesh(progress),
         // Opening it with a skeleton has skinned it already.
         None if document.has_automatic_weights => Ok(Vec::new()),
-        None if document.skeleton.base().is_some() => document.weigh(progress),
+        None if document.skeleton.base().is_some() => document.auto_weight(progress),
         _ => document.find_skeleton(template, progress),
     })?;
     notes.iter().for_each(|note| tell("warning", note));

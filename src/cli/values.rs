@@ -46,8 +46,9 @@ pub(super) fn setting(text: &str) -> Result<(String, Angles), String> {
 }
 
 pub(super) fn goal(text: &str) -> Result<(String, Vec3), String> {
-    let (joint, place) = text.rsplit_once('=').ok_or("it needs a joint and a place, such as leftHand=0.3,1.5,0.4")?;
-    Ok((joint.to_owned(), vector(place)?))
+    let (joint, position) =
+        text.rsplit_once('=').ok_or("it needs a joint and a position, such as leftHand=0.3,1.5,0.4")?;
+    Ok((joint.to_owned(), vector(position)?))
 }
 
 pub(super) fn chain(text: &str) -> Result<(String, Springiness), String> {

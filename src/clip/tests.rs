@@ -54,7 +54,7 @@ fn reduction_stays_within_its_error() {
     reduced.reduce(&arm, 0.02, 2.0);
     assert!(reduced.key_count() * 3 < full.key_count());
     for key in 0..600 {
-        let place = |clip: &Clip| arm.model_pose(&clip.pose_at(&arm, key as f32 / 120.0)).position(hand);
-        assert!(place(&full).distance(place(&reduced)) <= 0.02);
+        let position = |clip: &Clip| arm.model_pose(&clip.pose_at(&arm, key as f32 / 120.0)).position(hand);
+        assert!(position(&full).distance(position(&reduced)) <= 0.02);
     }
 }

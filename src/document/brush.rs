@@ -62,23 +62,23 @@ pub(super) fn paint(bindings: &mut Bindings, dab: &Dab, pose: &Pose, mirror: Opt
     Ok(())
 }
 
-/// The result depends only on a vertex's place and weights, so seams never tear.
-fn apply(bindings: &mut Bindings, dab: &Dab, places: &[Vec<Vec3>]) {
+/// The result depends only on a vertex's position and weights, so seams never tear.
+fn apply(bindings: &mut Bindings, dab: &Dab, positions: &[Vec<Vec3>]) {
     let skeleton = bindings.skeleton;
     let under = |part: usize| {
-        places[part].iter().copied().enumerate().filter(|(_, place)| place.distance(dab.centre) < dab.radius)
+        positions[part].iter().copied().enumerate().filter(|(_, position)| position.distance(dab.centre) < dab.radius)
     };
     let mut around = Vec::new();
     for (at, part) in bindings.parts.iter().enumerate().filter(|_| dab.brush == Brush::Smooth) {
-        around.extend(under(at).map(|(vertex, place)| (place, weight_of(skeleton, part, vertex, dab.joint))));
+        around.extend(under(at).map(|(vertex, position)| (position, weight_of(skeleton, part, vertex, dab.joint))));
     }
-    let goal = |place: Vec3| match dab.brush {
+    let goal = |position: Vec3| match dab.brush {
         Brush::Add => 1.0,
         Brush::Subtract => 0.0,
         Brush::Smooth => {
             let near = around.iter().step_by(around.len().div_ceil(MAX_AVERAGED).max(1));
             let near = near.map(|&(other, weight)| {
-                ((-SMOOTHING_FALLOFF * other.distance_squared(place) / dab.radius.powi(2)).exp(), weight)
+                ((-SMOOTHING_FALLOFF * other.distance_squared(position) / dab.radius.powi(2)).exp(), weight)
             });
             let (sum, total) =
                 near.fold((0.0, 0.0), |(sum, total), (nearness, weight)| (sum + nearness * weight, total + nearness));
@@ -88,7 +88,7 @@ fn apply(bindings: &mut Bindings, dab: &Dab, places: &[Vec<Vec3>]) {
     // Weight that is taken from a vertex's only joint has to go somewhere.
     let heir = skeleton.parent(dab.joint).or(skeleton.children(dab.joint).first().copied()).unwrap_or(dab.joint);
     let is_ours = [vec![true; bindings.parts.len()], bindings.companions()].concat();
-    for at in (0..places.len()).filter(|&at| is_ours[at]) {
+    for at in (0..positions.len()).filter(|&at| is_ours[at]) {
         for joint in [dab.joint, heir] {
             let binding = bindings.all_parts().nth(at).and_then(|part| part.binding.clone());
             if let Some((binding, (vertex, _))) = binding.zip(under(at).next()) {
@@ -98,12 +98,14 @@ fn apply(bindings: &mut Bindings, dab: &Dab, places: &[Vec<Vec3>]) {
             }
         }
         let Some(part) = bindings.all_parts_mut().nth(at) else { continue };
-        let painted = |(vertex, place): (usize, Vec3)| {
+        let painted = |(vertex, position): (usize, Vec3)| {
             let weight = weight_of(skeleton, part, vertex, dab.joint);
             (
                 vertex,
                 weight
-                    + (goal(place) - weight) * dab.strength * smoothstep(1.0 - place.distance(dab.centre) / dab.radius),
+                    + (goal(position) - weight)
+                        * dab.strength
+                        * smoothstep(1.0 - position.distance(dab.centre) / dab.radius),
             )
         };
         let painted: Vec<_> = under(at).map(painted).collect();

@@ -132,11 +132,11 @@ pub(super) fn problems(skeleton: &Skeleton, parts: &[Part], clips: &ClipList) ->
     let namesakes: Vec<_> = skeleton.joints().filter(|&joint| !seen.insert(&skeleton[joint].name)).collect();
     let near = 1e-5 * skeleton.bounds().size();
     let is_point = |joint: &JointId| {
-        let (place, children) = (skeleton.rest_model().position(*joint), skeleton.children(*joint));
+        let (position, children) = (skeleton.rest_model().position(*joint), skeleton.children(*joint));
         // A root at the hips, or a helper beside a real bone, is usual.
         skeleton.parent(*joint).is_some()
             && !children.is_empty()
-            && children.iter().all(|&child| skeleton.rest_model().position(child).distance(place) <= near)
+            && children.iter().all(|&child| skeleton.rest_model().position(child).distance(position) <= near)
     };
     let points: Vec<_> = skeleton.joints().filter(is_point).collect();
     let kinds = [
@@ -167,21 +167,21 @@ pub(super) fn problems(skeleton: &Skeleton, parts: &[Part], clips: &ClipList) ->
 fn loop_jump(skeleton: &Skeleton, clip: &Clip) -> Option<(JointId, f32)> {
     let (seconds, size) = (clip.seconds(), skeleton.bounds().size());
     // From their level middle, so that root motion is no jump.
-    let places = |time: f32| {
+    let positions = |time: f32| {
         let model = skeleton.model_pose(&clip.pose_at(skeleton, time));
-        let places: Vec<_> = skeleton.joints().map(|joint| model.position(joint)).collect();
-        let middle = (places.iter().sum::<Vec3>() / places.len() as f32).with_y(0.0);
-        places.into_iter().map(|place| place - middle).collect::<Vec<_>>()
+        let positions: Vec<_> = skeleton.joints().map(|joint| model.position(joint)).collect();
+        let middle = (positions.iter().sum::<Vec3>() / positions.len() as f32).with_y(0.0);
+        positions.into_iter().map(|position| position - middle).collect::<Vec<_>>()
     };
     let furthest = |a: &[Vec3], b: &[Vec3]| {
         skeleton.joints().zip(a.iter().zip(b).map(|(a, b)| a.distance(*b))).max_by(|a, b| a.1.total_cmp(&b.1))
     };
-    let (first, last) = (places(0.0), places(seconds));
+    let (first, last) = (positions(0.0), positions(seconds));
     let (joint, gap) =
         furthest(&first, &last).filter(|&(_, gap)| gap > MIN_LOOP_GAP * size && seconds > MIN_LOOP_SECONDS)?;
-    let frame = furthest(&last, &places(seconds - FRAME))?.1.max(furthest(&first, &places(FRAME))?.1);
+    let frame = furthest(&last, &positions(seconds - FRAME))?.1.max(furthest(&first, &positions(FRAME))?.1);
     let range = (1..SAMPLES)
-        .filter_map(|at| furthest(&first, &places(seconds * at as f32 / SAMPLES as f32)))
+        .filter_map(|at| furthest(&first, &positions(seconds * at as f32 / SAMPLES as f32)))
         .map(|found| found.1)
         .fold(0.0, f32::max);
     (gap > 2.0 * frame && gap < MAX_LOOP_GAP * range && frame > MIN_FRAME_MOTION * size)

@@ -41,8 +41,8 @@ fn fill(skeleton: &Skeleton, part: &Part, weights: &mut Weights) {
         .collect();
     for vertex in empty {
         let away = |&slot: &usize| {
-            let place = palette[slot].transform_point3(part.mesh.positions[vertex as usize]);
-            joints[slot].map_or(f32::MAX, |joint| joint.distance(place))
+            let position = palette[slot].transform_point3(part.mesh.positions[vertex as usize]);
+            joints[slot].map_or(f32::MAX, |joint| joint.distance(position))
         };
         let mut found: Vec<_> = match sources[point(vertex)] {
             Some(source) => influences(weights, source as usize).collect(),

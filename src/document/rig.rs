@@ -30,11 +30,17 @@ impl Document {
 
     /// Skins every mesh to the skeleton with automatic weights, in place of any that it had.
     /// The meshes stay where they are. Returns what had to be guessed.
-    pub fn weigh(&mut self, progress: &Progress) -> Result<Vec<String>> {
+    pub fn auto_weight(&mut self, progress: &Progress) -> Result<Vec<String>> {
         if self.parts.is_empty() {
             return Ok(Vec::new());
         }
         self.bindings().auto_weight(progress).inspect(|_| self.has_automatic_weights = true)
+    }
+
+    /// The same as [`auto_weight`](Self::auto_weight).
+    #[deprecated = "it is now `auto_weight`"]
+    pub fn weigh(&mut self, progress: &Progress) -> Result<Vec<String>> {
+        self.auto_weight(progress)
     }
 
     /// Paints weights on the mesh as it is in `pose`.
@@ -69,7 +75,7 @@ impl Document {
     pub(crate) fn take_skeleton(&mut self, other: &Self, progress: &Progress) -> Result<Vec<String>> {
         let mut rigged = self.clone();
         rigged.replace_joints(other)?;
-        let mut notes = rigged.weigh(progress)?;
+        let mut notes = rigged.auto_weight(progress)?;
         let is_skeletal = skeletal_nodes(&self.skeleton);
         let moves_joints = |clip: &Clip| {
             clip.tracks.iter().any(|track| track.property != Property::Morphs && is_skeletal[track.joint.index()])
@@ -140,7 +146,7 @@ impl Document {
         ensure!(self.parts.is_empty(), "the model has a mesh already");
         progress.report("Growing a mesh", 0.0)?;
         let mut grown = Self { parts: vec![Part::new("body", rigging::grow(&self.skeleton)?)], ..self.clone() };
-        let notes = grown.weigh(progress)?;
+        let notes = grown.auto_weight(progress)?;
         *self = grown;
         Ok(notes)
     }

@@ -60,13 +60,13 @@ impl Bindings<'_> {
         self.all_parts().map(|part| part.deform(self.skeleton, pose, &model, Skinning::Linear).positions).collect()
     }
 
-    /// Moves a `share`, by rest place, of each vertex's weight from one joint to another. No vertex moves at rest.
+    /// Moves a `share`, by rest position, of each vertex's weight from one joint to another. No vertex moves at rest.
     pub fn hand_over(&mut self, from: JointId, to: JointId, share: impl Fn(Vec3) -> f32) {
-        let (skeleton, places) = (self.skeleton, self.positions(self.skeleton.rest()));
+        let (skeleton, positions) = (self.skeleton, self.positions(self.skeleton.rest()));
         self.change_skins(|skin| skin.with_joint(skeleton, to, skin.slot_of(from)?));
-        for (part, places) in self.all_parts_mut().zip(places) {
-            let moved = |(vertex, place)| (vertex, slot_weight(part, vertex, from) * share(place));
-            let moved: Vec<_> = places.into_iter().enumerate().map(moved).filter(|moved| moved.1 > 0.0).collect();
+        for (part, positions) in self.all_parts_mut().zip(positions) {
+            let moved = |(vertex, position)| (vertex, slot_weight(part, vertex, from) * share(position));
+            let moved: Vec<_> = positions.into_iter().enumerate().map(moved).filter(|moved| moved.1 > 0.0).collect();
             if !moved.is_empty() {
                 let before = part.clone();
                 rewrite(part, [from, to], moved, |influences, [from, to], amount| {
@@ -133,7 +133,7 @@ impl Bindings<'_> {
     /// Skins every mesh to the skeleton with automatic weights, in place of any that it had.
     /// The meshes stay where they are. Returns what had to be guessed.
     pub fn auto_weight(&mut self, progress: &Progress) -> Result<Vec<String>> {
-        let (mut weights, notes) = rigging::weigh(self.skeleton, self.parts, progress)?;
+        let (mut weights, notes) = rigging::auto_weight(self.skeleton, self.parts, progress)?;
         let (skeleton, companions) = (self.skeleton, self.companions());
         let unshown = self.unshown.iter_mut().zip(companions).filter_map(|(part, belongs)| belongs.then_some(part));
         let mut unshown: Vec<_> = unshown.collect();

@@ -51,7 +51,7 @@ pub(crate) use retargeting::{RetargetOptions, motion_files};
 pub(crate) struct Editor {
     state: State,
     history: History<State>,
-    /// Off where nothing can be undone and an error ends the run, as in most scripts. Keys then change in place.
+    /// Off where nothing can be undone and an error ends the run, as in most scripts. Keys then change in position.
     keeps_history: bool,
     saved_revision: u64,
     simulation: Simulation,
@@ -282,7 +282,7 @@ impl Editor {
     }
 
     pub fn pins(&self) -> impl Iterator<Item = (JointId, Vec3)> {
-        self.state.pins.iter().map(|(&joint, pin)| (joint, pin.place))
+        self.state.pins.iter().map(|(&joint, pin)| (joint, pin.position))
     }
 
     /// The pose of the clip and the edits, without physics.

@@ -29,8 +29,8 @@ fn bend(state: &mut State, joint: JointId, solve: impl FnOnce(&Chain, &mut Pose)
         // Overlay lie under the placing of the whole figure, so this is worked out without it.
         let mut unplaced = state.unplaced_pose_at(state.clock.time);
         let model = skeleton.model_pose(&unplaced);
-        let place = skeleton.motion(&model, last).transform_point3(skeleton.rest_model().position(joint));
-        skeleton.move_to(&mut unplaced, &model, joint, place);
+        let position = skeleton.motion(&model, last).transform_point3(skeleton.rest_model().position(joint));
+        skeleton.move_to(&mut unplaced, &model, joint, position);
         state.edits.locals.insert(joint, unplaced[joint]);
     }
     miss
@@ -38,7 +38,7 @@ fn bend(state: &mut State, joint: JointId, solve: impl FnOnce(&Chain, &mut Pose)
 
 fn pin_here(state: &State, joint: JointId) -> Pin {
     let model = state.document.skeleton.model_pose(&state.pose_at(state.clock.time));
-    Pin { place: model.position(joint), turn: state.document.skeleton.turn(&model, joint) }
+    Pin { position: model.position(joint), rotation: state.document.skeleton.turn(&model, joint) }
 }
 
 /// Brings each pinned joint back after an edit. One whose own limb was `turned` stays where that put it.
@@ -49,9 +49,9 @@ pub(super) fn hold_pins(state: &mut State, turned: Option<JointId>) {
             state.pins.insert(joint, pin_here(state, joint));
             continue;
         }
-        bend(state, joint, |chain, pose| chain.follow(&skeleton, pose, pin.place, None));
-        let pose =
-            skeleton.pose_with(state.pose_at(state.clock.time), |other| ((other == joint).then_some(pin.turn), None));
+        bend(state, joint, |chain, pose| chain.follow(&skeleton, pose, pin.position, None));
+        let pose = skeleton
+            .pose_with(state.pose_at(state.clock.time), |other| ((other == joint).then_some(pin.rotation), None));
         state.edits.angles.insert(joint, skeleton.limits(joint).clamp(skeleton.angles(&pose, joint)));
     }
 }
@@ -68,23 +68,24 @@ pub(super) fn pin(state: &mut State, joint: JointId, is_on: bool) -> Result<()> 
 
 pub(super) fn reach(state: &mut State, joint: JointId, target: Vec3, is_drag: bool) -> Result<Option<String>> {
     let skeleton = state.document.skeleton.clone();
-    ensure!(target.length_squared().is_finite(), "the place is not a finite number");
-    // The elbow or knee of a pinned limb can only swing round, toward the place.
+    ensure!(target.length_squared().is_finite(), "the position is not a finite number");
+    // The elbow or knee of a pinned limb can only swing round, toward the position.
     let limb = state.pins.iter().find(|&(&end, _)| limb_of(state, end).0.joints().last() == Some(&joint));
     if let Some((&end, &pin)) = limb {
-        bend(state, end, |chain, pose| chain.follow(&skeleton, pose, pin.place, Some(target)));
+        bend(state, end, |chain, pose| chain.follow(&skeleton, pose, pin.position, Some(target)));
         hold_pins(state, None);
         return Ok(None);
     }
     if limb_of(state, joint).0.joints().is_empty() {
-        state.edits.shift += target - pin_here(state, joint).place;
+        state.edits.shift += target - pin_here(state, joint).position;
         hold_pins(state, None);
         return Ok(None);
     }
     let solve = if is_drag { Chain::follow } else { Chain::reach };
     let miss = bend(state, joint, |chain, pose| solve(chain, &skeleton, pose, target, None));
-    state.pins.entry(joint).and_modify(|pin| pin.place = target);
+    state.pins.entry(joint).and_modify(|pin| pin.position = target);
     hold_pins(state, None);
     let is_short = !is_drag && miss > NEAR * state.bounds.size();
-    Ok(is_short.then(|| format!("\"{}\" cannot reach that place, and stops {miss:.3} from it", skeleton[joint].name)))
+    Ok(is_short
+        .then(|| format!("\"{}\" cannot reach that position, and stops {miss:.3} from it", skeleton[joint].name)))
 }

@@ -19,8 +19,8 @@ use crate::skeleton::{JointId, Overlay, Pose, Skeleton};
 /// Where a joint is kept, and how it is turned from rest, in model space.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Pin {
-    pub place: Vec3,
-    pub turn: Quat,
+    pub position: Vec3,
+    pub rotation: Quat,
 }
 
 /// Copies share their meshes and clips.

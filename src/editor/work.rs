@@ -20,7 +20,7 @@ commands! {
     "find-skeleton" FindSkeleton(template: Option<Template>) => document.find_skeleton(template, progress);
     "take-skeleton" TakeSkeleton(path: PathBuf) => take_skeleton(document, &path, progress);
     "grow-mesh" GrowMesh => document.grow_mesh(progress);
-    "weigh" Weigh => document.weigh(progress);
+    "weigh" Weigh => document.auto_weight(progress);
     "bake-walk" Walk(walk: Walk) => bake_walk(document, &walk, progress);
     /// Adds what the figure does when it is struck in this clip, or as it stands at ease.
     "react" React(clip: Option<ClipId>, reaction: Reaction) => react(document, clip, &reaction, progress);
@@ -95,7 +95,7 @@ pub(super) fn auto_weight(state: &mut State, done: Done) {
         let mut document = state.document.clone();
         match done.0 {
             Some(result) => *state.edit() = *result,
-            None if document.weigh(&Progress::default()).is_ok() => *state.edit() = document,
+            None if document.auto_weight(&Progress::default()).is_ok() => *state.edit() = document,
             None => {}
         }
         state.derive();

@@ -122,9 +122,10 @@ pub(crate) fn find_buffer(folder: &Path, name: &str) -> Result<PathBuf> {
 pub(crate) fn find_image(folder: &Path, name: &str) -> Result<PathBuf> {
     let (path, folder) = (find_beside(folder, name)?, folder.canonicalize()?);
     let real = path.canonicalize()?;
-    let way = folder.ancestors().take(3).find_map(|above| real.parent()?.strip_prefix(above).ok());
-    let way = way.map(|way| way.to_string_lossy().to_lowercase()).unwrap_or_default();
-    let is_texture = real.starts_with(&folder) || ["tex", "material", "maps"].iter().any(|word| way.contains(word));
+    let direction = folder.ancestors().take(3).find_map(|above| real.parent()?.strip_prefix(above).ok());
+    let direction = direction.map(|direction| direction.to_string_lossy().to_lowercase()).unwrap_or_default();
+    let is_texture =
+        real.starts_with(&folder) || ["tex", "material", "maps"].iter().any(|word| direction.contains(word));
     ensure!(is_texture, "\"{name}\" is outside the model's folder; move it in beside the model");
     Ok(path)
 }

@@ -80,7 +80,7 @@ impl Mesh {
         }
     }
 
-    /// Sets normals that are smooth across seams: each is the area-weighted mean at its place.
+    /// Sets normals that are smooth across seams: each is the area-weighted mean at its position.
     pub fn smooth_normals(&mut self) {
         let weld = Weld::new(&self.positions);
         let mut sums = vec![Vec3::ZERO; weld.positions.len()];

@@ -10,7 +10,7 @@ use crate::math::Bounds;
 /// are equal or differ by rounding; real neighbours are much further apart.
 const CELLS: f32 = 200_000.0;
 
-/// One point for each place that has vertices, numbered in order of first use.
+/// One point for each position that has vertices, numbered in order of first use.
 pub(crate) struct Weld {
     pub positions: Vec<Vec3>,
     pub of_vertex: Vec<u32>,

@@ -200,29 +200,29 @@ impl Ragdoll {
             .ok_or_else(|| Error::of(ErrorKind::NotFound, format!("there is no figure {figure}")))
     }
 
-    /// Strikes the part that `joint` moves at `place`, hard enough to give the whole figure `velocity`.
-    pub fn shove(&mut self, figure: usize, joint: JointId, place: Vec3, velocity: Vec3) -> Result<()> {
+    /// Strikes the part that `joint` moves at `position`, hard enough to give the whole figure `velocity`.
+    pub fn shove(&mut self, figure: usize, joint: JointId, position: Vec3, velocity: Vec3) -> Result<()> {
         ensure!(velocity.length() <= MAX_SPEED, "a shove must be no faster than {MAX_SPEED} m/s");
-        self.world.push(self.id(figure)?, joint, self.metres(place).as_vec3(), velocity * self.asset.mass())
+        self.world.push(self.id(figure)?, joint, self.metres(position).as_vec3(), velocity * self.asset.mass())
     }
 
-    /// Takes hold of the part that `joint` moves, at `place`, to [`drag`](Self::drag) it about.
-    pub fn grab(&mut self, figure: usize, joint: JointId, place: Vec3) -> Result<Handle> {
+    /// Takes hold of the part that `joint` moves, at `position`, to [`drag`](Self::drag) it about.
+    pub fn grab(&mut self, figure: usize, joint: JointId, position: Vec3) -> Result<Handle> {
         let max_force = MAX_GRAB * self.asset.size() * self.asset.mass();
-        self.attach(figure, joint, place, GRAB_RATE, |pull| Pull { max_force, ..pull })
+        self.attach(figure, joint, position, GRAB_RATE, |pull| Pull { max_force, ..pull })
     }
 
     /// Nails that part in place. It can still turn about the nail.
-    pub fn pin(&mut self, figure: usize, joint: JointId, place: Vec3) -> Result<Handle> {
-        self.attach(figure, joint, place, PIN_RATE, |pull| pull)
+    pub fn pin(&mut self, figure: usize, joint: JointId, position: Vec3) -> Result<Handle> {
+        self.attach(figure, joint, position, PIN_RATE, |pull| pull)
     }
 
     /// Ties that part to `hook` with a rope that is just taut.
-    pub fn hang(&mut self, figure: usize, joint: JointId, place: Vec3, hook: Vec3) -> Result<Handle> {
-        let [end, top] = [place, hook].map(|position| self.metres(position));
+    pub fn hang(&mut self, figure: usize, joint: JointId, position: Vec3, hook: Vec3) -> Result<Handle> {
+        let [end, top] = [position, hook].map(|position| self.metres(position));
         let slack = top.distance(end) as f32;
         ensure!(slack.is_normal(), "a rope needs a length");
-        let handle = self.attach(figure, joint, place, PIN_RATE, |pull| Pull {
+        let handle = self.attach(figure, joint, position, PIN_RATE, |pull| Pull {
             slack,
             target: top,
             previous_target: top,
@@ -271,10 +271,10 @@ impl Ragdoll {
             .find_map(|figure| Some((figure.id, figure.handles.iter().position(|&own| own == handle)?)))
     }
 
-    /// Moves a hold to `place` over the next step.
-    pub fn drag(&mut self, handle: Handle, place: Vec3) {
-        let target = self.metres(place);
-        if let Some((id, at)) = self.find(handle).filter(|_| place.is_finite())
+    /// Moves a hold to `position` over the next step.
+    pub fn drag(&mut self, handle: Handle, position: Vec3) {
+        let target = self.metres(position);
+        if let Some((id, at)) = self.find(handle).filter(|_| position.is_finite())
             && let Ok((_, group)) = self.world.parts_mut(id)
             && std::mem::replace(&mut group.pulls[at].target, target) != target
         {

@@ -63,7 +63,7 @@ pub struct RayHit {
     pub normal: Vec3,
 }
 
-/// One body's place and motion.
+/// One body's position and motion.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct BodyState {

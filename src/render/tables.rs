@@ -49,7 +49,7 @@ pub(super) fn first_morph(item: &Item) -> i32 {
 }
 
 pub(super) fn influence_texels(weights: &Weights) -> usize {
-    weights.most_influences().div_ceil(2)
+    weights.max_influences().div_ceil(2)
 }
 
 pub(super) fn influences(weights: &Weights) -> Vec<[f32; 4]> {

@@ -8,4 +8,4 @@ pub use finding::Template;
 pub(crate) use finding::find_skeleton;
 pub use sculpt::Sculpt;
 pub(crate) use sculpt::grow;
-pub(crate) use weights::weigh;
+pub(crate) use weights::auto_weight;

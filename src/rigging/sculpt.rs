@@ -33,7 +33,7 @@ const CHAIN_BLEND: f32 = 0.1;
 /// A limb, squashed along the model's axes.
 #[derive(Debug, Clone)]
 struct Shape {
-    /// Places along it, each with its radius in `w`. There are at least two.
+    /// Positions along it, each with its radius in `w`. There are at least two.
     spine: Vec<Vec4>,
     squash: Vec3,
     blend: f32,
@@ -42,7 +42,8 @@ struct Shape {
 impl Shape {
     fn distance(&self, point: Vec3) -> f32 {
         let to_piece = |ends: &[Vec4]| {
-            let [from, to, point] = [ends[0].truncate(), ends[1].truncate(), point].map(|place| place / self.squash);
+            let [from, to, point] =
+                [ends[0].truncate(), ends[1].truncate(), point].map(|position| position / self.squash);
             let length = from.distance(to);
             // On a cone the nearest ball is toward the thick end.
             let taper =
@@ -77,7 +78,7 @@ pub struct Sculpt {
 }
 
 impl Sculpt {
-    /// Adds a limb that curves smoothly through `balls`, each a place and a radius. The radii are
+    /// Adds a limb that curves smoothly through `balls`, each a position and a radius. The radii are
     /// multiplied by `squash` along X, Y and Z. It melts into the shapes before it over a distance
     /// of about `blend`.
     pub fn limb(&mut self, balls: &[(Vec3, f32)], squash: Vec3, blend: f32) {
@@ -121,7 +122,7 @@ impl Sculpt {
         let mut field = vec![margin; counts.element_product() as usize];
         for (shape, around) in self.shapes.iter().zip(&boxes) {
             for at in cells(grid.cell_of(around.min), grid.cell_of(around.max) + 1) {
-                field[grid.index(at)] = shape.melt(field[grid.index(at)], grid.place(at));
+                field[grid.index(at)] = shape.melt(field[grid.index(at)], grid.position(at));
             }
         }
         let mut mesh = grid.net(&field);
@@ -158,11 +159,11 @@ struct Grid {
 }
 
 impl Grid {
-    fn cell_of(&self, place: Vec3) -> IVec3 {
-        ((place - self.origin) / self.cell).round().as_ivec3().clamp(IVec3::ZERO, self.counts - 1)
+    fn cell_of(&self, position: Vec3) -> IVec3 {
+        ((position - self.origin) / self.cell).round().as_ivec3().clamp(IVec3::ZERO, self.counts - 1)
     }
 
-    fn place(&self, at: IVec3) -> Vec3 {
+    fn position(&self, at: IVec3) -> Vec3 {
         self.origin + at.as_vec3() * self.cell
     }
 
@@ -177,7 +178,7 @@ impl Grid {
             let [along, u, v] = [0, 1, 2].map(|turn| IVec3::AXES[(axis + turn) % 3]);
             let (here, there) = (field[self.index(at)], field[self.index(at + along)]);
             if (here < 0.0) != (there < 0.0) {
-                let cut = self.place(at).lerp(self.place(at + along), here / (here - there));
+                let cut = self.position(at).lerp(self.position(at + along), here / (here - there));
                 let around =
                     if here < 0.0 { [at, at - u, at - u - v, at - v] } else { [at, at - v, at - u - v, at - u] };
                 quads.push(around.map(|cell| {
@@ -203,11 +204,11 @@ pub(crate) fn grow(skeleton: &Skeleton) -> Result<Mesh> {
     /// The fewest and the most cells along the skeleton's longest side.
     const CELLS: [f32; 2] = [70.0, 220.0];
     ensure!(skeleton.base().is_some(), "there is no skeleton to grow a mesh around");
-    let (size, place) = (skeleton.bounds().size(), |joint| skeleton.rest_model().position(joint));
+    let (size, position) = (skeleton.bounds().size(), |joint| skeleton.rest_model().position(joint));
     let guess = |joint| {
         let others: Vec<_> = skeleton.children(joint).iter().copied().chain(skeleton.parent(joint)).collect();
-        let mean =
-            others.iter().map(|&other| place(other).distance(place(joint))).sum::<f32>() / others.len().max(1) as f32;
+        let mean = others.iter().map(|&other| position(other).distance(position(joint))).sum::<f32>()
+            / others.len().max(1) as f32;
         let stoutness = STOUTNESS[others.len().min(3)];
         (GUESSED_RADIUS * mean).clamp(MIN_GUESSED_RADIUS * size, MAX_GUESSED_RADIUS * size) * stoutness
     };
@@ -216,7 +217,7 @@ pub(crate) fn grow(skeleton: &Skeleton) -> Result<Mesh> {
         skeleton.joints().map(wanted).fold((f32::INFINITY, 0.0f32), |(a, b), r| (a.min(r), b.max(r)));
     let whole = skeleton.bounds().extent().max_element() + 2.0 * thickest;
     let cell = (thinnest / 2.0).clamp(whole / CELLS[1], whole / CELLS[0]);
-    let ball = |joint| (place(joint), wanted(joint).max(MIN_RADIUS * cell));
+    let ball = |joint| (position(joint), wanted(joint).max(MIN_RADIUS * cell));
     let mut sculpt = Sculpt::default();
     for joint in skeleton.joints() {
         // Several roots are one body too.

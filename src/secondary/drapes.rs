@@ -39,7 +39,7 @@ pub(crate) struct Drapes {
     anatomy: Arc<Anatomy>,
     /// In model space, scaled to metres.
     pub web: Web,
-    /// Each pin's place at rest, in model space, and its share between its two joints.
+    /// Each pin's position at rest, in model space, and its share between its two joints.
     pins: Vec<(PointId, Vec3, [JointId; 2], f32)>,
     stage: Vec<Solid>,
 }
@@ -62,16 +62,19 @@ impl Drapes {
 
     fn add(&mut self, drape: &Drape, model: &ModelPose) {
         let (skeleton, metre, first) = (self.skeleton.clone(), self.anatomy.metre, self.web.points().len());
-        let place = |joint| skeleton.rest_model().position(joint);
+        let position = |joint| skeleton.rest_model().position(joint);
         let (joints, tops) = match drape.other {
             None => {
-                let link = |at| place(drape.joint) / metre + Vec3::NEG_Y * drape.length * at as f32 / ROPE_LINKS as f32;
+                let link =
+                    |at| position(drape.joint) / metre + Vec3::NEG_Y * drape.length * at as f32 / ROPE_LINKS as f32;
                 (
                     [drape.joint; 2],
                     self.web.add_rope((0..=ROPE_LINKS).map(link), ROPE_DENSITY * drape.length)[..1].to_vec(),
                 )
             }
-            Some(other) => ([drape.joint, other], self.add_cape([place(drape.joint), place(other)], drape.length)),
+            Some(other) => {
+                ([drape.joint, other], self.add_cape([position(drape.joint), position(other)], drape.length))
+            }
         };
         // A cape lies on the back, so it goes with what its two joints hang from, and not with the arms.
         let carriers = joints.map(|joint| skeleton.parent(joint).filter(|_| drape.other.is_some()).unwrap_or(joint));

@@ -20,24 +20,24 @@ impl Skeleton {
         pose[joint].rotation = (axes.inverse() * by * axes * pose[joint].rotation).normalize();
     }
 
-    /// Puts `joint` at `place` in model space. `model` is that of `pose`.
-    pub(crate) fn move_to(&self, pose: &mut Pose, model: &ModelPose, joint: JointId, place: Vec3) {
-        pose[joint].translation = safe_inverse(&model.or_identity(self[joint].parent)).transform_point3(place);
+    /// Puts `joint` at `position` in model space. `model` is that of `pose`.
+    pub(crate) fn move_to(&self, pose: &mut Pose, model: &ModelPose, joint: JointId, position: Vec3) {
+        pose[joint].translation = safe_inverse(&model.or_identity(self[joint].parent)).transform_point3(position);
     }
 
-    /// `pose`, with each joint that `wish` names a [`turn`](Self::turn) or a place for given them.
+    /// `pose`, with each joint that `wish` names a [rotation](Self::turn) or a position for given them.
     pub(crate) fn pose_with(&self, mut pose: Pose, wish: impl Fn(JointId) -> (Option<Quat>, Option<Vec3>)) -> Pose {
         let mut model = ModelPose::default();
         for node in self.nodes() {
-            let ((turn, place), parent) = (wish(node), self[node].parent);
+            let ((rotation, position), parent) = (wish(node), self[node].parent);
             let above = model.or_identity(parent);
-            if let Some(turn) = turn {
+            if let Some(rotation) = rotation {
                 let axes = rotation_of(&self.rest_model.or_identity(parent));
                 pose[node].rotation =
-                    (rotation_of(&above).inverse() * turn * axes * self[node].rest.rotation).normalize();
+                    (rotation_of(&above).inverse() * rotation * axes * self[node].rest.rotation).normalize();
             }
-            if let Some(place) = place {
-                self.move_to(&mut pose, &model, node, place);
+            if let Some(position) = position {
+                self.move_to(&mut pose, &model, node, position);
             }
             model.matrices.push(above * pose[node].to_affine());
         }
@@ -48,15 +48,15 @@ impl Skeleton {
     pub(crate) fn twins(&self, mirror: &Mirror) -> Vec<JointId> {
         let (mut twins, near): (Vec<_>, _) = (self.nodes().collect(), TWIN_DISTANCE * self.bounds().size());
         for joint in self.joints() {
-            // Helpers are stacked at one place, so a twin must hang from the parent's twin.
+            // Helpers are stacked at one position, so a twin must hang from the parent's twin.
             let others = self.parent(joint).map_or(self.roots(), |parent| self.children(twins[parent.index()]));
-            let (place, end) = (self.rest_model.position(joint), self.rest_model.position(joint) + self.bone(joint));
+            let (position, end) = (self.rest_model.position(joint), self.rest_model.position(joint) + self.bone(joint));
             let away = |other: JointId| {
                 let start = self.rest_model.position(other);
-                start.distance(mirror.point(place)) + 0.3 * (start + self.bone(other)).distance(mirror.point(end))
+                start.distance(mirror.point(position)) + 0.3 * (start + self.bone(other)).distance(mirror.point(end))
             };
             let best = others.iter().copied().min_by(|&a, &b| away(a).total_cmp(&away(b)));
-            let is_central = self.children(joint).len() > 1 && mirror.side(place).abs() < 0.1 * near;
+            let is_central = self.children(joint).len() > 1 && mirror.side(position).abs() < 0.1 * near;
             twins[joint.index()] = best.filter(|&best| away(best) < near && !is_central).unwrap_or(joint);
         }
         twins

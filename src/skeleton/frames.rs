@@ -4,7 +4,7 @@ use glam::{Mat3, Quat, Vec3};
 
 use super::{JointId, Skeleton};
 
-/// Joints closer than this share of the skeleton's size are at one place.
+/// Joints closer than this share of the skeleton's size are at one position.
 const SAME_PLACE: f32 = 1e-4;
 /// The cosine of the angle from vertical (about 25°) within which `up × Z` is too unsteady to use.
 const NEAR_VERTICAL: f32 = 0.9;
@@ -35,31 +35,31 @@ pub(crate) fn frame_with_x(direction: Vec3, x: Vec3) -> Quat {
 }
 
 pub(super) fn bones(skeleton: &Skeleton) -> Vec<Bone> {
-    let place = |joint| skeleton.rest_model().position(joint);
+    let position = |joint| skeleton.rest_model().position(joint);
     let near = SAME_PLACE * skeleton.bounds().size();
     // The longest way from each joint to a tip, and the child that it goes through.
     let mut reach = vec![(0.0f32, None); skeleton.len()];
     for joint in skeleton.joints().rev() {
         if let Some(parent) = skeleton.parent(joint) {
-            let through = reach[joint.index()].0 + place(joint).distance(place(parent));
+            let through = reach[joint.index()].0 + position(joint).distance(position(parent));
             if through >= reach[parent.index()].0 {
                 reach[parent.index()] = (through, Some(joint));
             }
         }
     }
-    // The first place along that way that is not the joint's own.
+    // The first position along that way that is not the joint's own.
     let mut ahead = vec![None; skeleton.len()];
     for joint in skeleton.joints().rev() {
         ahead[joint.index()] = reach[joint.index()].1.and_then(|child| {
-            if place(child).distance(place(joint)) > near { Some(place(child)) } else { ahead[child.index()] }
+            if position(child).distance(position(joint)) > near { Some(position(child)) } else { ahead[child.index()] }
         });
     }
 
     let mut bones = vec![Bone { direction: Vec3::Y, length: 0.0, next: None }; skeleton.len()];
     for joint in skeleton.joints() {
-        let here = place(joint);
+        let here = position(joint);
         let incoming = skeleton.parent(joint).map(|parent| {
-            let step = here - place(parent);
+            let step = here - position(parent);
             if step.length() > near {
                 (step.normalize(), step.length())
             } else {
@@ -67,10 +67,10 @@ pub(super) fn bones(skeleton: &Skeleton) -> Vec<Bone> {
             }
         });
         let offset = |child: JointId| {
-            let step = place(child) - here;
+            let step = position(child) - here;
             if step.length() > near { Some(step) } else { ahead[child.index()].map(|p| p - here) }
         };
-        let span = |child: JointId| reach[child.index()].0 + place(child).distance(here);
+        let span = |child: JointId| reach[child.index()].0 + position(child).distance(here);
         let children = skeleton.children(joint);
         let score = |child: JointId, step: Vec3| {
             // Left and right limbs come in equal pairs, and neither continues the trunk.

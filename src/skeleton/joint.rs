@@ -5,7 +5,7 @@ use glam::Quat;
 use super::Limits;
 use crate::math::Transform;
 
-/// A joint's place in its [`Skeleton`](super::Skeleton). A parent's is lower than its children's.
+/// A joint's index in its [`Skeleton`](super::Skeleton). A parent's is lower than its children's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JointId(u32);
 

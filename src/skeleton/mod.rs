@@ -68,7 +68,10 @@ impl Skeleton {
         made.nodes = nodes;
         made.rest_model = made.model_pose(&made.rest);
         if let Some(joint) = made.nodes().find(|&joint| !made.rest_model[joint].is_finite()) {
-            return Err(Error::new(format!("joint \"{}\" is too far away: its place is not finite", made[joint].name)));
+            return Err(Error::new(format!(
+                "joint \"{}\" is too far away: its position is not finite",
+                made[joint].name
+            )));
         }
         let mut sizes = vec![1usize; made.len()];
         for joint in made.joints().rev() {
@@ -275,23 +278,23 @@ impl Skeleton {
     }
 
     /// Moves the whole figure, every root of it, by a turn about `pivot` and then a shift, in model space.
-    pub fn place(&self, pose: &mut Pose, pivot: Vec3, turn: Quat, shift: Vec3) {
-        if turn == Quat::IDENTITY && shift == Vec3::ZERO {
+    pub fn place(&self, pose: &mut Pose, pivot: Vec3, rotation: Quat, shift: Vec3) {
+        if rotation == Quat::IDENTITY && shift == Vec3::ZERO {
             return;
         }
         for &root in &self.roots {
             let above = self.model_transform(pose, self[root].parent);
             let local: &mut Transform = &mut pose[root];
-            let position = turn * (above.transform_point3(local.translation) - pivot) + pivot + shift;
+            let position = rotation * (above.transform_point3(local.translation) - pivot) + pivot + shift;
             let axes = rotation_of(&above);
             local.translation = safe_inverse(&above).transform_point3(position);
-            if turn != Quat::IDENTITY {
-                local.rotation = (axes.inverse() * turn * axes * local.rotation).normalize();
+            if rotation != Quat::IDENTITY {
+                local.rotation = (axes.inverse() * rotation * axes * local.rotation).normalize();
             }
         }
     }
 
-    /// What takes a point that rides on `node` from its rest place to its place in `model`.
+    /// What takes a point that rides on `node` from its rest position to its position in `model`.
     pub(crate) fn motion(&self, model: &ModelPose, node: JointId) -> Affine3A {
         model[node] * safe_inverse(&self.rest_model[node])
     }

@@ -1,10 +1,10 @@
 use super::*;
 
-/// Joints from (name, parent, model-space place).
+/// Joints from (name, parent, model-space position).
 pub(crate) fn skeleton_of(rows: &[(&str, Option<usize>, [f32; 3])]) -> Skeleton {
-    let joint = |&(name, parent, place): &(&str, Option<usize>, [f32; 3])| {
+    let joint = |&(name, parent, position): &(&str, Option<usize>, [f32; 3])| {
         let above = parent.map_or(Vec3::ZERO, |p| rows[p].2.into());
-        Joint::new(name, parent.map(JointId::new), Transform::from_translation(Vec3::from(place) - above))
+        Joint::new(name, parent.map(JointId::new), Transform::from_translation(Vec3::from(position) - above))
     };
     Skeleton::new(rows.iter().map(joint).collect()).unwrap()
 }

@@ -31,7 +31,7 @@ pub(super) fn skin(
     from: [&[Vec3]; 2],
     [positions, normals]: [&mut [Vec3]; 2],
 ) {
-    let (stride, mut normals) = (weights.most_influences(), normals.chunks_mut(TASK));
+    let (stride, mut normals) = (weights.max_influences(), normals.chunks_mut(TASK));
     let batch = |(at, positions): (usize, _)| {
         let to: [&mut [Vec3]; 2] = [positions, normals.next().unwrap_or_default()];
         let (slots, shares) = weights.rows(at * TASK..at * TASK + to[0].len());
@@ -158,12 +158,12 @@ mod tests {
         let (from, mut weights) =
             ([0; 2].map(|_| (0..count).map(|_| any()).collect::<Vec<_>>()), Weights::new(count, 4));
         (0..count).for_each(|v| _ = weights.set(v, &mut [0, 2, 5, 7].map(|at| (((v + at) % 9) as u16, any().x + 0.3))));
-        let ([mut places, mut normals], [mut plain_places, mut plain_normals]) = (from.clone(), from.clone());
-        skin(&weights, &palette, [&from[0], &from[1]], [&mut places, &mut normals]);
+        let ([mut positions, mut normals], [mut plain_places, mut plain_normals]) = (from.clone(), from.clone());
+        skin(&weights, &palette, [&from[0], &from[1]], [&mut positions, &mut normals]);
         let (slots, shares) = weights.rows(0..count);
         Batch { slots, shares, stride: 4, from: [&from[0], &from[1]], to: [&mut plain_places, &mut plain_normals] }
             .finish(0, &palette);
-        let pairs = places.iter().zip(&plain_places).chain(normals.iter().zip(&plain_normals));
-        assert!(pairs.map(|(a, b)| a.distance(*b)).fold(0.0, f32::max) < 1e-5 && places != from[0]);
+        let pairs = positions.iter().zip(&plain_places).chain(normals.iter().zip(&plain_normals));
+        assert!(pairs.map(|(a, b)| a.distance(*b)).fold(0.0, f32::max) < 1e-5 && positions != from[0]);
     }
 }

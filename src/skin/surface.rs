@@ -7,7 +7,7 @@ use crate::math::Bounds;
 use crate::mesh::Weld;
 use crate::skeleton::Skeleton;
 
-/// The rest pose in model space, with vertices at one place merged across seams and parts.
+/// The rest pose in model space, with vertices at one position merged across seams and parts.
 #[derive(Clone)]
 pub(crate) struct Surface {
     pub points: Vec<Vec3>,

@@ -11,7 +11,7 @@ const RADIUS: f32 = 0.2;
 
 /// A tube along the arm, with a ring each quarter unit. `weigh` gives the influences at each z.
 pub(crate) fn sleeve(arm: &Skeleton, weigh: impl Fn(f32) -> Vec<(u16, f32)>) -> Part {
-    let place = |v: u32| {
+    let position = |v: u32| {
         (glam::Vec2::from_angle((v % SIDES) as f32 / SIDES as f32 * std::f32::consts::TAU) * RADIUS)
             .extend((v / SIDES) as f32 / 4.0)
     };
@@ -20,7 +20,7 @@ pub(crate) fn sleeve(arm: &Skeleton, weigh: impl Fn(f32) -> Vec<(u16, f32)>) -> 
         [[v, beside, beside + SIDES], [v, beside + SIDES, v + SIDES]]
     };
     let mut mesh =
-        Mesh::new((0..SIDES * RINGS).map(place).collect(), (0..SIDES * (RINGS - 1)).flat_map(quad).collect());
+        Mesh::new((0..SIDES * RINGS).map(position).collect(), (0..SIDES * (RINGS - 1)).flat_map(quad).collect());
     mesh.smooth_normals();
     let mut weights = Weights::new(mesh.positions.len(), 4);
     mesh.positions.iter().enumerate().for_each(|(v, p)| assert!(weights.set(v, &mut weigh(p.z))));
@@ -62,11 +62,11 @@ fn no_junction_cracks() {
     let (part, pose) = (sleeve(&arm, |z| vec![(z as u16, 1.0)]), posed(&arm, Angles::new(80.0, -40.0, 90.0)));
     let tree = FaceTree::new(&arm, &part);
     assert_eq!(tree.junction_faces().len(), 3 * 2 * SIDES as usize);
-    // Every face that uses a vertex, on a joint or at a junction, must put it at one place.
+    // Every face that uses a vertex, on a joint or at a junction, must put it at one position.
     let (mut placed, mut corners) = (std::collections::HashMap::new(), 0);
     tree.for_each_corner(&part, &part.palette(&arm.model_pose(&pose)), |vertex, matrix| {
-        let place = matrix.transform_point3(part.mesh.positions[vertex]);
-        assert_eq!(*placed.entry(vertex).or_insert(place), place);
+        let position = matrix.transform_point3(part.mesh.positions[vertex]);
+        assert_eq!(*placed.entry(vertex).or_insert(position), position);
         corners += 1;
     });
     assert_eq!(corners, 3 * part.mesh.triangles.len());

@@ -53,7 +53,7 @@ impl Weights {
         pairs.map(|(&slot, &share)| (usize::from(slot), share)).take_while(|pair| pair.1 > 0.0)
     }
 
-    /// The slots and the weights of some vertices, [`most_influences`](Self::most_influences) for each.
+    /// The slots and the weights of some vertices, [`max_influences`](Self::max_influences) for each.
     pub(super) fn rows(&self, vertices: std::ops::Range<usize>) -> (&[u16], &[f32]) {
         let range = vertices.start * self.stride..vertices.end * self.stride;
         (&self.slots[range.clone()], &self.shares[range])
@@ -105,7 +105,13 @@ impl Weights {
     }
 
     /// The most influences that a vertex can have.
-    pub fn most_influences(&self) -> usize {
+    pub fn max_influences(&self) -> usize {
         self.stride
+    }
+
+    /// The same as [`max_influences`](Self::max_influences).
+    #[deprecated = "it is now `max_influences`"]
+    pub fn most_influences(&self) -> usize {
+        self.max_influences()
     }
 }

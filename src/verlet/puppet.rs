@@ -100,14 +100,14 @@ pub struct Puppet {
 }
 
 impl Puppet {
-    /// Adds one that is `height` metres tall, standing at `place` and facing +Z, with its muscles relaxed.
-    pub fn new(web: &mut Web, place: Vec3, height: f32) -> Self {
+    /// Adds one that is `height` metres tall, standing at `position` and facing +Z, with its muscles relaxed.
+    pub fn new(web: &mut Web, position: Vec3, height: f32) -> Self {
         let unit = height / HEADS;
         let (thigh, shin) = (THIGH.normalize() * LEG[0], SHIN.normalize() * LEG[1]);
         let (upper, lower) = (UPPER_ARM.normalize() * ARM[0], FOREARM.normalize() * ARM[1]);
-        let mut grow = |from: Option<PointId>, way: Vec3, mass: f32, radius: f32| {
-            let start = from.map_or(place, |from| web.position(from));
-            let point = web.add_point(start + way * unit, mass, radius * unit);
+        let mut grow = |from: Option<PointId>, direction: Vec3, mass: f32, radius: f32| {
+            let start = from.map_or(position, |from| web.position(from));
+            let point = web.add_point(start + direction * unit, mass, radius * unit);
             if let Some(from) = from {
                 web.add_stick(from, point);
             }
@@ -116,9 +116,9 @@ impl Puppet {
         let pelvis = grow(None, Vec3::Y * (LIMB_RADIUS - thigh.y - shin.y), PELVIS_MASS, TRUNK_RADIUS);
         let shoulder = grow(Some(pelvis), Vec3::Y * TORSO, SHOULDER_MASS, TRUNK_RADIUS);
         let head = grow(Some(shoulder), Vec3::Y * NECK, HEAD_MASS, 0.5 * HEAD_WIDTH);
-        let mut pair = |from: [PointId; 2], way: Vec3, mass: f32| {
+        let mut pair = |from: [PointId; 2], direction: Vec3, mass: f32| {
             [0, 1].map(|side| {
-                grow(Some(from[side]), way * Vec3::new(1.0 - 2.0 * side as f32, 1.0, 1.0), mass, LIMB_RADIUS)
+                grow(Some(from[side]), direction * Vec3::new(1.0 - 2.0 * side as f32, 1.0, 1.0), mass, LIMB_RADIUS)
             })
         };
         let (elbows, knees) = (pair([shoulder; 2], upper, ELBOW_MASS), pair([pelvis; 2], thigh, KNEE_MASS));
@@ -153,17 +153,17 @@ impl Puppet {
 pub struct Marionette {
     /// The figure.
     pub puppet: Puppet,
-    /// The top of each string, and its place at rest.
+    /// The top of each string, and its position at rest.
     tops: [(PointId, Vec3); 5],
 }
 
 impl Marionette {
     /// As [`Puppet::new`].
-    pub fn new(web: &mut Web, place: Vec3, height: f32) -> Self {
-        let puppet = Puppet::new(web, place, height);
+    pub fn new(web: &mut Web, position: Vec3, height: f32) -> Self {
+        let puppet = Puppet::new(web, position, height);
         let ends = [puppet.head, puppet.hands[0], puppet.hands[1], puppet.knees[0], puppet.knees[1]];
         let tops = std::array::from_fn(|at| {
-            let above = place + STRING_TOPS[at] * height;
+            let above = position + STRING_TOPS[at] * height;
             let top = web.add_point(above, 1.0, PEG_RADIUS * height);
             let string = web.add_stick(top, ends[at]);
             (web.stick_mut(string).is_string, web.stick_mut(string).radius) = (true, STRING_RADIUS * height);

@@ -19,7 +19,7 @@ pub(in crate::cli) struct Pose {
     /// Turns a joint to these degrees from rest, within its limits; may be repeated
     #[arg(long, value_name = "JOINT=H,V[,TWIST]", value_parser = setting)]
     pub set: Vec<(String, Angles)>,
-    /// Brings a joint to this place in model space, as near as the limits allow; may be repeated
+    /// Brings a joint to this position in model space, as near as the limits allow; may be repeated
     #[arg(long, value_name = "JOINT=X,Y,Z", value_parser = goal)]
     pub reach: Vec<(String, Vec3)>,
     /// How joints move vertices

@@ -26,7 +26,7 @@ fn last(mut poses: Vec<Pose>) -> Pose {
     poses.pop().unwrap()
 }
 
-fn place(model: &Document, pose: &Pose, joint: &str) -> Vec3 {
+fn position(model: &Document, pose: &Pose, joint: &str) -> Vec3 {
     model.skeleton.model_pose(pose).position(model.skeleton.find(joint).unwrap())
 }
 
@@ -111,8 +111,8 @@ fn a_dog_that_is_pushed_over_lies_on_its_side() {
 fn a_start_inside_the_floor_does_not_launch_it() {
     let model = mannequin();
     let poses = run(&mut model.ragdoll(&Fall { lift: -0.3, ..Fall::default() }).unwrap(), 6.0);
-    let start = place(&model, &poses[0], "hips").y;
-    assert!(poses.iter().all(|pose| place(&model, pose, "hips").y < start + 0.3));
+    let start = position(&model, &poses[0], "hips").y;
+    assert!(poses.iter().all(|pose| position(&model, pose, "hips").y < start + 0.3));
     assert!(model.bounds(&last(poses)).min.y > -0.03);
 }
 
@@ -125,7 +125,7 @@ fn a_start_outside_the_limits_does_not_launch_it() {
         }
     });
     let poses = run(&mut model.ragdoll(&fall).unwrap(), 6.0);
-    assert!(poses.iter().all(|pose| place(&model, pose, "hips").y < 1.03));
+    assert!(poses.iter().all(|pose| position(&model, pose, "hips").y < 1.03));
     let (knee, end) = (model.skeleton.find("leftLowerLeg").unwrap(), last(poses));
     assert!(model.skeleton.limits(knee).excess(model.skeleton.angles(&end, knee)) < 5.0);
 }
@@ -156,7 +156,7 @@ fn scale_and_distance_from_the_origin_do_not_change_a_fall() {
         let mut ragdoll = model.ragdoll(&Fall { lift: 0.5, push: Vec3::X, ..Fall::default() }).unwrap();
         let poses = run(&mut ragdoll, 6.0);
         assert!(ragdoll.is_asleep());
-        [&poses[30], &poses[poses.len() - 1]].map(|pose| (place(&model, pose, "hips") - shift) / scale)
+        [&poses[30], &poses[poses.len() - 1]].map(|pose| (position(&model, pose, "hips") - shift) / scale)
     };
     let usual = hips_in_metres(1.0, Vec3::ZERO);
     for (scale, shift) in [(0.01, Vec3::ZERO), (100.0, Vec3::ZERO), (1.0, Vec3::new(1000.0, 0.0, 1000.0))] {
@@ -174,7 +174,7 @@ fn one_joint_and_bones_of_no_length_give_finite_poses() {
         let model = Document::new(skeleton_of(rows), Vec::new()).unwrap();
         let poses = run(&mut model.ragdoll(&Fall { lift: 1.0, push: Vec3::X, ..Fall::default() }).unwrap(), 3.0);
         assert!(poses.iter().all(Pose::is_finite));
-        assert!(place(&model, &last(poses), "a").y < 0.5);
+        assert!(position(&model, &last(poses), "a").y < 0.5);
     }
 }
 
@@ -196,9 +196,9 @@ fn a_sleeping_figure_is_exactly_still_and_wakes_when_touched() {
     ragdoll.step();
     assert_eq!(ragdoll.pose(0), lying);
     let hand = model.skeleton.find("leftHand").unwrap();
-    let held = ragdoll.grab(0, hand, place(&model, &lying, "leftHand")).unwrap();
+    let held = ragdoll.grab(0, hand, position(&model, &lying, "leftHand")).unwrap();
     ragdoll.drag(held, Vec3::Y * 2.5);
-    let hanging = place(&model, &last(run(&mut ragdoll, 3.0)), "leftHand");
+    let hanging = position(&model, &last(run(&mut ragdoll, 3.0)), "leftHand");
     assert!(hanging.distance(Vec3::Y * 2.5) < 0.08, "{hanging}");
 }
 
@@ -209,7 +209,7 @@ fn muscles_hold_the_body_while_one_arm_hangs_limp() {
     let arm = model.skeleton.find("leftUpperArm").unwrap();
     model.physics.bodies.insert(arm, BodyEdit { strength: Some(0.0), ..BodyEdit::default() });
     let end = last(run(&mut model.ragdoll(&Fall::default()).unwrap(), 3.0));
-    let moved = |joint| place(&model, &end, joint).distance(place(&model, model.skeleton.rest(), joint));
+    let moved = |joint| position(&model, &end, joint).distance(position(&model, model.skeleton.rest(), joint));
     assert!(moved("head") < 0.03 && moved("rightHand") < 0.05, "{} {}", moved("head"), moved("rightHand"));
     assert!(moved("leftHand") > 0.15);
 }
@@ -228,12 +228,12 @@ fn inferred_knees_and_elbows_bend_only_their_own_way() {
     model.clips = Default::default();
     model.infer_limits();
     // The figure has been turned to face −Z.
-    for (hinge, end, way) in [("leftLowerLeg", "leftFoot", 1.0), ("rightLowerArm", "rightHand", -1.0)] {
+    for (hinge, end, direction) in [("leftLowerLeg", "leftFoot", 1.0), ("rightLowerArm", "rightHand", -1.0)] {
         let (skeleton, [hinge, end]) = (model.skeleton(), [hinge, end].map(|name| named.find(name).unwrap()));
         let swing = |degrees| {
             let mut pose = skeleton.rest().clone();
             skeleton.set_angles(&mut pose, hinge, Angles::new(0.0, degrees, 0.0));
-            way * (skeleton.model_pose(&pose).position(end) - skeleton.rest_model().position(end)).z
+            direction * (skeleton.model_pose(&pose).position(end) - skeleton.rest_model().position(end)).z
         };
         assert!(swing(90.0) > 0.15 && swing(-90.0) > -0.08, "{} and {}", swing(90.0), swing(-90.0));
     }

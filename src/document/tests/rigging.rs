@@ -20,7 +20,7 @@ fn tubes(tubes: &[(Vec3, Vec3, f32)], cell: f32) -> Mesh {
 
 fn weighed(skeleton: Skeleton, meshes: Vec<Mesh>) -> Document {
     let mut model = Document::new(skeleton, meshes.into_iter().map(|mesh| Part::new("", mesh)).collect()).unwrap();
-    model.weigh(&Progress::default()).unwrap();
+    model.auto_weight(&Progress::default()).unwrap();
     model
 }
 
@@ -51,10 +51,10 @@ fn a_hand_a_centimetre_from_a_thigh_shares_no_weight_with_it() {
     let (shoulder, fingers) = (vec3(0.13, 1.0, 0.0), vec3(0.13, 0.3, 0.0));
     let mesh = tubes(&[(Vec3::Y, Vec3::ZERO, 0.1), (Vec3::Y, shoulder, 0.03), (shoulder, fingers, 0.02)], 0.006);
     let model = weighed(skeleton, vec![mesh]);
-    let beside = model.parts[0].mesh.positions.iter().enumerate().filter(|(_, place)| place.y < 0.5);
-    for (vertex, place) in beside {
+    let beside = model.parts[0].mesh.positions.iter().enumerate().filter(|(_, position)| position.y < 0.5);
+    for (vertex, position) in beside {
         let of_arm = weight(&model, 0, vertex, JointId::new(3)) + weight(&model, 0, vertex, JointId::new(4));
-        assert!((of_arm - f32::from(place.x > 0.105)).abs() < 0.01, "{place} has {of_arm} of the arm");
+        assert!((of_arm - f32::from(position.x > 0.105)).abs() < 0.01, "{position} has {of_arm} of the arm");
     }
 }
 
@@ -92,7 +92,7 @@ fn a_buckle_on_a_joint_moves_rigidly() {
 fn a_skeleton_wholly_outside_the_mesh_still_weights_it_and_says_so() {
     let skeleton = skeleton_of(&[("a", None, [2.0, 1.0, 0.0]), ("b", Some(0), [2.0, 0.0, 0.0])]);
     let mut model = Document::new(skeleton, vec![Part::new("", leg().1)]).unwrap();
-    let notes = model.weigh(&Progress::default()).unwrap();
+    let notes = model.auto_weight(&Progress::default()).unwrap();
     assert!(notes.iter().any(|note| note.contains("no bone is inside the mesh")), "{notes:?}");
     let total = |vertex| model.parts[0].influences(&model.skeleton, vertex).map(|pair| pair.1).sum::<f32>();
     assert!((0..model.vertex_count()).all(|vertex| (total(vertex) - 1.0).abs() < 1e-5));
@@ -107,9 +107,9 @@ fn the_biped_template_finds_the_mannequins_own_limb_joints_whichever_way_it_face
         for side in ["left", "right"] {
             for part in ["UpperLeg", "LowerLeg", "Foot", "UpperArm", "LowerArm", "Hand"] {
                 let name = format!("{side}{part}");
-                let place =
+                let position =
                     |model: &Document| model.skeleton.rest_model().position(model.skeleton.find(&name).unwrap());
-                let miss = place(&model).distance(rotation * place(&own));
+                let miss = position(&model).distance(rotation * position(&own));
                 assert!(miss < 0.07, "at {degrees}°, {name} is {miss} m out");
             }
         }
@@ -129,11 +129,11 @@ fn the_quadruped_template_puts_a_foot_under_each_corner_of_the_dog() {
     let mut model =
         bare(&crate::formats::open(concat!(env!("CARGO_MANIFEST_DIR"), "/models/dog.glb")).unwrap().document);
     model.find_skeleton(Some(Template::Quadruped), &Progress::default()).unwrap();
-    let place = |name: &str| model.skeleton.rest_model().position(model.skeleton.find(name).unwrap());
-    assert!(place("head").z > place("chest").z && place("chest").z > place("hips").z);
+    let position = |name: &str| model.skeleton.rest_model().position(model.skeleton.find(name).unwrap());
+    assert!(position("head").z > position("chest").z && position("chest").z > position("hips").z);
     for (foot, x, z) in [("leftFrontFoot", 1.0, 1.0), ("rightHindFoot", -1.0, -1.0)] {
-        let from_spine = place(foot) - place("spine");
-        assert!(from_spine.x * x > 0.0 && from_spine.z * z > 0.0 && place(foot).y < 0.4 * place("spine").y);
+        let from_spine = position(foot) - position("spine");
+        assert!(from_spine.x * x > 0.0 && from_spine.z * z > 0.0 && position(foot).y < 0.4 * position("spine").y);
     }
 }
 
@@ -141,9 +141,9 @@ fn the_quadruped_template_puts_a_foot_under_each_corner_of_the_dog() {
 fn an_extracted_skeleton_reaches_each_limb_and_is_symmetric() {
     let (own, mut model) = (mannequin(), bare(&mannequin()));
     model.find_skeleton(None, &Progress::default()).unwrap();
-    let places: Vec<_> = model.skeleton.joints().map(|joint| model.skeleton.rest_model().position(joint)).collect();
-    let nearest = |place: Vec3| places.iter().map(|other| other.distance(place)).fold(f32::MAX, f32::min);
-    assert!(places.iter().all(|&place| nearest(place * vec3(-1.0, 1.0, 1.0)) < 1e-3));
+    let positions: Vec<_> = model.skeleton.joints().map(|joint| model.skeleton.rest_model().position(joint)).collect();
+    let nearest = |position: Vec3| positions.iter().map(|other| other.distance(position)).fold(f32::MAX, f32::min);
+    assert!(positions.iter().all(|&position| nearest(position * vec3(-1.0, 1.0, 1.0)) < 1e-3));
     for tip in ["head", "leftHand", "rightFoot"] {
         assert!(nearest(own.skeleton.rest_model().position(own.skeleton.find(tip).unwrap())) < 0.15, "{tip}");
     }
@@ -184,14 +184,15 @@ fn moving_and_reparenting_a_joint_leave_the_mesh_where_it_is() {
 fn the_brush_adds_weight_under_it_and_on_the_other_side() {
     let mut model = mannequin();
     let (mirror, rest) = (mirror_plane(&model, model.bounds(model.skeleton.rest())), model.skeleton.rest().clone());
-    let places = vertices(&model, &rest);
-    let near = |place: Vec3| (0..places.len()).min_by_key(|&at| places[at].distance(place).to_bits()).unwrap();
+    let positions = vertices(&model, &rest);
+    let near =
+        |position: Vec3| (0..positions.len()).min_by_key(|&at| positions[at].distance(position).to_bits()).unwrap();
     let [left, right] = [1.0, -1.0].map(|side| near(vec3(0.1 * side, 0.7, 0.1)));
     let hands = ["leftHand", "rightHand"].map(|name| model.skeleton.find(name).unwrap());
     let dab = Dab {
         joint: hands[0],
         brush: Brush::Add,
-        centre: places[left],
+        centre: positions[left],
         radius: 0.06,
         strength: 0.5,
         is_mirrored: true,

@@ -42,7 +42,7 @@ fn a_loop_bakes_to_a_seamless_loop_within_the_limits() {
             angles.iter().any(|angle| angle.abs() > 10.0) && angles.iter().all(|angle| angle.abs() < 50.1),
             "{angles:?}"
         );
-        // Its place and its speed both carry over the join.
+        // Its position and its speed both carry over the join.
         let kink = |at: usize| (angles[(at + 1) % 21] + angles[(at + 20) % 21] - 2.0 * angles[at]).abs();
         assert!((angles[0] - angles[21]).abs() < 1e-2 && kink(0) <= 1.2 * (1..21).map(kink).fold(0.0, f32::max));
         assert!(baked.tracks.contains(&flower.clips[0].tracks[0]));
@@ -113,10 +113,10 @@ fn a_ragdoll_hangs_from_a_rope() {
     let model = mannequin();
     let mut ragdoll = model.ragdoll(&Fall { lift: 1.5, ..Fall::default() }).unwrap();
     let hand = model.skeleton.find("leftHand").unwrap();
-    let (place, hook) = (model.skeleton.model_pose(&ragdoll.pose(0)).position(hand), Vec3::Y * 4.0);
-    let rope = ragdoll.hang(0, hand, place, hook).unwrap();
+    let (position, hook) = (model.skeleton.model_pose(&ragdoll.pose(0)).position(hand), Vec3::Y * 4.0);
+    let rope = ragdoll.hang(0, hand, position, hook).unwrap();
     (0..240).for_each(|_| ragdoll.step());
-    assert!((ragdoll.held_point(rope).unwrap().distance(hook) / place.distance(hook) - 1.0).abs() < 0.01);
+    assert!((ragdoll.held_point(rope).unwrap().distance(hook) / position.distance(hook) - 1.0).abs() < 0.01);
     let hanging = vertices(&model, &ragdoll.pose(0));
     ragdoll.release(rope);
     (0..60).for_each(|_| ragdoll.step());

@@ -22,7 +22,7 @@ const PADDING: [f32; 2] = [1.15, 0.015];
 const STILL_STEPS: u32 = 30;
 const STILL_SPEED: f32 = 0.01;
 
-/// Places are in the playground's metres.
+/// Positions are in the playground's metres.
 #[derive(Debug, Clone)]
 pub(crate) enum Play {
     Open(Option<Toy>),
@@ -80,9 +80,9 @@ impl Playground {
         match action {
             Play::Open(_) => {}
             Play::Pause(is_on) => self.is_paused = is_on,
-            Play::AddPoint(place, from) => {
+            Play::AddPoint(position, from) => {
                 let from = from.map(|from| self.point(from)).transpose()?;
-                let point = self.web.add_point(place.max(Vec3::new(f32::MIN, 0.03, f32::MIN)), 0.3, 0.028);
+                let point = self.web.add_point(position.max(Vec3::new(f32::MIN, 0.03, f32::MIN)), 0.3, 0.028);
                 from.into_iter().for_each(|from| _ = self.web.add_stick(from, point));
             }
             Play::Join(a, b) => {
@@ -95,9 +95,13 @@ impl Playground {
                 self.web.grab(self.point(point)?);
                 self.wanted = self.web.position(point);
             }
-            Play::DragTo(place) => {
-                self.wanted = place;
-                self.web.grabbed().filter(|_| self.is_paused).into_iter().for_each(|point| self.web.put(point, place));
+            Play::DragTo(position) => {
+                self.wanted = position;
+                self.web
+                    .grabbed()
+                    .filter(|_| self.is_paused)
+                    .into_iter()
+                    .for_each(|point| self.web.put(point, position));
             }
             Play::Release => self.web.release(),
             Play::Cut { eye, from, to } => _ = self.web.cut(eye, from, to),

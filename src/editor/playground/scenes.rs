@@ -1,4 +1,4 @@
-//! What each playground starts with. Places are in metres, from the floor below the model.
+//! What each playground starts with. Positions are in metres, from the floor below the model.
 
 use glam::{Quat, Vec3};
 

@@ -9,7 +9,7 @@ fn after(lines: &str) -> Editor {
     script::run(lines, std::path::Path::new("."), &Progress::default(), |_, _| ()).unwrap()
 }
 
-fn place(editor: &Editor, joint: &str, time: f32) -> Vec3 {
+fn position(editor: &Editor, joint: &str, time: f32) -> Vec3 {
     let skeleton = editor.document().skeleton();
     skeleton.model_pose(&editor.pose_at(time)).position(skeleton.find(joint).unwrap())
 }
@@ -57,7 +57,7 @@ fn a_closed_loop_ends_in_its_first_pose() {
     let closed = bending("close-loop 2");
     assert_eq!([0.0, 1.0, 2.0].map(|time| bend(&closed, time)), [0.0, 80.0, 0.0]);
     let walk = after("choose walk\ntrim 0.1 0.8\nclose-loop 0");
-    assert!(place(&walk, "leftFoot", 0.0).distance(place(&walk, "leftFoot", 9.0)) < 1e-4);
+    assert!(position(&walk, "leftFoot", 0.0).distance(position(&walk, "leftFoot", 9.0)) < 1e-4);
 }
 
 #[test]
@@ -65,7 +65,9 @@ fn a_mirrored_pose_puts_each_hand_at_the_others_image() {
     let [posed, mirrored] =
         ["", "mirror-pose"].map(|line| after(&format!("choose wave\nseek 1\nshift 0.2,0,0.1\n{line}")));
     for (one, other) in [("leftHand", "rightHand"), ("rightHand", "leftHand"), ("head", "head")] {
-        assert!((place(&posed, one, 1.0) * Vec3::new(-1.0, 1.0, 1.0)).distance(place(&mirrored, other, 1.0)) < 1e-4);
+        assert!(
+            (position(&posed, one, 1.0) * Vec3::new(-1.0, 1.0, 1.0)).distance(position(&mirrored, other, 1.0)) < 1e-4
+        );
     }
 }
 
@@ -82,37 +84,38 @@ fn poses_and_clips_survive_being_pasted_as_text() {
 #[test]
 fn pinned_feet_stay_while_the_hips_move() {
     let (rest, crouched) = (after(""), after("pin leftFoot on\npin rightFoot on\ndrag hips 0.05,0.8,0"));
-    assert!(place(&crouched, "hips", 0.0).distance(Vec3::new(0.05, 0.8, 0.0)) < 1e-5);
+    assert!(position(&crouched, "hips", 0.0).distance(Vec3::new(0.05, 0.8, 0.0)) < 1e-5);
     for joint in ["leftFoot", "rightFoot"] {
-        assert!(place(&rest, joint, 0.0).distance(place(&crouched, joint, 0.0)) < 1e-3);
+        assert!(position(&rest, joint, 0.0).distance(position(&crouched, joint, 0.0)) < 1e-3);
     }
-    assert!(place(&crouched, "leftLowerLeg", 0.0).z > 0.15);
+    assert!(position(&crouched, "leftLowerLeg", 0.0).z > 0.15);
 }
 
 #[test]
 fn predicted_frames_follow_the_parabola_of_the_last_two_keys() {
     let mut editor = after("shift 0,1,0\nnew-clip jump\nseek 0.033333335\nshift 0.03,0.1,0\nkey");
     (0..12).for_each(|_| drop(editor.apply(Command::AddFrame).unwrap()));
-    let (start, step) = (place(&editor, "hips", 0.0), 1.0f32 / 30.0);
+    let (start, step) = (position(&editor, "hips", 0.0), 1.0f32 / 30.0);
     let end = editor.clip().unwrap().seconds();
     let expected = start + Vec3::new(0.03, 0.1, 0.0) * (end / step) - Vec3::Y * 9.81 * end * (end - step) / 2.0;
-    assert!((end - 13.0 * step).abs() < 1e-4 && place(&editor, "hips", end).distance(expected) < 0.02);
+    assert!((end - 13.0 * step).abs() < 1e-4 && position(&editor, "hips", end).distance(expected) < 0.02);
 }
 
 #[test]
 fn a_recording_hangs_from_the_pins() {
     let editor = after("shift 0,1,0\npin leftHand on\nnew-clip hang\nrecord on\nwait 60\nrecord off");
     assert!((editor.clip().unwrap().seconds() - 1.0).abs() < 1e-4);
-    assert!(place(&editor, "leftHand", 0.0).distance(place(&editor, "leftHand", 1.0)) < 0.05);
-    assert!(place(&editor, "hips", 1.0).y < place(&editor, "hips", 0.0).y - 0.4);
+    assert!(position(&editor, "leftHand", 0.0).distance(position(&editor, "leftHand", 1.0)) < 0.05);
+    assert!(position(&editor, "hips", 1.0).y < position(&editor, "hips", 0.0).y - 0.4);
 }
 
 #[test]
 fn a_spliced_fall_leads_on_from_its_clip_and_back_into_it_with_no_jump() {
     let (walk, spliced) = (after("choose walk"), after("choose walk\nseek 0.5\nragdoll on\nwait 120\nsplice 60 0.7"));
     assert_eq!(spliced.document().clips().nth(1), walk.clip());
-    assert!(place(&spliced, "leftFoot", 0.3).distance(place(&walk, "leftFoot", 0.3)) < 1e-3);
-    let (end, head) = (spliced.clip().unwrap().seconds(), |frame: usize| place(&spliced, "head", frame as f32 / 60.0));
+    assert!(position(&spliced, "leftFoot", 0.3).distance(position(&walk, "leftFoot", 0.3)) < 1e-3);
+    let (end, head) =
+        (spliced.clip().unwrap().seconds(), |frame: usize| position(&spliced, "head", frame as f32 / 60.0));
     assert!(head(140).y < 0.6 && head(9999).y > 1.5);
     assert!((0..(end * 60.0) as usize).all(|frame| head(frame).distance(head(frame + 1)) < 0.15));
 }

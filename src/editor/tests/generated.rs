@@ -105,15 +105,15 @@ impl Builder {
         for (name, end) in [("marked", CLIP_MARK), ("other", 1.0)] {
             let input = self.floats(&[0.0, 0.5, end], "SCALAR", name != "marked");
             let turns: Vec<_> = (0..3).map(|_| Quat::from_scaled_axis(3.0 * self.vector()).to_array()).collect();
-            let spline: Vec<_> = turns.iter().flat_map(|turn| [[0.0; 4], *turn, [0.0; 4]]).flatten().collect();
+            let spline: Vec<_> = turns.iter().flat_map(|rotation| [[0.0; 4], *rotation, [0.0; 4]]).flatten().collect();
             let outputs = [(spline, "VEC4"), (vec![0.1; 9], "VEC3"), (vec![0.0, 0.5, 1.0], "SCALAR")];
-            let [turn, slide, fade] = outputs.map(|(values, kind)| self.floats(&values, kind, true));
+            let [rotation, slide, fade] = outputs.map(|(values, kind)| self.floats(&values, kind, true));
             let pointer =
                 json!({ "KHR_animation_pointer": { "pointer": "/materials/0/pbrMetallicRoughness/metallicFactor" } });
             let clip = json!({
                 "name": name,
                 "samplers": [
-                    { "input": input, "output": turn, "interpolation": "CUBICSPLINE" },
+                    { "input": input, "output": rotation, "interpolation": "CUBICSPLINE" },
                     { "input": input, "output": slide },
                     { "input": input, "output": fade },
                 ],

@@ -21,17 +21,17 @@ const STICKS: &str = "[[joint]]\nname = 'hips'\n[[joint]]\nname = 'b'\nparent = 
 fn random_line(document: &Document, is_posed: bool, random: &mut Rng) -> String {
     let joints: Vec<_> = document.skeleton.joints().map(|joint| format!("@{}", joint.index())).collect();
     let [joint, other] = [0; 2].map(|_| random.choice(&joints).cloned().unwrap_or("none".into()));
-    let place = [0; 3].map(|_| (2.0 * random.f32() - 1.0).to_string()).join(",");
+    let position = [0; 3].map(|_| (2.0 * random.f32() - 1.0).to_string()).join(",");
     let clip = format!("choose @{}\n", random.usize(..document.clips.len().max(1)));
     match random.u8(..21) {
-        0..3 => format!("add-joint {joint} {place} off"),
-        3..5 => format!("move-joint {joint} {place} off"),
+        0..3 => format!("add-joint {joint} {position} off"),
+        3..5 => format!("move-joint {joint} {position} off"),
         5..8 => format!("delete-joint {joint}"),
         8..10 => format!("reparent {joint} {other}"),
         10 => format!("insert-joint {joint} 0.4 off"),
         11 => "weigh".into(),
         12 => "take-skeleton sticks.rig.toml".into(),
-        13 if !is_posed => format!("choose none\npaint {joint} add {place} 2 0.5 off"),
+        13 if !is_posed => format!("choose none\npaint {joint} add {position} 2 0.5 off"),
         14 => format!("{clip}delete-clip"),
         15 => format!("{clip}duplicate-clip\ntrim 0.2 0.8"),
         16 => format!("{clip}scale-keys [ all 0..9 ] 1 -0.5"),

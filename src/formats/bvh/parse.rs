@@ -177,15 +177,15 @@ fn motion(
 /// Most exporters' position channels stand in for the offset, but some are added to it. The bones tell which: read
 /// the wrong way, they start with no length.
 fn add_offsets(joints: &[Joint], channels: &[Channel], poses: &mut [Pose]) {
-    let places = || channels.iter().filter(|channel| channel.1 < 3);
+    let positions = || channels.iter().filter(|channel| channel.1 < 3);
     let offset = |&(joint, axis): &Channel| joints[joint.index()].rest.translation[axis];
-    let bones = places().filter(|(joint, _)| joints[joint.index()].parent != Some(JointId::new(0)));
+    let bones = positions().filter(|(joint, _)| joints[joint.index()].parent != Some(JointId::new(0)));
     let lengths = bones
         .filter_map(|channel| Some([poses.first()?[channel.0].translation[channel.1].abs(), offset(channel).abs()]));
     let [keyed, stated] = lengths.fold([0.0; 2], |sum, length| [sum[0] + length[0], sum[1] + length[1]]);
     if keyed < 0.25 * stated {
         poses
             .iter_mut()
-            .for_each(|pose| places().for_each(|channel| pose[channel.0].translation[channel.1] += offset(channel)));
+            .for_each(|pose| positions().for_each(|channel| pose[channel.0].translation[channel.1] += offset(channel)));
     }
 }

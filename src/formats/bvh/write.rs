@@ -44,7 +44,7 @@ pub(in crate::formats) fn encode<'a>(
         skeleton.nodes().map(|n| (skeleton[n].parent, skeleton[n].is_plain, skeleton[n].rest)).collect::<Vec<_>>()
     };
     let kept = kept.filter(|kept| shape(&kept.opened) == shape(skeleton));
-    let (zero, turn) = kept.map_or((skeleton, Quat::IDENTITY), |kept| (&kept.zero, kept.upright.inverse()));
+    let (zero, rotation) = kept.map_or((skeleton, Quat::IDENTITY), |kept| (&kept.zero, kept.upright.inverse()));
 
     // A clip that is keyed faster than `FPS` keeps its own rate.
     let seconds = clip.map_or(0.0, |clip| clip.seconds());
@@ -54,7 +54,7 @@ pub(in crate::formats) fn encode<'a>(
     let step = if seconds > 0.0 { (seconds / frames.max(1.0)).max(1e-4) } else { FPS.recip() };
     let posed = |frame: usize| {
         let mut pose = clip.map_or_else(|| skeleton.rest().clone(), |clip| clip.pose_at(skeleton, frame as f32 * step));
-        skeleton.place(&mut pose, Vec3::ZERO, turn, Vec3::ZERO);
+        skeleton.place(&mut pose, Vec3::ZERO, rotation, Vec3::ZERO);
         skeleton.model_pose(&pose)
     };
     let models: Vec<_> = (0..=frames as usize).map(posed).collect();
@@ -164,11 +164,11 @@ fn text(zero: &Skeleton, names: &[String], models: &[ModelPose], step: f32) -> R
     for model in models {
         let mut values = Vec::from_iter(has_holder.then(|| numbers(Vec3::ZERO)));
         for (&(joint, _), &slides) in rows.iter().zip(&slides) {
-            let (place, turn) = local(model, joint);
-            ensure!(place.is_finite(), "\"{}\" is too far away to be finite", zero[joint].name);
-            values.extend(slides.then(|| numbers(place)));
+            let (position, rotation) = local(model, joint);
+            ensure!(position.is_finite(), "\"{}\" is too far away to be finite", zero[joint].name);
+            values.extend(slides.then(|| numbers(position)));
             // In double precision, or a joint near gimbal lock would be off by degrees.
-            let angles = glam::DVec3::from(turn.as_dquat().normalize().to_euler(EulerRot::ZXY));
+            let angles = glam::DVec3::from(rotation.as_dquat().normalize().to_euler(EulerRot::ZXY));
             values.push(numbers(angles.map(|angle| (angle.to_degrees() * 1e4).round() / 1e4).as_vec3()));
         }
         let _ = writeln!(text, "{}", values.join(" "));

@@ -163,7 +163,7 @@ fn parents_first(rows: &[&Row]) -> std::result::Result<Vec<Link>, (usize, Error)
     }
 }
 
-/// The joint, its place in model space, and the normal that its children lean off.
+/// The joint, its position in model space, and the normal that its children lean off.
 fn joint(row: &Row, parent: JointId, origin: Vec3, normal: Vec3) -> Result<(Joint, Vec3, Vec3)> {
     let position = match (row.position, row.distance) {
         (Some(_), _) if row.distance.is_some() || row.direction.is_some() => {
@@ -178,7 +178,7 @@ fn joint(row: &Row, parent: JointId, origin: Vec3, normal: Vec3) -> Result<(Join
         (None, None) if row.parent.is_none() => Vec3::ZERO,
         (None, None) => bail!("it needs a position or a distance"),
     };
-    ensure!(is_in_range(position), "its place must be within {MAX_COORDINATE:e} units of the origin");
+    ensure!(is_in_range(position), "its position must be within {MAX_COORDINATE:e} units of the origin");
     let is_sound = row.radius.is_none_or(|radius| radius > 0.0 && radius <= MAX_COORDINATE);
     ensure!(is_sound, "its radius must be above 0, and at most {MAX_COORDINATE:e}");
     let Some(own_normal) = row.normal.unwrap_or(Vec3::Y).try_normalize() else { bail!("its normal has no direction") };

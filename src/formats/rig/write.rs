@@ -17,8 +17,9 @@ pub(super) fn write(document: &Document) -> Result<String> {
     let mut text = format!("version = {VERSION}\n");
     if let Some(placement) = document.placement().map(|node| skeleton[node].rest) {
         let (z, y, x) = placement.rotation.to_euler(EulerRot::ZYX);
-        let (turn, shift) = (rounded(Vec3::new(x, y, z).map(f32::to_degrees)), list(&placement.translation.to_array()));
-        let _ = writeln!(text, "\n[mesh]\nscale = {:?}\nturn = {turn}\nshift = {shift}", placement.scale.x);
+        let (rotation, shift) =
+            (rounded(Vec3::new(x, y, z).map(f32::to_degrees)), list(&placement.translation.to_array()));
+        let _ = writeln!(text, "\n[mesh]\nscale = {:?}\nturn = {rotation}\nshift = {shift}", placement.scale.x);
     }
     // Parents are named, so names must differ here even if they did not in the model.
     let (mut names, mut taken) = (vec![String::new(); skeleton.len()], HashSet::new());

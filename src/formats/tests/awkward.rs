@@ -158,8 +158,9 @@ fn an_fbx_comes_in_metres_with_y_up_and_saves_as_gltf() {
 #[test]
 fn an_fbx_that_was_saved_in_mid_clip_rests_in_its_bind_pose() {
     let text = std::fs::read_to_string(in_project("tests/samples/flag.fbx")).unwrap();
-    let (place, turn) = (r#""A",0,0,100"#, r#"P: "Lcl Rotation", "Lcl Rotation", "", "A",40,0,0"#);
-    let posed = open_bytes("posed.fbx", text.replace(place, &format!("\"A\",0,0,120\n{turn}"))).unwrap().document;
+    let (position, rotation) = (r#""A",0,0,100"#, r#"P: "Lcl Rotation", "Lcl Rotation", "", "A",40,0,0"#);
+    let posed =
+        open_bytes("posed.fbx", text.replace(position, &format!("\"A\",0,0,120\n{rotation}"))).unwrap().document;
     assert!(furthest_apart(&at_rest(&posed), &at_rest(&open_bytes("flag.fbx", text).unwrap().document)) < 1e-5);
     // The clip does not key the joint's place, so that stays as it was saved.
     let start = posed.skeleton.model_pose(&posed.clips[0].pose_at(&posed.skeleton, 0.0));

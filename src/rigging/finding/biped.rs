@@ -94,39 +94,39 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let lost = |what: &str| {
         Error::new(format!("no {what} can be found: a biped must stand upright along Y, in a T or A pose"))
     };
-    let bounds: Bounds = volume.places().collect();
+    let bounds: Bounds = volume.positions().collect();
     let (floor, height) = (bounds.min.y, bounds.extent().y);
     // Arms out to the sides make it wider than it is deep.
     let across = if bounds.extent().z > SIDEWAYS_RATIO * bounds.extent().x { Vec3::Z } else { Vec3::X };
-    let level = |y: f32| volume.places().filter(move |place| (place.y - y).abs() <= SLICE * volume.cell);
+    let level = |y: f32| volume.positions().filter(move |position| (position.y - y).abs() <= SLICE * volume.cell);
     let (sole, shin) = (mean(level(floor + volume.cell)), mean(level(floor + SHIN_HEIGHT * height)));
     let (sole, shin) = sole.zip(shin).ok_or_else(|| lost("legs"))?;
     let ahead = if across == Vec3::X { Vec3::Z } else { Vec3::X };
     let forward = if (sole - shin).dot(ahead) < -MIN_TOE_LEAD { -ahead } else { ahead };
     let left = Vec3::Y.cross(forward);
     let middle = if volume.is_symmetric && volume.mirror.normal == across { 0.0 } else { shin.dot(across) };
-    let aside = |place: Vec3| (place - across * middle).dot(left);
-    let on_plane = |place: Vec3| place - left * aside(place);
+    let aside = |position: Vec3| (position - across * middle).dot(left);
+    let on_plane = |position: Vec3| position - left * aside(position);
 
-    let trunk = volume.solid.iter().copied().filter(|&cell| aside(volume.place(cell)).abs() < volume.cell);
-    let belly = best(trunk, |cell| volume.depths[cell] - 2.0 * (volume.place(cell).y - floor - 0.5 * height).abs())
+    let trunk = volume.solid.iter().copied().filter(|&cell| aside(volume.position(cell)).abs() < volume.cell);
+    let belly = best(trunk, |cell| volume.depths[cell] - 2.0 * (volume.position(cell).y - floor - 0.5 * height).abs())
         .ok_or_else(|| lost("trunk"))?;
-    let ways = volume.ways_from(belly, |_| true);
+    let paths = volume.paths_from(belly, |_| true);
     let arm = |side: f32| {
         let above_knees =
-            volume.solid.iter().copied().filter(|&cell| volume.place(cell).y > floor + MIN_HAND_HEIGHT * height);
-        let widest = above_knees.clone().map(|cell| side * aside(volume.place(cell))).fold(0.0, f32::max);
-        let outer = above_knees.filter(|&cell| side * aside(volume.place(cell)) > MIN_FINGERTIP_SPAN * widest);
-        let tip = best(outer, |cell| ways.lengths[cell].min(MAX_PATH_LENGTH))?;
-        measure_arm(volume, &Path::through(volume, ways.back_from(tip)), left * side)
+            volume.solid.iter().copied().filter(|&cell| volume.position(cell).y > floor + MIN_HAND_HEIGHT * height);
+        let widest = above_knees.clone().map(|cell| side * aside(volume.position(cell))).fold(0.0, f32::max);
+        let outer = above_knees.filter(|&cell| side * aside(volume.position(cell)) > MIN_FINGERTIP_SPAN * widest);
+        let tip = best(outer, |cell| paths.lengths[cell].min(MAX_PATH_LENGTH))?;
+        measure_arm(volume, &Path::through(volume, paths.back_from(tip)), left * side)
     };
     let mut arms = [arm(1.0).ok_or_else(|| lost("left arm"))?, arm(-1.0).ok_or_else(|| lost("right arm"))?];
     let shoulder_height = arms[0][0].y.midpoint(arms[1][0].y) - floor;
 
     let is_joined = |y: f32| {
         level(y)
-            .filter(|&place| aside(place).abs() < 0.5 * volume.cell)
-            .any(|place| volume.depth(place) > JOINED_DEPTH * volume.cell)
+            .filter(|&position| aside(position).abs() < 0.5 * volume.cell)
+            .any(|position| volume.depth(position) > JOINED_DEPTH * volume.cell)
     };
     let downward = (0..).map(|step| floor + MAX_CROTCH_HEIGHT * shoulder_height - step as f32 * volume.cell);
     let crotch = downward.take_while(|&y| y > floor && is_joined(y)).last().unwrap_or(floor) - floor;
@@ -137,20 +137,20 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let leg = |side: f32| {
         // Each section is looked for near the one below, so that hands and capes are not taken for thigh.
         let section = |y: f32, near: Option<Vec3>| {
-            let own = || level(floor + y).filter(|&place| side * aside(place) > 0.0);
-            let core = best(own(), |place| {
-                volume.depth(place)
-                    - near.map_or(0.0, |near| STRAY_PENALTY * place.with_y(0.0).distance(near.with_y(0.0)))
+            let own = || level(floor + y).filter(|&position| side * aside(position) > 0.0);
+            let core = best(own(), |position| {
+                volume.depth(position)
+                    - near.map_or(0.0, |near| STRAY_PENALTY * position.with_y(0.0).distance(near.with_y(0.0)))
             })?;
-            mean(own().filter(|place| place.distance(core) < SECTION_REACH * volume.depth(core)))
-                .map(|place| place.with_y(floor + y))
+            mean(own().filter(|position| position.distance(core) < SECTION_REACH * volume.depth(core)))
+                .map(|position| position.with_y(floor + y))
         };
         let ankle_height = ANKLE_HEIGHT * shoulder_height;
         let ankle = section(ANKLE_SECTION * ankle_height, None)?.with_y(floor + ankle_height);
         let knee = section(hip_height.midpoint(ankle_height), Some(ankle))?;
         let thigh = section(THIGH_SECTION * hip_height, Some(knee))?;
-        let foot = level(floor + volume.cell).filter(|&place| side * aside(place) > 0.0);
-        let toe = best(foot, |place| place.dot(forward) - place.distance(ankle) * STRAY_PENALTY)?;
+        let foot = level(floor + volume.cell).filter(|&position| side * aside(position) > 0.0);
+        let toe = best(foot, |position| position.dot(forward) - position.distance(ankle) * STRAY_PENALTY)?;
         Some([
             thigh.with_y(floor + hip_height),
             knee,
@@ -173,10 +173,11 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let (pelvis, collar) = (on_plane(legs[0][0].midpoint(legs[1][0])), on_plane(arms[0][0].midpoint(arms[1][0])));
     let above = bounds.max.y - collar.y;
     let heights = (2..=NECK_SLICES / 2).map(|step| collar.y + above * step as f32 / NECK_SLICES as f32);
-    let throat =
-        best(heights, |y| -(level(y).filter(|&place| aside(place).abs() < NECK_SEARCH_WIDTH * height).count() as f32))
-            .unwrap_or(collar.y);
-    let throat = mean(level(throat).filter(|&place| aside(place).abs() < NECK_CORE_WIDTH * height))
+    let throat = best(heights, |y| {
+        -(level(y).filter(|&position| aside(position).abs() < NECK_SEARCH_WIDTH * height).count() as f32)
+    })
+    .unwrap_or(collar.y);
+    let throat = mean(level(throat).filter(|&position| aside(position).abs() < NECK_CORE_WIDTH * height))
         .map_or(collar.with_y(throat), on_plane);
     let mut sketch = Sketch::default();
     let hips = sketch.add("hips", None, pelvis.lerp(collar, HIPS));
@@ -186,7 +187,7 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     );
     sketch.chain(chest, [("neck".into(), collar.lerp(throat, NECK)), ("head".into(), throat + Vec3::Y * HEAD * above)]);
     for ((side, [shoulder, elbow, wrist]), leg) in ["left", "right"].into_iter().zip(arms).zip(legs) {
-        let named = |(name, place): (&str, Vec3)| (format!("{side}{name}"), place);
+        let named = |(name, position): (&str, Vec3)| (format!("{side}{name}"), position);
         sketch.chain(
             chest,
             [

@@ -18,34 +18,35 @@ const SPOKE_REACH: f32 = 2.5;
 /// The share of the way to a spoke's middle that the joint moves.
 const RELAXATION: f32 = 0.5;
 
-/// Whether most rays from `place` cross the surface an odd number of times.
-fn is_enclosed(tree: &RayTree, place: Vec3) -> bool {
+/// Whether most rays from `position` cross the surface an odd number of times.
+fn is_enclosed(tree: &RayTree, position: Vec3) -> bool {
     let is_odd = |direction: Vec3| {
         let mut crossings = 0;
-        tree.crossings(&Ray { origin: place, direction }, 2.0, |_, _| crossings += 1);
+        tree.crossings(&Ray { origin: position, direction }, 2.0, |_, _| crossings += 1);
         crossings % 2 == 1
     };
     2 * sphere_directions(SPOKES + 1).filter(|&direction| is_odd(direction)).count() > SPOKES
 }
 
-/// The middle of the section across `axis` near `place`. The limb is about `radius` thick, and
-/// `place` may be up to `slack` outside it.
-pub(super) fn centre(tree: &RayTree, place: Vec3, axis: Vec3, radius: f32, slack: f32) -> Vec3 {
-    let nudges =
-        NUDGES.into_iter().flat_map(|reach| sphere_directions(NUDGE_DIRECTIONS).map(move |way| way * reach * slack));
+/// The middle of the section across `axis` near `position`. The limb is about `radius` thick, and
+/// `position` may be up to `slack` outside it.
+pub(super) fn centre(tree: &RayTree, position: Vec3, axis: Vec3, radius: f32, slack: f32) -> Vec3 {
+    let nudges = NUDGES
+        .into_iter()
+        .flat_map(|reach| sphere_directions(NUDGE_DIRECTIONS).map(move |direction| direction * reach * slack));
     let is_thin = radius < THIN * slack;
     let inside = std::iter::once(Vec3::ZERO)
         .chain(nudges)
-        .map(|nudge| place + nudge)
+        .map(|nudge| position + nudge)
         .find(|&near| !is_thin || is_enclosed(tree, near));
-    let (mut place, (u, v)) = (inside.unwrap_or(place), axis.any_orthonormal_pair());
+    let (mut position, (u, v)) = (inside.unwrap_or(position), axis.any_orthonormal_pair());
     for spoke in 0..2 * SPOKES {
         let (sin, cos) = (spoke as f32 * SPOKE_ANGLE).sin_cos();
-        let reach = |way: Vec3| tree.nearest(&Ray { origin: place, direction: way }, SPOKE_REACH * radius);
-        let way = u * cos + v * sin;
-        if let (Some(ahead), Some(behind)) = (reach(way), reach(-way)) {
-            place += way * RELAXATION * (ahead - behind) / 2.0;
+        let reach = |direction: Vec3| tree.nearest(&Ray { origin: position, direction }, SPOKE_REACH * radius);
+        let direction = u * cos + v * sin;
+        if let (Some(ahead), Some(behind)) = (reach(direction), reach(-direction)) {
+            position += direction * RELAXATION * (ahead - behind) / 2.0;
         }
     }
-    place
+    position
 }

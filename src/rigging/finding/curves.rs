@@ -1,4 +1,4 @@
-//! The curve skeleton: from the thickest middle of the model, a way to each limb's end in turn,
+//! The curve skeleton: from the thickest middle of the model, a path to each limb's end in turn,
 //! longest first. A symmetric model is done on one side, and mirrored.
 
 use glam::Vec3;
@@ -54,7 +54,7 @@ const BEND_ALLOWANCE: f32 = 0.25;
 /// A point of the skeleton's tree.
 #[derive(Clone, Copy)]
 struct Node {
-    place: Vec3,
+    position: Vec3,
     parent: Option<usize>,
     depth: f32,
 }
@@ -65,22 +65,22 @@ pub(super) fn extract(volume: &Volume, tree: &RayTree, progress: &Progress) -> R
     (0..nodes.len()).for_each(|node| nodes[node].parent.into_iter().for_each(|parent| children[parent].push(node)));
     let mirror = volume.is_symmetric.then_some(volume.mirror);
     let is_central = |node: &Node| {
-        mirror.is_none_or(|mirror| mirror.side(node.place) <= (0.5 * node.depth).max(CENTRAL_CELLS * volume.cell))
+        mirror.is_none_or(|mirror| mirror.side(node.position) <= (0.5 * node.depth).max(CENTRAL_CELLS * volume.cell))
     };
-    let settle = |place: Vec3, axis: Vec3, is_central: bool| {
-        let place = mirror.filter(|_| is_central).map_or(place, |mirror| mirror.onto(place));
-        let place = centring::centre(
+    let settle = |position: Vec3, axis: Vec3, is_central: bool| {
+        let position = mirror.filter(|_| is_central).map_or(position, |mirror| mirror.onto(position));
+        let position = centring::centre(
             tree,
-            place,
+            position,
             axis.normalize_or(Vec3::Y),
-            volume.depth(place).max(volume.cell),
+            volume.depth(position).max(volume.cell),
             volume.cell,
         );
-        mirror.filter(|_| is_central).map_or(place, |mirror| mirror.onto(place))
+        mirror.filter(|_| is_central).map_or(position, |mirror| mirror.onto(position))
     };
 
     let mut sketch = Sketch::default();
-    let root = sketch.add("root", None, mirror.map_or(nodes[0].place, |mirror| mirror.onto(nodes[0].place)));
+    let root = sketch.add("root", None, mirror.map_or(nodes[0].position, |mirror| mirror.onto(nodes[0].position)));
     // Each run from a fork to the next fork or tip, with the joints that it and its twin hang from.
     let mut runs: Vec<_> = children[0].iter().map(|&child| (child, [root; 2])).collect();
     let mut limbs = 0;
@@ -89,21 +89,24 @@ pub(super) fn extract(volume: &Volume, tree: &RayTree, progress: &Progress) -> R
             std::iter::successors(Some(first), |&node| (children[node].len() == 1).then(|| children[node][0]))
                 .collect();
         let fork = nodes[first].parent.map_or(nodes[0], |parent| nodes[parent]);
-        // A neck is one limb even if its way ends at an ear. It forks where the way leaves the plane.
+        // A neck is one limb even if its path ends at an ear. It forks where the path leaves the plane.
         let central = run.iter().rposition(|&node| is_central(&nodes[node])).filter(|_| above[0] == above[1]);
         let mut is_paired = central != Some(run.len() - 1);
-        if let Some(at) = central.filter(|&at| is_paired && nodes[run[at]].place.distance(fork.place) > fork.depth) {
+        if let Some(at) =
+            central.filter(|&at| is_paired && nodes[run[at]].position.distance(fork.position) > fork.depth)
+        {
             let (parting, end) = (nodes[run[at]], run[run.len() - 1]);
             let is_blunt =
-                children[end].is_empty() && nodes[end].place.distance(parting.place) < BLUNT_END * parting.depth;
+                children[end].is_empty() && nodes[end].position.distance(parting.position) < BLUNT_END * parting.depth;
             is_paired = false;
             if !is_blunt {
                 run.truncate(at + 1);
             }
         }
         let last = run[run.len() - 1];
-        let path =
-            Path { points: std::iter::once(fork.place).chain(run.iter().map(|&node| nodes[node].place)).collect() };
+        let path = Path {
+            points: std::iter::once(fork.position).chain(run.iter().map(|&node| nodes[node].position)).collect(),
+        };
 
         let is_tip = children[last].is_empty();
         let stops =
@@ -111,14 +114,14 @@ pub(super) fn extract(volume: &Volume, tree: &RayTree, progress: &Progress) -> R
         limbs += usize::from(!stops.is_empty());
         for (number, distance) in (1..).zip(stops) {
             let axis = path.at(distance + 2.0 * volume.cell) - path.at(distance - 2.0 * volume.cell);
-            let place = settle(path.at(distance), axis, !is_paired);
+            let position = settle(path.at(distance), axis, !is_paired);
             let name = format!("{}{limbs}_{number}", if mirror.is_some() && !is_paired { "spine" } else { "limb" });
             above = match mirror.filter(|_| is_paired) {
                 Some(mirror) => [
-                    sketch.add(format!("{name}.L"), Some(above[0]), place),
-                    sketch.add(format!("{name}.R"), Some(above[1]), mirror.point(place)),
+                    sketch.add(format!("{name}.L"), Some(above[0]), position),
+                    sketch.add(format!("{name}.R"), Some(above[1]), mirror.point(position)),
                 ],
-                None => [sketch.add(name, Some(above[0]), place); 2],
+                None => [sketch.add(name, Some(above[0]), position); 2],
             };
         }
         runs.extend(children[last].iter().map(|&child| (child, above)));
@@ -126,18 +129,19 @@ pub(super) fn extract(volume: &Volume, tree: &RayTree, progress: &Progress) -> R
     Ok(sketch)
 }
 
-/// The tree of ways, a node for each cell. The first is the root.
+/// The tree of paths, a node for each cell. The first is the root.
 fn trace(volume: &Volume, progress: &Progress) -> Result<Vec<Node>> {
-    let allowed = |place: Vec3| !volume.is_symmetric || volume.mirror.side(place) > -PLANE_TOLERANCE * volume.cell;
-    let cells = || volume.solid.iter().copied().filter(|&cell| allowed(volume.place(cell)));
-    let middle = mean(volume.places()).unwrap_or_default();
-    let root = best(cells(), |cell| volume.depths[cell] - OFF_CENTRE_PENALTY * volume.place(cell).distance(middle))
+    let allowed =
+        |position: Vec3| !volume.is_symmetric || volume.mirror.side(position) > -PLANE_TOLERANCE * volume.cell;
+    let cells = || volume.solid.iter().copied().filter(|&cell| allowed(volume.position(cell)));
+    let middle = mean(volume.positions()).unwrap_or_default();
+    let root = best(cells(), |cell| volume.depths[cell] - OFF_CENTRE_PENALTY * volume.position(cell).distance(middle))
         .unwrap_or(0);
-    let ways = volume.ways_from(root, allowed);
-    let mut farthest_first: Vec<_> = cells().filter(|&cell| ways.lengths[cell].is_finite()).collect();
-    farthest_first.sort_by(|&a, &b| ways.lengths[b].total_cmp(&ways.lengths[a]));
+    let paths = volume.paths_from(root, allowed);
+    let mut farthest_first: Vec<_> = cells().filter(|&cell| paths.lengths[cell].is_finite()).collect();
+    farthest_first.sort_by(|&a, &b| paths.lengths[b].total_cmp(&paths.lengths[a]));
 
-    let mut nodes = vec![Node { place: volume.place(root), parent: None, depth: volume.depths[root] }];
+    let mut nodes = vec![Node { position: volume.position(root), parent: None, depth: volume.depths[root] }];
     let (mut node_of, mut is_covered) =
         (std::collections::HashMap::from([(root, 0)]), vec![false; volume.depths.len()]);
     let (mut limbs, mut tries) = (0, 0);
@@ -150,30 +154,30 @@ fn trace(volume: &Volume, progress: &Progress) -> Result<Vec<Node>> {
             break;
         }
         progress.report("Finding limbs", 0.6 + 0.4 * tries as f32 / MAX_TRIES as f32)?;
-        let new: Vec<_> = ways.back_from(tip).take_while(|cell| !node_of.contains_key(cell)).collect();
-        let joined = ways.back_from(tip).nth(new.len()).unwrap_or(root);
-        let clearance = |place: Vec3| {
-            nodes.iter().map(|node| node.place.distance(place) - node.depth).fold(f32::INFINITY, f32::min)
+        let new: Vec<_> = paths.back_from(tip).take_while(|cell| !node_of.contains_key(cell)).collect();
+        let joined = paths.back_from(tip).nth(new.len()).unwrap_or(root);
+        let clearance = |position: Vec3| {
+            nodes.iter().map(|node| node.position.distance(position) - node.depth).fold(f32::INFINITY, f32::min)
         };
         // The edge of a flat belly sticks out too, but a limb is longer than it is thick.
-        let outside: Vec<_> = new.iter().copied().take_while(|&cell| clearance(volume.place(cell)) > 0.0).collect();
+        let outside: Vec<_> = new.iter().copied().take_while(|&cell| clearance(volume.position(cell)) > 0.0).collect();
         let thickness = outside.iter().map(|&cell| volume.depths[cell]).sum::<f32>() / outside.len().max(1) as f32;
-        let length = outside.last().map_or(0.0, |&cell| ways.lengths[tip] - ways.lengths[cell]);
+        let length = outside.last().map_or(0.0, |&cell| paths.lengths[tip] - paths.lengths[cell]);
         let is_slender = length > MIN_SLENDERNESS * thickness && length > MIN_PROTRUSION * volume.depths[joined];
-        let is_remote = nodes.iter().all(|node| node.place.distance(volume.place(tip)) > REMOTE);
+        let is_remote = nodes.iter().all(|node| node.position.distance(volume.position(tip)) > REMOTE);
         if limbs < 2 || (length > MIN_LIMB && (is_slender || is_remote)) {
             limbs += 1;
             let path = Path::through(volume, new.iter().copied().chain([joined]));
             let mut parent = node_of[&joined];
-            for (&cell, &place) in new.iter().zip(&path.points).rev() {
-                nodes.push(Node { place, parent: Some(parent), depth: volume.depths[cell] });
+            for (&cell, &position) in new.iter().zip(&path.points).rev() {
+                nodes.push(Node { position, parent: Some(parent), depth: volume.depths[cell] });
                 parent = nodes.len() - 1;
                 node_of.insert(cell, parent);
             }
         }
         for &cell in new.iter().step_by(2) {
             volume
-                .ball(volume.place(cell), COVER * volume.depths[cell] + 2.0 * volume.cell)
+                .ball(volume.position(cell), COVER * volume.depths[cell] + 2.0 * volume.cell)
                 .for_each(|near| is_covered[near] = true);
         }
     }
@@ -184,7 +188,7 @@ fn trace(volume: &Volume, progress: &Progress) -> Result<Vec<Node>> {
 /// ends `span` from the joint that it hangs from.
 fn stops(volume: &Volume, path: &Path, fork_depth: f32, is_tip: bool, span: f32) -> Vec<f32> {
     let length = path.length();
-    // A way ends on the skin, but the last joint must be inside.
+    // A path ends on the skin, but the last joint must be inside.
     let end = if is_tip {
         length
             - (TIP_INSET * volume.depth(path.at(TIP_SAMPLE * length)))

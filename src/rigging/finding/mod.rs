@@ -36,19 +36,19 @@ pub enum Template {
     Quadruped,
 }
 
-/// Joints by name, parent and place. Parents come first.
+/// Joints by name, parent and position. Parents come first.
 #[derive(Default)]
 struct Sketch(Vec<(String, Option<usize>, Vec3)>);
 
 impl Sketch {
-    fn add(&mut self, name: impl Into<String>, parent: Option<usize>, place: Vec3) -> usize {
-        self.0.push((name.into(), parent, place));
+    fn add(&mut self, name: impl Into<String>, parent: Option<usize>, position: Vec3) -> usize {
+        self.0.push((name.into(), parent, position));
         self.0.len() - 1
     }
 
     /// Each hangs from the one before. Returns the last.
     fn chain(&mut self, parent: usize, joints: impl IntoIterator<Item = (String, Vec3)>) -> usize {
-        joints.into_iter().fold(parent, |parent, (name, place)| self.add(name, Some(parent), place))
+        joints.into_iter().fold(parent, |parent, (name, position)| self.add(name, Some(parent), position))
     }
 }
 
@@ -60,15 +60,15 @@ struct Filled {
 }
 
 impl Filled {
-    fn new(mut surface: Surface, turn: Quat) -> Self {
-        surface.points.iter_mut().for_each(|point| *point = turn * *point);
+    fn new(mut surface: Surface, rotation: Quat) -> Self {
+        surface.points.iter_mut().for_each(|point| *point = rotation * *point);
         let bounds = surface.bounds();
         surface.points.iter_mut().for_each(|point| *point = (*point - bounds.centre()) / bounds.size());
         let to_turned = Affine3A::from_translation(bounds.centre()) * Affine3A::from_scale(Vec3::splat(bounds.size()));
         Self {
             volume: volume::Volume::new(&surface),
             surface,
-            to_model: Affine3A::from_quat(turn.inverse()) * to_turned,
+            to_model: Affine3A::from_quat(rotation.inverse()) * to_turned,
         }
     }
 
@@ -78,9 +78,9 @@ impl Filled {
         if plain.volume.is_symmetric {
             return plain;
         }
-        let from_above = || plain.volume.places().map(|place| place.with_y(0.0));
+        let from_above = || plain.volume.positions().map(|position| position.with_y(0.0));
         let centre = volume::mean(from_above()).unwrap_or_default();
-        let [(axis, long), (_, short), _] = principal_axes(from_above().map(|place| (place - centre, 1.0)));
+        let [(axis, long), (_, short), _] = principal_axes(from_above().map(|position| (position - centre, 1.0)));
         let askew = (axis.x.atan2(axis.z) + FRAC_PI_4).rem_euclid(FRAC_PI_2) - FRAC_PI_4;
         if askew.abs() < SLIGHTLY_ASKEW {
             return plain;
@@ -109,9 +109,9 @@ pub(crate) fn find_skeleton(surface: Surface, template: Option<Template>, progre
         Some(Template::Biped) => biped::fit(&volume)?,
         Some(Template::Quadruped) => quadruped::fit(&volume)?,
     };
-    let place = |at: Option<usize>| at.map_or(Vec3::ZERO, |at| to_model.transform_point3(sketch.0[at].2));
+    let position = |at: Option<usize>| at.map_or(Vec3::ZERO, |at| to_model.transform_point3(sketch.0[at].2));
     let joint = |(at, (name, parent, _)): (usize, &(String, Option<usize>, Vec3))| {
-        Joint::new(name, parent.map(JointId::new), Transform::from_translation(place(Some(at)) - place(*parent)))
+        Joint::new(name, parent.map(JointId::new), Transform::from_translation(position(Some(at)) - position(*parent)))
     };
     Skeleton::new(sketch.0.iter().enumerate().map(joint).collect())
 }

@@ -44,7 +44,7 @@ const MAX_TAIL_BONES: f32 = 6.0;
 
 pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let lost = || Error::new("four feet cannot be found: a quadruped must stand upright along Y, on all fours");
-    let bounds: Bounds = volume.places().collect();
+    let bounds: Bounds = volume.positions().collect();
     let across = if volume.is_symmetric {
         volume.mirror.normal
     } else if bounds.extent().x > bounds.extent().z {
@@ -53,29 +53,35 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
         Vec3::X
     };
     let along = Vec3::X + Vec3::Z - across;
-    let soles = || volume.places().filter(|place| place.y < bounds.min.y + SOLES * bounds.extent().y + volume.cell);
+    let soles =
+        || volume.positions().filter(|position| position.y < bounds.min.y + SOLES * bounds.extent().y + volume.cell);
     let stance = soles().collect::<Bounds>().centre();
     // The head is the end that is higher, for its bulk.
-    let lift = |way: Vec3| {
+    let lift = |direction: Vec3| {
         volume
-            .places()
-            .filter(|&place| (place - stance).dot(way) > 0.0)
-            .map(|place| (place.y - bounds.min.y).powi(2) * (place - stance).dot(way))
+            .positions()
+            .filter(|&position| (position - stance).dot(direction) > 0.0)
+            .map(|position| (position.y - bounds.min.y).powi(2) * (position - stance).dot(direction))
             .sum::<f32>()
     };
     // A raised tail is high too, but it ends far thinner than a head does.
     let trunk = best(volume.solid.iter().copied(), |cell| volume.depths[cell]).ok_or_else(lost)?;
-    let ways = volume.ways_from(trunk, |_| true);
-    let [ahead, behind] = [along, -along].map(|way| {
-        let is_aloft = |place: Vec3| {
-            place.y > bounds.centre().y - BELOW_MIDDLE * bounds.extent().y && (place - stance).dot(way) > 0.0
+    let paths = volume.paths_from(trunk, |_| true);
+    let [ahead, behind] = [along, -along].map(|direction| {
+        let is_aloft = |position: Vec3| {
+            position.y > bounds.centre().y - BELOW_MIDDLE * bounds.extent().y
+                && (position - stance).dot(direction) > 0.0
         };
         let cells = || {
-            volume.solid.iter().copied().filter(|&cell| ways.lengths[cell].is_finite() && is_aloft(volume.place(cell)))
+            volume
+                .solid
+                .iter()
+                .copied()
+                .filter(|&cell| paths.lengths[cell].is_finite() && is_aloft(volume.position(cell)))
         };
-        let furthest = cells().map(|cell| ways.lengths[cell]).fold(0.0, f32::max);
+        let furthest = cells().map(|cell| paths.lengths[cell]).fold(0.0, f32::max);
         cells()
-            .filter(|&cell| ways.lengths[cell] > END_START * furthest)
+            .filter(|&cell| paths.lengths[cell] > END_START * furthest)
             .map(|cell| volume.depths[cell])
             .fold(0.0, f32::max)
     });
@@ -84,11 +90,11 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let forward = if is_ahead { along } else { -along };
     let left = Vec3::Y.cross(forward);
     let middle = if volume.is_symmetric { Vec3::ZERO } else { stance };
-    let aside = |place: Vec3| (place - middle).dot(left);
-    let on_plane = |place: Vec3| place - left * aside(place);
+    let aside = |position: Vec3| (position - middle).dot(left);
+    let on_plane = |position: Vec3| position - left * aside(position);
 
     let foot = |end: f32, side: f32| {
-        mean(soles().filter(|&place| end * (place - stance).dot(forward) > 0.0 && side * aside(place) > 0.0))
+        mean(soles().filter(|&position| end * (position - stance).dot(forward) > 0.0 && side * aside(position) > 0.0))
     };
     let [Some(front_left), Some(front_right), Some(hind_left), Some(hind_right)] =
         [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|(end, side)| foot(end, side))
@@ -96,11 +102,11 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
         return Err(lost());
     };
     let core = |over: Vec3, level: Option<f32>| {
-        let section = volume
-            .places()
-            .filter(|&place| (place - over).dot(forward).abs() <= volume.cell && aside(place).abs() <= volume.cell);
-        best(section, |place| {
-            volume.depth(place) - level.map_or(0.0, |level| OFF_LEVEL_PENALTY * (place.y - level).abs())
+        let section = volume.positions().filter(|&position| {
+            (position - over).dot(forward).abs() <= volume.cell && aside(position).abs() <= volume.cell
+        });
+        best(section, |position| {
+            volume.depth(position) - level.map_or(0.0, |level| OFF_LEVEL_PENALTY * (position.y - level).abs())
         })
         .map(on_plane)
         .ok_or_else(lost)
@@ -119,16 +125,17 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
         (chest, chest_joint, 1.0, [front_left, front_right], "Front"),
         (hips, hips_joint, -1.0, [hind_left, hind_right], "Hind"),
     ] {
-        let ways = volume.ways_from(volume.cell_at(girdle), |place| end * (place - belly).dot(forward) > 0.0);
+        let paths = volume.paths_from(volume.cell_at(girdle), |position| end * (position - belly).dot(forward) > 0.0);
         for (side, foot) in ["left", "right"].into_iter().zip(feet) {
-            let sole = best(volume.solid.iter().copied().filter(|&cell| ways.lengths[cell].is_finite()), |cell| {
-                -volume.place(cell).distance(foot)
+            let sole = best(volume.solid.iter().copied().filter(|&cell| paths.lengths[cell].is_finite()), |cell| {
+                -volume.position(cell).distance(foot)
             })
             .ok_or_else(lost)?;
-            // The way is followed until it bends in toward the spine, and the leg then goes straight up.
+            // The path is followed until it bends in toward the spine, and the leg then goes straight up.
             let top = girdle.y - LEG_DROP * volume.depth(girdle);
-            let mut leg = Path::through(volume, ways.back_from(sole));
-            let below = leg.points.iter().take_while(|place| place.y < girdle.y - volume.depth(girdle)).count().max(1);
+            let mut leg = Path::through(volume, paths.back_from(sole));
+            let below =
+                leg.points.iter().take_while(|position| position.y < girdle.y - volume.depth(girdle)).count().max(1);
             leg.points.truncate(below);
             leg.points.push(
                 girdle.with_y(top)
@@ -143,25 +150,27 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
             );
         }
         // The nose or the tail's tip: the furthest that way along the middle, and off the ground.
-        let is_central = |place: Vec3| {
-            aside(place).abs() <= volume.cell || (!volume.is_symmetric && place.y > girdle.y - volume.depth(girdle))
+        let is_central = |position: Vec3| {
+            aside(position).abs() <= volume.cell
+                || (!volume.is_symmetric && position.y > girdle.y - volume.depth(girdle))
         };
         let central = volume
             .solid
             .iter()
             .copied()
-            .filter(|&cell| ways.lengths[cell].is_finite() && is_central(volume.place(cell)))
-            .filter(|&cell| end < 0.0 || volume.place(cell).y > bounds.min.y + MIN_NOSE_HEIGHT * bounds.extent().y);
-        let Some(tip) = best(central, |cell| end * volume.place(cell).dot(forward) + PATH_BONUS * ways.lengths[cell])
+            .filter(|&cell| paths.lengths[cell].is_finite() && is_central(volume.position(cell)))
+            .filter(|&cell| end < 0.0 || volume.position(cell).y > bounds.min.y + MIN_NOSE_HEIGHT * bounds.extent().y);
+        let Some(tip) =
+            best(central, |cell| end * volume.position(cell).dot(forward) + PATH_BONUS * paths.lengths[cell])
         else {
             continue;
         };
-        let mut path = Path::through(volume, ways.back_from(tip));
+        let mut path = Path::through(volume, paths.back_from(tip));
         path.points.reverse();
         let (start, length) = (volume.depth(girdle), path.length());
         let at = |share: f32, start: f32| {
-            let place = path.at(start + (length - start) * share);
-            if volume.is_symmetric { on_plane(place) } else { place }
+            let position = path.at(start + (length - start) * share);
+            if volume.is_symmetric { on_plane(position) } else { position }
         };
         if end > 0.0 {
             sketch.chain(

@@ -43,14 +43,14 @@ pub(super) struct Volume {
     pub is_symmetric: bool,
 }
 
-/// The cheapest ways from one cell to all others.
-pub(super) struct Ways {
+/// The cheapest paths from one cell to all others.
+pub(super) struct Paths {
     previous: Vec<u32>,
-    /// Along the way; infinite where there is none.
+    /// Along the path; infinite where there is none.
     pub lengths: Vec<f32>,
 }
 
-impl Ways {
+impl Paths {
     /// The cells from `cell` back to the start.
     pub fn back_from(&self, cell: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(cell), |&cell| {
@@ -85,15 +85,16 @@ impl Volume {
         let share = |normal: Vec3| {
             let mirror = Mirror { normal, offset: 0.0 };
             let matched =
-                volume.solid.iter().filter(|&&cell| volume.is_solid(mirror.point(volume.place(cell)))).count();
+                volume.solid.iter().filter(|&&cell| volume.is_solid(mirror.point(volume.position(cell)))).count();
             (mirror, matched as f32 / volume.solid.len() as f32)
         };
         let (x, z) = (share(Vec3::X), share(Vec3::Z));
         let (mirror, share) = if z.1 > x.1 + Z_PLANE_MARGIN { z } else { x };
         // Thin legs are little of the bulk, and much of the skin.
-        let skin = || volume.places().filter(|&place| volume.depth(place) < SKIN_DEPTH * cell);
-        let has_image =
-            |&place: &Vec3| volume.ball(mirror.point(place), SKIN_MATCH * cell).any(|near| volume.depths[near] > 0.0);
+        let skin = || volume.positions().filter(|&position| volume.depth(position) < SKIN_DEPTH * cell);
+        let has_image = |&position: &Vec3| {
+            volume.ball(mirror.point(position), SKIN_MATCH * cell).any(|near| volume.depths[near] > 0.0)
+        };
         let is_skin_alike = skin().filter(has_image).count() as f32 >= SYMMETRIC_SKIN * skin().count() as f32;
         Self { mirror, is_symmetric: share >= SYMMETRIC && is_skin_alike, ..volume }
     }
@@ -108,31 +109,31 @@ impl Volume {
         IVec3::new(cell % counts.x, cell / counts.x % counts.y, cell / (counts.x * counts.y)) - self.half
     }
 
-    pub fn cell_at(&self, place: Vec3) -> usize {
-        self.index((place / self.cell).round().as_ivec3())
+    pub fn cell_at(&self, position: Vec3) -> usize {
+        self.index((position / self.cell).round().as_ivec3())
     }
 
-    pub fn place(&self, cell: usize) -> Vec3 {
+    pub fn position(&self, cell: usize) -> Vec3 {
         self.coordinates(cell).as_vec3() * self.cell
     }
 
-    pub fn depth(&self, place: Vec3) -> f32 {
-        self.depths[self.cell_at(place)]
+    pub fn depth(&self, position: Vec3) -> f32 {
+        self.depths[self.cell_at(position)]
     }
 
-    pub fn is_solid(&self, place: Vec3) -> bool {
-        self.depth(place) > 0.0
+    pub fn is_solid(&self, position: Vec3) -> bool {
+        self.depth(position) > 0.0
     }
 
     /// The centres of the solid cells.
-    pub fn places(&self) -> impl Iterator<Item = Vec3> + Clone {
-        self.solid.iter().map(|&cell| self.place(cell))
+    pub fn positions(&self) -> impl Iterator<Item = Vec3> + Clone {
+        self.solid.iter().map(|&cell| self.position(cell))
     }
 
-    /// How far one can go from `place` along a unit `way` without leaving the model.
-    pub fn run(&self, place: Vec3, way: Vec3) -> f32 {
+    /// How far one can go from `position` along a unit `direction` without leaving the model.
+    pub fn run(&self, position: Vec3, direction: Vec3) -> f32 {
         let steps = (1..2 * CELLS[1] as usize).map(|step| step as f32 * 0.5 * self.cell);
-        steps.take_while(|&distance| self.is_solid(place + way * distance)).last().unwrap_or(0.0)
+        steps.take_while(|&distance| self.is_solid(position + direction * distance)).last().unwrap_or(0.0)
     }
 
     /// A cell is inside if skin hides it from at least five of the six sides. That needs no
@@ -177,14 +178,14 @@ impl Volume {
         }
     }
 
-    /// Dijkstra's algorithm, with deep cells cheap so that ways keep to the middle (Sato et al. 2000).
+    /// Dijkstra's algorithm, with deep cells cheap so that paths keep to the middle (Sato et al. 2000).
     /// It keeps to the cells whose centres are `allowed`.
-    pub fn ways_from(&self, start: usize, allowed: impl Fn(Vec3) -> bool) -> Ways {
+    pub fn paths_from(&self, start: usize, allowed: impl Fn(Vec3) -> bool) -> Paths {
         let count = self.depths.len();
-        let mut ways = Ways { previous: (0..count as u32).collect(), lengths: vec![f32::INFINITY; count] };
+        let mut paths = Paths { previous: (0..count as u32).collect(), lengths: vec![f32::INFINITY; count] };
         let (mut costs, mut heap) = (vec![f32::INFINITY; count], BinaryHeap::from([Reverse((0, start))]));
-        (costs[start], ways.lengths[start]) = (0.0, 0.0);
-        let mut left = self.places().filter(|&place| allowed(place)).count();
+        (costs[start], paths.lengths[start]) = (0.0, 0.0);
+        let mut left = self.positions().filter(|&position| allowed(position)).count();
         // The bits of floats that are not negative are in the floats' order.
         while let Some(Reverse((cost, cell))) = heap.pop().filter(|_| left > 0) {
             if cost != costs[cell].to_bits() {
@@ -197,13 +198,13 @@ impl Volume {
                 let price = if self.depths[next] > 0.0 { (self.cell / self.depths[next]).powi(3) } else { AIR_COST };
                 let cost = costs[cell] + length * price;
                 if cost < costs[next] {
-                    (costs[next], ways.previous[next], ways.lengths[next]) =
-                        (cost, cell as u32, ways.lengths[cell] + length);
+                    (costs[next], paths.previous[next], paths.lengths[next]) =
+                        (cost, cell as u32, paths.lengths[cell] + length);
                     heap.push(Reverse((cost.to_bits(), next)));
                 }
             }
         }
-        ways
+        paths
     }
 
     /// The cells whose centres are within `radius` of `centre`.
@@ -226,7 +227,7 @@ pub(super) struct Path {
 impl Path {
     /// Through cells' centres, with the grid's steps smoothed out.
     pub fn through(volume: &Volume, cells: impl Iterator<Item = usize>) -> Self {
-        let mut points: Vec<_> = cells.map(|cell| volume.place(cell)).collect();
+        let mut points: Vec<_> = cells.map(|cell| volume.position(cell)).collect();
         for _ in 0..SMOOTHING_PASSES {
             let old = points.clone();
             old.windows(3)
@@ -258,8 +259,8 @@ pub(super) fn best<T: Copy>(items: impl Iterator<Item = T>, score: impl Fn(T) ->
     items.map(|item| (score(item), item)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|scored| scored.1)
 }
 
-/// The mean of some places.
-pub(super) fn mean(places: impl Iterator<Item = Vec3>) -> Option<Vec3> {
-    let sum: glam::DVec4 = places.map(|place| place.as_dvec3().extend(1.0)).sum();
+/// The mean of some positions.
+pub(super) fn mean(positions: impl Iterator<Item = Vec3>) -> Option<Vec3> {
+    let sum: glam::DVec4 = positions.map(|position| position.as_dvec3().extend(1.0)).sum();
     (sum.w > 0.0).then(|| (sum.truncate() / sum.w).as_vec3())
 }

@@ -28,11 +28,11 @@ impl Bone {
 
 /// A segment from each joint to each child, and one of no length yet for each tip.
 pub(super) fn of(skeleton: &Skeleton, shrink: impl Fn(Vec3) -> Vec3) -> Vec<Bone> {
-    let place = |joint| shrink(skeleton.rest_model().position(joint));
+    let position = |joint| shrink(skeleton.rest_model().position(joint));
     let mut bones = Vec::new();
     for (joint, slot) in skeleton.joints().zip(0..=u16::MAX) {
-        let (from, children) = (place(joint), skeleton.children(joint));
-        let bone = |&child| Bone { slot, from, to: place(child), is_tip: false, stoutness: 1.0 };
+        let (from, children) = (position(joint), skeleton.children(joint));
+        let bone = |&child| Bone { slot, from, to: position(child), is_tip: false, stoutness: 1.0 };
         bones.extend(children.iter().map(bone));
         if children.is_empty() {
             let ahead = skeleton.frame(joint) * Vec3::Z * MIN_TIP_LENGTH;

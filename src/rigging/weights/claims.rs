@@ -12,7 +12,7 @@ use crate::math::geometry::Ray;
 use crate::mesh::RayTree;
 use crate::progress::Progress;
 
-/// How many of the nearest bones are tried for a way through the inside. Both hands' fingers may
+/// How many of the nearest bones are tried for a path through the inside. Both hands' fingers may
 /// be nearer to a big head's cheek than its own bone is.
 const MAX_TRIES: usize = 48;
 /// A tip's bone starts as this share of its way out to the skin.
@@ -47,7 +47,7 @@ pub(super) struct Claim {
     pub bone: usize,
     pub slot: u16,
     pub distance: f32,
-    /// Whether the way to the bone lies inside the model.
+    /// Whether the path to the bone lies inside the model.
     pub is_inside: bool,
     /// How squarely the surface faces away from the bone, from 0 to 1.
     pub facing: f32,
@@ -82,13 +82,13 @@ pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress:
 }
 
 fn claim(shell: &Shell, tree: &RayTree, bones: &[Bone], point: usize) -> Claim {
-    let (place, normal) = (shell.surface.points[point], shell.normals[point]);
+    let (position, normal) = (shell.surface.points[point], shell.normals[point]);
     let cost = |bone: &Bone| {
-        let nearest = bone.nearest(place);
-        let (way, distance) = (place - nearest).normalize_and_length();
+        let nearest = bone.nearest(position);
+        let (direction, distance) = (position - nearest).normalize_and_length();
         let is_at_open_end = bone.is_tip && nearest != bone.from;
-        let beyond = if is_at_open_end { 0.0 } else { way.dot((bone.to - bone.from).normalize_or_zero()).abs() };
-        let aslant = 1.0 - way.dot(normal);
+        let beyond = if is_at_open_end { 0.0 } else { direction.dot((bone.to - bone.from).normalize_or_zero()).abs() };
+        let aslant = 1.0 - direction.dot(normal);
         distance / bone.stoutness * (1.0 + (BEYOND_THE_END - 1.0) * beyond) * (1.0 + (GRAZING - 1.0) * aslant)
     };
     let mut ranked: Vec<(f32, usize)> = bones.iter().map(cost).zip(0..).collect();
@@ -103,7 +103,7 @@ fn claim(shell: &Shell, tree: &RayTree, bones: &[Bone], point: usize) -> Claim {
         if cost >= best.0 {
             break;
         }
-        let (direction, distance) = (bones[at].nearest(place) - place).normalize_and_length();
+        let (direction, distance) = (bones[at].nearest(position) - position).normalize_and_length();
         let (air, is_nested) = length_outside(shell, tree, point, direction, distance);
 
         let is_inside = air <= MAX_AIR_SHARE * distance;

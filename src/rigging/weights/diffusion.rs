@@ -66,7 +66,7 @@ fn conjugate_gradients(graph: &Graph, holds: &[f32], mut weights: Vec<f32>) -> V
         .map(|n| (holds[n] + graph.neighbours(n).iter().map(|link| link.1).sum::<f32>()).max(1e-20).recip())
         .collect();
     let mut residual: Vec<f32> = nodes.clone().map(|node| -flow(&weights, node)).collect();
-    let (mut way, mut scaled, mut pushed, mut before) =
+    let (mut direction, mut scaled, mut pushed, mut before) =
         (vec![0.0; graph.len()], vec![0.0; graph.len()], vec![0.0; graph.len()], 1.0);
     for _ in 0..MAX_ITERATIONS {
         nodes.clone().for_each(|node| scaled[node] = residual[node] * scales[node]);
@@ -74,15 +74,16 @@ fn conjugate_gradients(graph: &Graph, holds: &[f32], mut weights: Vec<f32>) -> V
             break;
         }
         let now = dot(&residual, &scaled);
-        let turn = (now / std::mem::replace(&mut before, now)) as f32;
-        nodes.clone().for_each(|node| way[node] = scaled[node] + turn * way[node]);
-        nodes.clone().for_each(|node| pushed[node] = holds[node] * way[node] + flow(&way, node));
-        let step = (now / dot(&way, &pushed)) as f32;
+        let beta = (now / std::mem::replace(&mut before, now)) as f32;
+        nodes.clone().for_each(|node| direction[node] = scaled[node] + beta * direction[node]);
+        nodes.clone().for_each(|node| pushed[node] = holds[node] * direction[node] + flow(&direction, node));
+        let step = (now / dot(&direction, &pushed)) as f32;
         if !step.is_finite() {
             break;
         }
         nodes.clone().for_each(|node| {
-            (weights[node], residual[node]) = (weights[node] + step * way[node], residual[node] - step * pushed[node])
+            (weights[node], residual[node]) =
+                (weights[node] + step * direction[node], residual[node] - step * pushed[node])
         });
     }
     weights

@@ -42,10 +42,10 @@ impl Graph {
         }
         let (node_of, count) = patches.into_numbers();
         let (mut areas, mut centres, mut points) = (vec![0.0; count], vec![Vec3::ZERO; count], vec![u32::MAX; count]);
-        for ((&node, &place), area) in node_of.iter().zip(&surface.points).zip(&shell.areas) {
+        for ((&node, &position), area) in node_of.iter().zip(&surface.points).zip(&shell.areas) {
             let area = area.max(1e-12);
             areas[node as usize] += area;
-            centres[node as usize] += place * area;
+            centres[node as usize] += position * area;
         }
         centres.iter_mut().zip(&areas).for_each(|(centre, area)| *centre /= *area);
         for (point, &node) in (0..).zip(&node_of) {

@@ -29,7 +29,7 @@ const ALL_UNSEEN: f32 = 95.0;
 /// Slots and weights, heaviest first. The unused ones have no weight.
 type Influences = [(u16, f32); MAX_INFLUENCES];
 
-/// Adds `weight` to a slot's, or takes the place of the lightest if it is heavier.
+/// Adds `weight` to a slot's, or takes the position of the lightest if it is heavier.
 fn add_influence(influences: &mut [(u16, f32)], slot: u16, weight: f32) {
     let last = influences.len() - 1;
     match influences.iter().position(|known| known.0 == slot && known.1 > 0.0) {
@@ -42,14 +42,18 @@ fn add_influence(influences: &mut [(u16, f32)], slot: u16, weight: f32) {
 
 /// Weights for each part at rest, on the slots of [`Skin::at_rest`](crate::skin::Skin::at_rest),
 /// and a sentence for each thing that had to be guessed.
-pub(crate) fn weigh(skeleton: &Skeleton, parts: &[Part], progress: &Progress) -> Result<(Vec<Weights>, Vec<String>)> {
+pub(crate) fn auto_weight(
+    skeleton: &Skeleton,
+    parts: &[Part],
+    progress: &Progress,
+) -> Result<(Vec<Weights>, Vec<String>)> {
     ensure!(skeleton.base().is_some(), "there is no skeleton to weight the mesh to");
     progress.report("Welding", 0.0)?;
     let mut surface = Surface::new(skeleton, parts);
     // From here on the model is one unit long, so that every constant is a share of its size.
     let bounds = surface.bounds();
     ensure!(bounds.extent().is_finite(), "the mesh is too large for its size to be finite");
-    let shrink = |place: Vec3| (place - bounds.centre()) / bounds.size();
+    let shrink = |position: Vec3| (position - bounds.centre()) / bounds.size();
     surface.points.iter_mut().for_each(|point| *point = shrink(*point));
     let point_of = std::mem::take(&mut surface.point_of);
     let shell = shell::Shell::new(surface);
@@ -79,7 +83,7 @@ pub(crate) fn weigh(skeleton: &Skeleton, parts: &[Part], progress: &Progress) ->
     let unseen: f32 = claims.iter().zip(&graph.areas).filter(|(claim, _)| !claim.is_inside).map(|(_, area)| area).sum();
     let unseen = 100.0 * unseen / graph.areas.iter().sum::<f32>();
     if unseen >= ALL_UNSEEN {
-        notes.push("no bone is inside the mesh: do the skeleton and the mesh differ in size or place?".to_owned());
+        notes.push("no bone is inside the mesh: do the skeleton and the mesh differ in size or position?".to_owned());
     } else if unseen >= NOTABLE_UNSEEN {
         notes.push(format!("{unseen:.0}% of the surface has no bone inside it, and follows what is nearest"));
     }

@@ -81,8 +81,8 @@ fn crossings(shell: &Shell, tree: &RayTree, ray: &Ray, length: f32, from: Option
     found
 }
 
-/// Whether the box of `piece` holds `place`.
-fn is_around(shell: &Shell, piece: u32, place: Vec3) -> bool {
+/// Whether the box of `piece` holds `position`.
+fn is_around(shell: &Shell, piece: u32, position: Vec3) -> bool {
     let bounds = shell.pieces[piece as usize];
-    place.clamp(bounds.min, bounds.max).distance(place) < BOX_TOLERANCE
+    position.clamp(bounds.min, bounds.max).distance(position) < BOX_TOLERANCE
 }

@@ -59,20 +59,27 @@ fn orient(surface: &mut Surface) {
     drop(sides);
     let (patch_of, count) = agreeing.into_numbers();
     let (mut centres, mut volumes) = (vec![glam::Vec4::ZERO; count], vec![(0.0, 0.0); count]);
-    let faces =
-        || surface.triangles.iter().zip(patch_of.chunks(2)).map(|(triangle, ways)| (surface.corners(triangle), ways));
-    faces().for_each(|(corners, ways)| ways.iter().for_each(|&way| centres[way as usize] += corners[0].extend(1.0)));
-    for ([a, b, c], ways) in faces() {
-        let (centre, normal) = (centres[ways[0] as usize], (b - a).cross(c - a));
+    let faces = || {
+        surface
+            .triangles
+            .iter()
+            .zip(patch_of.chunks(2))
+            .map(|(triangle, windings)| (surface.corners(triangle), windings))
+    };
+    faces().for_each(|(corners, windings)| {
+        windings.iter().for_each(|&winding| centres[winding as usize] += corners[0].extend(1.0))
+    });
+    for ([a, b, c], windings) in faces() {
+        let (centre, normal) = (centres[windings[0] as usize], (b - a).cross(c - a));
         let (volume, area) = ((a - centre.truncate() / centre.w).dot(normal), normal.length());
-        for (&way, sign) in ways.iter().zip([1.0, -1.0]) {
-            volumes[way as usize].0 += sign * volume;
-            volumes[way as usize].1 += sign * area;
+        for (&winding, sign) in windings.iter().zip([1.0, -1.0]) {
+            volumes[winding as usize].0 += sign * volume;
+            volumes[winding as usize].1 += sign * area;
         }
     }
-    for (triangle, ways) in surface.triangles.iter_mut().zip(patch_of.chunks(2)) {
+    for (triangle, windings) in surface.triangles.iter_mut().zip(patch_of.chunks(2)) {
         // A flat patch encloses nothing, and keeps the way that most of it was drawn.
-        let (volume, as_drawn): (f32, f32) = volumes[ways[0] as usize];
+        let (volume, as_drawn): (f32, f32) = volumes[windings[0] as usize];
         if volume + FLAT_VOLUME * as_drawn * as_drawn.abs().sqrt() < 0.0 {
             triangle.swap(1, 2);
         }

@@ -66,7 +66,7 @@ struct Entry {
     pair: Pair,
     origin: DVec3,
     /// Its batch and its lane.
-    place: (usize, usize),
+    slot: (usize, usize),
 }
 
 #[derive(Clone)]
@@ -143,7 +143,7 @@ impl<R: Wide> Pairs<R> {
             ..Pair::default()
         };
         let shapes = [0, 1].map(|side| groups[side].1.bodies[bodies[side].1].shape);
-        self.entries.push(Entry { colour: colour as usize, source, bodies, rows, shapes, pair, origin, place: (0, 0) });
+        self.entries.push(Entry { colour: colour as usize, source, bodies, rows, shapes, pair, origin, slot: (0, 0) });
     }
 
     fn fill_batches(&mut self, zero: R, spare: usize) {
@@ -176,14 +176,14 @@ impl<R: Wide> Pairs<R> {
             batch.pair.load(lane, &entry.pair);
             batch.shapes.load(lane, &entry.shapes);
             (0..2).for_each(|side| batch.rows[side].set(lane, entry.rows[side]));
-            (batch.used, entry.place) = (lane + 1, (at, lane));
+            (batch.used, entry.slot) = (lane + 1, (at, lane));
         }
         self.order.sort_unstable();
     }
 
     pub fn store(&mut self, groups: &mut [Option<Group>], candidates: &mut [Candidate], setting: &Setting) {
-        for Entry { source, bodies, pair, origin, place, .. } in &mut self.entries {
-            self.batches[place.0].pair.store(place.1, pair);
+        for Entry { source, bodies, pair, origin, slot, .. } in &mut self.entries {
+            self.batches[slot.0].pair.store(slot.1, pair);
             match *source {
                 Source::Own(at) => {
                     groups[bodies[0].0].iter_mut().for_each(|group| group.tolerated[at] = pair.tolerated)

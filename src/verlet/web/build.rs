@@ -18,11 +18,12 @@ const BRACE_LENGTHS: [f32; 2] = [1.2, 1.5];
 const THIN_BRACE: f32 = 0.4;
 
 impl Web {
-    /// Adds a rope of `mass` in all, with a point at each of `places`.
-    pub fn add_rope(&mut self, places: impl IntoIterator<Item = Vec3>, mass: f32) -> Vec<PointId> {
-        let places: Vec<_> = places.into_iter().collect();
-        let each = mass / places.len() as f32;
-        let points: Vec<_> = places.into_iter().map(|place| self.add_point(place, each, ROPE_RADIUS)).collect();
+    /// Adds a rope of `mass` in all, with a point at each of `positions`.
+    pub fn add_rope(&mut self, positions: impl IntoIterator<Item = Vec3>, mass: f32) -> Vec<PointId> {
+        let positions: Vec<_> = positions.into_iter().collect();
+        let each = mass / positions.len() as f32;
+        let points: Vec<_> =
+            positions.into_iter().map(|position| self.add_point(position, each, ROPE_RADIUS)).collect();
         for pair in points.windows(2) {
             let stick = self.add_stick(pair[0], pair[1]);
             self.stick_mut(stick).radius = ROPE_RADIUS;
@@ -30,14 +31,20 @@ impl Web {
         points
     }
 
-    /// Adds a cloth of `mass` in all, and returns its points row by row. `place` is given how far
+    /// Adds a cloth of `mass` in all, and returns its points row by row. `position` is given how far
     /// across and down each is, from 0 to 1.
-    pub fn add_cloth(&mut self, columns: usize, rows: usize, mass: f32, place: impl Fn(Vec2) -> Vec3) -> Vec<PointId> {
+    pub fn add_cloth(
+        &mut self,
+        columns: usize,
+        rows: usize,
+        mass: f32,
+        position: impl Fn(Vec2) -> Vec3,
+    ) -> Vec<PointId> {
         let (columns, rows, first) = (columns.max(2), rows.max(2), self.points.len());
         for at in 0..columns * rows {
             let share =
                 Vec2::new((at % columns) as f32 / (columns - 1) as f32, (at / columns) as f32 / (rows - 1) as f32);
-            self.add_point(place(share), mass / (columns * rows) as f32, CLOTH_RADIUS);
+            self.add_point(position(share), mass / (columns * rows) as f32, CLOTH_RADIUS);
             self.points[first + at].is_cloth = true;
         }
         let mut sides = HashMap::new();
@@ -61,7 +68,8 @@ impl Web {
     pub fn add_shape(&mut self, corners: impl IntoIterator<Item = Vec3>, mass: f32) -> Vec<PointId> {
         let (corners, first): (Vec<_>, _) = (corners.into_iter().collect(), self.sticks.len());
         let each = mass / corners.len() as f32;
-        let points: Vec<_> = corners.into_iter().map(|place| self.add_point(place, each, CORNER_RADIUS)).collect();
+        let points: Vec<_> =
+            corners.into_iter().map(|position| self.add_point(position, each, CORNER_RADIUS)).collect();
         for (a, b) in (0..points.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
             self.add_stick(points[a], points[b]);
         }

@@ -32,11 +32,11 @@ impl Contacts {
         self.before.clone_from(&self.solids);
     }
 
-    /// The nearest place at which a ball is outside every solid.
-    pub fn outside(&self, place: DVec3, radius: f64) -> DVec3 {
-        self.solids.iter().fold(place, |place, solid| {
-            let (distance, normal) = solid.distance(place);
-            place + normal * (radius - distance).max(0.0)
+    /// The nearest position at which a ball is outside every solid.
+    pub fn outside(&self, position: DVec3, radius: f64) -> DVec3 {
+        self.solids.iter().fold(position, |position, solid| {
+            let (distance, normal) = solid.distance(position);
+            position + normal * (radius - distance).max(0.0)
         })
     }
 }
@@ -45,8 +45,11 @@ impl Web {
     /// Lets each point stay as deep in each solid as it is now: a tail starts inside the hips.
     pub(crate) fn tolerate_overlaps(&mut self) {
         for (number, solid) in self.contacts.solids.iter().enumerate() {
-            let depths =
-                self.positions.iter().zip(&self.points).map(|(&place, point)| point.radius - solid.distance(place).0);
+            let depths = self
+                .positions
+                .iter()
+                .zip(&self.points)
+                .map(|(&position, point)| point.radius - solid.distance(position).0);
             let overlaps = depths.enumerate().filter(|overlap| overlap.1 > 0.0);
             self.contacts.allowed.extend(overlaps.map(|(point, depth)| ((point, number), depth)));
         }

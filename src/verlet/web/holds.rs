@@ -20,9 +20,9 @@ impl Web {
         self.pin_at(point, self.position(point));
     }
 
-    /// Holds a point, and moves it to `place` over the next step.
-    pub fn pin_at(&mut self, point: PointId, place: Vec3) {
-        if self.pins.insert(point, place.as_dvec3()).is_none() {
+    /// Holds a point, and moves it to `position` over the next step.
+    pub fn pin_at(&mut self, point: PointId, position: Vec3) {
+        if self.pins.insert(point, position.as_dvec3()).is_none() {
             self.plan = None;
         }
     }
@@ -58,9 +58,9 @@ impl Web {
         self.grab.as_ref().map(|grab| grab.points[0].0)
     }
 
-    /// Moves the held point to `place` over the next step, as far as solids and sticks that cannot tear allow.
-    pub fn drag_to(&mut self, place: Vec3) {
-        self.grab.iter_mut().filter(|_| place.is_finite()).for_each(|grab| grab.goal = place.as_dvec3());
+    /// Moves the held point to `position` over the next step, as far as solids and sticks that cannot tear allow.
+    pub fn drag_to(&mut self, position: Vec3) {
+        self.grab.iter_mut().filter(|_| position.is_finite()).for_each(|grab| grab.goal = position.as_dvec3());
     }
 
     /// Lets go. The point keeps its speed, so a drag becomes a fling.

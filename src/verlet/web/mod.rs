@@ -135,9 +135,9 @@ impl Web {
     pub const STEP: f32 = STEP as f32;
 
     /// Adds a ball at rest. It keeps `radius` away from the solids.
-    pub fn add_point(&mut self, place: Vec3, mass: f32, radius: f32) -> PointId {
-        self.positions.push(place.as_dvec3());
-        self.previous.push(place.as_dvec3());
+    pub fn add_point(&mut self, position: Vec3, mass: f32, radius: f32) -> PointId {
+        self.positions.push(position.as_dvec3());
+        self.previous.push(position.as_dvec3());
         self.points.push(Point { mass: f64::from(mass).max(MIN_MASS), radius: f64::from(radius), is_cloth: false });
         self.plan = None;
         PointId(self.points.len() - 1)
@@ -214,11 +214,11 @@ impl Web {
     }
 
     /// Puts a point somewhere at once. It keeps its velocity.
-    pub(crate) fn put(&mut self, point: PointId, place: Vec3) {
-        let shift = place.as_dvec3() - self.positions[point.0];
+    pub(crate) fn put(&mut self, point: PointId, position: Vec3) {
+        let shift = position.as_dvec3() - self.positions[point.0];
         self.positions[point.0] += shift;
         self.previous[point.0] += shift;
-        self.pins.entry(point).and_modify(|goal| *goal = place.as_dvec3());
+        self.pins.entry(point).and_modify(|goal| *goal = position.as_dvec3());
     }
 
     /// Moves everything at once, and the solids jump to wherever they are next put.
@@ -232,7 +232,7 @@ impl Web {
         &self.contacts.solids
     }
 
-    /// Replaces them. If there are as many as before, each glides to its new place over the next step.
+    /// Replaces them. If there are as many as before, each glides to its new position over the next step.
     pub fn set_solids(&mut self, solids: Vec<Solid>) {
         self.contacts.solids = solids;
     }

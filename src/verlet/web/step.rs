@@ -32,15 +32,15 @@ impl Web {
             plan.softs.iter().for_each(|soft| self.solve_soft(soft));
             let positions = &mut self.positions[..];
             for tether in &plan.tethers {
-                let (way, length) = (positions[tether.point] - positions[tether.pin], tether.length * slack);
-                if way.length_squared() > length * length {
-                    positions[tether.point] = positions[tether.pin] + way * (length / way.length());
+                let (direction, length) = (positions[tether.point] - positions[tether.pin], tether.length * slack);
+                if direction.length_squared() > length * length {
+                    positions[tether.point] = positions[tether.pin] + direction * (length / direction.length());
                 }
             }
             for rod in &plan.rods {
                 let [a, b] = rod.ends.map(|end| end as usize);
-                let way = positions[b] - positions[a];
-                let error = way * (1.0 - rod.length / way.length().max(1e-12));
+                let direction = positions[b] - positions[a];
+                let error = direction * (1.0 - rod.length / direction.length().max(1e-12));
                 positions[a] += error * rod.share;
                 positions[b] -= error * (1.0 - rod.share);
             }
@@ -87,13 +87,13 @@ impl Web {
         }
         let (wind, gravity, seconds) = (self.wind.as_dvec3(), self.gravity.as_dvec3(), self.steps as f64 * STEP);
         let push = |(point, area): (usize, DVec3)| {
-            let (place, (normal, area)) = (self.positions[point], area.normalize_and_length());
+            let (position, (normal, area)) = (self.positions[point], area.normalize_and_length());
             let gust = || {
                 let wave =
-                    |(share, rate, number): (f64, f64, DVec3)| share * (rate * seconds - number.dot(place)).sin();
+                    |(share, rate, number): (f64, f64, DVec3)| share * (rate * seconds - number.dot(position)).sin();
                 1.0 + GUSTS.into_iter().map(wave).sum::<f64>()
             };
-            let air = if wind == DVec3::ZERO { wind } else { wind * gust() } - (place - self.previous[point]) / H;
+            let air = if wind == DVec3::ZERO { wind } else { wind * gust() } - (position - self.previous[point]) / H;
             // Light cloth takes up the air's speed within a step, and must not pass it.
             let rate = (AIR * area * air.length() / self.points[point].mass).min(MAX_AIR_LOSS / STEP);
             (gravity + normal * air.dot(normal) * rate) * (H * H)
@@ -103,14 +103,14 @@ impl Web {
 
     fn solve_soft(&mut self, &Soft { rod, gains: [pull, resistance], is_string }: &Soft) {
         let [a, b] = rod.ends.map(|end| end as usize);
-        let way = self.positions[b] - self.positions[a];
-        let moved = way - (self.previous[b] - self.previous[a]);
+        let direction = self.positions[b] - self.positions[a];
+        let moved = direction - (self.previous[b] - self.previous[a]);
         // With no length it has no direction, and resists motion in any.
         let error = if rod.length == 0.0 {
-            way * pull + moved * resistance
+            direction * pull + moved * resistance
         } else {
-            let length = way.length().max(1e-12);
-            let along = way / length;
+            let length = direction.length().max(1e-12);
+            let along = direction / length;
             let amount = (length - rod.length) * pull + moved.dot(along) * resistance;
             along * if is_string && length < rod.length { 0.0 } else { amount }
         };

@@ -21,8 +21,12 @@ fn a_hanging_rope_settles_on_the_catenary() {
     // Half of it is a·sinh(0.6 / a) long.
     let a = (0..200).fold(0.3f32, |a, _| 0.6 / (1.0 / a).asinh());
     let height = |x: f32| a * ((x / a).cosh() - (0.6 / a).cosh());
-    for place in rope.iter().map(|&point| web.position(point)) {
-        assert!((place.y - height(place.x)).abs() < 0.01 * -height(0.0), "{place} is off {}", height(place.x));
+    for position in rope.iter().map(|&point| web.position(point)) {
+        assert!(
+            (position.y - height(position.x)).abs() < 0.01 * -height(0.0),
+            "{position} is off {}",
+            height(position.x)
+        );
     }
 }
 
@@ -30,7 +34,7 @@ fn a_hanging_rope_settles_on_the_catenary() {
 fn a_pendulum_keeps_the_period_of_theory() {
     let mut web = Web { drag: 0.0, ..Web::default() };
     let [pivot, bob] =
-        [Vec3::ZERO, Vec3::new(0.1f32.sin(), -0.1f32.cos(), 0.0)].map(|place| web.add_point(place, 1.0, 0.0));
+        [Vec3::ZERO, Vec3::new(0.1f32.sin(), -0.1f32.cos(), 0.0)].map(|position| web.add_point(position, 1.0, 0.0));
     web.add_stick(pivot, bob);
     web.pin(pivot);
     let mut crossings = Vec::new();

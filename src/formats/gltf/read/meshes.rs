@@ -58,10 +58,10 @@ impl Reader<'_> {
     /// Primitive `number` of the `mesh` on node `at`; none if it has no positions.
     fn part(&mut self, at: usize, mesh: usize, number: usize) -> Result<Option<Part>> {
         let (node, raw) = (&self.tree.nodes[at], self.file.raw("meshes", mesh)?);
-        let place = |error: Error| error.at(format!("meshes[{mesh}], primitive {number}"));
+        let position = |error: Error| error.at(format!("meshes[{mesh}], primitive {number}"));
         let primitive = match self.primitives.entry((mesh, number)) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(primitive(self.file, raw, number, self.materials).map_err(place)?),
+            Entry::Vacant(new) => new.insert(primitive(self.file, raw, number, self.materials).map_err(position)?),
         };
         let Some(Primitive { mesh: geometry, weights }) = primitive.clone() else { return Ok(None) };
         self.vertices += geometry.positions.len();
@@ -71,7 +71,7 @@ impl Reader<'_> {
             let skin = self.skin(skin.value())?;
             if highest >= skin.joints.len() {
                 let cause = format!("a vertex uses joint {highest} of a skin that has {} joints", skin.joints.len());
-                return Err(place(Error::new(cause)));
+                return Err(position(Error::new(cause)));
             }
             binding = Some(Binding { skin, weights });
         }
