@@ -133,7 +133,7 @@ fn write(cx: &mut Context, purpose: Purpose, path: PathBuf) {
     let is_pose_lost = matches!(purpose, Purpose::Save(_)) && editor.has_unkeyed_edits();
     cx.start_job("Saving", move |progress| {
         if owes_weights {
-            document.weigh(progress)?;
+            document.auto_weight(progress)?;
         }
         match purpose {
             Purpose::ExportPose => formats::save_posed(&document, &pose, skinning, &path)?,

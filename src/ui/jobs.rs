@@ -30,7 +30,7 @@ impl RunningJob {
     pub fn reweigh(ui: &Ui, editor: &Editor) -> Self {
         let (mut document, revision) = (editor.document().clone(), editor.revision());
         let job: Job = Box::new(move |progress| {
-            let notes = document.weigh(progress);
+            let notes = document.auto_weight(progress);
             let command = Command::Reweigh(Done(notes.is_ok().then(|| Box::new(document))));
             Ok(vec![
                 Request::IfRevision(revision),
