@@ -6,6 +6,7 @@
 mod actions;
 mod context;
 mod dialogs;
+mod doubts;
 mod export;
 mod files;
 mod inspector;

@@ -3,8 +3,8 @@
 use egui::{Align, Button, Label, Layout, RichText, ScrollArea, Ui, Window};
 
 use super::context::Context;
-use super::theme;
 use super::widgets::{hint, sentence};
+use super::{doubts, theme};
 use crate::document::Problem;
 use crate::editor::{ClipId, Command};
 use crate::error::plain;
@@ -12,7 +12,7 @@ use crate::view::Colouring;
 
 /// For the status line.
 pub(super) fn button(ui: &mut Ui, cx: &mut Context) {
-    let count = cx.model.notes.len() + cx.model.problems.1.len();
+    let count = cx.model.notes.len() + cx.model.problems.1.len() + doubts::of(cx.editor).len();
     let label = RichText::new(if count == 1 { "1 note".to_owned() } else { format!("{count} notes") });
     if count > 0 && ui.button(label.color(theme::ACCENT)).clicked() {
         cx.adjust(|view| view.shows_problems ^= true);
@@ -29,6 +29,12 @@ pub(super) fn show(ui: &Ui, cx: &mut Context) {
     window.show(ui, |ui| {
         ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
             model.notes.iter().for_each(|note| _ = ui.label(sentence(&plain(note))));
+            for doubt in doubts::of(cx.editor) {
+                if note_row(ui, &doubt, |ui| ui.button("Check").clicked()) {
+                    cx.show_panel("Body");
+                    cx.adjust(|view| view.shows_problems = false);
+                }
+            }
             model.problems.1.iter().for_each(|problem| problem_row(ui, cx, problem));
             if model.problems.1.is_empty() {
                 hint(ui, "Nothing is wrong with the weights, seams, names, bones or loops.");

@@ -99,3 +99,15 @@ impl SceneView<'_> {
         (0..=SIDES).filter_map(|at| self.project(centre + corner(at) * radius)).collect()
     }
 }
+
+/// A line with a head at `to`, dark-edged so that it shows on anything.
+pub(super) fn draw_arrow(painter: &egui::Painter, [from, to]: [Pos2; 2], colour: egui::Color32) {
+    /// In points.
+    const HEAD: f32 = 15.0;
+    let along = (to - from).normalized() * HEAD.min(0.6 * from.distance(to));
+    let (neck, edge) = (to - along, egui::Color32::from_black_alpha(170));
+    painter.line_segment([from, neck], egui::Stroke::new(6.0, edge));
+    let head = vec![to, neck + 0.5 * along.rot90(), neck - 0.5 * along.rot90()];
+    painter.add(egui::Shape::convex_polygon(head, colour, egui::Stroke::new(1.2, edge)));
+    painter.line_segment([from, neck.lerp(to, 0.2)], egui::Stroke::new(3.5, colour));
+}

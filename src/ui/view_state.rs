@@ -9,8 +9,12 @@ use crate::view::{Camera, Colouring, Options};
 
 pub(super) const SKINNINGS: [(Skinning, &str); 3] =
     [(Skinning::Linear, "Linear"), (Skinning::DualQuaternion, "Dual quaternion"), (Skinning::Rigid, "Rigid")];
-pub(super) const COLOURINGS: [(Colouring, &str); 3] =
-    [(Colouring::Materials, "Materials"), (Colouring::Joints, "Faces by joint"), (Colouring::Weights, "Weights")];
+pub(super) const COLOURINGS: [(Colouring, &str); 4] = [
+    (Colouring::Materials, "Materials"),
+    (Colouring::BodyPlan, "Body plan"),
+    (Colouring::Joints, "Faces by joint"),
+    (Colouring::Weights, "Weights"),
+];
 
 /// How new clips are made, whichever panel makes them.
 #[derive(Debug, Clone, Copy, PartialEq)]

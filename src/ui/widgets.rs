@@ -204,3 +204,11 @@ pub(super) fn progress_bar(ui: &mut Ui, progress: &Progress) {
     let (stage, done) = progress.stage();
     ui.add(ProgressBar::new(done).text(stage).corner_radius(3));
 }
+
+/// Text on a dark ground, over the picture.
+pub(super) fn tag(painter: &egui::Painter, at: egui::Pos2, anchor: egui::Align2, text: &str, colour: Color32) {
+    let galley = painter.layout_no_wrap(text.to_owned(), egui::FontId::proportional(13.0), colour);
+    let rect = anchor.anchor_size(at, galley.size() + vec2(10.0, 4.0));
+    painter.rect_filled(rect, 4, theme::WELL.gamma_multiply(0.85));
+    painter.galley(rect.min + vec2(5.0, 2.0), galley, colour);
+}

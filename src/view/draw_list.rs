@@ -19,6 +19,19 @@ pub(crate) struct FaceGroups {
     pub groups: Vec<(Range<u32>, Vec3)>,
 }
 
+impl FaceGroups {
+    /// From each colour's faces.
+    pub(super) fn new<'a>(mesh: &Mesh, groups: impl Iterator<Item = (Vec3, &'a [u32])>) -> Arc<Self> {
+        let mut made = Self { corners: Vec::new(), groups: Vec::new() };
+        for (colour, faces) in groups {
+            let start = made.corners.len() as u32;
+            made.corners.extend(faces.iter().flat_map(|&face| mesh.triangles[face as usize]));
+            made.groups.push((start..made.corners.len() as u32, colour));
+        }
+        Arc::new(made)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(crate) enum Tint {
     Material,

@@ -2,6 +2,7 @@
 
 mod camera;
 mod coarse;
+mod colours;
 mod draw_list;
 mod film;
 mod markers;
@@ -11,8 +12,9 @@ mod shapes;
 mod webs;
 
 pub(crate) use camera::{Camera, Lens};
+pub(crate) use colours::{joint_colour, part_colour};
 pub(crate) use draw_list::{DrawList, FaceGroups, Item, Tint};
 pub(crate) use film::{Film, Pace};
 pub(crate) use markers::Marker;
 pub(crate) use picking::{Hit, pick_joint, pick_surface};
-pub(crate) use scene::{Colouring, Options, Scene, joint_colour};
+pub(crate) use scene::{Colouring, Options, Scene};

@@ -1,10 +1,13 @@
 //! From the editor's state to a draw list. Nothing here is done for each vertex in each frame.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use super::colours::{joint_colour, part_colour, plan_colours};
 use super::{Camera, DrawList, FaceGroups, Item, Tint, markers, shapes, webs};
+use crate::body::{BodyPart, BodyPlan};
 use crate::document::Document;
 use crate::editor::Editor;
 use crate::math::Bounds;
@@ -29,6 +32,8 @@ pub(crate) enum Colouring {
     Materials,
     /// Each face by its joint, with junction faces dark.
     Joints,
+    /// Each face by what the body plan takes its joint for.
+    BodyPlan,
     /// The selected joint's weights, from blue to red.
     Weights,
 }
@@ -65,6 +70,8 @@ struct Known {
     /// Around the vertices that each slot moves, in bind space.
     slots: Vec<Bounds>,
     faces: Option<Arc<FaceGroups>>,
+    /// With the plan that they are coloured by.
+    plan_faces: Option<(Arc<BodyPlan>, Arc<FaceGroups>)>,
     coarse: Option<Arc<Mesh>>,
 }
 
@@ -84,21 +91,13 @@ impl Default for Scene {
     }
 }
 
-/// A linear colour that differs from those of the joints next to it.
-pub(crate) fn joint_colour(joint: JointId) -> Vec3 {
-    const GOLDEN_TURN: f32 = 0.381_966;
-    let hue = joint.index() as f32 * GOLDEN_TURN;
-    Vec3::new(0.0, 1.0, 2.0)
-        .map(|channel| (0.62 + 0.33 * ((hue + channel / 3.0) * std::f32::consts::TAU).cos()).powf(2.2))
-}
-
 impl Known {
     fn new(part: &Part) -> Self {
         let mut slots = vec![Bounds::EMPTY; part.binding.as_ref().map_or(1, |binding| binding.skin.joints.len())];
         for (vertex, &position) in part.mesh.positions.iter().enumerate() {
             part.slots(vertex).take(1).for_each(|(slot, _)| slots[slot].include(position));
         }
-        Self { part: part.clone(), slots, faces: None, coarse: None }
+        Self { part: part.clone(), slots, faces: None, plan_faces: None, coarse: None }
     }
 
     fn is_of(&self, part: &Part) -> bool {
@@ -134,18 +133,30 @@ impl Known {
 
     fn faces(&mut self, skeleton: &Skeleton) -> Arc<FaceGroups> {
         let group = || {
-            let (tree, mut grouped) =
-                (FaceTree::new(skeleton, &self.part), FaceGroups { corners: Vec::new(), groups: Vec::new() });
+            let tree = FaceTree::new(skeleton, &self.part);
             let on_joints =
                 tree.faces_by_joint().map(|(joint, faces)| (joint.map_or(Vec3::splat(0.4), joint_colour), faces));
-            for (colour, faces) in on_joints.chain([(JUNCTION, tree.junction_faces())]) {
-                let start = grouped.corners.len() as u32;
-                grouped.corners.extend(faces.iter().flat_map(|&face| self.part.mesh.triangles[face as usize]));
-                grouped.groups.push((start..grouped.corners.len() as u32, colour));
-            }
-            Arc::new(grouped)
+            FaceGroups::new(&self.part.mesh, on_joints.chain([(JUNCTION, tree.junction_faces())]))
         };
         self.faces.get_or_insert_with(group).clone()
+    }
+
+    fn plan_faces(&mut self, skeleton: &Skeleton, plan: &Arc<BodyPlan>) -> Arc<FaceGroups> {
+        self.plan_faces.take_if(|(known, _)| !Arc::ptr_eq(known, plan));
+        let group = || {
+            let (mut by_joint, colours) = (BTreeMap::<_, Vec<u32>>::new(), plan_colours(skeleton, plan));
+            for (face, corners) in self.part.mesh.triangles.iter().enumerate() {
+                let [a, b, c] = corners.map(|vertex| self.part.owner(skeleton, vertex as usize));
+                by_joint.entry(if b == c { b } else { a }).or_default().push(face as u32);
+            }
+            let colour =
+                |joint: &Option<JointId>| joint.map_or(part_colour(BodyPart::Helper), |joint| colours[joint.index()]);
+            (
+                plan.clone(),
+                FaceGroups::new(&self.part.mesh, by_joint.iter().map(|(joint, faces)| (colour(joint), &faces[..]))),
+            )
+        };
+        self.plan_faces.get_or_insert_with(group).1.clone()
     }
 }
 
@@ -202,7 +213,10 @@ impl Scene {
             for known in &mut self.known {
                 let slots = known.slots.len();
                 let tint = match options.colouring {
-                    Colouring::Materials => Tint::Material,
+                    Colouring::BodyPlan if let Some(anatomy) = editor.anatomy() => {
+                        Tint::Faces(known.plan_faces(skeleton, &anatomy.plan))
+                    }
+                    Colouring::Materials | Colouring::BodyPlan => Tint::Material,
                     Colouring::Joints => Tint::Faces(known.faces(skeleton)),
                     Colouring::Weights => Tint::Weight(
                         (0..slots)

@@ -10,7 +10,7 @@ use crate::ui::context::Context;
 use crate::ui::panel::Panel;
 use crate::ui::purpose::Purpose;
 use crate::ui::widgets::{self, buttons, heading, hint, number, row};
-use crate::ui::{actions, theme};
+use crate::ui::{actions, output, theme};
 
 pub(super) struct AnimatePanel {
     sheet: DopeSheet,
@@ -79,6 +79,10 @@ impl AnimatePanel {
             Some(3) => cx.ask_for_path(Purpose::Motion),
             Some(pressed) => change = Some(if pressed == 1 { Command::DuplicateClip } else { Command::DeleteClip }),
             None => {}
+        }
+        let places = output::ROOT_MOTIONS.map(|(_, label, tip)| (label, tip, seconds > 0.0));
+        if let Some(pressed) = row(ui, "Root motion", theme::TEXT, |ui| buttons(ui, &places)) {
+            change = Some(Command::SetRootMotion(output::ROOT_MOTIONS[pressed].0));
         }
         let is_inside = time > 0.0 && time < seconds;
         let entries = [

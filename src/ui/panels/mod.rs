@@ -1,6 +1,7 @@
 //! The panels of the right-hand column: a file and a row each.
 
 mod animate;
+mod body;
 mod dope_sheet;
 mod key_selection;
 mod physics;
@@ -22,6 +23,7 @@ pub(super) const PANELS: &[(&str, NewPanel)] = &[
     ("Rig", new::<rig::RigPanel>),
     ("Springs", new::<springs::SpringsPanel>),
     ("Walk", new::<walk::WalkPanel>),
+    ("Body", new::<body::BodyPanel>),
 ];
 
 /// It takes the place of the tabs while a playground is open.

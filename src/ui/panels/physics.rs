@@ -11,7 +11,7 @@ use crate::ui::panel::Panel;
 use crate::ui::pointer::{self, Drag, Poke};
 use crate::ui::scene_view::SceneView;
 use crate::ui::widgets::{self, buttons, heading, hint, number, row, section, segments, slider, vector};
-use crate::ui::{actions, output, theme};
+use crate::ui::{actions, doubts, output, theme};
 
 /// What a click on the figure does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,6 +48,7 @@ impl Panel for PhysicsPanel {
             return hint(ui, "A ragdoll needs a skeleton. The Rig panel makes one in a click.");
         }
         self.running_rows(ui, cx);
+        doubts::banner(ui, cx);
         let mut physics = cx.editor.document().physics().clone();
         muscle_rows(ui, cx, &mut physics);
         self.bake_rows(ui, cx);

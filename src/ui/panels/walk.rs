@@ -14,7 +14,7 @@ use crate::ui::scene_view::SceneView;
 use crate::ui::widgets::{
     buttons, choice_row, heading, hint, main_button, number, row, section, segments, sentence, slider,
 };
-use crate::ui::{actions, output, theme};
+use crate::ui::{actions, doubts, output, theme};
 
 const STYLES: [(Style, &str); 5] = [
     (Style::Plain, "Plain"),
@@ -87,6 +87,7 @@ impl Panel for WalkPanel {
         heading(ui, "Walk");
         match self.tempo(cx.editor) {
             Ok(tempo) => {
+                doubts::banner(ui, cx);
                 self.control_rows(ui, cx);
                 self.gait_rows(ui, cx, &tempo);
                 self.bake_rows(ui, cx, &tempo);

@@ -1,67 +1,6 @@
 use egui::accesskit::Role;
-use egui::{Key, Modifiers};
-use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
 
-use super::Workbench;
-use crate::document::Document;
-use crate::editor::Editor;
-use crate::formats::{self, Opened};
-
-type Screen = Harness<'static, Workbench>;
-
-fn screen_of(document: Document) -> Screen {
-    let bench = Workbench::new(Opened { document, warnings: Vec::new() }, None);
-    let builder = Harness::builder().with_size([1280.0, 800.0]).with_step_dt(1.0 / 60.0);
-    let mut screen = builder.build_ui_state(|ui, bench: &mut Workbench| bench.show(ui, |_| None), bench);
-    screen.run_steps(2);
-    screen
-}
-
-fn screen() -> Screen {
-    screen_of(formats::mannequin())
-}
-
-/// Runs a few frames, and then until no job is left.
-fn settle(screen: &mut Screen) {
-    screen.run_steps(3);
-    while screen.state().has_job() {
-        std::thread::sleep(std::time::Duration::from_millis(10));
-        screen.step();
-    }
-    screen.run_steps(2);
-}
-
-fn click(screen: &mut Screen, label: &str) {
-    screen.get_by_label(label).click();
-    settle(screen);
-}
-
-fn press(screen: &mut Screen, modifiers: Modifiers, keys: &[Key]) {
-    for &key in keys {
-        screen.key_press_modifiers(modifiers, key);
-        settle(screen);
-    }
-}
-
-/// Replaces the text of a field, and presses Enter.
-fn enter(screen: &mut Screen, label: &str, text: &str) {
-    screen.get_by_label(label).focus();
-    settle(screen);
-    press(screen, Modifiers::COMMAND, &[Key::A]);
-    screen.event(egui::Event::Text(text.into()));
-    settle(screen);
-    press(screen, Modifiers::NONE, &[Key::Enter]);
-}
-
-fn editor(screen: &Screen) -> &Editor {
-    screen.state().context().editor
-}
-
-fn angles(screen: &Screen) -> [f32; 3] {
-    let angles = editor(screen).angles(editor(screen).selected().unwrap());
-    [angles.horizontal, angles.vertical, angles.twist].map(f32::round)
-}
+use super::*;
 
 #[test]
 fn keys_alone_select_turn_and_undo() {
@@ -148,18 +87,6 @@ fn an_idle_window_asks_for_no_more_frames() {
     assert!(screen.try_run().is_ok());
     press(&mut screen, Modifiers::NONE, &[Key::Space]);
     assert!(screen.try_run().is_err());
-}
-
-fn drag(screen: &mut Screen, from: egui::Pos2, by: egui::Vec2) {
-    screen.hover_at(from);
-    screen.step();
-    screen.drag_at(from);
-    for share in [0.0, 0.5, 1.0] {
-        screen.hover_at(from + by * share);
-        screen.run_steps(2);
-    }
-    screen.drop_at(from + by);
-    settle(screen);
 }
 
 #[test]

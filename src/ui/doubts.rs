@@ -1,0 +1,32 @@
+//! The body plan's doubtful guesses, in the viewer's words.
+
+use egui::{RichText, Ui};
+
+use super::context::Context;
+use super::theme;
+use super::widgets::sentence;
+use crate::editor::Editor;
+use crate::error::plain;
+
+/// Each as a sentence. The plan's own text ends in the flag that corrects it, and here a control does that.
+pub(super) fn of(editor: &Editor) -> Vec<String> {
+    let reword = |doubt: &String| {
+        let (guess, flag) = doubt.split_once("; `").unwrap_or((doubt, ""));
+        let remedy = match flag {
+            "" => "",
+            _ if flag.starts_with("--forward") => " If the arrow on the floor is wrong, turn it under Facing.",
+            _ => " If that is wrong, click the joint and say what it is.",
+        };
+        format!("{}.{remedy}", sentence(&plain(guess)))
+    };
+    editor.anatomy().into_iter().flat_map(|anatomy| &anatomy.plan.doubts).map(reword).collect()
+}
+
+/// For a panel whose results depend on the plan: a way to the Body panel, if there is anything to check there.
+pub(super) fn banner(ui: &mut Ui, cx: &mut Context) {
+    let doubts = of(cx.editor);
+    let text = RichText::new("The body plan is partly a guess. Check it…").size(12.5).color(theme::ACCENT);
+    if !doubts.is_empty() && ui.button(text).on_hover_text(doubts.join("\n")).clicked() {
+        cx.show_panel("Body");
+    }
+}

@@ -1,0 +1,260 @@
+//! The body plan: what each joint is taken for, what is doubtful, and correcting it.
+
+use egui::{Align2, Button, Color32, FontId, Label, Painter, Pos2, Rgba, RichText, Ui};
+use glam::{Quat, Vec3};
+
+use crate::body::{BodyPart, BodyPlan};
+use crate::editor::{Command, Editor};
+use crate::error::plain;
+use crate::settings::{Physics, Role};
+use crate::skeleton::JointId;
+use crate::ui::context::Context;
+use crate::ui::panel::Panel;
+use crate::ui::pointer::{self, Drag};
+use crate::ui::scene_view::{SceneView, draw_arrow};
+use crate::ui::widgets::{self, buttons, choice_row, heading, hint, row, section, sentence};
+use crate::ui::{doubts, theme};
+use crate::view::{Colouring, Options, part_colour};
+
+const SWATCHES_A_ROW: usize = 4;
+/// The arrow on the floor starts and ends this many figure lengths from under its middle.
+const ARROW: [f32; 2] = [0.08, 0.4];
+
+pub(super) struct BodyPanel {
+    /// Whether a correction also goes to the joint's twin.
+    is_mirrored: bool,
+}
+
+impl Default for BodyPanel {
+    fn default() -> Self {
+        Self { is_mirrored: true }
+    }
+}
+
+fn colour(part: BodyPart) -> Color32 {
+    let [red, green, blue] = part_colour(part).to_array();
+    Rgba::from_rgb(red, green, blue).into()
+}
+
+fn name(editor: &Editor, joint: JointId) -> String {
+    plain(&editor.document().skeleton()[joint].name)
+}
+
+impl Panel for BodyPanel {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
+        heading(ui, "Body plan");
+        let Some(plan) = cx.editor.anatomy().map(|anatomy| &*anatomy.plan) else {
+            return hint(ui, "A body plan needs a skeleton. The Rig panel makes one in a click.");
+        };
+        ui.label(summary(plan));
+        doubts::of(cx.editor)
+            .iter()
+            .for_each(|doubt| _ = ui.label(RichText::new(doubt).size(12.5).color(theme::ACCENT)));
+        let mut physics = cx.editor.document().physics().clone();
+        self.joint_rows(ui, cx.editor, plan, &mut physics);
+        facing_row(ui, plan, &mut physics);
+        correction_rows(ui, cx.editor, &mut physics);
+        ui.add_space(4.0);
+        ui.separator();
+        section(ui, "Joints of each limb", |ui| limb_rows(ui, cx, plan));
+        if physics != *cx.editor.document().physics() {
+            cx.run(Command::SetPhysics(physics));
+        }
+    }
+
+    fn enter(&mut self, cx: &mut Context) {
+        // A ragdoll keeps the plan that it was built with.
+        if cx.editor.session().is_some() {
+            cx.run(Command::Ragdoll(false));
+        }
+    }
+
+    fn mode(&self) -> &'static str {
+        "Body plan"
+    }
+
+    fn advice(&self, _: &Editor) -> Option<&'static str> {
+        Some(
+            "If a part has the wrong colour, click where it starts, and then what it is. Falls, walks and retargeting all follow.",
+        )
+    }
+
+    fn options(&self, options: Options) -> Options {
+        Options { colouring: Colouring::BodyPlan, ..options }
+    }
+
+    fn press(&mut self, _: &mut Context, _: &SceneView, _: Pos2) -> Option<Drag> {
+        None
+    }
+
+    fn click(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) {
+        pointer::select(cx, scene, pointer);
+    }
+
+    fn draw(&self, painter: &Painter, cx: &Context, scene: &SceneView) {
+        let Some(anatomy) = cx.editor.anatomy() else { return };
+        let (plan, figure) = (&anatomy.plan, anatomy.dimensions.figure);
+        let under = figure.centre().with_y(figure.min.y);
+        if let [Some(from), Some(to)] = ARROW.map(|share| scene.project(under + plan.forward * share * figure.size())) {
+            draw_arrow(painter, [from, to], Color32::WHITE);
+            painter.text(
+                to + egui::vec2(0.0, 6.0),
+                Align2::CENTER_TOP,
+                "forward",
+                FontId::proportional(12.5),
+                theme::TEXT,
+            );
+        }
+        if let Some((joint, at)) =
+            cx.editor.selected().and_then(|joint| Some((joint, scene.project(scene.model.position(joint))?)))
+        {
+            painter.circle(at, 6.0, theme::ACCENT, theme::OUTLINE);
+            widgets::tag(
+                painter,
+                at + egui::vec2(12.0, 0.0),
+                Align2::LEFT_CENTER,
+                &format!("{}: {}", name(cx.editor, joint), plan.part(joint).name()),
+                theme::TEXT,
+            );
+        }
+    }
+}
+
+impl BodyPanel {
+    /// The key to the colours, which also sets what the selected joint is.
+    fn joint_rows(&mut self, ui: &mut Ui, editor: &Editor, plan: &BodyPlan, physics: &mut Physics) {
+        let selected = editor.selected();
+        match selected {
+            Some(joint) => {
+                heading(ui, "What starts at this joint?");
+                widgets::title(ui, &editor.document().skeleton()[joint].name);
+            }
+            None => {
+                heading(ui, "Colours");
+                hint(ui, "Click the figure where a part starts, to say what it is.");
+            }
+        }
+        let pressed = swatches(ui, selected.map(|joint| plan.part(joint)));
+        let Some(joint) = selected else { return };
+        if let Some(part) = pressed {
+            for joint in [joint, if self.is_mirrored { plan.twin(joint) } else { joint }] {
+                physics.limbs.retain(|_, other| *other != joint);
+                physics.parts.insert(joint, part);
+            }
+        }
+        if plan.twin(joint) != joint {
+            ui.checkbox(&mut self.is_mirrored, "And on the other side").on_hover_text(name(editor, plan.twin(joint)));
+        }
+        // A person's bones can be named one by one, to move a knee or an elbow.
+        let before = physics.limbs.iter().find(|limb| *limb.1 == joint).map(|limb| *limb.0);
+        let roles: Vec<_> =
+            std::iter::once((None, "Automatic")).chain(Role::all().map(|role| (Some(role), role.name()))).collect();
+        let mut role = before;
+        choice_row(ui, "Human bone", &mut role, &roles);
+        if role != before {
+            physics.parts.remove(&joint);
+            physics.limbs.retain(|_, other| *other != joint);
+            physics.limbs.extend(role.map(|role| (role, joint)));
+        }
+    }
+}
+
+/// A button for each part, in its colour. Returns the one that was pressed.
+fn swatches(ui: &mut Ui, current: Option<BodyPart>) -> Option<BodyPart> {
+    let (mut pressed, gap) = (None, 3.0);
+    let width = ((ui.available_width() + gap) / SWATCHES_A_ROW as f32 - gap).floor();
+    ui.scope(|ui| {
+        (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (egui::Vec2::splat(gap), 0.0);
+        for parts in BodyPart::ALL.chunks(SWATCHES_A_ROW) {
+            ui.horizontal(|ui| {
+                for &part in parts {
+                    let (text, fill) = if current == Some(part) {
+                        (Color32::BLACK, colour(part))
+                    } else {
+                        (colour(part), colour(part).gamma_multiply(0.16))
+                    };
+                    let button = Button::new(RichText::new(sentence(part.name())).size(13.0).color(text)).fill(fill);
+                    pressed = ui.add_sized([width, 25.0], button).clicked().then_some(part).or(pressed);
+                }
+            });
+        }
+    });
+    pressed
+}
+
+/// Such as "Level, with 4 legs, a head and a tail."
+fn summary(plan: &BodyPlan) -> String {
+    let fingers = plan.limbs().map(|limb| limb.fingers.len()).sum();
+    let counts = [
+        (plan.legs.len(), "leg"),
+        (plan.arms.len(), "arm"),
+        (fingers, "finger"),
+        (plan.wings.len(), "wing"),
+        (plan.head.iter().count(), "head"),
+        (usize::from(!plan.tail.is_empty()), "tail"),
+    ];
+    let phrase = |(count, part): (usize, &str)| match count {
+        0 if part == "leg" => Some("no legs".to_owned()),
+        0 => None,
+        1 => Some(format!("{} {part}", if part == "arm" { "an" } else { "a" })),
+        _ => Some(format!("{count} {part}s")),
+    };
+    let mut phrases: Vec<_> = counts.into_iter().filter_map(phrase).collect();
+    let last = phrases.pop().unwrap_or_default();
+    let list = if phrases.is_empty() { last } else { format!("{} and {last}", phrases.join(", ")) };
+    format!("{}, with {list}.", if plan.is_upright { "Upright" } else { "Level" })
+}
+
+fn facing_row(ui: &mut Ui, plan: &BodyPlan, physics: &mut Physics) {
+    let tip = "Turns the arrow on the floor, which must point the way that the figure faces";
+    ui.add_space(4.0);
+    let pressed = row(ui, "Facing", theme::TEXT, |ui| {
+        buttons(ui, &[("Left 45°", tip, true), ("Reverse", tip, true), ("Right 45°", tip, true)])
+    });
+    if let Some(degrees) = pressed.map(|at| [45_f32, 180.0, -45.0][at]) {
+        let forward = Quat::from_axis_angle(plan.up, degrees.to_radians()) * plan.forward;
+        // Rounding keeps the saved numbers short, and an axis exact.
+        physics.forward = Some((forward * 1e4).round() / 1e4 + Vec3::ZERO);
+    }
+}
+
+fn correction_rows(ui: &mut Ui, editor: &Editor, physics: &mut Physics) {
+    if physics.parts.is_empty() && physics.limbs.is_empty() && physics.forward.is_none() {
+        return;
+    }
+    heading(ui, "Corrections, saved with the model");
+    let mut is_kept = |text: String| {
+        !ui.horizontal(|ui| (ui.small_button("Remove").clicked(), ui.add(Label::new(text).truncate())).0).inner
+    };
+    physics.parts.retain(|&joint, part| is_kept(format!("{}: {}", name(editor, joint), part.name())));
+    physics.limbs.retain(|role, joint| is_kept(format!("{}: {}", name(editor, *joint), role.name())));
+    physics.forward.take_if(|forward| !is_kept(format!("Faces {:.2}, {:.2}, {:.2}", forward.x, forward.y, forward.z)));
+}
+
+/// Each name selects its joint.
+fn limb_rows(ui: &mut Ui, cx: &mut Context, plan: &BodyPlan) {
+    let trunk = [
+        ("Spine", [&plan.spine[..], &plan.neck].concat()),
+        ("Head", plan.head.into_iter().collect()),
+        ("Tail", plan.tail.clone()),
+    ];
+    let limbs = plan.limbs().map(|limb| {
+        (format!("{} {}", sentence(limb.side.name()), plan.part(limb.bones[0]).name()), limb.joints().collect())
+    });
+    for (label, joints) in trunk.into_iter().map(|(label, joints)| (label.to_owned(), joints)).chain(limbs) {
+        let Some(&first) = joints.first() else { continue };
+        row(ui, &label, colour(plan.part(first)), |ui| {
+            ui.horizontal_wrapped(|ui| {
+                (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (egui::Vec2::splat(2.0), 4.0);
+                for joint in joints {
+                    let button = Button::new(RichText::new(name(cx.editor, joint)).size(12.0))
+                        .small()
+                        .selected(cx.editor.selected() == Some(joint));
+                    if ui.add(button.wrap_mode(egui::TextWrapMode::Extend)).clicked() {
+                        cx.run(Command::Select(Some(joint)));
+                    }
+                }
+            })
+        });
+    }
+}
