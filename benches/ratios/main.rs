@@ -3,6 +3,7 @@
 //! Arguments choose the sections by name. Any that is a path is a model to time the opening of.
 
 mod animation;
+mod bodies;
 mod editing;
 mod measure;
 mod meshes;
@@ -24,6 +25,8 @@ fn main() -> sinew::Result<()> {
         ("cloth", &physics::cloth),
         ("skinning", &animation::skinning),
         ("sampling", &animation::sampling),
+        ("plan", &bodies::plan),
+        ("retargeting", &bodies::retargeting),
         ("frame", &meshes::frame),
         ("weights", &meshes::weights),
         ("opening", &|| meshes::opening(&files)),

@@ -14,7 +14,7 @@ const NEAR_ZERO: f32 = 0.9;
 const MAX_ASYMMETRY: f32 = 0.15;
 /// In radians: a trunk that turns further than the first is changing its heading, and one within the second of an axis
 /// faces along it.
-const MAX_SWAY: f32 = 0.7;
+const MAX_SWAY: f32 = 1.7;
 const SNAP_ANGLE: f32 = 0.2;
 
 /// Whether a plan's reference pose is a person who stands evenly, with the head above the hips and the feet below.

@@ -26,6 +26,8 @@ const MIN_STANCE: f32 = 0.35;
 const LIKE_REACH: f32 = 0.6;
 /// A fork within this share of a branch's reach from its root parts whole limbs, and not fingers.
 const EARLY_FORK: f32 = 0.3;
+/// A fork that reaches further than this share of its limb parts feathers, and not fingers.
+const MAX_HAND: f32 = 0.5;
 /// A wing is this thin for its width, and reaches this far.
 const WING_THINNESS: f32 = 0.3;
 const WING_REACH: f32 = 0.25;
@@ -146,7 +148,10 @@ impl Pair {
     }
 
     fn has_fingers(&self, tree: &Tree) -> bool {
-        main_chain(tree, self.roots[0]).iter().skip(2).any(|&joint| tree.branches(joint).count() > 2)
+        let is_hand = |joint: JointId| {
+            tree.branches(joint).count() > 2 && tree.reaches[joint.index()] < MAX_HAND * self.reach(tree)
+        };
+        main_chain(tree, self.roots[0]).into_iter().skip(2).any(is_hand)
     }
 
     fn is_flat(&self, tree: &Tree) -> bool {

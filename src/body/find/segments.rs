@@ -222,7 +222,7 @@ pub(super) fn arm(tree: &Tree, root: JointId, attachment: JointId, across: Vec3)
         };
         let is_early = joints.get(1).is_some_and(|&elbow| {
             let share = chain.length(top, top + 1) / chain.length(top, elbow);
-            share > MIN_BONE / 2.0 && share < FIRST_TWIST
+            share > MIN_BONE / 2.0 && share < FIRST_TWIST && !label(top).is(Term::UpperArm)
         });
         let is_fork = joints.get(2).is_some_and(|&at| tree.branches(chain.joints[at]).count() > 1);
         lengths.iter().zip(shares).map(|(length, share)| (length / whole - share).abs()).sum::<f32>()

@@ -15,6 +15,8 @@ const NEAR: f32 = 0.015;
 /// Skin further than this from its parent's does not hang from it, if other skin is nearer by the second factor.
 const FAR: f32 = 0.06;
 const MUCH_NEARER: f32 = 0.3;
+/// Nor is a gap far if it is under this share of the branch's own length. That tells a leg from a loose foot.
+const FAR_FOR_ITS_LENGTH: f32 = 0.4;
 /// A joint further than this from where its skin meets its new parent's does not turn there.
 const MAX_PIVOT_ERROR: f32 = 0.08;
 /// A root this near the lowest skin stands on the floor.
@@ -236,7 +238,11 @@ impl Tree {
         let (candidates, mut carriers, mut tops) = (self.candidates(skeleton), vec![None; skeleton.len()], Vec::new());
         // For each joint, how many of its children lead to skin.
         let mut forks = vec![0; skeleton.len()];
+        // And the skin at and below it.
+        let mut branches = self.skin.patches.clone();
         for joint in skeleton.joints().rev() {
+            let branch = branches[joint.index()];
+            skeleton.parent(joint).into_iter().for_each(|parent| branches[parent.index()].merge(&branch));
             let leads_to_skin = forks[joint.index()] > 0 || self.own(joint).area > 0.0;
             skeleton.parent(joint).into_iter().for_each(|parent| forks[parent.index()] += usize::from(leads_to_skin));
         }
@@ -256,6 +262,7 @@ impl Tree {
                     gap([self.position(start)].into_iter().collect(), self.own(above).bounds()) < FAR * self.size
                 };
                 apart < FAR * self.size
+                    || apart < FAR_FOR_ITS_LENGTH * branches[joint.index()].bounds().size()
                     || run().any(|higher| higher == above || starts_near(higher))
                     || self.skin.seam(joint, above).area > MIN_SEAM * own.area
                     || !candidates

@@ -97,6 +97,12 @@ impl Girdle<'_> {
         waves * self.figure.leg * stepper.stride
     }
 
+    /// A person's leg with no foot joint tips onto an edge of its sole when it stands so far `ahead`, and is that much longer.
+    fn rise(&self, leg: &Leg, ahead: f32) -> f32 {
+        let rise = leg.sole.ankle(-(ahead / leg.length).atan()).y - leg.sole.ankle(0.0).y;
+        rise * f32::from(!leg.has_foot && self.figure.build == Build::Person)
+    }
+
     /// How much higher than standing its highest may be, for the legs to reach as they land and as they leave.
     fn clearance(&self) -> f32 {
         let (figure, stepper) = (self.figure, self.stepper);
@@ -113,6 +119,7 @@ impl Girdle<'_> {
                     - leg.top.with_y(0.0);
                 let level = ankle.with_y(0.0).length().min(0.8 * leg.reach);
                 ankle.y
+                    + self.rise(leg, travel.z * share)
                     + ((FULL_REACH * leg.reach).powi(2) - level * level).sqrt()
                     + self.dip(time - stepper.feet[at].phase)
             };
@@ -130,7 +137,8 @@ impl Girdle<'_> {
             let (foot, reach) = (&self.stepper.feet[at], FULL_REACH.midpoint(1.0) * leg.reach);
             let span = top(leg) - foot.goal.ankle;
             let room = (reach * reach - span.with_y(0.0).length().min(0.75 * reach).powi(2)).sqrt();
-            (span.y - room) * f32::from(!leg.is_sprawling)
+            let ahead = -(self.stepper.facing().conjugate() * span).z;
+            (span.y - room - self.rise(leg, ahead)) * f32::from(!leg.is_sprawling)
         };
         self.legs().map(of_leg).fold(0.0, f32::max)
     }

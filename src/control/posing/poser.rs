@@ -18,6 +18,8 @@ const SHOULDER_BLADE_SHARE: f32 = 0.45;
 const FOOT_PASSES: usize = 4;
 /// The share of a hand's roll that the forearm takes, for [`Posture::share_roll`].
 const FOREARM_ROLL: f32 = 0.7;
+/// A hand rises by at most this share of its arm's length to clear the floor.
+const MAX_HAND_LIFT: f32 = 0.6;
 /// Waves along a legless body: a snake's, and a fish's.
 const WAVES: [f32; 2] = [1.6, 0.8];
 /// A body this many times as long as it is high is a snake's.
@@ -61,6 +63,7 @@ impl Poser {
         goals.legs.iter().enumerate().for_each(|(at, goal)| self.set_leg(figure, at, goal));
         goals.arms.iter().enumerate().for_each(|(at, goal)| self.set_arm(figure, at, goal));
         self.posture.solve(rig, goals.hips);
+        goals.arms.iter().zip(&rig.arms).for_each(|(goal, arm)| self.clear_hand(rig, arm, goal, goals));
         rig.arms.iter().for_each(|arm| self.posture.share_roll(rig, arm, FOREARM_ROLL));
         self.posture.solve(rig, goals.hips);
     }
@@ -151,6 +154,19 @@ impl Poser {
             let (now, outward) = (self.posture.rotation(collar).conjugate() * span, Vec3::X * figure.arms[at].side);
             self.posture
                 .bend(collar, Quat::from_scaled_axis(outward.cross(now - was) / rig.arms[at].length * COLLAR_SHARE));
+        }
+    }
+
+    /// Raises a free hand, if it or what it holds would be under the floor.
+    fn clear_hand(&mut self, rig: &Rig, arm: &LimbChain, goal: &ArmGoal, goals: &Goals) {
+        let held =
+            rig.segments.iter().filter(|segment| rig.plan.ancestry(segment.joint).any(|above| above == arm.last()));
+        let lows = held.filter_map(|segment| self.posture.lowest(rig, &segment.hull));
+        let depth = lows.map(|low| goals.floor - low.1.y).fold(0.0, f32::max).min(MAX_HAND_LIFT * arm.length);
+        if depth > 0.0 && goal.reach < 1.0 && arm.bones.len() > 1 {
+            let raised = self.posture.bottom(rig, arm) + Vec3::Y * depth * (1.0 - goal.reach);
+            self.posture.move_end(rig, arm, raised);
+            self.posture.solve(rig, goals.hips);
         }
     }
 

@@ -1,6 +1,9 @@
+mod bodies;
+mod dialects;
 mod falls;
 mod retargeting;
 mod rigging;
+mod root_motion;
 mod springs;
 mod walks;
 

@@ -123,3 +123,60 @@ fn an_animal_whose_forelegs_outreach_its_head_is_matched_along_its_spine() {
     let warning = short.unmatched_limbs(&animal([0.0, 1.1, 1.5], false), &[]).unwrap();
     assert!(warning.contains("nothing matches the limbs from"), "{warning}");
 }
+
+/// The most that a joint of the two clips is apart, on the stranger.
+fn apart(a: &Clip, b: &Clip) -> f32 {
+    let target = stranger();
+    let at = |time: f32| {
+        let each = |joint| place(&target, a, joint, time).distance(place(&target, b, joint, time));
+        target.skeleton.joints().map(each).fold(0.0, f32::max)
+    };
+    [0.0, 0.3, 0.6, 0.9].into_iter().map(at).fold(0.0, f32::max)
+}
+
+#[test]
+fn a_source_that_is_saved_in_a_pose_gives_the_same_clip() {
+    let (own, mut posed) = (mannequin(), mannequin());
+    let poses: Vec<_> = (0..=33).map(|frame| own.clips[1].pose_at(&own.skeleton, frame as f32 / 30.0)).collect();
+    let mut joints = own.skeleton.to_joints();
+    own.skeleton.nodes().for_each(|node| joints[node.index()].rest = poses[3][node]);
+    posed.skeleton = Skeleton::new(joints).unwrap().into();
+    let clip = posed.add_clip(Clip::from_poses("walk", &posed.skeleton, &poses, 30.0, [])).unwrap();
+    let apart = apart(&stranger().retarget(&own, 1, &[]).unwrap(), &stranger().retarget(&posed, clip, &[]).unwrap());
+    assert!(apart < 4.0, "{apart} cm");
+}
+
+#[test]
+fn a_first_frame_for_calibration_is_left_out() {
+    let own = mannequin();
+    let mut capture = Document::new(Skeleton::clone(&own.skeleton), Vec::new()).unwrap();
+    let walking = (0..=33).map(|frame| own.clips[1].pose_at(&own.skeleton, frame as f32 / 30.0));
+    let poses: Vec<_> = std::iter::once(own.skeleton.rest().clone()).chain(walking).collect();
+    let [with, without] = [0, 1].map(|skipped| {
+        let clip = capture.add_clip(Clip::from_poses("walk", &own.skeleton, &poses[skipped..], 30.0, [])).unwrap();
+        stranger().retarget(&capture, clip, &[]).unwrap()
+    });
+    assert!((with.seconds() - without.seconds()).abs() < 1e-3 && apart(&with, &without) < 1.0);
+}
+
+#[test]
+fn a_closed_loop_stays_closed() {
+    let (target, clip) = (stranger(), stranger().retarget(&mannequin(), 1, &[]).unwrap());
+    for joint in target.skeleton.joints() {
+        assert!(place(&target, &clip, joint, 0.0).distance(place(&target, &clip, joint, clip.seconds())) < 0.01);
+    }
+}
+
+#[test]
+fn a_big_head_stays_above_the_floor_in_a_fall() {
+    let (mut own, mut target) = (mannequin(), mannequin());
+    let fall = own.add_clip(own.bake("fall", &crate::Fall::default()).unwrap()).unwrap();
+    let (head, part) = (own.skeleton.find("head").unwrap(), &own.parts[0]);
+    let pivot = own.skeleton.rest_model().position(head);
+    for (vertex, point) in std::sync::Arc::make_mut(&mut target.parts[0].mesh).positions.iter_mut().enumerate() {
+        *point = if part.owner(&own.skeleton, vertex) == Some(head) { pivot + (*point - pivot) * 3.5 } else { *point };
+    }
+    let clip = target.retarget(&own, fall, &[]).unwrap();
+    let lowest = target.bounds(&clip.pose_at(&target.skeleton, clip.seconds())).min.y;
+    assert!(lowest > -0.05, "{lowest}");
+}

@@ -32,8 +32,8 @@ const SHOULDER: Limits = Limits::new([-10.0, 20.0], [-45.0, 95.0], [-55.0, 55.0]
 const FOLD: f32 = 140.0;
 const HINGE_PLAY: f32 = 3.0;
 /// The pull of the thigh stops a limp person's knee this far from straight. Folded further, the body would come to rest
-/// on its own heels.
-const LIMP_KNEE: f32 = 100.0;
+/// on its own heels, or face down with a shin in the air.
+const LIMP_KNEE: f32 = 85.0;
 const HINGE_TWISTS: [f32; 2] = [8.0, 25.0];
 /// Clips that bend a joint by this much about one axis, with under the second share of that about any other, show its hinge.
 const TELLING_BEND: f32 = 12.0;
