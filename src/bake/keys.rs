@@ -33,6 +33,32 @@ pub(crate) fn poses_of_steps(steps: &[Pose], fps: f32) -> Result<Vec<Pose>> {
     Ok((0..=(last as f64 / steps_a_key - 1e-6).ceil() as usize).map(key).collect())
 }
 
+/// Puts back at rest each rotation and translation that never leaves it by more than rounding, so that it gets no track.
+pub(crate) fn drop_rounding(skeleton: &Skeleton, poses: &mut [Pose]) {
+    /// Of a quaternion's parts, and as a share of a translation's length.
+    const ROUNDING: f32 = 3e-4;
+    for (node, rest) in skeleton.nodes().map(|node| (node, skeleton.rest()[node])) {
+        let is_near =
+            |rotation: Quat| rotation.abs_diff_eq(rest.rotation * rotation.dot(rest.rotation).signum(), ROUNDING);
+        if poses.iter().all(|pose| is_near(pose[node].rotation)) {
+            poses.iter_mut().for_each(|pose| pose[node].rotation = rest.rotation);
+        }
+        if poses
+            .iter()
+            .all(|pose| pose[node].translation.abs_diff_eq(rest.translation, ROUNDING * rest.translation.length()))
+        {
+            poses.iter_mut().for_each(|pose| pose[node].translation = rest.translation);
+        }
+    }
+}
+
+/// Takes the last `count` of `steps` smoothly to `pose`.
+pub(super) fn ease_into(steps: &mut [Pose], pose: &Pose, count: usize) {
+    for (left, step) in steps.iter_mut().rev().take(count).enumerate() {
+        step.blend(pose, 1.0 - crate::math::geometry::smoothstep(left as f32 / count as f32));
+    }
+}
+
 /// Makes the steps of a loop end as they begin, by spreading what is left between the two ends
 /// of each of `joints` over the round.
 pub(crate) fn close_round(steps: &mut [Pose], joints: impl Iterator<Item = JointId>) {

@@ -1,5 +1,6 @@
 //! Striking a figure, and baking what it does.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
@@ -8,12 +9,15 @@ use super::recording::Recording;
 use crate::control::{Outcome, Proportions, Reactor, State, Walker};
 use crate::error::{Result, ensure, ensure_within};
 use crate::progress::Progress;
-use crate::ragdoll::{Placement, Ragdoll};
+use crate::ragdoll::{Placement, Ragdoll, RagdollAsset};
 use crate::settings::Temperament;
 use crate::skeleton::{JointId, Pose};
 
 /// The longest reaction, in seconds for a figure 1 m long.
 const MAX_SECONDS: f32 = 12.0;
+/// Once every joint is within this share of the figure's size of where it ends, it has the second number of steps left.
+const SETTLED: f32 = 0.015;
+const SETTLING_STEPS: usize = 16;
 /// A varied blow comes from up to this many radians to either side, and is harder or softer by up to the second share.
 const SPREAD: [f32; 2] = [0.3, 0.15];
 
@@ -33,6 +37,8 @@ pub struct Reaction {
     pub position: Option<Vec3>,
     /// How fast a clip that is keyed on the spot goes forward, in m/s. None takes that from its feet.
     pub speed: Option<f32>,
+    /// Whether a stagger keeps its feet where they are, as a flinch does.
+    pub stands_firm: bool,
     /// Each acts it differently.
     pub seed: u64,
     /// Keys a second.
@@ -48,6 +54,7 @@ impl Default for Reaction {
             joint: None,
             position: None,
             speed: None,
+            stands_firm: false,
             seed: 0,
             fps: 30.0,
         }
@@ -85,8 +92,10 @@ impl Reaction {
 /// A reaction's pose at the start and after each step.
 pub(crate) struct Take {
     pub steps: Vec<Pose>,
-    /// The last in which it lies, if it gets up.
-    pub lying: Option<usize>,
+    /// Those in which it falls and lies.
+    pub down: Range<usize>,
+    /// Where its model space has gone by the end.
+    pub placement: Placement,
     /// What its body kept it from doing.
     pub notes: Vec<String>,
 }
@@ -98,6 +107,18 @@ pub(crate) fn relaxed_stance(ragdoll: &Ragdoll) -> Pose {
         Walker::of(Arc::new(Proportions::new(rig.clone())), ragdoll.world.surroundings(), rig.home, rig.heading());
     walker.body.write(Placement::IDENTITY, &mut pose);
     pose
+}
+
+/// Cuts short the time in which it creeps into its last pose.
+fn trim_ending(asset: &RagdollAsset, steps: &mut Vec<Pose>) {
+    let (skeleton, last) = (asset.skeleton(), steps[steps.len() - 1].clone());
+    let (end, near) = (skeleton.model_pose(&last), SETTLED * asset.anatomy.size);
+    let is_away = |pose: &Pose| {
+        let model = skeleton.model_pose(pose);
+        asset.bodies().iter().any(|body| model.position(body.joint).distance(end.position(body.joint)) > near)
+    };
+    steps.truncate(steps.iter().rposition(is_away).map_or(steps.len(), |away| away + SETTLING_STEPS));
+    super::keys::ease_into(steps, &last, SETTLING_STEPS);
 }
 
 /// Strikes the first figure of `ragdoll`.
@@ -115,6 +136,9 @@ pub(crate) fn bake_reaction(
         "it cannot stay on its feet under a push of more than {most:.1} m/s; try a knockdown or a death"
     );
     reactor.set_temperament(temperament)?;
+    if reaction.stands_firm && reaction.outcome == Outcome::Stagger {
+        reactor.stand_firm();
+    }
     world.set_controller(ids[0], reactor)?;
     let (state, joint) = (world.figure(ids[0])?, reaction.joint.unwrap_or(asset.plan().chest()));
     ensure!(
@@ -124,19 +148,23 @@ pub(crate) fn bake_reaction(
     let position = reaction.position.map_or(state.body(joint).position, |position| position / asset.units_per_metre());
     world.push(ids[0], joint, position, reaction.push * asset.mass())?;
 
-    let (mut recording, mut lying) = (Recording::start(&world, ids[0])?, None);
+    let (mut recording, mut down) = (Recording::start(&world, ids[0])?, 0..0);
     let longest = MAX_SECONDS * asset.size().sqrt().max(1.0);
     super::ensure_room_for(asset.skeleton(), longest / Ragdoll::STEP)?;
     while !world.is_finished(ids[0])? && recording.seconds() < longest {
         progress.report("Reacting", recording.seconds() / longest)?;
         recording.step(&mut world, ids[0])?;
         if world.controller::<Reactor>(ids[0]).is_some_and(|reactor| reactor.state() == State::Limp) {
-            lying = Some(recording.steps.len() - 1);
+            down = if down.is_empty() { recording.steps.len() - 1 } else { down.start }..recording.steps.len();
         }
     }
     ensure!(
         reaction.outcome == Outcome::Death || world.is_finished(ids[0])?,
         "it has not found its feet after {longest:.0} s; try a softer push or more level ground"
     );
-    Ok(Take { steps: recording.steps, lying, notes })
+    let mut steps = recording.steps;
+    if reaction.outcome != Outcome::Death {
+        trim_ending(&asset, &mut steps);
+    }
+    Ok(Take { steps, down, placement: world.placement(ids[0])?, notes })
 }

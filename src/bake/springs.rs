@@ -3,17 +3,44 @@
 use glam::Vec3;
 
 use super::keys::{close_round, ensure_room_for, keys_of_round};
+use crate::body::{BodyPart, BodyPlan, is_supple};
 use crate::clip::{Clip, Property};
 use crate::error::{Result, ensure, ensure_within};
 use crate::ragdoll::Ragdoll;
 use crate::secondary::Springs;
-use crate::skeleton::{Pose, Skeleton};
+use crate::settings::Springiness;
+use crate::skeleton::{JointId, Pose, Skeleton};
 
 /// Seconds that the chains swing before the recording starts.
 const WARM_UP: f32 = 5.0;
 
+/// How a tail or an ear swings if the user has not said. With no gravity it rests as it was modelled.
+const SUPPLE: Springiness = Springiness { stiffness: 0.65, damping: 0.45, gravity: 0.0 };
+
+/// The first joint of the tail, and of each ear or strand of hair.
+pub(crate) fn supple_chains(skeleton: &Skeleton, plan: &BodyPlan) -> impl Iterator<Item = (JointId, Springiness)> {
+    let is_soft = |joint: JointId| plan.part(joint) == BodyPart::Appendage && is_supple(&skeleton[joint].name);
+    let soft = skeleton.joints().filter(move |&joint| is_soft(joint) && !skeleton.ancestry(joint).skip(1).any(is_soft));
+    // With no legs, a tail is what it moves by.
+    soft.chain(plan.tail.first().copied().filter(|_| !plan.legs.is_empty())).map(|joint| (joint, SUPPLE))
+}
+
+/// Lets `springs`, which are at rest in the first of `steps`, swing through all of them. A loop has its `travel`.
+pub(super) fn swing(mut springs: Springs, steps: &mut [Pose], travel: Option<Vec3>) {
+    let (count, warm_up) = (steps.len() - 1, (WARM_UP / Ragdoll::STEP) as usize);
+    let (lead, mut pose) = (if travel.is_some() { warm_up.next_multiple_of(count) } else { warm_up }, steps[0].clone());
+    for step in 0..lead {
+        pose.clone_from(&steps[travel.map_or(0, |_| step % count + 1)]);
+        springs.step(&mut pose);
+        travel.filter(|_| (step + 1) % count == 0).into_iter().for_each(|travel| springs.carry(-travel));
+    }
+    springs.joints().for_each(|joint| steps[0][joint].rotation = pose[joint].rotation);
+    steps[1..].iter_mut().for_each(|pose| springs.step(pose));
+    close_round(steps, springs.joints().filter(|_| travel.is_some()));
+}
+
 /// A copy of `clip` in which `springs`, which are at rest in its first pose, swing.
-pub(crate) fn bake_springs(skeleton: &Skeleton, clip: &Clip, mut springs: Springs, fps: f32) -> Result<Clip> {
+pub(crate) fn bake_springs(skeleton: &Skeleton, clip: &Clip, springs: Springs, fps: f32) -> Result<Clip> {
     ensure_within("the frame rate", fps, 1.0, 1000.0)?;
     let (seconds, travel) = (clip.seconds(), clip.loop_travel(skeleton));
     ensure!(seconds > 0.0, "\"{}\" is one pose, so nothing would swing", clip.name);
@@ -23,18 +50,9 @@ pub(crate) fn bake_springs(skeleton: &Skeleton, clip: &Clip, mut springs: Spring
 
     // A whole number of steps, so that each round of a loop is the same.
     let steps = (seconds / Ragdoll::STEP).round().max(1.0) as usize;
-    let (mut poses, warm_up) = (Vec::<Pose>::new(), (WARM_UP / Ragdoll::STEP) as usize);
-    let lead = if travel.is_some() { warm_up.next_multiple_of(steps) } else { warm_up };
-    for step in 1..=lead + steps {
-        let within = if travel.is_some() { (step - 1) % steps + 1 } else { step.saturating_sub(lead) };
-        if within == 1 && step > 1 && travel.is_some_and(|travel| travel != Vec3::ZERO) {
-            springs.carry(-travel.unwrap_or_default());
-        }
-        let mut pose = clip.pose_at(skeleton, seconds * within as f32 / steps as f32);
-        springs.step(&mut pose);
-        poses.extend((step >= lead).then_some(pose));
-    }
-    close_round(&mut poses, joints.iter().copied().filter(|_| travel.is_some()));
+    let mut poses: Vec<_> =
+        (0..=steps).map(|step| clip.pose_at(skeleton, seconds * step as f32 / steps as f32)).collect();
+    swing(springs, &mut poses, travel);
     let (keys, fps) = keys_of_round(&poses, seconds, fps)?;
     let swung = Clip::from_poses("", skeleton, &keys, fps, []);
     let is_swung = |track: &&crate::clip::Track| {

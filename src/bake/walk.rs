@@ -95,7 +95,16 @@ impl Walk {
 }
 
 /// The keys' poses, and how many there are a second.
-pub(crate) fn bake_walk(mut walkers: Walkers, walk: &Walk, progress: &Progress) -> Result<(Vec<Pose>, f32)> {
+pub(crate) fn bake_walk(walkers: Walkers, walk: &Walk, progress: &Progress) -> Result<(Vec<Pose>, f32)> {
+    let steps = walk_steps(walkers, walk, progress)?;
+    match walk.seconds {
+        Some(_) => Ok((poses_of_steps(&steps, walk.fps)?, walk.fps)),
+        None => keys_of_round(&steps, (steps.len() - 1) as f32 * Ragdoll::STEP, walk.fps),
+    }
+}
+
+/// The pose at the start and after each step.
+pub(super) fn walk_steps(mut walkers: Walkers, walk: &Walk, progress: &Progress) -> Result<Vec<Pose>> {
     let (skeleton, tempo, figure) =
         (walkers.ragdoll.asset.skeleton.clone(), *walker(&walkers.ragdoll, 0).tempo(), walkers.ragdoll.ids[0]);
     walk.validate(&tempo)?;
@@ -137,7 +146,7 @@ pub(crate) fn bake_walk(mut walkers: Walkers, walk: &Walk, progress: &Progress) 
     }
     let mut poses = recording.steps;
     if walk.seconds.is_some() {
-        return Ok((poses_of_steps(&poses, walk.fps)?, walk.fps));
+        return Ok(poses);
     }
     if turn == 0.0 || walk.is_in_place {
         close_round(&mut poses, skeleton.joints());
@@ -145,5 +154,5 @@ pub(crate) fn bake_walk(mut walkers: Walkers, walk: &Walk, progress: &Progress) 
     if walk.is_in_place {
         poses[count] = poses[0].clone();
     }
-    keys_of_round(&poses, count as f32 * Ragdoll::STEP, walk.fps)
+    Ok(poses)
 }

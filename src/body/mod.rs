@@ -26,6 +26,7 @@ pub(crate) use find::{Evidence, find_plan, prop_meshes};
 pub(crate) use hull::{HullPoint, hulls};
 pub(crate) use limb_ik::{LimbChain, frame};
 pub(crate) use mirroring::Mirroring;
+pub(crate) use names::is_supple;
 pub use plan::{BodyPlan, Finger, FingerName, Limb, Side};
 pub(crate) use posture::Posture;
 pub(crate) use rig::Rig;

@@ -139,6 +139,15 @@ pub(crate) struct Label {
     pub is_certain: bool,
 }
 
+/// Whether a name is that of something soft that swings, such as an ear, and not of a horn or of armour.
+pub(crate) fn is_supple(name: &str) -> bool {
+    const SUPPLE: [&str; 12] = [
+        "ear", "ears", "hair", "ponytail", "twintail", "pigtail", "braid", "ribbon", "scarf", "antenna", "feeler",
+        "whisker",
+    ];
+    words(name).iter().any(|word| SUPPLE.contains(&word.as_str()))
+}
+
 /// In lower case, parted at punctuation, digits and capitals. An exporter's `prefix:` is left out.
 fn words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.rsplit([':', '|']).next().unwrap_or_default().chars().collect();

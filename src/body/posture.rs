@@ -74,6 +74,11 @@ impl Posture {
         self.settings[joint.index()] = Setting::Relative(rotation);
     }
 
+    /// Slides each joint this `share` of the way to where `other` has it.
+    pub fn blend_slides(&mut self, other: &Self, share: f32) {
+        self.slides.iter_mut().zip(&other.slides).for_each(|(own, &other)| *own = own.lerp(other, share));
+    }
+
     /// Turns `top` and all below it further.
     pub fn rotate_branch(&mut self, rig: &Rig, top: JointId, rotation: Quat) {
         self.set(top, self.rotation(top));

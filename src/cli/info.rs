@@ -9,7 +9,7 @@ use crate::body::{BodyPlan, Limb};
 use crate::document::{Document, Problem};
 use crate::editor::Editor;
 use crate::error::{Result, plain};
-use crate::formats::Opened;
+use crate::formats::{self, Opened};
 use crate::math::Axis;
 use crate::skeleton::{JointId, Skeleton};
 
@@ -90,11 +90,12 @@ fn to_json(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems:
     };
     let report = json!({
         "joints": skeleton.outline().into_iter().map(joint).collect::<Value>(),
-        "clips": document.clips().map(|clip| json!({ "name": clip.name, "seconds": number(clip.seconds()) })).collect::<Value>(),
+        "clips": document.clips().map(|clip| json!({ "name": clip.name, "seconds": number(clip.seconds()), "ground_speed": clip.ground_speed().map(number) })).collect::<Value>(),
         "vertices": document.vertex_count(),
         "triangles": document.triangle_count(),
         "junction_faces": document.junction_face_count(),
         "body": document.body_plan().ok().map(|plan| body_json(skeleton, &plan)),
+        "ragdoll": document.ragdoll_asset().ok().map(|asset| formats::ragdoll_json(&asset)),
         "problems": problems,
     });
     format!("{report:#}\n")

@@ -71,13 +71,16 @@ pub(super) fn save_added(document: &mut Document, mut added: Vec<usize>, options
         let dropped = added.drain(..added.len() - 1).count();
         tell("warning", &format!("a BVH holds one clip, so the other {dropped} are not saved; a .glb holds all"));
     }
-    let line =
-        |clip: &Clip| format!("added \"{}\": {:.2} s, {} keys\n", plain(&clip.name), clip.seconds(), clip.key_count());
+    let unit = if document.dimensions().metre == 1.0 { "m/s" } else { "units/s" };
+    let line = |clip: &Clip| {
+        let speed = clip.ground_speed().map_or_else(String::new, |speed| format!(", ground speed {speed:.2} {unit}"));
+        format!("added \"{}\": {:.2} s, {} keys{speed}\n", plain(&clip.name), clip.seconds(), clip.key_count())
+    };
     terminal::print(&added.into_iter().map(|at| line(&document.clips[at])).collect::<String>())
 }
 
 pub(super) fn convert(model: &args::Model, clip: Option<&str>, is_fixing: bool, output: &Path) -> Result<()> {
-    let is_bvh = Format::of(output)? == Format::Bvh;
+    let is_bvh = !formats::is_godot_scene(output) && Format::of(output)? == Format::Bvh;
     ensure!(is_bvh || clip.is_none(), "--clip chooses the clip of a .bvh; other formats keep all of them or none");
     let mut document = model.open()?;
     for problem in is_fixing.then(|| document.problems()).into_iter().flatten() {

@@ -46,6 +46,8 @@ fn run(arguments: Arguments) -> Result<()> {
         Job::Pose(pose) => about(&pose.model, jobs::pose(pose)),
         Job::Ragdoll(ragdoll) => about(&ragdoll.model, simulate::ragdoll(ragdoll)),
         Job::React(react) => about(&react.model, acting::react(react)),
+        Job::Animate(animate) => about(&animate.model, acting::animate(animate)),
+        Job::Evolve(evolve) => about(&evolve.model, acting::evolve(evolve)),
         Job::Rig(rig) => about(&rig.model, jobs::rig(rig)),
         Job::Completions { shell } => {
             let mut script = Vec::new();

@@ -20,12 +20,12 @@ pub(super) fn staged(document: &Document, &args::Ground { size, floor }: &args::
     if let Some(floor) = floor.filter(|&floor| floor > bounds.min.y + 0.1 * bounds.size()) {
         tell("warning", &format!("--floor {floor} is above the model's lowest point, which is at {:.4}", bounds.min.y));
     }
-    let units = bounds.size();
-    let metres = physics.real_size(units);
-    if physics.size.is_none() && metres != units {
+    let crate::body::Dimensions { figure, metre, .. } = staged.dimensions();
+    if staged.physics.size.is_none() && metre != 1.0 {
+        let (units, metres) = (figure.size(), figure.size() / metre);
         tell(
             "note",
-            &format!("the model is {units:.4} units long, and is taken to be {metres} m; --size says otherwise"),
+            &format!("the model is {units:.4} units long, and is taken to be {metres:.1} m; --size says otherwise"),
         );
     }
     staged

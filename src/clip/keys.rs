@@ -170,6 +170,7 @@ impl Clip {
     pub(crate) fn trim(&mut self, from: f32, to: f32) -> Result<()> {
         let to = to.min(self.seconds());
         ensure!(0.0 <= from && from < to - SAME_TIME, "the part to keep must start before it ends, within the clip");
+        self.stride = self.ground_speed().map(|speed| speed * (to - from));
         for (_, track) in self.all_tracks_mut() {
             let inner = track.keys().into_iter().filter(|key| (from..=to).contains(&key.0));
             let keys =

@@ -56,6 +56,8 @@ pub struct Clip {
     pub(crate) foreign: Vec<ForeignTrack>,
     /// Whether springy chains are baked into it, so that they must not swing again.
     pub(crate) has_springs: bool,
+    /// How far a loop would go over the ground in one round, in model units. Unlike a speed, it holds when it is retimed.
+    pub(crate) stride: Option<f32>,
 }
 
 impl Clip {
@@ -124,6 +126,11 @@ impl Clip {
     /// The time of the last key.
     pub fn seconds(&self) -> f32 {
         self.all_tracks().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max)
+    }
+
+    /// For a walk or a run that Sinew made: how fast to move the figure so that its feet do not slide, in model units a second.
+    pub fn ground_speed(&self) -> Option<f32> {
+        self.stride.map(|stride| stride / self.seconds()).filter(|speed| speed.is_finite())
     }
 
     /// Its own tracks, and the foreign ones.

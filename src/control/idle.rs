@@ -38,7 +38,7 @@ pub(crate) struct Idle {
 impl Idle {
     /// How many steps a round has, for a body for which each is `tick` of a person's seconds.
     pub fn steps(tick: f32) -> usize {
-        ((ROUND / tick).round() as usize).next_multiple_of(2)
+        ((ROUND / tick).round() as usize).next_multiple_of(24)
     }
 
     /// From −1 to 1, `lag` radians late, and 0 as the round starts.

@@ -22,6 +22,8 @@ const UPSET: f32 = 0.75;
 const ENDING: f32 = 0.3;
 /// Above this many of its units of speed it is on the move, and its feet are not where it would stand.
 const MOVING: f32 = 0.15;
+/// One that stands firm sways at this many of those units at most.
+const FIRM_DRIFT: f32 = 0.1;
 /// No figure stays up under a blow of more of those units than this.
 const MAX_STAGGER: f32 = 2.0;
 
@@ -86,6 +88,11 @@ impl Reactor {
     /// Changes how it takes a blow.
     pub fn set_temperament(&mut self, temperament: Temperament) -> Result<()> {
         temperament.validate().map(|()| self.reflexes.set_temperament(temperament))
+    }
+
+    /// Makes it take blows with its feet where they are.
+    pub(crate) fn stand_firm(&mut self) {
+        self.reflexes.max_drift = FIRM_DRIFT;
     }
 
     /// What it is doing.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::Document;
-use crate::bake::{self, Fall, Handover, Reaction, Take, Walk};
+use crate::bake::{self, Evolution, Evolve, Fall, Handover, Move, MoveSet, Reaction, Take, Walk};
 use crate::body::{BodyPlan, Dimensions, Evidence, Rig, find_plan};
 use crate::clip::Clip;
 use crate::control::{FollowClip, Proportions, Tempo};
@@ -151,7 +151,73 @@ impl Document {
         ensure_within("the frame rate", fps, 1.0, 1000.0)?;
         ensure!(steps.iter().all(|pose| pose.locals.len() == self.skeleton.len()), "a pose is of another skeleton");
         bake::ensure_room_for(&self.skeleton, steps.len() as f32 * Ragdoll::STEP * fps)?;
-        Ok(self.clip_of_poses(name, &bake::poses_of_steps(steps, fps)?, fps))
+        Ok(self.clip_of_keys(name, bake::poses_of_steps(steps, fps)?, fps))
+    }
+
+    fn clip_of_keys(&self, name: &str, mut keys: Vec<Pose>, fps: f32) -> Clip {
+        bake::drop_rounding(&self.skeleton, &mut keys);
+        self.clip_of_poses(name, &keys, fps)
+    }
+
+    /// A copy with no slope and no obstacles.
+    fn on_level_ground(&self) -> Self {
+        Self { physics: Physics { slope: 0.0, obstacles: Vec::new(), ..self.physics.clone() }, ..self.clone() }
+    }
+
+    /// The clips that a game needs, for [`add_clip`](Self::add_clip): `idle`, `walk`, `run`, `jump`, `hit`, `knockdown`,
+    /// `get-up` and `death`.
+    pub fn move_set(&self, set: &MoveSet, progress: &Progress) -> Result<Vec<Clip>> {
+        self.move_set_with_notes(set, progress).map(|made| made.0)
+    }
+
+    pub(crate) fn move_set_with_notes(&self, set: &MoveSet, progress: &Progress) -> Result<(Vec<Clip>, Vec<String>)> {
+        let (stage, mut chains) = (self.on_level_ground().empty_ragdoll()?, self.physics.secondary());
+        let asset = &stage.asset;
+        for (joint, springiness) in bake::supple_chains(&self.skeleton, asset.plan()) {
+            chains.springs.entry(joint).or_insert(springiness);
+        }
+        let springs = |pose: &Pose| {
+            Springs::new(
+                asset.skeleton.clone(),
+                asset.anatomy.clone(),
+                &chains,
+                (&stage.stage, self.physics.gravity),
+                pose,
+            )
+        };
+        let (moves, notes) = bake::bake_move_set(&stage, (set, self.physics.temperament), &springs, progress)?;
+        // Each keys all that any does, since an engine may leave a joint as the last clip left it.
+        let mut keyed = self.clone();
+        for Move { name, poses, fps, .. } in &moves {
+            keyed.clips.add(self.clip_of_keys(name, poses.clone(), *fps));
+        }
+        let clip = |Move { name, poses, fps, ground_speed, has_springs }| {
+            let clip = keyed.clip_of_keys(&format!("{}{name}", set.prefix), poses, fps);
+            Clip { stride: ground_speed.map(|speed| speed * clip.seconds()), has_springs, ..clip }
+        };
+        Ok((moves.into_iter().map(clip).collect(), notes))
+    }
+
+    /// The figure, ready to learn to walk a generation at a time.
+    pub fn evolution(&self, wanted: &Evolve) -> Result<Evolution> {
+        Evolution::new(self.on_level_ground().empty_ragdoll()?, wanted)
+    }
+
+    /// Lets the figure learn to walk, and returns its best gait as a clip for [`add_clip`](Self::add_clip).
+    pub fn evolve(&self, name: &str, wanted: &Evolve, progress: &Progress) -> Result<Clip> {
+        self.evolve_with_notes(name, wanted, progress).map(|made| made.0)
+    }
+
+    pub(crate) fn evolve_with_notes(
+        &self,
+        name: &str,
+        wanted: &Evolve,
+        progress: &Progress,
+    ) -> Result<(Clip, Vec<String>)> {
+        let mut evolution = self.evolution(wanted)?;
+        evolution.run_for(wanted.generations, progress)?;
+        let (steps, report) = evolution.best_with_report()?;
+        Ok((self.record(name, &steps, wanted.fps)?, vec![report]))
     }
 
     /// Drops keys of `clip` while no point of the model strays by more than `error` metres.
@@ -182,11 +248,11 @@ impl Document {
     }
 
     pub(crate) fn bake_walk_with(&self, name: &str, walk: &Walk, progress: &Progress) -> Result<Clip> {
-        let level =
-            Self { physics: Physics { slope: 0.0, obstacles: Vec::new(), ..self.physics.clone() }, ..self.clone() };
-        let (keys, fps) =
-            bake::bake_walk(if walk.seconds.is_some() { self } else { &level }.walkers()?, walk, progress)?;
-        Ok(self.clip_of_poses(name, &keys, fps))
+        let walkers = if walk.seconds.is_some() { self.walkers() } else { self.on_level_ground().walkers() }?;
+        let speed = walk.speed * walk.gait.stride * walk.gait.cadence * walkers.ragdoll.asset.units_per_metre();
+        let (keys, fps) = bake::bake_walk(walkers, walk, progress)?;
+        let (clip, goes) = (self.clip_of_keys(name, keys, fps), walk.direction.motion().0 != Vec3::ZERO);
+        Ok(Clip { stride: (walk.seconds.is_none() && goes).then(|| speed * clip.seconds()), ..clip })
     }
 
     /// A copy of a clip in which the [springy chains](crate::ragdoll::Physics::springs) swing, with

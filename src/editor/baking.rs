@@ -105,9 +105,11 @@ fn run_on(state: &mut State, simulation: &mut Simulation) -> Result<()> {
     // a run of predicted frames would fall at half the rate.
     let velocity =
         Vec3::NEG_Y * state.document.physics.gravity * before.map_or(0.0, |before| (end - before).min(FRAME) / 2.0);
+    // With no motion of its own it would topple like a plank on locked joints.
+    let seed = previous.as_ref().is_none_or(|earlier| earlier.0 == pose).then_some(0);
     let model = skeleton.model_pose(&pose);
     state.clock = Clock { time: end, is_playing: false, ..state.clock };
-    let session = simulation.launch(state, Handover { previous, velocity, ..Handover::still(pose) })?;
+    let session = simulation.launch(state, Handover { previous, velocity, seed, ..Handover::still(pose) })?;
     state
         .pins
         .keys()

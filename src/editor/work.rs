@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::retargeting::{RetargetOptions, retarget};
 use super::state::State;
 use super::text::{ClipId, Done, commands};
-use crate::bake::{Reaction, Walk};
+use crate::bake::{Evolve, MoveSet, Reaction, Walk};
 use crate::document::Document;
 use crate::error::Result;
 use crate::formats::{self, Opened};
@@ -24,6 +24,9 @@ commands! {
     "bake-walk" Walk(walk: Walk) => bake_walk(document, &walk, progress);
     /// Adds what the figure does when it is struck in this clip, or as it stands at ease.
     "react" React(clip: Option<ClipId>, reaction: Reaction) => react(document, clip, &reaction, progress);
+    /// Adds the clips that a game needs. A bare mesh is rigged first.
+    "animate" Animate(set: MoveSet) => animate(document, &set, progress);
+    "evolve" Evolve(wanted: Evolve) => evolve(document, &wanted, progress);
     /// Each correction is a joint, and the name of the one that it should follow.
     "retarget" Retarget(from: PathBuf, clip: Option<String>, corrections: Vec<(JointId, Option<String>)>, options: RetargetOptions) =>
         retarget(document, &from, (clip.as_deref(), &corrections, &options), progress);
@@ -69,20 +72,34 @@ fn react(
     Ok(take.notes)
 }
 
+fn animate(document: &mut Document, set: &MoveSet, progress: &Progress) -> Result<Vec<String>> {
+    let rigging = if document.skeleton.base().is_none() { document.find_skeleton(None, progress)? } else { Vec::new() };
+    let (clips, notes) = document.move_set_with_notes(set, progress)?;
+    clips.into_iter().try_for_each(|clip| document.add_clip(clip).map(drop))?;
+    Ok([rigging, notes].concat())
+}
+
+fn evolve(document: &mut Document, wanted: &Evolve, progress: &Progress) -> Result<Vec<String>> {
+    let (clip, notes) = document.evolve_with_notes("evolved", wanted, progress)?;
+    document.add_clip(clip).map(|_| notes)
+}
+
 /// Takes the result of `work`, and does it first if it is not `done`.
 pub(super) fn finish(state: &mut State, work: Work, done: Done) -> Result<Vec<String>> {
     let (mut document, mut notes, is_rigging) = (state.document.clone(), Vec::new(), work.is_rigging());
+    let is_set = matches!(work, Work::Animate(_));
     match done.0 {
         Some(result) => document = *result,
         None => notes = work.run(&mut document, &Progress::default())?,
     }
-    let newest = document.clips.len().checked_sub(1).filter(|_| !is_rigging);
+    let newest = if is_set { Some(state.document.clips.len()) } else { document.clips.len().checked_sub(1) };
+    let newest = newest.filter(|_| !is_rigging);
     let is_same_rig = document.skeleton.rest() == state.document.skeleton.rest();
     *state.edit() = document;
     state.clock.choose(newest);
     state.forget_pose();
     state.selected = state.selected.filter(|_| is_same_rig);
-    if is_rigging {
+    if is_rigging || !is_same_rig {
         state.are_weights_stale = false;
         state.derive();
     }

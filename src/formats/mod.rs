@@ -5,8 +5,10 @@ mod fbx;
 pub(crate) mod file;
 pub(crate) mod film;
 mod gltf;
+mod godot;
 mod obj;
 pub(crate) mod preferences;
+mod ragdoll_json;
 pub(crate) mod recovery;
 mod rig;
 pub(crate) mod staging;
@@ -17,6 +19,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use file::Location;
+pub(crate) use ragdoll_json::ragdoll_json;
 
 use crate::document::Document;
 use crate::error::{Error, ErrorKind, Result, bail, ensure};
@@ -53,6 +56,11 @@ type Check<'a> = Box<dyn Fn(&[u8]) -> Result<()> + 'a>;
 
 fn ending(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Such a scene is written, and never read.
+pub(crate) fn is_godot_scene(path: &Path) -> bool {
+    ending(path) == "tscn"
 }
 
 /// A number that no other opened file has.
@@ -159,7 +167,8 @@ pub fn mannequin() -> Document {
 }
 
 /// Saves as `.glb`, `.gltf`, `.vrm`, `.obj` (the rest pose), `.bvh` (the first clip) or
-/// `.rig.toml` (the skeleton). A glTF keeps everything that its source had.
+/// `.rig.toml` (the skeleton). A glTF keeps everything that its source had. A `.tscn` is a Godot 4 scene with a live
+/// ragdoll, and has its model and its script beside it.
 ///
 /// The new bytes are read back and compared with the model first. The file appears whole or not at all.
 pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<()> {
@@ -169,6 +178,9 @@ pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<()> {
 /// The same, where a BVH gets `clip` if one is given. Returns what the format had no room for.
 pub(crate) fn save_clip(document: &Document, clip: Option<usize>, path: &Path) -> Result<Vec<String>> {
     let save = || {
+        if is_godot_scene(path) {
+            return godot::save(document, path);
+        }
         if Format::of(path)? == Format::Obj {
             return save_posed(document, document.skeleton.rest(), Skinning::Linear, path).map(|()| Vec::new());
         }

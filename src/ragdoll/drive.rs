@@ -83,7 +83,7 @@ impl Drive {
             strengths: JointMask::new(asset.skeleton(), 0.0),
             is_kinematic: false,
             holds: Vec::new(),
-            forces: Vec::new(),
+            forces: Vec::with_capacity(2 * asset.bodies().len()),
             gravity_compensation: 0.0,
             damping: asset.damping,
             relaxes_limits: false,

@@ -2,14 +2,12 @@
 
 use glam::{DVec3, Vec3};
 
-use super::asset::RagdollAsset;
+use super::asset::{DAMPING_RATE, RagdollAsset};
 use super::drive::{Drive, Hold, MUSCLE_RATE};
 use super::fit::Fit;
 use crate::settings::EARTH_GRAVITY;
 use crate::verlet::{DT, Group, Motor, Pull, Spring};
 
-/// Limp flesh loses this share of a joint's speed each second.
-const DAMPING_RATE: f32 = 3.5;
 /// Dry friction in a joint cancels this share of the angular acceleration that gravity gives a figure-long pendulum.
 const STICTION: f32 = 0.222;
 /// At full strength every joint also resists this many times the whole figure's toppling torque for each radian, so
@@ -29,6 +27,7 @@ pub(super) struct Motors {
     set_for: Option<[f32; 2]>,
     /// Whether the last step was limp, so that the targets before it say nothing of speed.
     was_limp: bool,
+    was_kinematic: bool,
     /// The last step's holds.
     holds: Vec<Pull>,
 }
@@ -37,6 +36,10 @@ impl Motors {
     pub fn apply(&mut self, (asset, drive): (&RagdollAsset, &Drive), fit: &mut Fit, group: &mut Group, gravity: Vec3) {
         self.set_flesh(asset, [drive.damping.max(0.0), gravity.length()], group);
         let is_active = drive.is_active(asset);
+        // A body that went through the floor while nothing could stop it eases out.
+        if std::mem::replace(&mut self.was_kinematic, drive.is_kinematic) && !drive.is_kinematic {
+            group.admit();
+        }
         if is_active {
             follow_target(asset, drive, fit);
             move_kinematic_bodies(asset, drive, fit, group);

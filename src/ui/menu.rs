@@ -81,6 +81,7 @@ fn file_menu(ui: &mut Ui, cx: &mut Context, recent: &[PathBuf]) {
     }
     let saves = [
         ("Save as…", "Ctrl+Shift+S", true, Purpose::Save(None)),
+        ("Export a Godot scene…", "", has_joints, Purpose::ExportScene),
         ("Export the skeleton…", "", has_joints, Purpose::ExportSkeleton),
         ("Export the posed mesh…", "", has_mesh, Purpose::ExportPose),
         ("Export the clip as BVH…", "", has_clip, Purpose::ExportClip),

@@ -26,6 +26,7 @@ pub(super) enum Purpose {
     ExportSkeleton,
     ExportPose,
     ExportClip,
+    ExportScene,
     /// A file to retarget clips from, or a folder of them.
     Motion,
     MotionFolder,
@@ -44,6 +45,7 @@ impl Purpose {
             Self::ExportSkeleton => "Export the skeleton",
             Self::ExportPose => "Export the posed mesh",
             Self::ExportClip => "Export the clip as BVH",
+            Self::ExportScene => "Export a Godot scene with a ragdoll",
             Self::Motion => "Retarget clips from a file",
             Self::MotionFolder => "Retarget every clip in a folder",
             Self::ForDialog(title) => title,
@@ -57,6 +59,7 @@ impl Purpose {
         match self {
             Self::Open | Self::Skeleton | Self::Motion | Self::MotionFolder | Self::ForDialog(_) => None,
             Self::ExportClip => Some("bvh"),
+            Self::ExportScene => Some("tscn"),
             Self::Script => Some("sinew"),
             Self::Film(FilmKind::Gif) => Some("gif"),
             Self::Film(_) => Some("png"),

@@ -42,6 +42,9 @@ pub(in crate::cli) struct React {
     pub ground: Ground,
     #[command(flatten)]
     pub temperament: Temperament,
+    /// A stagger keeps its feet where they are, as a flinch does
+    #[arg(long = "firm")]
+    pub stands_firm: bool,
     /// Adds this many different takes, numbered from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=100))]
     pub variations: Option<u16>,
@@ -66,4 +69,53 @@ pub(in crate::cli) enum OutcomeName {
     Knockdown,
     /// It ends lying still
     Death,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(in crate::cli) struct Animate {
+    #[command(flatten)]
+    pub model: Model,
+    #[command(flatten)]
+    pub ground: Ground,
+    #[command(flatten)]
+    pub temperament: Temperament,
+    /// Goes before each clip's name. If a name is taken, a number is added
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    pub prefix: String,
+    /// Chooses the takes of the hit, the knockdown and the death
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+    /// Keys a second
+    #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = within(1.0, 1000.0))]
+    pub fps: f32,
+    #[command(flatten)]
+    pub output: ClipOutput,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(in crate::cli) struct Evolve {
+    #[command(flatten)]
+    pub model: Model,
+    #[command(flatten)]
+    pub ground: Ground,
+    /// The clip's length
+    #[arg(long, value_name = "S", default_value_t = 6.0, value_parser = within(0.1, 60.0))]
+    pub seconds: f32,
+    /// How long it learns for
+    #[arg(long, value_name = "N", default_value_t = crate::bake::Evolve::default().generations)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    pub generations: u32,
+    /// The same seed learns the same gait
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+    /// Keys a second
+    #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = within(1.0, 1000.0))]
+    pub fps: f32,
+    /// The new clip's name. If it is taken, a number is added
+    #[arg(long, value_name = "CLIP", default_value = "evolved", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub name: String,
+    #[command(flatten)]
+    pub output: ClipOutput,
 }

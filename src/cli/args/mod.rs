@@ -51,7 +51,7 @@ pub(super) enum Job {
         /// Repairs the weights and names that `info` finds fault with
         #[arg(long)]
         fix: bool,
-        /// A .glb, .gltf, .obj, .bvh or .rig.toml
+        /// A .glb, .gltf, .obj, .bvh or .rig.toml, or a .tscn for a Godot scene with a live ragdoll
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,
     },
@@ -65,6 +65,12 @@ pub(super) enum Job {
         after_help = "Examples:\n  sinew react knight.glb --outcome stagger --push 0,0,-1.2 -o knight.glb\n  sinew react knight.glb --clip Run --time 0.4 --at head --push 0,0,-2 --outcome death --variations 3 -o out.glb"
     )]
     React(React),
+    /// Adds the clips that a game needs: idle, walk, run, jump, hit, knockdown, get-up and death. A bare mesh is rigged first
+    #[command(after_help = "Example:\n  sinew animate wolf.glb -o wolf.glb")]
+    Animate(Animate),
+    /// Lets the figure learn to walk on its own muscles, and adds that as a clip. It takes a minute or more
+    #[command(after_help = "Example:\n  sinew evolve raptor.glb --seconds 6 --seed 1 -o raptor.glb")]
+    Evolve(Evolve),
     /// Skins a bare mesh, finding a skeleton if none is given, or grows a mesh on a bare skeleton
     #[command(
         after_help = "Examples:\n  sinew rig scan.obj --template biped -o scan.glb\n  sinew rig sticks.rig.toml -o body.glb"

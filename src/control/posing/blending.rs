@@ -17,6 +17,7 @@ pub(crate) fn blend(rig: &Rig, posture: &mut Posture, other: &Posture, share: f3
         for &node in &rig.plan.order {
             posture.bend(node, relative(rig, posture, node).slerp(relative(rig, other, node), share));
         }
+        posture.blend_slides(other, share);
         posture.solve(rig, posture.pelvis(rig).lerp(other.pelvis(rig), share));
     }
 }

@@ -18,6 +18,8 @@ const SHOULDER_BLADE_SHARE: f32 = 0.45;
 const FOOT_PASSES: usize = 4;
 /// The share of a hand's roll that the forearm takes, for [`Posture::share_roll`].
 const FOREARM_ROLL: f32 = 0.7;
+/// A foreleg's wrist takes this share of what a hock would, as it is locked under load.
+const FORE_WRIST_SHARE: f32 = 0.12;
 /// A hand rises by at most this share of its arm's length to clear the floor.
 const MAX_HAND_LIFT: f32 = 0.6;
 /// Waves along a legless body: a snake's, and a fish's.
@@ -202,8 +204,11 @@ impl Poser {
                 wrapped(heading_of(knee.conjugate() * (ankle - top)) - heading_of(chain.bottom() - chain.top()));
             (knee, foot) = (knee * Quat::from_rotation_y(swing), foot * Quat::from_rotation_y(swing));
         }
-        let (hinge, second, own) =
-            (knee * chain.hinges[0], [if leg.is_fore && !leg.is_sprawling { 0.35 } else { 1.0 }, goal.curl], foot);
+        let (hinge, second, own) = (
+            knee * chain.hinges[0],
+            [if leg.is_fore && !leg.is_sprawling { FORE_WRIST_SHARE } else { 1.0 }, goal.curl],
+            foot,
+        );
         let passes = if leg.has_foot && goal.slack == 0.0 { 1 } else { FOOT_PASSES };
         for pass in 0..passes {
             let mut wanted = goal.ankle;

@@ -108,6 +108,8 @@ pub(super) struct Effort {
     pub steering: f32,
     /// From 0 to 1: how much the legs slow the hips' landing, and the arms the chest's.
     pub cushions: [f32; 2],
+    /// From 0 to 1: how far its ankles give, so that its knees go forward and its hips stay over them.
+    pub kneeling: f32,
     /// From 0 to 1: how far the hands reach for the ground, and one stays on the wound.
     pub reach: f32,
     pub clutch: f32,

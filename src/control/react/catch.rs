@@ -28,6 +28,7 @@ const SITTING: Attitude = Attitude {
     legs: [Vec3::new(1.25, 0.15, 1.45), Vec3::new(1.15, 0.1, 0.7)],
     arms: [ArmAngles::new(-0.5, 0.45, 0.0, 0.6, 0.0), ArmAngles::new(-0.3, 0.6, 0.0, 0.7, 0.0)],
 };
+const BUCKLING: [Vec3; 2] = [Vec3::new(0.75, 0.12, 1.35), Vec3::new(0.55, 0.08, 0.7)];
 const SUPINE: Attitude = Attitude {
     spine: Vec3::new(0.18, 0.05, 0.0),
     head: Vec3::new(0.25, 0.2, 0.0),
@@ -53,7 +54,8 @@ const SPLAYED: Attitude = Attitude {
 const STRENGTHS: [f32; 2] = [0.55, 0.4];
 /// The hands set out, and are stretched, at these times.
 const REFLEX: [f32; 2] = [0.0, 0.22];
-/// The pitch at which it sits, and that or the roll at which it lies.
+/// The pitch at which its knees land, that at which it sits, and that or the roll at which it lies.
+const KNEELING: f32 = 0.95;
 const SEATED: f32 = 0.55;
 pub(super) const LEVEL: f32 = 1.55;
 /// A hand is aimed where its shoulder will be after this many seconds, but within the second share of the arm's length.
@@ -66,12 +68,16 @@ pub(super) fn effort(now: &Situation, character: &Character) -> Effort {
     let (settled, seated) = (ramp(now.down, 0.0, 0.5), ramp(now.height, 0.4, 0.15));
     let roll = 0.35 * character.twist * character.drama() * (1.0 - settled);
     let (falling, lying, lean) = match now.way {
-        Way::Forward => (DIVING, PRONE, [LEVEL, 0.0]),
-        Way::Backward => (SITTING, SUPINE, [-SEATED - (LEVEL - SEATED) * seated, roll]),
+        Way::Forward => (DIVING, PRONE, [KNEELING + (LEVEL - KNEELING) * ramp(now.height, 0.65, 0.35), 0.0]),
+        Way::Backward => {
+            // Its feet stay down until its hips are on their way.
+            let legs = [0, 1].map(|at| BUCKLING[at].lerp(SITTING.legs[at], ramp(now.height, 0.7, 0.25)));
+            (Attitude { legs, ..SITTING }, SUPINE, [-SEATED - (LEVEL - SEATED) * seated, roll])
+        }
         Way::Sideways => (TOPPLING, ON_ITS_SIDE, [0.0, LEVEL]),
         Way::Flat => (SPLAYED, SPLAYED, [0.0; 2]),
     };
-    let flattening = if now.way == Way::Forward { settled.max(ramp(now.height, 0.55, 0.25) * 0.8) } else { settled };
+    let flattening = if now.way == Way::Forward { settled.max(ramp(now.height, 0.45, 0.2) * 0.8) } else { settled };
     let mut attitude = falling.lerp(&lying, flattening).lopsided(0.5 + character.asymmetry);
     writhe(&mut attitude, now.age, 0.35 * settled * character.vigour(), character);
     let kept = if now.way == Way::Backward { 1.0 - ramp(now.tilt, 0.6, 0.9) } else { 1.0 };
@@ -82,6 +88,7 @@ pub(super) fn effort(now: &Situation, character: &Character) -> Effort {
         steering: 1.0 - 0.7 * settled,
         cushions: [0.6, 1.0].map(|cushion: f32| (cushion * character.vigour()).min(1.0)),
         reach: ramp(now.age, REFLEX[0], REFLEX[1]) * kept * character.vigour().min(1.0),
+        kneeling: 0.0,
         clutch: 0.0,
     }
 }

@@ -14,7 +14,7 @@ use crate::settings::BodyPart;
 const KNEELING: Attitude = Attitude {
     spine: Vec3::new(0.3, 0.1, 0.05),
     head: Vec3::new(0.25, 0.0, 0.15),
-    legs: [Vec3::new(0.5, 0.1, 1.85), Vec3::new(0.35, 0.06, 1.75)],
+    legs: [Vec3::new(0.62, 0.1, 1.8), Vec3::new(0.5, 0.06, 1.7)],
     arms: [ArmAngles::new(0.25, 0.15, 0.3, 0.5, 0.3), ArmAngles::new(0.1, 0.1, 0.3, 0.3, 0.3)],
 };
 const FACE_DOWN: Attitude = Attitude {
@@ -65,6 +65,8 @@ const SPLAYED: Attitude = Attitude { legs: [Vec3::new(0.0, 0.7, 0.0), Vec3::new(
 
 /// A blow of this force throws the body off its feet.
 const BLAST: f32 = 2.15;
+/// The pitch with which it kneels.
+const SLUMPED: f32 = 0.4;
 /// The roll with which it topples, at most.
 const MAX_ROLL: f32 = 0.55;
 /// Of its muscles as it sinks, and as it lies.
@@ -121,9 +123,12 @@ pub(super) fn effort(now: &Situation, cause: Cause, character: &Character) -> Ef
     let (sinking, lying, lean, flattening) = match (now.way, cause) {
         (Way::Forward, Cause::Blast) => (ARCHED, FACE_DOWN, [LEVEL, roll], settled),
         (Way::Backward, Cause::Blast) => (FOLDED, FACE_UP, [-LEVEL, roll], settled),
-        (Way::Forward, _) => {
-            (KNEELING, FACE_DOWN, [0.1 + (LEVEL - 0.1) * toppled, roll * toppled], toppled * ramp(now.tilt, 0.2, 0.8))
-        }
+        (Way::Forward, _) => (
+            KNEELING,
+            FACE_DOWN,
+            [SLUMPED + (LEVEL - SLUMPED) * toppled, roll * toppled],
+            toppled * ramp(now.tilt, 0.2, 0.8),
+        ),
         (Way::Backward, _) => {
             (BUCKLING, FACE_UP, [-0.35 - (LEVEL - 0.35) * ramp(now.height, 0.6, 0.25), roll], ramp(now.tilt, 0.35, 0.9))
         }
@@ -148,6 +153,7 @@ pub(super) fn effort(now: &Situation, cause: Cause, character: &Character) -> Ef
         lean,
         steering: (1.0 - settled * ramp(now.tilt, 0.7, 0.9)) * life,
         cushions: [kneeling.min(0.8), 0.25 * kneeling.min(1.0)],
+        kneeling: f32::from(now.way == Way::Forward && cause != Cause::Blast) * (1.0 - toppled),
         reach: 0.0,
         clutch: if cause == Cause::Head { 0.0 } else { 1.0 - flattening },
     }

@@ -1,7 +1,7 @@
 //! A ragdoll that is alive: each step's [`Effort`] becomes a target for its muscles, and two helping forces.
 //!
-//! One turns the trunk the way that the fall should go. The other stands in for limbs that yield, and only ever slows a
-//! descent.
+//! One turns the trunk the way that the fall should go. The other stands in for limbs that yield, and only ever slows
+//! the body.
 
 use glam::{Quat, Vec3};
 
@@ -28,6 +28,12 @@ const STEERING_RATE: f32 = 14.0;
 const STEERING_LEVER: f32 = 0.2;
 /// In the figure's weights times its length.
 const MAX_STEERING: f32 = 0.1;
+/// It has so many times that to tip an animal over its legs, and to keep any body from going head over heels.
+const STEERING_BOOST: [f32; 2] = [2.5, 5.0];
+/// However its limbs push, it rises no faster than it did at first or than this many of its units of speed.
+const MAX_RISE: f32 = 0.15;
+/// What an animal's legs have of its strength until it is down. Any more and they prop it up.
+const BUCKLING_STRENGTH: f32 = 0.6;
 /// A cushion lets a body land as if it fell with this share of gravity, and bears at most the second share of the weight.
 const YIELD: f32 = 0.2;
 const MAX_CUSHION: f32 = 0.8;
@@ -35,10 +41,12 @@ const MAX_CUSHION: f32 = 0.8;
 const CUSHION_RATE: f32 = 9.0;
 /// The trunk is down from this tilt, with its hips below this share of their height.
 const DOWN: [f32; 2] = [0.72, 0.45];
-/// However it lies, it counts as down after resting on something for this long.
-const STUCK: f32 = 1.0;
+/// However it lies, it counts as down after resting on something for the first time, or on touching after the second.
+const STUCK: [f32; 2] = [0.5, 4.0];
 /// It is at rest below this many of its units of speed.
 const REST: f32 = 0.1;
+/// A kneeling figure's foot has this pitch against its shin.
+const TUCKED_ANKLE: f32 = -0.6;
 /// What a tail, a wing or an ear has of the body's strength.
 const APPENDAGE_STRENGTH: f32 = 0.5;
 
@@ -51,6 +59,8 @@ pub(super) struct Fall {
     pub resting: f32,
     /// The way that it would face if it stood up out of its fall.
     heading: f32,
+    /// The fastest that it may rise, in m/s.
+    rise: f32,
     attitude: Option<Attitude>,
     from: Posture,
 }
@@ -65,11 +75,25 @@ fn tilt(figure: &Proportions, posture: &Posture) -> f32 {
 impl Fall {
     pub fn new(figure: &Proportions) -> Self {
         let now = Situation { way: Way::Flat, age: 0.0, tilt: 0.0, height: 1.0, down: 0.0 };
-        Self { now, cause: None, resting: 0.0, heading: 0.0, attitude: None, from: Posture::new(&figure.rig) }
+        Self {
+            now,
+            cause: None,
+            resting: 0.0,
+            heading: 0.0,
+            rise: 0.0,
+            attitude: None,
+            from: Posture::new(&figure.rig),
+        }
     }
 
     /// From the posture that it has, going `toward` a direction in the world. An animal then favours the side that it falls on.
-    pub fn start(&mut self, body: &Locomotion, toward: Vec3, cause: Option<Cause>, character: &mut Character) {
+    pub fn start(
+        &mut self,
+        body: &Locomotion,
+        (toward, rise): (Vec3, f32),
+        cause: Option<Cause>,
+        character: &mut Character,
+    ) {
         let (figure, facing) = (&*body.figure, body.stepper.facing());
         let own = (facing.conjugate() * toward.with_y(0.0)).normalize_or(Vec3::NEG_Z);
         let kneels = cause.is_some_and(|cause| cause.kneels(character));
@@ -86,6 +110,7 @@ impl Fall {
         }
         self.now = Situation { way, age: 0.0, down: 0.0, ..self.now };
         (self.cause, self.heading, self.resting, self.attitude) = (cause, body.stepper.heading + heading, 0.0, None);
+        self.rise = rise.max(MAX_RISE * body.stepper.tempo.speed_unit);
         self.from.clone_from(&body.poser.posture);
     }
 
@@ -99,7 +124,8 @@ impl Fall {
             (hips.y - terrain.under(hips).0.y - figure.girth) / (figure.height - figure.girth).max(figure.leg / 2.0);
         let is_low =
             (now.tilt > DOWN[0] || now.way == Way::Flat) && now.height < DOWN[1] && !state.contacts().is_empty();
-        now.down += tempo.tick() * f32::from(now.down > 0.0 || is_low || self.resting > STUCK);
+        let is_stuck = self.resting > STUCK[0] || (now.age > STUCK[1] && !state.contacts().is_empty());
+        now.down += tempo.tick() * f32::from(now.down > 0.0 || is_low || is_stuck);
     }
 
     /// Sets the body's posture, and all of `drive` but its target. `posture` is the one that it really has.
@@ -126,6 +152,7 @@ impl Fall {
 
         let attitude = self.attitude.unwrap_or(effort.attitude).lerp(&effort.attitude, (ATTITUDE_RATE * tick).min(1.0));
         self.attitude.insert(attitude).write(&figure, (hips, pelvis), character.side, &mut body.goals);
+        body.goals.legs.iter_mut().for_each(|goal| goal.droop += (TUCKED_ANKLE - goal.droop) * effort.kneeling);
         if effort.reach > 0.0 && rig.plan.is_upright {
             catch::reach(
                 (&figure, &terrain, posture),
@@ -147,19 +174,29 @@ impl Fall {
         target.rotate_branch(rig, rig.plan.order[0], led * target.rotation(rig.plan.hips()).conjugate());
         target.solve(rig, hips);
 
-        let strength = (effort.strength * tick / STEP).min(0.9);
+        let (strength, is_tipping) = ((effort.strength * tick / STEP).min(0.9), self.now.way == Way::Sideways);
+        let boost =
+            if is_tipping { STEERING_BOOST[0] } else { (STEERING_BOOST[1] * ramp(self.now.tilt, 0.7, 1.05)).max(1.0) };
         for node in rig.skeleton.nodes() {
-            let is_loose = matches!(rig.plan.part(node), BodyPart::Tail | BodyPart::Wing | BodyPart::Appendage);
-            drive.strengths[node] = strength * if is_loose { APPENDAGE_STRENGTH } else { 1.0 };
+            drive.strengths[node] = strength
+                * match rig.plan.part(node) {
+                    BodyPart::Tail | BodyPart::Wing | BodyPart::Appendage => APPENDAGE_STRENGTH,
+                    BodyPart::Leg if is_tipping && self.now.down == 0.0 => BUCKLING_STRENGTH,
+                    _ => 1.0,
+                };
         }
         drive.relaxes_limits = self.now.age < TAKEOVER;
         let hold = Hold::new(rig.plan.hips(), Vec3::ZERO, STEERING_RATE * tick / STEP);
         drive.holds.push(Hold {
             lever: STEERING_LEVER,
             max_force: 0.0,
-            max_torque: MAX_STEERING * effort.steering,
+            max_torque: MAX_STEERING * effort.steering * boost,
             ..hold
         });
+        let leap = (state.velocity().y - self.rise).max(0.0) * f32::from(self.now.age < 2.0 * TAKEOVER);
+        for own in state.asset().bodies().iter().filter(|_| leap > 0.0) {
+            drive.forces.push((own.joint, Vec3::NEG_Y * leap / STEP / GRAVITY * own.mass / state.asset().mass()));
+        }
         for (joint, cushion) in [rig.plan.hips(), rig.plan.chest()].into_iter().zip(effort.cushions) {
             let own = state.body(joint);
             let height = own.position.y - terrain.under(own.position).0.y;

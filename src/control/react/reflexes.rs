@@ -25,8 +25,8 @@ const KNOCKOUT: [f32; 2] = [0.62, 0.45];
 const STUMBLING: [f32; 2] = [0.62, 2.6];
 /// While it loses them it drifts at least this fast, in its units of speed.
 const TOPPLING_SPEED: f32 = 0.42;
-/// It lies at least this long, and until it has been still for the second time.
-const DAZED: [f32; 2] = [0.7, 0.2];
+/// It lies at least this long, and until it has been still for the second time or down for the third.
+const DAZED: [f32; 3] = [0.7, 0.2, 2.5];
 /// A reeling figure turns away by up to this angle.
 const MAX_TURN: f32 = 0.9;
 
@@ -46,6 +46,8 @@ pub(crate) struct Reflexes {
     phase: Phase,
     random: fastrand::Rng,
     character: Character,
+    /// No blow sets it drifting faster than this many of its units of speed.
+    pub max_drift: f32,
     /// The last one.
     blow: Option<Blow>,
     stagger: Stagger,
@@ -64,6 +66,7 @@ impl Reflexes {
             phase: Phase::Upright,
             character: Character::new(Temperament::default(), &mut random),
             random,
+            max_drift: f32::INFINITY,
             blow: None,
             stagger: Stagger::default(),
             wound: Wound::default(),
@@ -127,12 +130,13 @@ impl Reflexes {
         let (pelvis, stepper) = (self.sensed.2.rotation(body.figure.rig.plan.hips()), &mut body.stepper);
         let ahead = if body.figure.rig.plan.is_upright { (pelvis * Vec3::X).cross(Vec3::Y) } else { pelvis * Vec3::Z };
         stepper.heading = crate::math::geometry::heading_of(ahead);
-        self.collapse(body, pelvis * Vec3::Y + state.velocity() / body.stepper.tempo.speed_unit);
+        self.collapse(body, pelvis * Vec3::Y + state.velocity() / body.stepper.tempo.speed_unit, state.velocity().y);
     }
 
-    fn collapse(&mut self, body: &Locomotion, toward: Vec3) {
+    /// It is going up at `rise` m/s.
+    fn collapse(&mut self, body: &Locomotion, toward: Vec3, rise: f32) {
         let cause = (self.outcome == Some(Outcome::Death)).then(|| self.blow.as_ref().map_or(Cause::Chest, Cause::of));
-        self.fall.start(body, toward, cause, &mut self.character);
+        self.fall.start(body, (toward, rise), cause, &mut self.character);
         self.phase = Phase::Falling;
     }
 
@@ -152,6 +156,7 @@ impl Reflexes {
         self.wound.is_mortal = self.outcome == Some(Outcome::Death);
         self.wound.strike(&blow, body, character);
         self.stagger.strike(&blow, body, character);
+        body.stepper.drift = body.stepper.drift.clamp_length_max(self.max_drift * unit);
         let is_overwhelming = (body.stepper.drift + Vec3::Y * blow.velocity.y).length() > limit;
         let fight = match self.outcome.unwrap_or(if is_overwhelming { Outcome::Knockdown } else { Outcome::Stagger }) {
             Outcome::Stagger => return,
@@ -193,7 +198,9 @@ impl Reflexes {
         if self.phase == Phase::Falling {
             self.sense(body, state);
             let rest = DAZED[0] * (0.7 + 0.6 * self.character.delay) / self.character.toughness();
-            if self.fall.cause.is_some() || self.fall.now.down < rest || self.fall.resting < DAZED[1] {
+            let is_stirring =
+                self.fall.resting < DAZED[1] && (self.fall.now.down < DAZED[2] || state.contacts().is_empty());
+            if self.fall.cause.is_some() || self.fall.now.down < rest || is_stirring {
                 return self.fall.step(body, (state, &self.sensed.2), (&self.wound, &self.character), drive);
             }
             self.get_up.start(body, state.surroundings(), &self.sensed.2, &self.character);
@@ -225,10 +232,13 @@ impl Reflexes {
         let toward = (struck + stepper.velocity).normalize_or(stepper.facing() * Vec3::NEG_Z);
         let kneels = is_dying && self.blow.is_some_and(|blow| Cause::of(&blow).kneels(&self.character));
         if age >= fight {
-            return self.collapse(body, toward);
+            return self.collapse(body, toward, self.blow.map_or(0.0, |blow| blow.velocity.y));
         }
         self.phase = Phase::Losing(age + stepper.tempo.tick(), fight);
-        if !kneels {
+        if kneels {
+            // Its feet must be under it when its knees go.
+            stepper.drift *= 1.0 - ramp(age, fight - 0.4, fight - 0.1);
+        } else {
             self.stagger.losing = ramp(age, fight - 0.45, fight) * if is_dying { 0.5 } else { 1.0 };
             let lacking = TOPPLING_SPEED * stepper.tempo.speed_unit * self.stagger.losing
                 - (stepper.drift + stepper.velocity).dot(toward);

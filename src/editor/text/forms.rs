@@ -2,7 +2,7 @@
 
 use super::values::{Filing, Setting, Touch};
 use super::words::{Reader, Word, Writer};
-use crate::bake::{Direction, Reaction, RootMotion, Walk};
+use crate::bake::{Direction, Evolve, MoveSet, Reaction, RootMotion, Walk};
 use crate::clip::{Interpolation, Property};
 use crate::control::Outcome;
 use crate::document::{Brush, Dab, Fix};
@@ -151,7 +151,9 @@ fields! {
     Springiness { stiffness, damping, gravity }
     Drape { joint, other, length }
     Temperament { alive, tough, dramatic }
-    Reaction { outcome, push; "time" time, "at" joint, "position" position, "seed" seed, "speed" speed, "fps" fps }
+    Reaction { outcome, push; "time" time, "at" joint, "position" position, "seed" seed, "speed" speed, "firm" stands_firm, "fps" fps }
+    MoveSet { ; "prefix" prefix, "travels" travels, "seed" seed, "fps" fps }
+    Evolve { ; "seconds" seconds, "generations" generations, "seed" seed, "fps" fps }
     Gait { stride, cadence, bounce, arm_swing, posture, balance; "style" style, "pace" pace }
     Walk { speed, seconds, is_in_place, fps, gait; "direction" direction }
     RetargetOptions { ; "all" all, "reference-time" reference_time, "reference" reference }

@@ -73,6 +73,7 @@ pub(super) fn fetch(uri: &str, location: Location, reach: Reach) -> Result<Vec<u
 }
 
 /// A glTF with one buffer, not yet wrapped.
+#[derive(Clone)]
 pub(super) struct Written {
     pub json: Value,
     pub binary: Vec<u8>,

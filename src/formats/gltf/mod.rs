@@ -59,6 +59,23 @@ pub(super) fn encode<'a>(document: &'a Document, ending: &str) -> Result<Encoded
     Ok(Encoded { bytes, notes: notes.into_iter().collect(), check })
 }
 
+/// The model as a GLB that has passed the check of a save, with its JSON then changed by `patch`. That is given the node
+/// of each of the model's, and the clip of each animation.
+pub(super) fn encode_patched(
+    document: &Document,
+    patch: impl FnOnce(&mut Value, &[usize], &[usize]),
+) -> Result<Vec<u8>> {
+    let (mut written, layout) = write::write(document)?;
+    gate::check(document, &layout, &written.clone().into_glb()?).map_err(super::refusal)?;
+    patch(&mut written.json, &layout.nodes, &layout.clips);
+    written.into_glb()
+}
+
+/// The JSON of a glTF or a GLB.
+pub(super) fn json_of(bytes: Vec<u8>) -> Option<Value> {
+    serde_json::from_str(&container::unwrap(bytes).ok()?.0).ok()
+}
+
 const PATHS: [(Property, &str); 4] = [
     (Property::Translation, "translation"),
     (Property::Rotation, "rotation"),
@@ -74,12 +91,12 @@ fn meshopt(extensions: &Value) -> Option<&Value> {
 }
 
 /// The items of a JSON array; none if it is anything else.
-fn list(value: &Value) -> &[Value] {
+pub(super) fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// A whole number, which glTF lets a file write as `3.0`.
-fn index(value: &Value) -> Option<usize> {
+pub(super) fn index(value: &Value) -> Option<usize> {
     value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
 }
 
@@ -103,10 +120,10 @@ fn channel_target(channel: &Value) -> Option<(usize, Property)> {
 }
 
 /// The shortest decimal that reads back as `value`; a plain cast would write 0.1 as 0.10000000149.
-fn number(value: f32) -> Value {
+pub(super) fn number(value: f32) -> Value {
     value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
 }
 
-fn numbers(values: &[f32]) -> Value {
+pub(super) fn numbers(values: &[f32]) -> Value {
     values.iter().copied().map(number).collect()
 }

@@ -2,6 +2,7 @@
 
 mod anatomy;
 mod build;
+mod description;
 mod flesh;
 mod limits;
 mod masses;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub(crate) use anatomy::Anatomy;
 pub use anatomy::RagdollBody;
 pub(crate) use build::find_bodies;
+pub(crate) use description::BodyDescription;
 use glam::Affine3A;
 
 pub(crate) use limits::infer_limits;
@@ -26,6 +28,9 @@ use crate::math::safe_inverse;
 use crate::skeleton::{JointId, ModelPose, Skeleton};
 use crate::skin::Part;
 use crate::verlet::Group;
+
+/// Limp flesh loses this share of a joint's speed each second.
+pub(super) const DAMPING_RATE: f32 = 3.5;
 
 /// A model's bodies, masses, shapes and limits. [`Document::ragdoll_asset`](crate::Document::ragdoll_asset) builds one,
 /// and any number of figures in any [`RagdollWorld`](super::RagdollWorld) share it.

@@ -3,10 +3,14 @@
 mod animate;
 mod body;
 mod dope_sheet;
+mod evolve;
 mod key_selection;
+mod lanes;
+mod moves;
 mod physics;
 mod playground;
 mod pose;
+mod react;
 mod rig;
 mod springs;
 mod walk;
@@ -24,6 +28,9 @@ pub(super) const PANELS: &[(&str, NewPanel)] = &[
     ("Springs", new::<springs::SpringsPanel>),
     ("Walk", new::<walk::WalkPanel>),
     ("Body", new::<body::BodyPanel>),
+    ("React", new::<react::ReactPanel>),
+    ("Moves", new::<moves::MovesPanel>),
+    ("Evolve", new::<evolve::EvolvePanel>),
 ];
 
 /// It takes the place of the tabs while a playground is open.

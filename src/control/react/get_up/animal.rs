@@ -16,6 +16,8 @@ const KEYS: [[f32; 4]; 4] =
 const STANDING: f32 = 0.45;
 /// Folded, its legs leave it this share of their length at least.
 const FOLDED: f32 = 0.35;
+/// A folded foreleg's wrist bends by this angle.
+const CURL: f32 = 1.5;
 /// A biped dips its front by this angle to rise.
 const DIP: f32 = 0.25;
 
@@ -47,6 +49,9 @@ pub(super) fn plan(body: &mut Locomotion, surroundings: Surroundings, lying: &Po
         };
         let (key, turn) = (keys.add(after, &body.goals), |angle: f32| Quat::from_axis_angle(across, angle));
         key.hips.y -= drop * (1.0 - hind);
+        for (goal, _) in key.legs.iter_mut().zip(&figure.legs).filter(|pair| pair.1.is_fore && !pair.1.is_sprawling) {
+            goal.curl = CURL * (1.0 - fore);
+        }
         (key.pelvis, key.chest) = (turn(pitch) * key.pelvis, turn(pitch) * key.chest);
         (key.neck, key.head) = (turn(pitch / 2.0 + neck) * key.neck, turn(neck / 2.0) * key.head);
     }

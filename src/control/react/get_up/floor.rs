@@ -1,6 +1,6 @@
 //! Keeping a posed body out of the ground.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::body::{LimbChain, Posture, Rig};
 use crate::control::gait::Terrain;
@@ -32,10 +32,30 @@ pub(super) fn bears(rig: &Rig) -> impl Fn(BodyPart, JointId) -> bool {
     move |part, joint| matches!(part, BodyPart::Trunk | BodyPart::Head) || (part == BodyPart::Leg && !is_foot(joint))
 }
 
+/// Turns a hand or a head by `share` of what it takes to bring all that it carries, a weapon or antlers, out of the ground.
+fn turn_clear(rig: &Rig, terrain: &Terrain, posture: &mut Posture, top: Option<JointId>, share: f32) {
+    let Some(top) = top else { return };
+    for _ in 0..PASSES {
+        let (low, depth) =
+            deepest(rig, terrain, posture, |_, joint| rig.plan.ancestry(joint).any(|above| above == top));
+        let (lever, length) = (low - posture.position(top)).normalize_and_length();
+        if depth <= 0.0 || lever.y >= 0.0 {
+            return;
+        }
+        let angle = (lever.y + depth / length).min(0.0).asin() - lever.y.max(-1.0).asin();
+        let axis = lever.cross(Vec3::Y).normalize_or(Vec3::X);
+        posture.rotate_branch(rig, top, Quat::from_axis_angle(axis, angle * share));
+        posture.solve(rig, posture.pelvis(rig));
+    }
+}
+
 /// Lifts the trunk, and then each hand and foot, by `share` of what it needs. `ends` is room for a place for each limb.
 pub(super) fn clear(figure: &Proportions, terrain: &Terrain, posture: &mut Posture, share: f32, ends: &mut [Vec3]) {
     let rig = &*figure.rig;
     let limbs = || rig.legs.iter().take(figure.legs.len()).chain(&rig.arms);
+    rig.arms.iter().for_each(|arm| turn_clear(rig, terrain, posture, arm.end, share));
+    let has_neck = !rig.plan.is_upright && !rig.plan.neck.is_empty();
+    turn_clear(rig, terrain, posture, rig.plan.head.filter(|_| has_neck), share);
     let depth = |posture: &Posture, limb: &LimbChain| {
         deepest(rig, terrain, posture, |part, joint| part != BodyPart::Prop && joint == limb.last()).1
     };

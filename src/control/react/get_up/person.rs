@@ -112,7 +112,7 @@ impl Lengths {
         )
     }
 
-    fn from_its_front(&self) -> [Key; 4] {
+    fn prone_keys(&self) -> [Key; 4] {
         let Self { thigh, trunk, arm, hip, shoulder, kneeling, .. } = *self;
         // On all fours the trunk slopes from the hips to the top of the arms.
         let pitch = FRAC_PI_2 - ((0.92 * arm - 0.95 * kneeling) / trunk).clamp(-0.15, 0.8).asin();
@@ -162,7 +162,8 @@ impl Lengths {
         ]
     }
 
-    fn from_its_back(&self) -> [Key; 4] {
+    /// `lean` is the share of a lean that it can afford.
+    fn supine_keys(&self, lean: f32) -> [Key; 4] {
         let Self { thigh, shin, trunk, arm, hip, shoulder, kneeling, .. } = *self;
         let at = |x: f32, y: f32, z: f32| Vec3::new(x * hip, y * kneeling, z * thigh);
         let down =
@@ -195,17 +196,17 @@ impl Lengths {
                 time: 0.4,
                 hips: at(0.3, 0.0, SUPINE),
                 pelvis: [0.35, -0.25, -0.3],
-                chest: [0.6, 0.45, -0.45],
-                head: [0.5, 0.5, -0.1],
+                chest: [0.6, 0.45 * lean, -0.45 * lean],
+                head: [0.5, 0.5 * lean, -0.1],
                 feet: [folded, lead],
                 hands: [down(1.0, beside), Hand::OnTheKnee],
             },
             Key {
                 time: 0.5,
                 hips: at(0.6, 0.85, KNEE - 0.2),
-                pelvis: [0.5, 0.65, -0.35],
-                chest: [0.65, 1.05, -0.45],
-                head: [0.35, 0.7, -0.1],
+                pelvis: [0.5, 0.65 * lean, -0.35 * lean],
+                chest: [0.65, 1.05 * lean, -0.45 * lean],
+                head: [0.35, 0.7 * lean, -0.1],
                 feet: [kneels, lead],
                 hands: [down(1.0, beside), Hand::OnTheKnee],
             },
@@ -315,7 +316,13 @@ impl Stage<'_> {
                 match (key.hands[usize::from(arm.side != self.side)], leg.and_then(|leg| leg.bones.get(1))) {
                     (Hand::Free(angles), _) => (angles, None, Quat::IDENTITY),
                     (Hand::Down(angles, place, heading), _) => {
-                        (angles, Some(self.place(place.with_y(arm.palm_depth))), self.turn([heading, 0.0, 0.0]))
+                        // A short arm is planted nearer, where it can reach.
+                        let (top, wrist) =
+                            (poser.posture.position(chain.bones[0]), self.place(place.with_y(arm.palm_depth)));
+                        let room = (chain.reach().powi(2) - (top.y - wrist.y).powi(2)).max(0.0).sqrt();
+                        let near = top.with_y(wrist.y)
+                            + (wrist - top).with_y(0.0).clamp_length_max(room.max(chain.length / 4.0));
+                        (angles, Some(near), self.turn([heading, 0.0, 0.0]))
                     }
                     (Hand::OnTheKnee, knee) => {
                         let above = Vec3::Y * (0.07 * figure.leg + arm.palm_depth);
@@ -358,7 +365,7 @@ pub(super) fn plan(
         heading: heading_of(ahead),
         side,
     };
-    let first = if is_prone { lengths.from_its_front() } else { lengths.from_its_back() };
+    let first = if is_prone { lengths.prone_keys() } else { lengths.supine_keys(figure.lightness().powi(2)) };
     for key in first.iter().chain(&lengths.rising(first[3].feet[0], figure.lightness())) {
         stage.pose(key, &mut body.poser, keys.add(key.time, &body.goals));
     }

@@ -37,6 +37,7 @@ pub(super) fn clips(
                 }
             }
         }
+        clip.stride = raw.extras["sinew"]["groundSpeed"].as_f64().map(|speed| speed as f32 * clip.seconds());
         clips.push(Arc::new(clip));
     }
     if unplayed > 0 {

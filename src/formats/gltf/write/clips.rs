@@ -24,8 +24,15 @@ pub(super) fn write(out: &mut Written, source: &Source, document: &Document, nod
             animation["name"] = json!(clip.name);
         }
         let has_room = |value: &Value| value.is_object() || value.is_null();
-        if clip.has_springs && has_room(&animation["extras"]) && has_room(&animation["extras"]["sinew"]) {
-            animation["extras"]["sinew"]["springs"] = json!(true);
+        if has_room(&animation["extras"]) && has_room(&animation["extras"]["sinew"]) {
+            if clip.has_springs {
+                animation["extras"]["sinew"]["springs"] = json!(true);
+            }
+            if let Some(speed) =
+                clip.ground_speed().filter(|&speed| old.is_none_or(|old| old.0.ground_speed() != Some(speed)))
+            {
+                animation["extras"]["sinew"]["groundSpeed"] = crate::formats::gltf::number(speed);
+            }
         }
         let mut channels = Channels { out, source, nodes, old, inputs: HashMap::new(), written: Vec::new() };
         if channels.add_all(document, clip) {

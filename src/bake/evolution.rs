@@ -1,0 +1,221 @@
+//! Learning to walk: each generation of pattern generators is tried on the real ragdoll, and the best are bred.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::fall::Handover;
+use super::reaction::relaxed_stance;
+use super::recording::Recording;
+use super::search::Search;
+use crate::body::BodyPart;
+use crate::control::{Build, GENES, Gait, PatternGenerator, Proportions, Tempo};
+use crate::error::{Result, ensure, ensure_within};
+use crate::progress::Progress;
+use crate::ragdoll::{FigureState, Ragdoll};
+use crate::skeleton::Pose;
+
+const POPULATION: usize = 16;
+/// In seconds. A trial lasts as long as the clip, within these.
+const TRIAL: [f32; 2] = [4.0, 12.0];
+/// It has fallen if its centre of mass is below this share of its height at first, or its hips tilt by the second angle.
+const FALLEN: [f32; 2] = [0.75, 0.7];
+/// A trial that lasts scores 1, and up to this much more for keeping pace.
+const PACE_REWARD: f32 = 3.0;
+// What it loses, for each unit of the mean.
+/// Of the speed at which it slips, in its units of speed.
+const SLIP_COST: f32 = 6.0;
+/// Of its bodies' accelerations, which is the effort of its muscles and its landings, in gravities.
+const EFFORT_COST: f32 = 0.8;
+/// Of its hips' tilt in radians, of how far it has sunk as a share of its height, and of its shins and trunk touching.
+const TILT_COST: f32 = 2.0;
+const CROUCH_COST: f32 = 4.0;
+const SCRAPE_COST: f32 = 2.0;
+/// Of how far it ends to one side, as a share of the way that it should go.
+const VEER_COST: f32 = 1.5;
+/// The race keeps one pose in so many steps.
+const RACE_STRIDE: usize = 4;
+
+/// How a gait is learned and baked.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Evolve {
+    /// The clip's length.
+    pub seconds: f32,
+    /// How long it learns for.
+    pub generations: u32,
+    /// The same seed learns the same gait, on any number of cores.
+    pub seed: u64,
+    /// Keys a second.
+    pub fps: f32,
+}
+
+impl Default for Evolve {
+    fn default() -> Self {
+        Self { seconds: 6.0, generations: 50, seed: 0, fps: 30.0 }
+    }
+}
+
+#[derive(Debug, Clone)]
+struct Trial {
+    genome: Vec<f32>,
+    score: f32,
+    /// Forward, in metres.
+    distance: f32,
+    has_fallen: bool,
+    poses: Vec<Pose>,
+}
+
+/// A figure that is learning to walk. [`Document::evolution`](crate::Document::evolution) starts one.
+#[derive(Debug, Clone)]
+pub struct Evolution {
+    /// With the figure standing at ease on level ground.
+    start: Ragdoll,
+    figure: Arc<Proportions>,
+    seconds: f32,
+    search: Search,
+    /// The last generation, best first, and the best of all.
+    generation: Vec<Trial>,
+    best: Option<Trial>,
+    scores: Vec<f32>,
+}
+
+impl Evolution {
+    /// `stage` has no figure yet.
+    pub(crate) fn new(mut stage: Ragdoll, wanted: &Evolve) -> Result<Self> {
+        ensure_within("the length in seconds", wanted.seconds, 0.1, 60.0)?;
+        ensure_within("the number of generations", wanted.generations as f32, 1.0, 10_000.0)?;
+        ensure_within("the frame rate", wanted.fps, 1.0, 1000.0)?;
+        super::ensure_room_for(stage.asset.skeleton(), TRIAL[1] / Ragdoll::STEP * (POPULATION / RACE_STRIDE) as f32)?;
+        let figure = Arc::new(Proportions::new(stage.asset.rig.clone()));
+        ensure!(
+            figure.build != Build::Legless,
+            "it has no legs to learn to walk on; `sinew walk` makes it slither, swim or fly"
+        );
+        stage.world.set_parallel(false);
+        stage.add_figure(&Handover::still(relaxed_stance(&stage)).spawn())?;
+        let search = Search::new(GENES, POPULATION, wanted.seed);
+        Ok(Self {
+            start: stage,
+            figure,
+            seconds: wanted.seconds,
+            search,
+            generation: Vec::new(),
+            best: None,
+            scores: Vec::new(),
+        })
+    }
+
+    /// Tries one generation, on all cores. Each figure has a world to itself, so that its trial can be repeated exactly.
+    pub fn advance(&mut self) -> Result<()> {
+        let mut genomes: Vec<_> = (0..POPULATION).map(|_| self.search.sample()).collect();
+        genomes[0].clone_from(&self.search.mean);
+        let seconds = self.seconds.clamp(TRIAL[0], TRIAL[1]);
+        let mut trials: Vec<_> =
+            genomes.into_par_iter().map(|genome| self.run(genome, seconds, RACE_STRIDE)).collect::<Result<_>>()?;
+        trials.sort_by(|a, b| b.score.total_cmp(&a.score));
+        self.search.learn(&trials.iter().map(|trial| &trial.genome[..]).collect::<Vec<_>>());
+        let best = self.best.take().filter(|best| best.score >= trials[0].score).unwrap_or_else(|| trials[0].clone());
+        self.scores.push(best.score);
+        (self.best, self.generation) = (Some(best), trials);
+        Ok(())
+    }
+
+    pub(crate) fn run_for(&mut self, generations: u32, progress: &Progress) -> Result<()> {
+        (0..generations).try_for_each(|done| {
+            progress.report("Evolving", done as f32 / generations as f32).and_then(|()| self.advance())
+        })
+    }
+
+    /// The best score so far, after each generation. A walk that keeps pace with no slip and no effort would get 4.
+    pub fn scores(&self) -> &[f32] {
+        &self.scores
+    }
+
+    /// The pose of each figure of the last generation at this time, best first. One that fell stays as it was then.
+    pub fn race(&self, seconds: f32) -> impl Iterator<Item = Pose> {
+        self.generation.iter().map(move |trial| {
+            let (at, last) = (seconds.max(0.0) / Ragdoll::STEP / RACE_STRIDE as f32, trial.poses.len() - 1);
+            let mut pose = trial.poses[(at as usize).min(last)].clone();
+            pose.blend(&trial.poses[(at as usize).saturating_add(1).min(last)], at.fract());
+            pose
+        })
+    }
+
+    /// The best gait so far: its pose at the start and after each step, for [`Document::record`](crate::Document::record).
+    /// It ends early if the figure falls.
+    pub fn best(&self) -> Result<Vec<Pose>> {
+        self.best_with_report().map(|best| best.0)
+    }
+
+    /// With a sentence on how it did.
+    pub(crate) fn best_with_report(&self) -> Result<(Vec<Pose>, String)> {
+        let genome = self.best.as_ref().map_or(&self.search.mean, |best| &best.genome).clone();
+        let Trial { distance, has_fallen, poses, .. } = self.run(genome, self.seconds, 1)?;
+        let (seconds, generations) = ((poses.len() - 1) as f32 * Ragdoll::STEP, self.scores.len());
+        let ending = if has_fallen { ", and then falls; try more generations or another seed" } else { "" };
+        Ok((poses, format!("after {generations} generations it walks {distance:.1} m in {seconds:.1} s{ending}")))
+    }
+
+    /// Keeps one pose in every `stride` steps.
+    fn run(&self, genome: Vec<f32>, seconds: f32, stride: usize) -> Result<Trial> {
+        let (mut world, id, plan) = (self.start.world.clone(), self.start.ids[0], self.start.asset.plan());
+        world.set_controller(id, PatternGenerator::new(self.figure.clone(), world.surroundings(), &genome))?;
+        let (mut recording, tempo) = (Recording::start(&world, id)?, Tempo::new(&self.figure));
+        let (origin, floor) = (world.figure(id)?.centre_of_mass(), self.start.stage.origin.y / self.start.stage.metre);
+        let (upright, bodies) =
+            (world.figure(id)?.body(plan.hips()).rotation.conjugate() * Vec3::Y, self.start.asset.bodies());
+        let (count, mut velocities) = ((seconds / Ragdoll::STEP).round() as usize, vec![Vec3::ZERO; bodies.len()]);
+        let (mut done, mut cost, mut has_fallen) = (0, 0.0, false);
+        while done < count && !has_fallen {
+            world.step();
+            done += 1;
+            if done % stride == 0 {
+                recording.keep(&world, id)?;
+            }
+            let state = world.figure(id)?;
+            let height = (state.centre_of_mass().y - floor) / (origin.y - floor);
+            let tilt = (state.body(plan.hips()).rotation * upright).angle_between(Vec3::Y);
+            let change = |(body, before): (&crate::ragdoll::RagdollBody, &mut Vec3)| {
+                let now = state.body(body.joint).velocity;
+                body.mass * now.distance(std::mem::replace(before, now))
+            };
+            let effort = bodies.iter().zip(&mut velocities).map(change).sum::<f32>()
+                / (state.asset().mass() * Ragdoll::STEP * crate::settings::EARTH_GRAVITY);
+            let [slip, scrape] = footing(&state);
+            cost += SLIP_COST * slip / tempo.speed_unit
+                + EFFORT_COST * effort
+                + TILT_COST * tilt
+                + CROUCH_COST * (1.0 - height).max(0.0)
+                + SCRAPE_COST * scrape;
+            has_fallen = !(height > FALLEN[0] && tilt < FALLEN[1]);
+        }
+        let (gone, wanted) = (
+            world.figure(id)?.centre_of_mass() - origin,
+            tempo.usual_speed(&Gait::default(), Vec3::Z) * done as f32 * Ragdoll::STEP,
+        );
+        let (distance, aside) = (gone.dot(plan.forward), gone.dot(plan.forward.cross(Vec3::Y)).abs());
+        let merit =
+            PACE_REWARD * (1.0 - (distance / wanted - 1.0).abs()) - cost / done as f32 - VEER_COST * aside / wanted;
+        // Any that stays up beats any that falls, however it lunges.
+        let score = if has_fallen { done as f32 / count as f32 - 2.0 } else { (1.0 + merit).max(-1.0) };
+        Ok(Trial { genome, score, distance, has_fallen, poses: recording.steps })
+    }
+}
+
+/// The mean speed in m/s at which what it stands on slides, and the share of its weight that is not on its feet.
+fn footing(state: &FigureState) -> [f32; 2] {
+    let (plan, mut sums) = (state.asset().plan(), [0.0; 3]);
+    for contact in state.contacts() {
+        let body = state.body(contact.joint);
+        let slip = (body.velocity + body.angular_velocity.cross(contact.position - body.position)).with_y(0.0).length();
+        let is_scrape = plan.part(contact.joint) != BodyPart::Leg;
+        sums = [
+            sums[0] + contact.impulse * slip,
+            sums[1] + contact.impulse * f32::from(is_scrape),
+            sums[2] + contact.impulse,
+        ];
+    }
+    [sums[0], sums[1]].map(|sum| sum / sums[2].max(f32::MIN_POSITIVE))
+}

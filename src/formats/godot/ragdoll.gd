@@ -1,0 +1,144 @@
+extends Node3D
+## A ragdoll from Sinew. It follows its clips until [method fall] or [method go_limp] is called.
+
+## The blend that [method recover] began is over.
+signal recovered
+
+## The bone that a blow strikes by default, and that [method recover] moves the figure to.
+@export var hips: String = ""
+## The bone that carries the travel of a clip with root motion. It is empty if there is none.
+@export var root_bone: String = ""
+
+var _bodies: Dictionary[String, PhysicalBone3D] = {}
+var _recovery: Recovery = Recovery.new()
+var _fade: Tween
+
+@onready var skeleton: Skeleton3D = $Model/Skeleton3D
+@onready var simulator: PhysicalBoneSimulator3D = $Model/Skeleton3D/Ragdoll
+
+
+## Holds bones where the body lay. Its influence fades, and the clip shows through.
+class Recovery:
+	extends SkeletonModifier3D
+
+	## By the number of each bone, in the world.
+	var poses: Dictionary[int, Transform3D] = {}
+
+	func _process_modification_with_delta(_delta: float) -> void:
+		var to_skeleton: Transform3D = get_skeleton().global_transform.affine_inverse()
+		for bone: int in poses:
+			get_skeleton().set_bone_global_pose(bone, to_skeleton * poses[bone])
+
+
+func _ready() -> void:
+	var mover: Node3D = _mover()
+	for child: Node in simulator.get_children():
+		var body: PhysicalBone3D = child as PhysicalBone3D
+		if body == null:
+			continue
+		_bodies[skeleton.get_bone_name(body.get_bone_id())] = body
+		# A scene cannot save collision exceptions.
+		for other: String in body.get_meta("ignores", PackedStringArray()):
+			body.add_collision_exception_with(simulator.find_child(other, false, false))
+		if mover is PhysicsBody3D:
+			body.add_collision_exception_with(mover)
+	_recovery.active = false
+	skeleton.add_child(_recovery)
+
+
+## The whole figure goes limp. [param impulse] is in newton-seconds, and strikes the body that
+## carries [param bone], or else the hips.
+func fall(impulse: Vector3 = Vector3.ZERO, bone: String = "") -> void:
+	var was_limp: bool = is_limp()
+	_end_recovery()
+	if not was_limp:
+		simulator.physical_bones_start_simulation()
+	var character: CharacterBody3D = _mover() as CharacterBody3D
+	if character != null and not was_limp:
+		for body: PhysicalBone3D in _bodies.values():
+			body.linear_velocity = character.velocity
+	body_of(bone).apply_central_impulse(impulse)
+
+
+## These bones and all below them go limp, while the rest follows its clip.
+func go_limp(bones: Array[StringName]) -> void:
+	_end_recovery()
+	if not bones.is_empty():
+		simulator.physical_bones_start_simulation(bones)
+
+
+## Blends back to the clip over [param seconds], where the body lies. That moves this node, or
+## its parent if that is a physics body.
+func recover(seconds: float = 0.6) -> void:
+	if not simulator.is_simulating_physics():
+		return
+	var has_fallen: bool = is_limp()
+	_end_recovery()
+	for body: PhysicalBone3D in _bodies.values():
+		if body.is_simulating_physics():
+			var pose: Transform3D = body.global_transform * body.body_offset.affine_inverse()
+			_recovery.poses[body.get_bone_id()] = pose
+	_recovery.poses.sort()
+	simulator.physical_bones_stop_simulation()
+	if has_fallen:
+		_move_over(_recovery.poses[_bodies[hips].get_bone_id()].origin)
+	_recovery.influence = 1.0
+	_recovery.active = true
+	_fade = create_tween()
+	_fade.tween_property(_recovery, "influence", 0.0, seconds).set_trans(Tween.TRANS_SINE)
+	_fade.tween_callback(_end_recovery)
+	_fade.tween_callback(recovered.emit)
+
+
+## Whether the whole figure is a ragdoll.
+func is_limp() -> bool:
+	return _bodies[hips].is_simulating_physics()
+
+
+## The body that carries [param bone], or else that of the hips.
+func body_of(bone: String) -> PhysicalBone3D:
+	var at: int = skeleton.find_bone(bone)
+	while at >= 0 and not _bodies.has(skeleton.get_bone_name(at)):
+		at = skeleton.get_bone_parent(at)
+	return _bodies[skeleton.get_bone_name(at) if at >= 0 else hips]
+
+
+## Makes an [AnimationTree] or an [AnimationPlayer] take the travel out of its clips, for
+## [method root_motion].
+func use_root_motion(mixer: AnimationMixer) -> void:
+	var path: NodePath = mixer.get_node(mixer.root_node).get_path_to(skeleton)
+	mixer.root_motion_track = NodePath("%s:%s" % [path, root_bone])
+
+
+## How far the clips of [param mixer] went in its last frame, in metres in the world.
+func root_motion(mixer: AnimationMixer) -> Vector3:
+	var parent: int = skeleton.get_bone_parent(skeleton.find_bone(root_bone))
+	var above: Basis = skeleton.get_bone_global_rest(parent).basis if parent >= 0 else Basis()
+	return skeleton.global_basis * above * mixer.get_root_motion_position()
+
+
+func _mover() -> Node3D:
+	return get_parent() as Node3D if get_parent() is PhysicsBody3D else self
+
+
+## Brings the clip's hips over a point, and its feet to the ground there.
+func _move_over(point: Vector3) -> void:
+	var own: Vector3 = skeleton.get_bone_global_pose(_bodies[hips].get_bone_id()).origin
+	var shift: Vector3 = point - skeleton.global_transform * own
+	var height: float = (skeleton.global_transform * own).y - global_position.y
+	var ray: PhysicsRayQueryParameters3D = PhysicsRayQueryParameters3D.create(
+		point, point + Vector3.DOWN * 2.0 * absf(height), ~_bodies[hips].collision_layer
+	)
+	if _mover() is PhysicsBody3D:
+		ray.exclude = [(_mover() as PhysicsBody3D).get_rid()]
+	var hit: Dictionary = get_world_3d().direct_space_state.intersect_ray(ray)
+	var ground: Vector3 = hit.get("position", global_position)
+	shift.y = ground.y - global_position.y
+	_mover().global_position += shift
+
+
+func _end_recovery() -> void:
+	if _fade != null and _recovery.influence > 0.0:
+		_fade.kill()
+	_recovery.active = false
+	_recovery.poses.clear()
