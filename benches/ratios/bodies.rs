@@ -16,7 +16,7 @@ const MIN_SPEED: f64 = 100.0;
 const STRAND: usize = 8;
 
 /// The mannequin with so many `copies` of its mesh, and strands of hair that bring it to `count` joints.
-fn character(count: usize, copies: usize) -> Result<Document> {
+pub fn character(count: usize, copies: usize) -> Result<Document> {
     let model = formats::mannequin();
     let (own, part) = (model.skeleton(), &model.parts()[0]);
     let (mut joints, head, first) = (own.to_joints(), own.find("head")?, own.len());

@@ -4,6 +4,7 @@
 
 mod animation;
 mod bodies;
+mod controllers;
 mod editing;
 mod measure;
 mod meshes;
@@ -22,6 +23,8 @@ fn main() -> sinew::Result<()> {
     let sections: [(&str, &dyn Fn() -> sinew::Result<()>); _] = [
         ("ragdolls", &race::ragdolls),
         ("runtime", &physics::runtime),
+        ("controllers", &controllers::steps),
+        ("bakes", &controllers::bakes),
         ("cloth", &physics::cloth),
         ("skinning", &animation::skinning),
         ("sampling", &animation::sampling),

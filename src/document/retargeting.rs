@@ -20,6 +20,8 @@ const FPS: f32 = 30.0;
 /// A capture's first frame is a pose for calibration if the jump from it is over this many radians, and this many times
 /// the next.
 const CALIBRATION_JUMP: [f32; 2] = [0.5, 5.0];
+/// A figure on the same skeleton takes a clip as it is, unless it is larger by this share of the source's size.
+const LIKE_BULK: f32 = 0.1;
 /// So many poses of a clip are looked at to make a reference pose.
 const SAMPLES: usize = 60;
 
@@ -160,7 +162,10 @@ impl Document {
         let theirs = rig_of(source, source.plan_in(reference.as_ref()).map_err(|error| error.at("the source"))?);
         let mut mapping = Mapping::find((&source.skeleton, &theirs.plan), (&self.skeleton, &ours.plan));
         wanted.corrections.iter().for_each(|&(joint, other)| mapping.correct(joint, other));
-        let copied = same_rig(&theirs, &ours).filter(|_| wanted.corrections.is_empty());
+        // The same skeleton may carry a bulkier mesh, which has to be kept off the floor.
+        let extent = |rig: &Rig| rig.bounds.extent() * rig.metre;
+        let is_like = source.parts.is_empty() || (extent(&ours) - extent(&theirs)).max_element() < LIKE_BULK * extent(&theirs).length();
+        let copied = same_rig(&theirs, &ours).filter(|_| is_like && wanted.corrections.is_empty());
         let one = |(done, &at): (usize, &usize)| {
             progress.report("Retargeting", done as f32 / wanted.clips.len() as f32)?;
             let (clip, start) = clip(at).map(|clip| (clip, calibration(source, clip).unwrap_or(0.0)))?;

@@ -2,6 +2,7 @@
 
 mod blender;
 mod commands;
+mod godot;
 mod imports;
 mod layers;
 #[cfg(all(feature = "viewer", target_os = "linux"))]

@@ -21,6 +21,8 @@ const HOCK_HEIGHT: f32 = 0.42;
 const SPRAWL: f32 = 0.6;
 /// A bend of this many radians makes a hock, on a figure that stands upright.
 const HOCK_BEND: f32 = 0.45;
+/// In a bent leg, a joint that bends by fewer radians than this is a twist bone.
+const STRAIGHT: f32 = 0.002;
 /// A person's upper arm, forearm and hand, and those of an arm whose forearm is its hand too.
 const ARM_SHARES: [f32; 3] = [0.4, 0.35, 0.25];
 const TWO_BONE_SHARES: [f32; 2] = [0.42, 0.58];
@@ -177,7 +179,9 @@ pub(super) fn leg(tree: &Tree, root: JointId, attachment: JointId, [up, across]:
         bones.extend(knee.into_iter().chain(inner.iter().copied().find(is_hock)));
         bones.sort_unstable();
     } else {
-        bones.extend(inner);
+        let is_bent = |&at: &usize| bend(at).length() > STRAIGHT;
+        let has_bend = inner.iter().any(is_bent);
+        bones.extend(inner.into_iter().filter(|at| is_bent(at) || !has_bend));
         // Of four bones the first is a shoulder blade or a hip bone, and of more the straightest joint is a twist.
         while bones.len() > 3 {
             let straightest = (1..bones.len())

@@ -100,6 +100,8 @@ pub(super) struct Skin {
     pub patches: Vec<Patch>,
     /// By the two joints, the lower first.
     pub seams: BTreeMap<[JointId; 2], Seam>,
+    /// Rods stand in for a mesh, so their shape and bulk say little.
+    pub is_bare: bool,
 }
 
 /// For each node, whether any skinned vertex moves with it.
@@ -126,7 +128,7 @@ pub(super) fn is_prop_mesh(skeleton: &Skeleton, part: &Part, is_skinned: &[bool]
 
 impl Skin {
     pub fn of_meshes(skeleton: &Skeleton, parts: &[&Part], model: &ModelPose) -> Self {
-        let mut skin = Self { patches: vec![Patch::EMPTY; skeleton.len()], seams: BTreeMap::new() };
+        let mut skin = Self { patches: vec![Patch::EMPTY; skeleton.len()], seams: BTreeMap::new(), is_bare: false };
         let total: usize = parts.iter().map(|part| part.mesh.triangles.len()).sum();
         for part in parts {
             // Each mesh has an equal say in half of the samples, so that a plain body is not lost beside dense hair.
@@ -168,7 +170,7 @@ impl Skin {
                 ends.into_iter().for_each(|end| patches[parent.index()].add(end, radius * ends[0].distance(ends[1])));
             }
         }
-        Self { patches, seams: BTreeMap::new() }
+        Self { patches, seams: BTreeMap::new(), is_bare: true }
     }
 
     pub fn seam(&self, a: JointId, b: JointId) -> Seam {

@@ -150,7 +150,9 @@ impl Trunk {
         let is_big =
             |&joint: &JointId| tree.share(joint) > MIN_HEAD_SHARE / 2.0 && !tree.label(joint).is(Term::Appendage);
         let by_name = named(Term::Head, true).or(named(Term::Head, false).filter(|&head| head != hips));
-        let head = by_name.or(bulkiest.filter(is_big));
+        // With no mesh, two joints beyond the chest are a neck and a head.
+        let second = beyond.get(1).copied().filter(|_| tree.skin.is_bare && beyond.len() == 2);
+        let head = by_name.or(second).or(bulkiest.filter(is_big));
         let mut neck = head.map_or(Vec::new(), |head| tree.path(chest, head));
         neck.retain(|joint| !spine.contains(joint) && Some(*joint) != head);
         spine.retain(|&joint| Some(joint) != head || joint == hips);

@@ -196,7 +196,7 @@ impl Stepper {
         self.state = match () {
             () if self.jump.stage.is_some() => State::Jumping,
             () if self.drift.length() > CREEP * tempo.speed_unit => State::Recovering,
-            () if !self.is_stepping => [State::Standing, State::Crouching][usize::from(intent.crouch > 0.5)],
+            () if !self.is_stepping && self.wanted.0 == Vec3::ZERO => [State::Standing, State::Crouching][usize::from(intent.crouch > 0.5)],
             () if self.weights[0] < 0.5 && self.wanted.0 != Vec3::ZERO => State::Running,
             () if turn.abs() > 1.0 => State::Turning,
             () if self.wanted.0 == Vec3::ZERO => State::Stopping,
@@ -223,7 +223,9 @@ impl Stepper {
             let next = terrain.under(ground + direction * gap).0;
             let is_wall =
                 terrain.surroundings.cast_ray(ground + Vec3::Y * terrain.highest_step, direction * gap).is_some();
-            if is_wall || (next.y - ground.y).abs() > terrain.highest_step {
+            // Its nose may overhang a drop, but not enter a wall.
+            let is_underfoot = (probe - 1) as f32 * gap < range - nose + figure.wheelbase / 2.0;
+            if is_wall || (is_underfoot && (next.y - ground.y).abs() > terrain.highest_step) {
                 return Vec3::ZERO;
             }
             (ground, steepness) = (next, if probe <= 3 { (next.y - start.y).abs() / (3.0 * gap) } else { steepness });

@@ -1,6 +1,9 @@
 mod bodies;
 mod dialects;
 mod falls;
+mod gaits;
+mod move_sets;
+mod reactions;
 mod retargeting;
 mod rigging;
 mod root_motion;
@@ -10,6 +13,7 @@ mod walks;
 use glam::Vec3;
 
 use super::Document;
+use crate::clip::Clip;
 use crate::skeleton::Pose;
 use crate::skin::Skinning;
 
@@ -17,6 +21,18 @@ use crate::skin::Skinning;
 pub(crate) fn vertices(document: &Document, pose: &Pose) -> Vec<Vec3> {
     let (skeleton, model) = (document.skeleton(), document.skeleton().model_pose(pose));
     document.parts.iter().flat_map(|part| part.deform(skeleton, pose, &model, Skinning::Linear).positions).collect()
+}
+
+/// The same, at a time in `clip`.
+fn vertices_at(document: &Document, clip: &Clip, time: f32) -> Vec<Vec3> {
+    vertices(document, &clip.pose_at(document.skeleton(), time))
+}
+
+/// Where the joint of this name is in model space, at each key of a clip with 30 a second.
+fn path_of(document: &Document, clip: &Clip, joint: &str) -> Vec<Vec3> {
+    let (skeleton, joint) = (document.skeleton(), document.skeleton().find(joint).unwrap());
+    let at = |key: u32| skeleton.model_pose(&clip.pose_at(skeleton, key as f32 / 30.0)).position(joint);
+    (0..=(30.0 * clip.seconds()).ceil() as u32).map(at).collect()
 }
 
 pub(crate) fn furthest_apart(a: &[Vec3], b: &[Vec3]) -> f32 {

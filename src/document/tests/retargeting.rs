@@ -151,7 +151,13 @@ fn a_first_frame_for_calibration_is_left_out() {
     let own = mannequin();
     let mut capture = Document::new(Skeleton::clone(&own.skeleton), Vec::new()).unwrap();
     let walking = (0..=33).map(|frame| own.clips[1].pose_at(&own.skeleton, frame as f32 / 30.0));
-    let poses: Vec<_> = std::iter::once(own.skeleton.rest().clone()).chain(walking).collect();
+    let mut t_pose = own.skeleton.rest().clone();
+    for (name, sign) in [("leftUpperArm", 1.0), ("rightUpperArm", -1.0)] {
+        let arm = own.skeleton.find(name).unwrap();
+        let along = own.skeleton[own.skeleton.next_in_limb(arm).unwrap()].rest.translation.normalize();
+        t_pose[arm].rotation = Quat::from_rotation_arc(along, Vec3::X * sign);
+    }
+    let poses: Vec<_> = std::iter::once(t_pose).chain(walking).collect();
     let [with, without] = [0, 1].map(|skipped| {
         let clip = capture.add_clip(Clip::from_poses("walk", &own.skeleton, &poses[skipped..], 30.0, [])).unwrap();
         stranger().retarget(&capture, clip, &[]).unwrap()

@@ -37,7 +37,10 @@ fn it_stands_for_a_minute_without_drifting_or_shaking() {
     assert_eq!(stay_up(&mut walkers, 60.0), [State::Standing]);
     let end = vertices(&model, &walkers.pose(0));
     walkers.step();
-    assert!(furthest_apart(&start, &end) < 0.01 && furthest_apart(&end, &vertices(&model, &walkers.pose(0))) < 1e-4);
+    // It breathes and shifts its weight, over feet that stay where they are.
+    let soles = |points: &[Vec3]| points.iter().zip(&start).filter(|pair| pair.1.y < 0.02).map(|pair| *pair.0).collect::<Vec<_>>();
+    let [feet, body, shake] = [furthest_apart(&soles(&start), &soles(&end)), furthest_apart(&start, &end), furthest_apart(&end, &vertices(&model, &walkers.pose(0)))];
+    assert!(feet < 0.01 && body < 0.1 && shake < 2e-3, "{feet}, {body}, {shake}");
 }
 
 #[test]

@@ -13,8 +13,7 @@ use crate::skeleton::JointId;
 /// Bodies are on the second layer, where a character's own capsule does not meet them. They meet that and the first.
 const LAYER: u32 = 2;
 const MASK: u32 = 3;
-/// Godot damps a body's whole spin, and not only that about its joint. It gets this share of ours.
-const DAMPING_SHARE: f32 = 1.0;
+
 /// A joint is a hinge if its other two ranges are each within this many degrees, and the second share of its widest.
 const HINGE: [f32; 2] = [30.0, 0.25];
 /// A bone that is welded to a body has this share of its mass, and is a ball of the second share of its radius.
@@ -177,7 +176,7 @@ pub(super) fn write(asset: &RagdollAsset, names: &[String], title: &str, files: 
             transform(to_metres.inverse() * placed),
             transform(safe_inverse(&bone) * placed),
             body.mass,
-            DAMPING_SHARE * body.damping,
+            body.damping,
             quoted(&names[body.joint.index()]),
             body.parent.filter(|_| is_own).map_or_else(String::new, |_| own_joint(body)),
             ignored.join(", "),

@@ -45,12 +45,13 @@ fn the_facing_is_reversed_and_the_correction_removed() {
 
 #[test]
 fn a_doubt_is_among_the_notes_and_leads_to_the_body_panel() {
-    // Nothing shows which way an upright pole faces.
-    let mut pole = Editor::new(Document::default());
-    for at in 0..4 {
-        pole.apply(crate::editor::Command::AddJoint(pole.selected(), Vec3::Y * 0.5 * at as f32, false)).unwrap();
+    // Nothing shows which way a flat stick figure faces.
+    let mut rows = vec![("a", None, [0.0, 1.0, 0.0]), ("b", Some(0), [0.0, 1.4, 0.0]), ("c", Some(1), [0.0, 1.8, 0.0])];
+    for x in [0.2, -0.2] {
+        let top = rows.len();
+        rows.extend([("d", Some(0), [x, 0.95, 0.0]), ("e", Some(top), [x, 0.5, 0.0]), ("f", Some(top + 1), [x, 0.0, 0.0])]);
     }
-    let mut screen = screen_of(pole.document().clone());
+    let mut screen = screen_of(Document::new(crate::skeleton::tests::skeleton_of(&rows), Vec::new()).unwrap());
     screen.get_by_label_contains(" note").click();
     settle(&mut screen);
     click(&mut screen, "Check");

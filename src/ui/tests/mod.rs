@@ -1,5 +1,6 @@
 //! The viewer, worked by its labels, keys and pointer with no screen.
 
+mod acting;
 mod body;
 mod clips;
 mod editing;

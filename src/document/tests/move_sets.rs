@@ -1,0 +1,46 @@
+use super::bodies::dog;
+use super::{furthest_apart, path_of, vertices_at};
+use crate::bake::{Evolve, MoveSet};
+use crate::formats::{self, mannequin};
+use crate::progress::Progress;
+
+#[test]
+fn the_loops_of_a_move_set_close_and_its_clips_join() {
+    for model in [mannequin(), dog()] {
+        let clips = model.move_set(&MoveSet::default(), &Progress::default()).unwrap();
+        let named = |name: &str| clips.iter().find(|clip| clip.name == name).unwrap();
+        let loops = ["idle", "walk", "run"].map(|name| (name, name));
+        let from_idle = ["jump", "hit", "knockdown", "death"].map(|name| ("idle", name));
+        let back = [("jump", "idle"), ("hit", "idle"), ("knockdown", "get-up"), ("get-up", "idle")];
+        for (from, to) in loops.into_iter().chain(from_idle).chain(back) {
+            let pop = furthest_apart(&vertices_at(&model, named(from), named(from).seconds()), &vertices_at(&model, named(to), 0.0));
+            assert!(pop < 0.005, "from {from} to {to} it jumps by {pop} m");
+        }
+    }
+}
+
+#[test]
+fn a_loops_ground_speed_is_its_travel_and_is_saved() {
+    let mut model = dog();
+    let set = MoveSet { travels: true, prefix: "dog-".into(), ..MoveSet::default() };
+    model.move_set(&set, &Progress::default()).unwrap().into_iter().for_each(|clip| _ = model.add_clip(clip).unwrap());
+    let model = formats::open_bytes(formats::save_bytes(&model, "a.glb").unwrap(), "a.glb").unwrap().document;
+    for clip in ["dog-walk", "dog-run"].map(|name| model.shared_clip(name).unwrap()) {
+        let hips = path_of(&model, &clip, "hips");
+        let speed = (hips[hips.len() - 1].z - hips[0].z) / clip.seconds();
+        assert!(speed > 0.2 && (clip.ground_speed().unwrap() / speed - 1.0).abs() < 0.01, "{speed}");
+    }
+}
+
+#[test]
+fn evolution_improves_and_a_seed_repeats_it_on_any_number_of_threads() {
+    let learn = |threads: usize| {
+        let mut evolution = dog().evolution(&Evolve { seconds: 2.0, ..Evolve::default() }).unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| (0..3).try_for_each(|_| evolution.advance())).unwrap();
+        (evolution.scores().to_vec(), evolution.best().unwrap())
+    };
+    let (scores, best) = learn(3);
+    assert!(scores[2] > scores[0], "{scores:?}");
+    assert!(learn(1) == (scores, best));
+}

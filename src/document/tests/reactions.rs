@@ -1,0 +1,107 @@
+use glam::Vec3;
+
+use super::bodies::dog;
+use super::{furthest_apart, path_of, vertices, vertices_at};
+use crate::bake::{Fall, Reaction, Walk};
+use crate::clip::Clip;
+use crate::control::Outcome;
+use crate::document::Document;
+use crate::formats::{self, mannequin};
+
+fn struck(model: &Document, outcome: Outcome, push: Vec3) -> Clip {
+    model.react("hit", None, &Reaction { outcome, push, ..Reaction::default() }).unwrap()
+}
+
+fn lowest(path: &[Vec3]) -> f32 {
+    path.iter().map(|point| point.y).fold(f32::MAX, f32::min)
+}
+
+/// How far it ends from its stance, wherever it then stands and faces.
+fn off_stance(model: &Document, clip: &Clip) -> f32 {
+    let (stance, end) = (vertices(model, &model.relaxed_stance().unwrap()), vertices_at(model, clip, clip.seconds()));
+    stance.iter().zip(end).map(|(stance, end)| (stance.y - end.y).abs()).fold(0.0, f32::max)
+}
+
+#[test]
+fn a_stagger_steps_with_the_blow_and_ends_in_the_stance() {
+    let model = mannequin();
+    for direction in [Vec3::Z, Vec3::NEG_Z, Vec3::X] {
+        let clip = struck(&model, Outcome::Stagger, direction * 1.5);
+        let foot = path_of(&model, &clip, "leftFoot");
+        assert!((foot[foot.len() - 1] - foot[0]).dot(direction) > 0.2, "{direction}");
+        assert!(lowest(&path_of(&model, &clip, "head")) > 1.2 && off_stance(&model, &clip) < 0.01, "{direction}");
+    }
+}
+
+#[test]
+fn a_knockdown_goes_down_and_gets_up_from_any_side() {
+    let model = mannequin();
+    for direction in [Vec3::Z, Vec3::NEG_Z, Vec3::X] {
+        let clip = struck(&model, Outcome::Knockdown, direction * 3.0);
+        assert!(lowest(&path_of(&model, &clip, "hips")) < 0.35 && off_stance(&model, &clip) < 0.01, "{direction}");
+    }
+}
+
+#[test]
+fn falling_forward_the_hands_land_before_the_head() {
+    let (model, clip) = (mannequin(), struck(&mannequin(), Outcome::Knockdown, Vec3::Z * 3.0));
+    let lands = |joint| path_of(&model, &clip, joint).iter().position(|point| point.y < 0.2).unwrap_or(usize::MAX);
+    assert!(lands("leftHand").min(lands("rightHand")) < lands("head"));
+}
+
+#[test]
+fn a_death_ends_lying_still_and_depends_on_what_is_struck() {
+    let model = mannequin();
+    let [head, gut] = ["head", "spine"].map(|name| {
+        let joint = model.skeleton.find(name).ok();
+        let reaction = Reaction { outcome: Outcome::Death, push: Vec3::NEG_Z, joint, ..Reaction::default() };
+        let clip = model.react("death", None, &reaction).unwrap();
+        let [before, end] = [0.1, 0.0].map(|left| vertices_at(&model, &clip, clip.seconds() - left));
+        assert!(end.iter().all(|point| (-0.03..0.7).contains(&point.y)) && furthest_apart(&before, &end) < 0.02);
+        vertices_at(&model, &clip, 0.8)
+    });
+    assert!(furthest_apart(&head, &gut) > 0.3);
+}
+
+#[test]
+fn a_dog_falls_on_its_side_and_rises() {
+    let (model, clip) = (dog(), struck(&dog(), Outcome::Knockdown, Vec3::X * 2.0));
+    let hips = path_of(&model, &clip, "hips");
+    assert!(lowest(&hips) < 0.5 * hips[0].y && off_stance(&model, &clip) < 0.01);
+}
+
+#[test]
+fn a_seed_repeats_a_take_and_another_differs() {
+    let (model, blow) = (mannequin(), Reaction { outcome: Outcome::Death, push: Vec3::NEG_Z * 2.0, ..Reaction::default() });
+    let [a, again, b] = [1, 1, 2].map(|take| vertices_at(&model, &model.react("a", None, &blow.varied(take)).unwrap(), 9.0));
+    assert!(a == again && furthest_apart(&a, &b) > 0.2);
+}
+
+#[test]
+fn a_run_on_the_spot_carries_its_speed_into_a_death_and_a_fall() {
+    let mut model = mannequin();
+    let run = model.bake_walk("run", &Walk { speed: 5.0, is_in_place: true, ..Walk::default() }).unwrap();
+    let clip = model.add_clip(run).ok();
+    let death = model.react("death", clip, &Reaction { outcome: Outcome::Death, time: 0.2, ..Reaction::default() });
+    for made in [death, model.bake("fall", &Fall { clip, time: 0.2, ..Fall::default() })] {
+        let end = path_of(&model, &made.unwrap(), "hips").pop().unwrap();
+        assert!(end.z > 1.5, "{end}");
+    }
+}
+
+#[test]
+fn a_stagger_under_a_blast_is_refused() {
+    let blast = Reaction { push: Vec3::Z * 30.0, ..Reaction::default() };
+    assert!(mannequin().react("a", None, &blast).unwrap_err().to_string().contains("cannot stay on its feet"));
+}
+
+#[test]
+fn a_tough_figure_gives_less_ground_and_is_saved_so() {
+    let [soft, tough] = [0.0, 1.0].map(|tough| {
+        let mut model = mannequin();
+        model.physics.temperament.tough = tough;
+        let model = formats::open_bytes(formats::save_bytes(&model, "a.glb").unwrap(), "a.glb").unwrap().document;
+        path_of(&model, &struck(&model, Outcome::Stagger, Vec3::Z * 1.5), "hips").pop().unwrap().z
+    });
+    assert!(tough < 0.8 * soft, "{tough} and {soft} m");
+}
