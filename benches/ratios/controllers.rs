@@ -52,7 +52,8 @@ pub fn steps() -> Result<()> {
         world.step();
         let [ours, theirs] = race(|| run(&mut world.clone()), || run(&mut limp.clone())).map(|all| all / STEPS as f64);
         let count = allocations(|| run(&mut world));
-        let ratio = format!("{:.2}×, {count} allocations, {}", ours / theirs, verdict(ours <= MAX_COST * theirs && count == 0));
+        let ratio =
+            format!("{:.2}×, {count} allocations, {}", ours / theirs, verdict(ours <= MAX_COST * theirs && count == 0));
         row(&format!("A step of a {name}"), &time(ours), &format!("a limp one, {}", time(theirs)), &ratio, "");
     }
     Ok(())
@@ -67,7 +68,13 @@ pub fn bakes() -> Result<()> {
     for ((name, job), least) in jobs.into_iter().zip(MIN_SPEEDS) {
         let (seconds, ours) = (job()?.iter().map(|clip| f64::from(clip.seconds())).sum::<f64>(), best(5, job));
         let ratio = format!("{:.0}× as fast, {}", seconds / ours, verdict(seconds / ours >= least));
-        row(&format!("Baking {name} on 100 joints"), &time(ours), &format!("playing it, {}", time(seconds)), &ratio, "");
+        row(
+            &format!("Baking {name} on 100 joints"),
+            &time(ours),
+            &format!("playing it, {}", time(seconds)),
+            &ratio,
+            "",
+        );
     }
     Ok(())
 }

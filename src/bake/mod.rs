@@ -13,6 +13,7 @@
 //! # Ok::<(), sinew::Error>(())
 //! ```
 
+mod clearance;
 mod evolution;
 mod fall;
 mod ground_speed;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
+use super::clearance::clear_ground;
 use super::fall::Handover;
 use super::keys::{close_round, ease_into, keys_of_round};
 use super::reaction::{Reaction, Take, bake_reaction, relaxed_stance};
@@ -143,6 +144,7 @@ impl Studio<'_> {
     fn finish(&self, steps: &mut [Pose], returns: bool) {
         steps[0].clone_from(&self.stance);
         swing((self.springs)(&self.stance), steps, None);
+        clear_ground(&self.figure.rig, self.stage.world.surroundings(), steps, returns);
         ease_into(steps, &self.settled, JOIN_STEPS * usize::from(returns));
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
+use super::clearance::clear_ground;
 use super::recording::Recording;
 use crate::control::{Outcome, Proportions, Reactor, State, Walker};
 use crate::error::{Result, ensure, ensure_within};
@@ -166,5 +167,6 @@ pub(crate) fn bake_reaction(
     if reaction.outcome != Outcome::Death {
         trim_ending(&asset, &mut steps);
     }
+    clear_ground(&asset.rig, world.surroundings(), &mut steps, reaction.outcome != Outcome::Death);
     Ok(Take { steps, down, placement: world.placement(ids[0])?, notes })
 }

@@ -92,6 +92,11 @@ impl LimbChain {
         self.shape(-self.flexions.iter().fold(0.0, |a: f32, &b| a.max(b)), [0.0; 2]).1.length()
     }
 
+    /// The nearest that it can be. `second` is as for [`shape`](Self::shape).
+    pub fn folded(&self, second: [f32; 2]) -> f32 {
+        self.shape(MAX_FLEXION - self.flexions.first().unwrap_or(&0.0), second).1.length()
+    }
+
     /// Each bone's rotation from the reference pose, so that the bottom is at `span` from the top or as near as it can
     /// be, and the first hinge lies as nearly along `hinge` as it can. `second` is as for [`shape`](Self::shape).
     pub fn solve(&self, span: Vec3, hinge: Vec3, second: [f32; 2]) -> [Quat; 3] {

@@ -9,6 +9,7 @@
 //! # Ok::<(), sinew::Error>(())
 //! ```
 
+mod clearance;
 mod dimensions;
 mod find;
 mod hull;

@@ -7,10 +7,11 @@ use glam::Vec3;
 use super::gait::{Gait, Pace, State, Tempo};
 use super::idle::Idle;
 use super::locomotion::Locomotion;
-use super::posing::{ArmAngles, Proportions, eased};
+use super::posing::{ArmAngles, Proportions, STEP, blend, eased};
 use super::react::Reflexes;
+use crate::body::Posture;
 use crate::error::Result;
-use crate::math::geometry::heading_of;
+use crate::math::geometry::{heading_of, ramp};
 use crate::ragdoll::{Controller, Drive, FigureState, Placement, RagdollAsset, Surroundings};
 use crate::settings::Temperament;
 use crate::skeleton::Pose;
@@ -21,6 +22,10 @@ const REACH_RATE: f32 = 12.0;
 /// It has arrived within this many leg lengths, and brakes for that at this many m/s².
 const ARRIVAL: f32 = 0.12;
 const BRAKING: f32 = 1.5;
+/// A figure is on its feet if its hips' up rises this much, and they are within so many leg lengths of standing height.
+const ON_ITS_FEET: [f32; 2] = [0.8, 0.35];
+/// It leaves the pose that it was found standing in over so many seconds.
+const ENTRY: f32 = 0.35;
 const REACHING: ArmAngles = ArmAngles { flexion: 1.5, abduction: 0.0, twist: 0.0, elbow: 0.15, grip: 0.1 };
 
 /// Stands, walks, runs and jumps on any number of legs, and keeps its feet on slopes and stairs. A blow staggers it, and
@@ -35,6 +40,8 @@ pub struct Walker {
     /// With none it stands stock still.
     pub(crate) idle: Option<Idle>,
     reflexes: Reflexes,
+    /// The posture that it stood in before it was a walker, and the seconds since.
+    entry: Option<(Posture, f32)>,
 }
 
 impl Walker {
@@ -47,14 +54,24 @@ impl Walker {
     pub(crate) fn of(figure: Arc<Proportions>, surroundings: Surroundings, position: Vec3, heading: f32) -> Self {
         let body = Locomotion::new(figure, surroundings, position, heading);
         let reflexes = Reflexes::new(&body, None, 0);
-        Self { body, destination: None, reaching: (false, 0.0), idle: Some(Idle::default()), reflexes }
+        Self { body, destination: None, reaching: (false, 0.0), idle: Some(Idle::default()), reflexes, entry: None }
     }
 
-    /// For a figure in any pose, which gets up when it has come to rest.
+    /// For a figure in any pose. One that is not on its feet gets up when it has come to rest.
     pub(crate) fn rising(state: &FigureState, figure: Arc<Proportions>) -> Self {
-        let (hips, heading) = (state.position(figure.rig.plan.hips()), figure.rig.heading());
+        let (rig, mut pose, mut posture) = (&*figure.rig, Pose::default(), Posture::new(&figure.rig));
+        state.pose_into(Placement::IDENTITY, &mut pose);
+        posture.read(rig, &rig.skeleton.model_pose(&pose));
+        let (hips, pelvis) = (posture.pelvis(rig), posture.rotation(rig.plan.hips()));
+        let heading = heading_of((pelvis * Vec3::X).cross(Vec3::Y));
         let mut walker = Self::of(figure.clone(), state.surroundings(), hips - Vec3::Y * figure.height / 2.0, heading);
-        walker.reflexes.take_over(&mut walker.body, state);
+        if (pelvis * Vec3::Y).y > ON_ITS_FEET[0]
+            && (hips.y - walker.body.goals.hips.y).abs() < ON_ITS_FEET[1] * figure.leg
+        {
+            walker.entry = Some((posture, 0.0));
+        } else {
+            walker.reflexes.take_over(&mut walker.body, state);
+        }
         walker
     }
 
@@ -157,6 +174,11 @@ impl Controller for Walker {
             idle.apply(body);
             body.goals.arms.last_mut().into_iter().for_each(|arm| arm.angles = arm.angles.lerp(REACHING, reach));
         });
+        self.entry.take_if(|entry| entry.1 >= ENTRY || !self.reflexes.is_upright());
+        if let Some((posture, age)) = &mut self.entry {
+            *age += STEP;
+            blend(&self.body.figure.rig, &mut self.body.poser.posture, posture, 1.0 - ramp(*age, 0.0, ENTRY));
+        }
         drive.placement = self.placement();
         self.body.write(drive.placement, &mut drive.target);
     }

@@ -164,7 +164,8 @@ impl Document {
         wanted.corrections.iter().for_each(|&(joint, other)| mapping.correct(joint, other));
         // The same skeleton may carry a bulkier mesh, which has to be kept off the floor.
         let extent = |rig: &Rig| rig.bounds.extent() * rig.metre;
-        let is_like = source.parts.is_empty() || (extent(&ours) - extent(&theirs)).max_element() < LIKE_BULK * extent(&theirs).length();
+        let is_like = source.parts.is_empty()
+            || (extent(&ours) - extent(&theirs)).max_element() < LIKE_BULK * extent(&theirs).length();
         let copied = same_rig(&theirs, &ours).filter(|_| is_like && wanted.corrections.is_empty());
         let one = |(done, &at): (usize, &usize)| {
             progress.report("Retargeting", done as f32 / wanted.clips.len() as f32)?;

@@ -18,7 +18,13 @@ fn the_script_falls_hangs_and_recovers_and_a_knee_stops_at_its_limit() {
 
     let godot = |options: &[&str]| {
         let mut command = Command::new(std::env::var_os("GODOT").unwrap_or("godot".into()));
-        let printed = command.env("HOME", folder.path()).args(["--headless", "--path"]).arg(&project).args(options).output().unwrap();
+        let printed = command
+            .env("HOME", folder.path())
+            .args(["--headless", "--path"])
+            .arg(&project)
+            .args(options)
+            .output()
+            .unwrap();
         String::from_utf8_lossy(&[printed.stdout, printed.stderr].concat()).into_owned()
     };
     godot(&["--import"]);

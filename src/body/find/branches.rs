@@ -156,7 +156,10 @@ impl Pair {
 
     fn is_flat(&self, tree: &Tree) -> bool {
         let [_, (_, width), (_, thickness)] = tree.below[self.roots[0].index()].axes();
-        !tree.skin.is_bare && thickness < WING_THINNESS * width && self.reach(tree) > WING_REACH * tree.size && !self.has_fingers(tree)
+        !tree.skin.is_bare
+            && thickness < WING_THINNESS * width
+            && self.reach(tree) > WING_REACH * tree.size
+            && !self.has_fingers(tree)
     }
 }
 

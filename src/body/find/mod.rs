@@ -182,10 +182,12 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
         pairs.iter().find(|pair| pair.part == BodyPart::Leg).map_or(tree.position(tree.root), |pair| pair.start(&tree));
     // A bare skeleton's legs outweigh its trunk, so its top shows how it stands.
     let highest = tree.whole().points().max_by(|a, b| a.dot(up).total_cmp(&b.dot(up))).filter(|_| is_bare);
-    let is_upright = (count(BodyPart::Leg) < 2 || are_legs_given || pairs.iter().any(|pair| pair.roots[0] == pair.roots[1]))
-            && (front.or(highest).unwrap_or(tree.centre(tree.root)) - hind).normalize_or(up).dot(up) > UPRIGHT_ANGLE.cos()
-            && tree.whole().furthest(up) + tree.whole().furthest(-up)
-                > (tree.whole().furthest(across.cross(up)) + tree.whole().furthest(up.cross(across))) / 1.5;
+    let is_upright = (count(BodyPart::Leg) < 2
+        || are_legs_given
+        || pairs.iter().any(|pair| pair.roots[0] == pair.roots[1]))
+        && (front.or(highest).unwrap_or(tree.centre(tree.root)) - hind).normalize_or(up).dot(up) > UPRIGHT_ANGLE.cos()
+        && tree.whole().furthest(up) + tree.whole().furthest(-up)
+            > (tree.whole().furthest(across.cross(up)) + tree.whole().furthest(up.cross(across))) / 1.5;
     let limbs = |part: BodyPart| {
         let sides = pairs.iter().filter(move |pair| pair.part == part).flat_map(|pair| {
             pair.roots.into_iter().skip(usize::from(pair.roots[0] == pair.roots[1])).map(|root| (root, pair.attachment))

@@ -217,7 +217,9 @@ pub(super) fn arm(tree: &Tree, root: JointId, attachment: JointId, across: Vec3)
             .map(|(&from, &to)| chain.points[from].distance(chain.points[to]))
             .collect();
         if let [_, forearm, hand] = &mut lengths[..] {
-            *hand = hand.min(*forearm * 1.5);
+            // With no mesh, nothing shows where a last joint's bone ends.
+            let is_unknown = tree.skin.is_bare && joints[2] + 1 == tip;
+            *hand = if is_unknown { *forearm / 2.0 } else { hand.min(*forearm * 1.5) };
         }
         let whole = lengths.iter().sum::<f32>().max(f32::MIN_POSITIVE);
         let terms = [&[Term::UpperArm, Term::Arm][..], &[Term::LowerArm], &[Term::Hand]];

@@ -54,6 +54,7 @@ pub(super) fn attach_limbs(tree: &mut Tree, symmetry: &Symmetry, pairs: &mut [Pa
                 && tree.branches(above).count() < 3
         };
         let better = above.filter(|above| is_pelvis(above) || tree.label(now).is(Term::Neck));
+        let better = better.or(richest.filter(|other| is_pelvis(other) && shared(*other) > shared(now)));
         let better = better.or(richest
             .filter(|&other| shared(other) > MUCH_MORE_SKIN * shared(now) && away(other) < MUCH_NEARER * away(now)));
         if let Some(better) = better.filter(|_| !tree.label(now).is_certain) {

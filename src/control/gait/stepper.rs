@@ -196,7 +196,9 @@ impl Stepper {
         self.state = match () {
             () if self.jump.stage.is_some() => State::Jumping,
             () if self.drift.length() > CREEP * tempo.speed_unit => State::Recovering,
-            () if !self.is_stepping && self.wanted.0 == Vec3::ZERO => [State::Standing, State::Crouching][usize::from(intent.crouch > 0.5)],
+            () if !self.is_stepping && self.wanted.0 == Vec3::ZERO => {
+                [State::Standing, State::Crouching][usize::from(intent.crouch > 0.5)]
+            }
             () if self.weights[0] < 0.5 && self.wanted.0 != Vec3::ZERO => State::Running,
             () if turn.abs() > 1.0 => State::Turning,
             () if self.wanted.0 == Vec3::ZERO => State::Stopping,

@@ -16,6 +16,9 @@ const COLLAR_SHARE: f32 = 0.13;
 const SHOULDER_BLADE_SHARE: f32 = 0.45;
 /// A foot's place and its shin's lean depend on each other, and settle in this many passes.
 const FOOT_PASSES: usize = 4;
+/// The hips rise over legs that fold no further in this many passes, unless by less than the second share of a leg.
+const LIFT_PASSES: usize = 2;
+const MIN_LIFT: f32 = 0.002;
 /// The share of a hand's roll that the forearm takes, for [`Posture::share_roll`].
 const FOREARM_ROLL: f32 = 0.7;
 /// A foreleg's wrist takes this share of what a hock would, as it is locked under load.
@@ -59,15 +62,29 @@ impl Poser {
         }
         rig.plan.wings.iter().zip(&rig.wings).for_each(|(limb, wing)| self.set_wing(limb, wing, goals));
         self.posture.solve(rig, goals.hips);
+        let mut hips = goals.hips;
+        if !rig.plan.is_upright && figure.build != Build::Legless {
+            hips.y += self.posture.deepest(rig, |_| goals.floor, |part, joint| rig.is_core(part, joint)).1.max(0.0);
+            self.posture.solve(rig, hips);
+            let nape = rig.plan.neck.first().copied().or(rig.plan.head).filter(|nape| !rig.plan.spine.contains(nape));
+            nape.into_iter().for_each(|nape| self.posture.turn_clear(rig, |_| goals.floor, nape, 1.0));
+        }
         self.set_girdles(figure, goals);
         self.clear_tail(rig, goals.floor);
-        self.posture.solve(rig, goals.hips);
-        goals.legs.iter().enumerate().for_each(|(at, goal)| self.set_leg(figure, at, goal));
+        for pass in 1..=LIFT_PASSES {
+            self.posture.solve(rig, hips);
+            let legs = goals.legs.iter().enumerate();
+            let lift = legs.map(|(at, goal)| self.set_leg(figure, at, goal)).fold(0.0, f32::max);
+            if lift < MIN_LIFT * figure.leg || pass == LIFT_PASSES {
+                break;
+            }
+            hips.y += lift;
+        }
         goals.arms.iter().enumerate().for_each(|(at, goal)| self.set_arm(figure, at, goal));
-        self.posture.solve(rig, goals.hips);
-        goals.arms.iter().zip(&rig.arms).for_each(|(goal, arm)| self.clear_hand(rig, arm, goal, goals));
+        self.posture.solve(rig, hips);
+        goals.arms.iter().zip(&rig.arms).for_each(|(goal, arm)| self.clear_hand(rig, arm, goal, goals.floor));
         rig.arms.iter().for_each(|arm| self.posture.share_roll(rig, arm, FOREARM_ROLL));
-        self.posture.solve(rig, goals.hips);
+        self.posture.solve(rig, hips);
     }
 
     fn set_trunk(&mut self, rig: &Rig, goals: &Goals) {
@@ -160,15 +177,15 @@ impl Poser {
     }
 
     /// Raises a free hand, if it or what it holds would be under the floor.
-    fn clear_hand(&mut self, rig: &Rig, arm: &LimbChain, goal: &ArmGoal, goals: &Goals) {
+    fn clear_hand(&mut self, rig: &Rig, arm: &LimbChain, goal: &ArmGoal, floor: f32) {
         let held =
             rig.segments.iter().filter(|segment| rig.plan.ancestry(segment.joint).any(|above| above == arm.last()));
         let lows = held.filter_map(|segment| self.posture.lowest(rig, &segment.hull));
-        let depth = lows.map(|low| goals.floor - low.1.y).fold(0.0, f32::max).min(MAX_HAND_LIFT * arm.length);
+        let depth = lows.map(|low| floor - low.1.y).fold(0.0, f32::max).min(MAX_HAND_LIFT * arm.length);
         if depth > 0.0 && goal.reach < 1.0 && arm.bones.len() > 1 {
             let raised = self.posture.bottom(rig, arm) + Vec3::Y * depth * (1.0 - goal.reach);
             self.posture.move_end(rig, arm, raised);
-            self.posture.solve(rig, goals.hips);
+            self.posture.solve(rig, self.posture.pelvis(rig));
         }
     }
 
@@ -194,7 +211,8 @@ impl Poser {
         }
     }
 
-    fn set_leg(&mut self, figure: &Proportions, at: usize, goal: &LegGoal) {
+    /// Returns how far the hips must rise, if the leg folds no further and so presses its foot through the floor.
+    fn set_leg(&mut self, figure: &Proportions, at: usize, goal: &LegGoal) -> f32 {
         let (rig, leg, chain) = (&*figure.rig, &figure.legs[at], &figure.rig.legs[at]);
         let (top, last) = (self.posture.position(chain.bones[0]), chain.bones.len() - 1);
         let (mut knee, mut foot, mut ankle) = (goal.knee, goal.foot, goal.ankle);
@@ -231,6 +249,11 @@ impl Poser {
             .filter(|_| goal.toe != 0.0)
             .into_iter()
             .for_each(|toe| self.posture.bend(toe, Quat::from_rotation_x(-goal.toe)));
+        let shortest = chain.folded(second);
+        let room = (shortest * shortest - (ankle - top).with_y(0.0).length_squared()).max(0.0).sqrt();
+        let is_pressed =
+            goal.floor > f32::MIN && goal.slack == 0.0 && chain.bones.len() > 1 && !leg.is_sprawling && room > 0.0;
+        if is_pressed { (goal.floor + leg.sole.depth(foot, goal.toe) + room - top.y).max(0.0) } else { 0.0 }
     }
 
     /// From the shoulder to the wrist, and the elbow's axis.

@@ -49,7 +49,7 @@ impl Stagger {
     pub fn strike(&mut self, blow: &Blow, body: &mut Locomotion, character: &Character) {
         let force =
             blow.force.sqrt() * blow.force.min(1.0) / character.toughness().sqrt() * body.stepper.tempo.tick() / STEP;
-        body.stepper.drift += blow.velocity.with_y(0.0);
+        body.stepper.drift += blow.velocity.with_y(0.0) / character.toughness().sqrt();
         body.stepper.jump.sink.velocity -= blow.velocity.y.min(0.0);
         for (arm, side) in self.arms.iter_mut().zip([1.0, -1.0]) {
             let along = Vec3::new(blow.direction.z, side * blow.direction.x, 0.0);

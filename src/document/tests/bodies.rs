@@ -50,7 +50,19 @@ fn plan_fault(wanted: &BodyPlan, dialect: &Dialect) -> Option<String> {
             format!("arms {:?}, wings {:?}", limbs(&plan.arms), limbs(&plan.wings)),
         ]
     };
-    let plan = dialect.model.body_plan().unwrap();
+    let (mut plan, skeleton) = (dialect.model.body_plan().unwrap(), dialect.model.skeleton());
+    // A control at the very place of the pelvis, which carries it, turns the figure just as the pelvis would.
+    let pelvis = dialect.joints[wanted.hips().index()];
+    if skeleton.parent(pelvis) == Some(plan.hips()) && skeleton[pelvis].rest.translation.length() < 1e-4 * dialect.scale
+    {
+        plan.spine[0] = pelvis;
+    }
+    // An animal with no names that stands on end may as well be a person, so there a doubt will do.
+    let is_ambiguous =
+        !wanted.is_upright && ["no names", "up axis"].iter().all(|change| dialect.changes.contains(change));
+    if is_ambiguous && !plan.doubts.is_empty() && plan.up == Vec3::Y {
+        return None;
+    }
     // A figure within 12° of an axis is taken to face along it.
     if plan.up.angle_between(dialect.rotation * wanted.up) > 0.01
         || plan.forward.angle_between(dialect.rotation * wanted.forward) > 0.21

@@ -13,7 +13,10 @@ fn the_loops_of_a_move_set_close_and_its_clips_join() {
         let from_idle = ["jump", "hit", "knockdown", "death"].map(|name| ("idle", name));
         let back = [("jump", "idle"), ("hit", "idle"), ("knockdown", "get-up"), ("get-up", "idle")];
         for (from, to) in loops.into_iter().chain(from_idle).chain(back) {
-            let pop = furthest_apart(&vertices_at(&model, named(from), named(from).seconds()), &vertices_at(&model, named(to), 0.0));
+            let pop = furthest_apart(
+                &vertices_at(&model, named(from), named(from).seconds()),
+                &vertices_at(&model, named(to), 0.0),
+            );
             assert!(pop < 0.005, "from {from} to {to} it jumps by {pop} m");
         }
     }

@@ -72,8 +72,10 @@ fn a_dog_falls_on_its_side_and_rises() {
 
 #[test]
 fn a_seed_repeats_a_take_and_another_differs() {
-    let (model, blow) = (mannequin(), Reaction { outcome: Outcome::Death, push: Vec3::NEG_Z * 2.0, ..Reaction::default() });
-    let [a, again, b] = [1, 1, 2].map(|take| vertices_at(&model, &model.react("a", None, &blow.varied(take)).unwrap(), 9.0));
+    let (model, blow) =
+        (mannequin(), Reaction { outcome: Outcome::Death, push: Vec3::NEG_Z * 2.0, ..Reaction::default() });
+    let [a, again, b] =
+        [1, 1, 2].map(|take| vertices_at(&model, &model.react("a", None, &blow.varied(take)).unwrap(), 9.0));
     assert!(a == again && furthest_apart(&a, &b) > 0.2);
 }
 

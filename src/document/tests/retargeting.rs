@@ -41,7 +41,8 @@ fn place(model: &Document, clip: &Clip, joint: JointId, time: f32) -> Vec3 {
 
 #[test]
 fn joints_are_matched_by_shape_alone() {
-    assert!(stranger().match_joints(&mannequin()).iter().all(|&(joint, source)| source == Some(joint)));
+    let matches = stranger().match_joints(&mannequin());
+    assert!(matches.iter().all(|&(joint, source)| source == Some(joint)), "{matches:?}");
 }
 
 #[test]
@@ -80,13 +81,16 @@ fn planted_feet_stay_planted_on_other_proportions() {
                 skeleton.rest_model().position(ankle),
                 None,
             );
+            pose[ankle].rotation =
+                skeleton.turn(&skeleton.model_pose(&pose), skeleton.parent(ankle).unwrap()).inverse();
         }
         pose
     };
     let squat =
         own.add_clip(Clip::from_poses("squat", &skeleton, &(0..=30).map(sway).collect::<Vec<_>>(), 30.0, [])).unwrap();
     let borrowed = target.retarget(&own, squat, &[]).unwrap();
-    assert!(place(&target, &borrowed, foot, 0.2).distance(place(&target, &borrowed, foot, 1.0)) < 0.2);
+    let slip = place(&target, &borrowed, foot, 0.2) - place(&target, &borrowed, foot, 1.0);
+    assert!(slip.length() < 0.2, "{slip} cm");
     assert!(place(&target, &borrowed, skeleton.base().unwrap(), 1.0).y < 98.0 - 30.0);
 }
 

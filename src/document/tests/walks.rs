@@ -38,8 +38,14 @@ fn it_stands_for_a_minute_without_drifting_or_shaking() {
     let end = vertices(&model, &walkers.pose(0));
     walkers.step();
     // It breathes and shifts its weight, over feet that stay where they are.
-    let soles = |points: &[Vec3]| points.iter().zip(&start).filter(|pair| pair.1.y < 0.02).map(|pair| *pair.0).collect::<Vec<_>>();
-    let [feet, body, shake] = [furthest_apart(&soles(&start), &soles(&end)), furthest_apart(&start, &end), furthest_apart(&end, &vertices(&model, &walkers.pose(0)))];
+    let soles = |points: &[Vec3]| {
+        points.iter().zip(&start).filter(|pair| pair.1.y < 0.02).map(|pair| *pair.0).collect::<Vec<_>>()
+    };
+    let [feet, body, shake] = [
+        furthest_apart(&soles(&start), &soles(&end)),
+        furthest_apart(&start, &end),
+        furthest_apart(&end, &vertices(&model, &walkers.pose(0))),
+    ];
     assert!(feet < 0.01 && body < 0.1 && shake < 2e-3, "{feet}, {body}, {shake}");
 }
 

@@ -30,7 +30,10 @@ fn one_button_makes_the_move_set_beside_the_old_clips_and_one_undo_takes_it_away
     let mut screen = screen();
     let before = clip_names(&screen).len();
     click_all(&mut screen, &["Moves", "Make the move set"]);
-    assert_eq!(clip_names(&screen)[before..], ["idle 2", "walk 2", "run", "jump", "hit", "knockdown", "get-up", "death"]);
+    assert_eq!(
+        clip_names(&screen)[before..],
+        ["idle 2", "walk 2", "run", "jump", "hit", "knockdown", "get-up", "death"]
+    );
     press(&mut screen, Modifiers::COMMAND, &[Key::Z]);
     assert_eq!(clip_names(&screen).len(), before);
 }

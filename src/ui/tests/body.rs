@@ -49,7 +49,11 @@ fn a_doubt_is_among_the_notes_and_leads_to_the_body_panel() {
     let mut rows = vec![("a", None, [0.0, 1.0, 0.0]), ("b", Some(0), [0.0, 1.4, 0.0]), ("c", Some(1), [0.0, 1.8, 0.0])];
     for x in [0.2, -0.2] {
         let top = rows.len();
-        rows.extend([("d", Some(0), [x, 0.95, 0.0]), ("e", Some(top), [x, 0.5, 0.0]), ("f", Some(top + 1), [x, 0.0, 0.0])]);
+        rows.extend([
+            ("d", Some(0), [x, 0.95, 0.0]),
+            ("e", Some(top), [x, 0.5, 0.0]),
+            ("f", Some(top + 1), [x, 0.0, 0.0]),
+        ]);
     }
     let mut screen = screen_of(Document::new(crate::skeleton::tests::skeleton_of(&rows), Vec::new()).unwrap());
     screen.get_by_label_contains(" note").click();

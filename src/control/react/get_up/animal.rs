@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::floor::{bears, deepest};
+use super::floor::deepest;
 use super::keys::Keys;
 use crate::body::Posture;
 use crate::control::gait::Terrain;
@@ -35,10 +35,7 @@ pub(super) fn plan(body: &mut Locomotion, surroundings: Surroundings, lying: &Po
     let roll = (pelvis * Vec3::NEG_Y).with_y(0.0) * figure.girth;
     body.stand(surroundings, lying.pelvis(rig) + roll, heading_of(ahead));
     body.fit();
-    let belly = -deepest(rig, &terrain, &body.poser.posture, |part, joint| {
-        part == crate::settings::BodyPart::Trunk && bears(rig)(part, joint)
-    })
-    .1;
+    let belly = -deepest(rig, &terrain, &body.poser.posture, |part, joint| rig.is_core(part, joint)).1;
     let drop = belly.min((1.0 - FOLDED) * figure.leg).max(0.0);
     let across = body.stepper.facing() * Vec3::X;
     for [after, hind, fore, neck] in KEYS {

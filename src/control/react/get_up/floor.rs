@@ -8,43 +8,49 @@ use crate::control::posing::Proportions;
 use crate::settings::BodyPart;
 use crate::skeleton::JointId;
 
-/// Flesh gives by this share of the figure's height.
-const GIVE: f32 = 0.004;
 /// A knee rises by less than the hips do, so the lift is found in this many passes.
 const PASSES: usize = 3;
+/// An elbow is at most this share of its arm's length thick, and swings by at most the second angle in a pass.
+const ELBOW_RADIUS: f32 = 0.12;
+const MAX_SWIVEL: f32 = 0.5;
 
-/// The deepest skin of the segments that `is_chosen`: where it is, and how far under the ground. That is negative above it.
+/// [`Posture::deepest`] on this terrain.
 pub(super) fn deepest(
     rig: &Rig,
     terrain: &Terrain,
     posture: &Posture,
     is_chosen: impl Fn(BodyPart, JointId) -> bool,
 ) -> (Vec3, f32) {
-    let chosen = rig.segments.iter().filter(|segment| is_chosen(segment.part, segment.joint));
-    let lows = chosen.filter_map(|segment| posture.lowest(rig, &segment.hull));
-    let depths = lows.map(|(_, low)| (low, terrain.under(low).0.y - low.y - GIVE * rig.bounds.max.y));
-    depths.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((Vec3::ZERO, f32::MIN))
+    posture.deepest(rig, |point| terrain.under(point).0.y, is_chosen)
 }
 
 /// Whether a segment holds the body up when it touches: the trunk, the head, and a leg down to its knee.
 pub(super) fn bears(rig: &Rig) -> impl Fn(BodyPart, JointId) -> bool {
     let is_foot = |joint| rig.legs.iter().any(|leg| leg.last() == joint && leg.bones[0] != joint);
-    move |part, joint| matches!(part, BodyPart::Trunk | BodyPart::Head) || (part == BodyPart::Leg && !is_foot(joint))
+    move |part, joint| rig.is_core(part, joint) || part == BodyPart::Head || (part == BodyPart::Leg && !is_foot(joint))
 }
 
-/// Turns a hand or a head by `share` of what it takes to bring all that it carries, a weapon or antlers, out of the ground.
-fn turn_clear(rig: &Rig, terrain: &Terrain, posture: &mut Posture, top: Option<JointId>, share: f32) {
-    let Some(top) = top else { return };
+/// Swings an elbow up and outward, about the line from the shoulder to the wrist.
+fn clear_elbow(rig: &Rig, terrain: &Terrain, posture: &mut Posture, arm: &LimbChain, share: f32) {
+    let [upper, lower] = arm.bones[..] else { return };
     for _ in 0..PASSES {
-        let (low, depth) =
-            deepest(rig, terrain, posture, |_, joint| rig.plan.ancestry(joint).any(|above| above == top));
-        let (lever, length) = (low - posture.position(top)).normalize_and_length();
-        if depth <= 0.0 || lever.y >= 0.0 {
+        let depth =
+            deepest(rig, terrain, posture, |part, joint| part == BodyPart::Arm && (joint == upper || joint == lower)).1;
+        let depth = depth
+            .min(terrain.under(posture.position(lower)).0.y + ELBOW_RADIUS * arm.length - posture.position(lower).y);
+        if depth <= 0.0 {
             return;
         }
-        let angle = (lever.y + depth / length).min(0.0).asin() - lever.y.max(-1.0).asin();
-        let axis = lever.cross(Vec3::Y).normalize_or(Vec3::X);
-        posture.rotate_branch(rig, top, Quat::from_axis_angle(axis, angle * share));
+        let top = posture.position(upper);
+        let (axis, outward) = (
+            (posture.bottom(rig, arm) - top).normalize_or(Vec3::Y),
+            (top - posture.position(rig.plan.chest())).with_y(0.0),
+        );
+        let way = axis.cross(posture.position(lower) - top);
+        let angle = (depth / way.length().max(f32::EPSILON)).min(MAX_SWIVEL) * share;
+        let turn = Quat::from_axis_angle(axis, angle.copysign(way.dot(Vec3::Y + outward.normalize_or_zero())));
+        arm.end.into_iter().for_each(|end| posture.set(end, posture.rotation(end)));
+        [upper, lower].into_iter().for_each(|bone| posture.set(bone, turn * posture.rotation(bone)));
         posture.solve(rig, posture.pelvis(rig));
     }
 }
@@ -53,9 +59,10 @@ fn turn_clear(rig: &Rig, terrain: &Terrain, posture: &mut Posture, top: Option<J
 pub(super) fn clear(figure: &Proportions, terrain: &Terrain, posture: &mut Posture, share: f32, ends: &mut [Vec3]) {
     let rig = &*figure.rig;
     let limbs = || rig.legs.iter().take(figure.legs.len()).chain(&rig.arms);
-    rig.arms.iter().for_each(|arm| turn_clear(rig, terrain, posture, arm.end, share));
-    let has_neck = !rig.plan.is_upright && !rig.plan.neck.is_empty();
-    turn_clear(rig, terrain, posture, rig.plan.head.filter(|_| has_neck), share);
+    let head = rig.plan.head.filter(|_| !rig.plan.is_upright && !rig.plan.neck.is_empty());
+    for top in rig.arms.iter().filter_map(|arm| arm.end).chain(head) {
+        posture.turn_clear(rig, |point| terrain.under(point).0.y, top, share);
+    }
     let depth = |posture: &Posture, limb: &LimbChain| {
         deepest(rig, terrain, posture, |part, joint| part != BodyPart::Prop && joint == limb.last()).1
     };
@@ -85,4 +92,5 @@ pub(super) fn clear(figure: &Proportions, terrain: &Terrain, posture: &mut Postu
         }
         posture.solve(rig, hips);
     }
+    rig.arms.iter().for_each(|arm| clear_elbow(rig, terrain, posture, arm, share));
 }
