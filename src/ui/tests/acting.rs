@@ -42,7 +42,7 @@ fn one_button_makes_the_move_set_beside_the_old_clips_and_one_undo_takes_it_away
 fn evolution_is_stopped_and_its_best_is_baked() {
     let mut screen = screen();
     click_all(&mut screen, &["Evolve", "Start"]);
-    wait_for(&mut screen, "Best score");
+    wait_for(&mut screen, "BEST SCORE");
     click_all(&mut screen, &["Stop", "Bake the best"]);
     assert_eq!(clip_names(&screen).last(), Some(&"evolved"));
 }
