@@ -20,6 +20,28 @@ pub fn viewer_frame(document: Document, clip: usize) -> Result<impl FnMut() -> u
     })
 }
 
+/// Returns what drags a joint on a layer of the last clip, keys that and shows the pose, as one undo step.
+pub fn layer_drag(document: Document, joint: crate::skeleton::JointId) -> Result<impl FnMut() -> Result<usize>> {
+    let (last, mut editor) = (document.clips().len() - 1, Editor::new(document));
+    for command in [Command::ChooseClip(Some(ClipId(last))), Command::AddLayer("a".into()), Command::Seek(1.0)] {
+        editor.apply(command)?;
+    }
+    let mut sign = 1.0;
+    Ok(move || {
+        sign = -sign;
+        editor.set_gesture(true);
+        editor.apply(Command::Turn(joint, crate::math::Axis::Twist, 5.0 * sign)).and(editor.apply(Command::Key))?;
+        editor.set_gesture(false);
+        Ok(editor.poses().len())
+    })
+}
+
+/// Returns what lays out one frame of the dope sheet or the graph, with the first three seconds of the last clip in sight.
+#[cfg(feature = "viewer")]
+pub fn drawer_frame(document: Document, shows_curves: bool) -> impl FnMut() -> usize {
+    crate::ui::drawer_frame(document, shows_curves)
+}
+
 /// Runs a script, with its paths in `folder`.
 pub fn run_script(text: &str, folder: &std::path::Path) -> Result<()> {
     crate::editor::script::run(text, folder, &crate::progress::Progress::default(), |_, _| ()).map(drop)

@@ -6,6 +6,7 @@ mod animation;
 mod bodies;
 mod controllers;
 mod editing;
+mod finishing;
 mod measure;
 mod meshes;
 mod physics;
@@ -35,6 +36,7 @@ fn main() -> sinew::Result<()> {
         ("opening", &|| meshes::opening(&files)),
         ("large", &meshes::large),
         ("edits", &editing::edits),
+        ("layers", &finishing::layers),
         ("gate", &|| editing::gate(&files)),
     ];
     println!("| Work | Ours | Beside | Ratio | Ours at ten times the size |\n|---|---|---|---|---|");

@@ -187,3 +187,10 @@ impl BodyPlan {
         nearest
     }
 }
+
+impl BodyPlan {
+    /// Whether sliding `joint` is how an animator moves the body: it is the hips, or a control that carries them.
+    pub(crate) fn moves_figure(&self, joint: JointId) -> bool {
+        joint == self.hips() || joint == self.order[0]
+    }
+}

@@ -204,6 +204,11 @@ impl Rig {
         self.to_figure.transform_point3(point)
     }
 
+    /// The other way: from figure space to the reference pose's model space.
+    pub fn model_point(&self, point: Vec3) -> Vec3 {
+        self.to_figure.inverse().transform_point3(point)
+    }
+
     pub fn direction(&self, direction: Vec3) -> Vec3 {
         self.plan.facing.conjugate() * direction
     }

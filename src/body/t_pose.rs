@@ -112,7 +112,8 @@ pub(crate) fn t_pose(skeleton: &Skeleton, plan: &BodyPlan, frames: &[Pose]) -> P
         if let Some((foot, toe)) =
             limb.end.zip(limb.end.and_then(|end| skeleton.children(end).first().copied())).filter(|_| is_leg)
         {
-            let height = |model: &&ModelPose| model.position(foot).y + model.position(toe).y;
+            // The toes are as low on tiptoe, so the ankle counts for more.
+            let height = |model: &&ModelPose| 3.0 * model.position(foot).y + model.position(toe).y;
             let flat = models.iter().min_by(|a, b| height(a).total_cmp(&height(b))).unwrap_or(&plan.reference_model);
             let toes = (flat.position(toe) - flat.position(foot)).with_y(0.0).normalize_or(forward);
             align(

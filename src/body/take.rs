@@ -200,6 +200,17 @@ impl Take<'_> {
         self.lift(&self.frames.envelope(&depths, EASING / 2.0));
     }
 
+    /// Bends each leg whose sole is in the floor.
+    pub fn clear_feet(&mut self) {
+        for leg in &self.rig.legs {
+            let depths = self.depths(|segment| segment.part != BodyPart::Prop && segment.joint == leg.last());
+            for (posture, low) in self.postures.iter_mut().zip(depths).filter(|pair| pair.1.y > 0.0) {
+                posture.move_end(self.rig, leg, posture.bottom(self.rig, leg) + Vec3::Y * low.y);
+                posture.solve(self.rig, posture.pelvis(self.rig));
+            }
+        }
+    }
+
     /// Bends long arms, so that the hands stay on the floor and not in it.
     pub fn clear_arms(&mut self) {
         const PASSES: usize = 3;

@@ -2,6 +2,7 @@
 
 mod acting;
 mod args;
+mod clip;
 mod info;
 mod jobs;
 mod motion;
@@ -48,6 +49,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Job::React(react) => about(&react.model, acting::react(react)),
         Job::Animate(animate) => about(&animate.model, acting::animate(animate)),
         Job::Evolve(evolve) => about(&evolve.model, acting::evolve(evolve)),
+        Job::Clip(clip) => about(&clip.model, clip::edit(clip)),
         Job::Rig(rig) => about(&rig.model, jobs::rig(rig)),
         Job::Completions { shell } => {
             let mut script = Vec::new();

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::track::unit;
-use super::{Clip, Interpolation, Property, SAME_TIME, Track};
+use super::track::{interpolate, unit};
+use super::{Clip, Easing, Interpolation, Property, SAME_TIME, Track};
 use crate::error::{Result, ensure};
 use crate::math::are_finite;
 use crate::math::geometry::smoothstep;
@@ -118,16 +118,21 @@ impl Clip {
             let is_chosen = |key: &Key| {
                 own[..own.partition_point(|span| span.0 <= key.0)].last().is_some_and(|span| key.0 <= span.1)
             };
-            let (chosen, others): (Vec<_>, _) = track.keys().into_iter().partition(is_chosen);
+            let mut marked = track.clone();
+            if !track.is_smooth() {
+                marked.mark_tangents();
+            }
+            let (chosen, others): (Vec<_>, _) = marked.keys().into_iter().partition(is_chosen);
             if !chosen.is_empty() {
                 change(track, others, chosen);
+                track.resolve_tangents();
                 is_changed = true;
             }
         }
         self.tracks.retain(|track| !track.times.is_empty());
         self.foreign.retain(|foreign| !foreign.track.times.is_empty());
         ensure!(is_changed, "there are no keys there");
-        ensure!(self.all_tracks().next().is_some(), "a clip needs a key: delete the clip instead");
+        ensure!(self.all_tracks().next().is_some(), "a clip or a layer needs a key: delete all of it instead");
         let is_in_range = |time: &f32| (0.0..=LATEST_TIME).contains(time);
         ensure!(self.all_tracks().flat_map(Track::times).all(is_in_range), "keys must stay from 0 to {LATEST_TIME} s");
         self.ensure_finite()
@@ -164,6 +169,50 @@ impl Clip {
     /// A glTF has one easing for all keys of a track, so this eases the whole of each that has a chosen key.
     pub(crate) fn ease(&mut self, spans: &[Span], easing: Interpolation) -> Result<()> {
         self.change_keys(spans, |track, _, _| track.ease(easing))
+    }
+
+    /// Eases the way from each chosen key to the next.
+    pub(crate) fn ease_keys(&mut self, spans: &[Span], easing: Easing) -> Result<()> {
+        self.change_keys(spans, |track, _, chosen| {
+            track.ease_keys(&chosen.iter().map(|key| key.0).collect::<Vec<_>>(), easing)
+        })
+    }
+
+    /// Takes the jitter out of the chosen keys. The first and the last of each joint's stay.
+    pub(crate) fn smooth_keys(&mut self, spans: &[Span]) -> Result<()> {
+        /// Each takes a key halfway to the line between its neighbours.
+        const PASSES: usize = 3;
+        self.change_keys(spans, |track, others, mut chosen| {
+            let (width, skip, property) = (track.width(), track.rows() / 2 * track.width(), track.property);
+            let mut between = vec![0.0; width];
+            for _ in 0..PASSES {
+                for (three, key) in chosen.clone().windows(3).zip(chosen.iter_mut().skip(1)) {
+                    let [before, own, after] = [0, 1, 2].map(|at| &three[at].1[skip..][..width]);
+                    interpolate(
+                        property,
+                        before,
+                        after,
+                        (three[1].0 - three[0].0) / (three[2].0 - three[0].0).max(SAME_TIME),
+                        &mut between,
+                    );
+                    interpolate(property, own, &between, 0.5, &mut key.1[skip..][..width]);
+                }
+            }
+            track.set_keys(others.into_iter().chain(chosen).collect());
+        })
+    }
+
+    /// Drops chosen keys while no joint turns by more than `degrees` from what it did, or moves as far as that takes a
+    /// point a quarter of the skeleton's size away.
+    pub(crate) fn thin_keys(&mut self, skeleton: &Skeleton, spans: &[Span], degrees: f32) -> Result<()> {
+        crate::error::ensure_within("the allowed error in degrees", degrees, 0.0, 90.0)?;
+        self.change_keys(spans, |track, others, mut chosen| {
+            let mut part = track.clone();
+            part.set_keys(chosen.clone());
+            part.thin(skeleton, degrees.to_radians());
+            chosen.retain(|key| part.key_near(key.0).is_some());
+            track.set_keys(others.into_iter().chain(chosen).collect());
+        })
     }
 
     /// Keeps what lies between two times, and moves it to start at 0.

@@ -85,6 +85,15 @@ impl ClipList {
         outcome
     }
 
+    /// Merges each clip's layers and pins into its own keys.
+    pub fn flatten(&mut self, skeleton: &crate::skeleton::Skeleton) {
+        for at in 0..self.clips.len() {
+            if self.clips[at].is_layered() {
+                self.edit(at, |clip| *clip = clip.flattened(skeleton));
+            }
+        }
+    }
+
     pub fn remove(&mut self, at: usize) -> Arc<Clip> {
         let clip = self.clips.remove(at);
         if let Some(index) = self.index.get_mut().map(Arc::make_mut) {

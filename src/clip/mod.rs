@@ -1,17 +1,24 @@
 //! Keys: sampling, editing and reducing them.
 
+mod curve;
 mod easing;
 mod keys;
+mod layer;
 mod list;
+mod pin;
 mod reduce;
 
 #[cfg(test)]
 mod tests;
 mod track;
 
+pub(crate) use curve::Curve;
+pub(crate) use easing::Easing;
 use glam::Vec3;
 pub(crate) use keys::{LATEST_TIME, Span};
+pub(crate) use layer::{Layer, Mix, touched};
 pub(crate) use list::ClipList;
+pub(crate) use pin::Pin;
 pub use track::{Interpolation, Property, Track};
 pub(crate) use track::{SAME_TIME, unit};
 
@@ -50,8 +57,12 @@ pub(crate) struct ForeignTrack {
 pub struct Clip {
     /// Not always unique.
     pub name: String,
-    /// What has no track stays at rest.
+    /// What has no track stays at rest. The viewer's layers and pins lie over these, and [`flattened`](Self::flattened)
+    /// merges them in.
     pub tracks: Vec<Track>,
+    /// From the lowest up. Pins come after all of them.
+    pub(crate) layers: Vec<Layer>,
+    pub(crate) pins: Vec<Pin>,
     pub(crate) origin: Option<Origin>,
     pub(crate) foreign: Vec<ForeignTrack>,
     /// Whether springy chains are baked into it, so that they must not swing again.
@@ -90,9 +101,19 @@ impl Clip {
         fps: f32,
         is_required: impl Fn(Channel) -> bool,
     ) -> Self {
+        Self::keying_at(name, skeleton, poses, |key| (key as f64 / f64::from(fps)) as f32, is_required)
+    }
+
+    /// The same, with the `time` of each key.
+    pub(crate) fn keying_at(
+        name: impl Into<String>,
+        skeleton: &Skeleton,
+        poses: &[Pose],
+        time: impl Fn(usize) -> f32 + Copy,
+        is_required: impl Fn(Channel) -> bool,
+    ) -> Self {
         let mut clip = Self::new(name);
         let Some(first) = poses.first() else { return clip };
-        let time = |key: usize| (key as f64 / f64::from(fps)) as f32;
         for (joint, property) in channels(skeleton) {
             let read = |pose| property.read(skeleton, pose, joint);
             let changes = poses.iter().any(|pose| !is_same(property, read(pose), read(first)));
@@ -133,9 +154,23 @@ impl Clip {
         self.stride.map(|stride| stride / self.seconds()).filter(|speed| speed.is_finite())
     }
 
-    /// Its own tracks, and the foreign ones.
+    /// Its own tracks, its layers', and the foreign ones.
     pub(crate) fn all_tracks(&self) -> impl Iterator<Item = &Track> {
-        self.tracks.iter().chain(self.foreign.iter().map(|foreign| &foreign.track))
+        let layered = self.layers.iter().flat_map(|layer| &layer.keys.tracks);
+        self.tracks.iter().chain(layered).chain(self.foreign.iter().map(|foreign| &foreign.track))
+    }
+
+    /// The times of the keys of the tracks that `is_chosen`, and more so that there are `fps` a second, from start to end.
+    pub(crate) fn sample_times(&self, fps: f32, is_chosen: impl Fn(&Track) -> bool) -> Vec<f32> {
+        let (seconds, mut times) = (self.seconds(), times_of(self.all_tracks().filter(|track| is_chosen(track))));
+        times.retain(|&time| time > SAME_TIME && time < seconds - SAME_TIME);
+        let (mut filled, ends) = (vec![0.0], times.into_iter().chain((seconds > 0.0).then_some(seconds)));
+        for end in ends {
+            let start = filled[filled.len() - 1];
+            let count = ((end - start) * fps - 0.01).ceil().max(1.0) as usize;
+            filled.extend((1..count).map(|at| start + (end - start) * at as f32 / count as f32).chain([end]));
+        }
+        filled
     }
 
     /// The times of the nearest keys before and after `seconds`, on any track.
@@ -179,6 +214,27 @@ impl Clip {
     pub fn sample(&self, skeleton: &Skeleton, seconds: f32, pose: &mut Pose) {
         let mut key = 0;
         self.tracks.iter().for_each(|track| track.apply_near(skeleton, seconds, pose, &mut key));
+        if self.is_layered() {
+            self.sample_layers(skeleton, seconds, pose);
+        }
+    }
+
+    #[inline(never)]
+    fn sample_layers(&self, skeleton: &Skeleton, seconds: f32, pose: &mut Pose) {
+        // What only they move starts from rest, whatever `pose` had.
+        let is_keyed = |channel: Channel| self.tracks.iter().any(|track| (track.joint, track.property) == channel);
+        let keyed = self.layers.iter().flat_map(|layer| &layer.keys.tracks).map(|track| (track.joint, track.property));
+        for (joint, property) in
+            keyed.chain(self.pins.iter().flat_map(Pin::channels)).filter(|&channel| !is_keyed(channel))
+        {
+            match property {
+                Property::Rotation => pose[joint].rotation = skeleton[joint].rest.rotation,
+                _ => pose[joint].translation = skeleton[joint].rest.translation,
+            }
+        }
+        let seconds = seconds.clamp(0.0, self.seconds());
+        self.layers.iter().for_each(|layer| layer.apply(skeleton, seconds, pose));
+        self.pins.iter().for_each(|pin| pin.apply(skeleton, seconds, pose));
     }
 
     /// Makes the clip show `pose` at `seconds`. The poses at its other keys stay as they were.
@@ -204,11 +260,7 @@ impl Clip {
 
     /// The times at which `joint`, or any joint, has a key, in order.
     pub fn key_times(&self, joint: Option<JointId>) -> Vec<f32> {
-        let tracks = self.tracks.iter().filter(|track| joint.is_none_or(|joint| track.joint == joint));
-        let mut times: Vec<f32> = tracks.flat_map(Track::times).copied().collect();
-        times.sort_by(f32::total_cmp);
-        times.dedup_by(|later, earlier| *later - *earlier < SAME_TIME);
-        times
+        times_of(self.tracks.iter().filter(|track| joint.is_none_or(|joint| track.joint == joint)))
     }
 
     pub(crate) fn set_key(&mut self, skeleton: &Skeleton, channel: (JointId, Property), seconds: f32, pose: &Pose) {
@@ -230,6 +282,18 @@ impl Clip {
             }
         }
     }
+}
+
+/// The times at which any of `tracks` has a key, in order.
+pub(crate) fn times_of<'a>(tracks: impl Iterator<Item = &'a Track>) -> Vec<f32> {
+    // Most tracks of a baked clip have the same times.
+    let mut lists: Vec<_> = tracks.map(Track::times).collect();
+    lists.sort_by_key(|times| times.len());
+    lists.dedup();
+    let mut times = lists.concat();
+    times.sort_by(f32::total_cmp);
+    times.dedup_by(|later, earlier| *later - *earlier < SAME_TIME);
+    times
 }
 
 /// Whether two values differ by no more than rounding, which is no reason for a key on every frame.

@@ -36,6 +36,25 @@ impl Clip {
     }
 }
 
+impl Track {
+    /// Drops keys that are within `radians` of the line between those that stay. It is left linear.
+    pub(super) fn thin(&mut self, skeleton: &Skeleton, radians: f32) {
+        /// A move counts as the turn of a lever this share of the skeleton's size.
+        const LEVER: f32 = 0.25;
+        self.ease(Interpolation::Linear);
+        let (property, node) = (self.property, skeleton.nodes().nth(self.joint.index()));
+        let above = skeleton.rest_model().or_identity(node.and_then(|node| skeleton[node].parent));
+        let lever = LEVER * skeleton.bounds().size() / above.matrix3.x_axis.length();
+        if self.times.len() > 2 {
+            keep_needed(self, radians, |a, b| match property {
+                Property::Rotation => rotation_vector(unit(a) * unit(b).inverse()).length(),
+                Property::Translation => Vec3::from_slice(a).distance(Vec3::from_slice(b)) / lever,
+                _ => a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max),
+            });
+        }
+    }
+}
+
 /// Douglas–Peucker: keeps the worst key of a span until none is more than `allowed` away.
 fn keep_needed(track: &mut Track, allowed: f32, apart: impl Fn(&[f32], &[f32]) -> f32) {
     let (last, times) = (track.times.len() - 1, &track.times);

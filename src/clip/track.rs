@@ -173,6 +173,12 @@ impl Track {
         &self.values[(key * rows + rows / 2) * width..][..width]
     }
 
+    /// The key at this time, if there is one.
+    pub(crate) fn key_near(&self, seconds: f32) -> Option<usize> {
+        let key = self.times.partition_point(|&time| time < seconds - SAME_TIME);
+        self.times.get(key).filter(|&&time| time <= seconds + SAME_TIME).map(|_| key)
+    }
+
     /// The value at `seconds`, which is held before the first key and after the last.
     pub(crate) fn sample(&self, seconds: f32, out: &mut [f32]) {
         let next = self.times.partition_point(|&time| time <= seconds);

@@ -52,7 +52,10 @@ impl FollowClip {
     }
 
     pub(crate) fn of(skeleton: &Skeleton, clip: Option<Arc<Clip>>) -> Self {
-        let clip = clip.filter(|clip| clip.tracks.iter().all(|track| track.fits(skeleton)));
+        let clip = clip.filter(|clip| {
+            clip.tracks.iter().all(|track| track.fits(skeleton))
+                && clip.layered_channels().iter().all(|channel| channel.0.index() < skeleton.len())
+        });
         Self {
             time: 0.0,
             rate: 1.0,

@@ -6,14 +6,17 @@
 mod brush;
 mod diagnose;
 pub(crate) mod joints;
+pub(crate) mod layers;
 mod memory;
 mod motion;
+pub(crate) mod pins;
 mod repair;
 mod reshape;
 mod retargeting;
 mod retire;
 mod rig;
 mod skins;
+pub(crate) mod surgery;
 mod symmetry;
 
 #[cfg(test)]
@@ -101,13 +104,30 @@ impl Document {
     /// Adds a clip of this skeleton, and returns its index. No clip is replaced: if the name is
     /// taken, the new one gets a number after it.
     pub fn add_clip(&mut self, clip: Clip) -> Result<usize> {
-        clip.tracks.iter().try_for_each(|track| track.validate(&self.skeleton))?;
+        let layered = clip.layers.iter().flat_map(|layer| &layer.keys.tracks);
+        clip.tracks.iter().chain(layered).try_for_each(|track| track.validate(&self.skeleton))?;
+        clip.pins.iter().try_for_each(|pin| pin.validate(&self.skeleton))?;
         Ok(self.clips.add(clip))
     }
 
     /// A clip with a key for each pose, and a track for all that the model's other clips animate.
     pub(crate) fn clip_of_poses(&self, name: &str, poses: &[Pose], fps: f32) -> Clip {
         Clip::keying(name, &self.skeleton, poses, fps, |channel| self.clips.animates(channel))
+    }
+
+    /// What a user knows a part by: its node's name, which the primitives of one mesh share.
+    pub(crate) fn label_of<'a>(&'a self, part: &'a Part) -> &'a str {
+        let node = part.node.map(|node| &self.skeleton[node].name).filter(|_| part.node != self.placement());
+        node.unwrap_or(&part.name)
+    }
+
+    pub(crate) fn is_hidden(&self, part: &Part) -> bool {
+        self.physics.hidden.iter().any(|label| label == self.label_of(part))
+    }
+
+    /// The parts that the user has not hidden. Only they shape the body plan and the ragdoll.
+    pub(crate) fn visible_parts(&self) -> Vec<Part> {
+        self.parts.iter().filter(|part| !self.is_hidden(part)).cloned().collect()
     }
 
     /// The shown parts, and then the others.

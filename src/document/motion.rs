@@ -24,20 +24,21 @@ impl Document {
 
     /// The same, if it is known to stand in `reference`.
     pub(crate) fn plan_in(&self, reference: Option<&Pose>) -> Result<BodyPlan> {
-        let (Self { skeleton, parts, humanoid, .. }, corrections) = (self, &self.physics.corrections());
+        let (Self { skeleton, humanoid, .. }, parts, corrections) =
+            (self, &*self.visible_parts(), &self.physics.corrections());
         find_plan(Evidence { skeleton, parts, humanoid, corrections, reference })
     }
 
     /// Of the figure, or with no skeleton of the model.
     pub(crate) fn dimensions(&self) -> Dimensions {
         match self.body_plan() {
-            Ok(plan) => Dimensions::new(&self.skeleton, &self.parts, &plan, self.physics.size),
+            Ok(plan) => Dimensions::new(&self.skeleton, &self.visible_parts(), &plan, self.physics.size),
             Err(_) => Dimensions::of_bounds(self.bounds(self.skeleton.rest()), self.physics.size),
         }
     }
 
     fn find_bodies(&self) -> Result<(Anatomy, Strands)> {
-        find_bodies(&self.skeleton, &self.parts, Arc::new(self.body_plan()?), &self.physics.body())
+        find_bodies(&self.skeleton, &self.visible_parts(), Arc::new(self.body_plan()?), &self.physics.body())
     }
 
     /// Guesses limits for the joints that have none of their own, from the mesh and the clips.
@@ -68,7 +69,7 @@ impl Document {
     /// Works out the model's bodies, masses, shapes and limits, for a [`RagdollWorld`](crate::ragdoll::RagdollWorld).
     pub fn ragdoll_asset(&self) -> Result<Arc<RagdollAsset>> {
         let (skeleton, anatomy, strands) = self.limited()?;
-        Ok(Arc::new(RagdollAsset::new(skeleton, &self.parts, (anatomy, &strands), self.physics.damping)))
+        Ok(Arc::new(RagdollAsset::new(skeleton, &self.visible_parts(), (anatomy, &strands), self.physics.damping)))
     }
 
     /// The model's floor and obstacles, with no figure yet.
@@ -262,6 +263,6 @@ impl Document {
         let ((skeleton, anatomy, _), physics) = (self.limited()?, &self.physics);
         let (stage, start) = (Stage::new(&physics.world(), &anatomy.dimensions), clip.pose_at(&skeleton, 0.0));
         let springs = Springs::new(skeleton, anatomy, &physics.secondary(), (&stage, physics.gravity), &start);
-        bake::bake_springs(&self.skeleton, clip, springs, fps)
+        bake::bake_springs(&self.skeleton, &clip.flattened(&self.skeleton), springs, fps)
     }
 }

@@ -43,9 +43,10 @@ pub(super) fn drafts_of(skeleton: &Skeleton) -> Vec<Draft> {
         .collect()
 }
 
-/// Returns where each draft is in the new skeleton.
+/// Returns where each draft is in the new skeleton. Layers and pins are merged into their clips.
 pub(super) fn reshape(document: &mut Document, drafts: Vec<Draft>) -> Result<Vec<Option<JointId>>> {
     ensure!(drafts.len() <= usize::from(u16::MAX), LimitExceeded: "the skeleton would pass the limit of {} joints", u16::MAX);
+    document.clips.flatten(&document.skeleton);
     let (old, order) = (document.skeleton.clone(), parents_first(&drafts)?);
     let mut ids = vec![None; drafts.len()];
     order.iter().enumerate().for_each(|(at, &draft)| ids[draft] = Some(JointId::new(at)));

@@ -94,8 +94,9 @@ fn bare_reference(source: &Document, clip: &Clip, target: &Rig) -> Option<Pose> 
 }
 
 fn rig_of(document: &Document, plan: BodyPlan) -> Rig {
-    let dimensions = Dimensions::new(&document.skeleton, &document.parts, &plan, document.physics.size);
-    let mut rig = Rig::new(document.skeleton.clone(), &document.parts, Arc::new(plan), &dimensions);
+    let parts = document.visible_parts();
+    let dimensions = Dimensions::new(&document.skeleton, &parts, &plan, document.physics.size);
+    let mut rig = Rig::new(document.skeleton.clone(), &parts, Arc::new(plan), &dimensions);
     // A figure that is saved in mid-stride is not on its floor.
     if dimensions.is_bare && rig.plan.up == Vec3::Y {
         rig.home.y =
@@ -199,7 +200,10 @@ impl Document {
         }
         let plan = self.plan_in(None)?;
         ensure_room_for(&self.skeleton, self.clips[clip].seconds() * FPS)?;
-        self.clips.edit(clip, |clip| bake::move_travel(&self.skeleton, &plan, clip, wanted));
+        self.clips.edit(clip, |clip| {
+            *clip = clip.flattened(&self.skeleton);
+            bake::move_travel(&self.skeleton, &plan, clip, wanted);
+        });
         Ok(())
     }
 }

@@ -73,12 +73,17 @@ impl Document {
     /// Skins the meshes to the joints of `other`, and adds its clips. Its own clips are retargeted to the new
     /// joints. Returns what had to be guessed.
     pub(crate) fn take_skeleton(&mut self, other: &Self, progress: &Progress) -> Result<Vec<String>> {
-        let mut rigged = self.clone();
-        rigged.replace_joints(other)?;
+        let (mut rigged, mut other) = (self.clone(), other.clone());
+        [&mut rigged, &mut other].into_iter().for_each(|model| model.clips.flatten(&model.skeleton));
+        rigged.replace_joints(&other)?;
         let mut notes = rigged.auto_weight(progress)?;
         let is_skeletal = skeletal_nodes(&self.skeleton);
         let moves_joints = |clip: &Clip| {
-            clip.tracks.iter().any(|track| track.property != Property::Morphs && is_skeletal[track.joint.index()])
+            clip.is_layered()
+                || clip
+                    .tracks
+                    .iter()
+                    .any(|track| track.property != Property::Morphs && is_skeletal[track.joint.index()])
         };
         let moving: Vec<_> = (0..self.clips.len()).filter(|&clip| moves_joints(&self.clips[clip])).collect();
         for &clip in &moving {

@@ -120,7 +120,7 @@ fn run_on(state: &mut State, simulation: &mut Simulation) -> Result<()> {
 fn key_on(state: &mut State, simulation: &mut Simulation) -> Result<()> {
     state.chosen_clip()?;
     let poses = poses_of_steps(&std::mem::take(simulation).recording.steps, FRAME.recip().round())?;
-    state.clock.time = state.edit_clip(|clip, skeleton| {
+    state.clock.time = state.edit_merged(|clip, skeleton| {
         let end = clip.seconds();
         ensure!(end + poses.len() as f32 * FRAME < LATEST_TIME, LimitExceeded: "a clip can last {LATEST_TIME} s at most");
         for (frame, pose) in poses.iter().enumerate().skip(1) {

@@ -2,12 +2,18 @@
 
 use super::state::State;
 use super::text::ClipId;
-use crate::clip::{LATEST_TIME, Span};
-use crate::error::{Result, ensure};
-use crate::skeleton::{Overlay, Pose};
+use crate::clip::{Clip, Curve, LATEST_TIME, Pin, Property, Span, Track};
+use crate::document::pins;
+use crate::document::surgery::Surgeon;
+use crate::error::{Error, Result, ensure};
+use crate::skeleton::{JointId, Overlay, Pose};
+
+/// A pin has overruled a key if it moves its joint by this share of the skeleton's size.
+const OVERRULED: f32 = 0.01;
 
 pub(super) fn choose(state: &mut State, clip: Option<ClipId>) {
     state.clock.choose(clip.map(|clip| clip.0));
+    state.clock.layer = state.clip().and_then(|clip| clip.layers.len().checked_sub(1));
     state.pins.clear();
 }
 
@@ -34,15 +40,34 @@ pub(super) fn key(state: &mut State, pose: Pose, name: Option<&str>) -> Result<S
     ensure!(state.document.skeleton.base().is_some(), "the model has no joints to key");
     let time = state.clock.time;
     if state.clock.clip.is_some() && name.is_none() {
+        let (layer, pinned) = (state.clock.layer, state.pins.keys().copied().collect::<Vec<_>>());
+        let plan = state.anatomy.as_ref().map(|anatomy| anatomy.plan.clone());
         state.edit_clip(|clip, skeleton| {
-            clip.key_pose(skeleton, time, &pose);
+            match layer {
+                Some(layer) => clip.key_layer(skeleton, layer, time, &pose)?,
+                None => clip.key_base(skeleton, time, &pose),
+            }
+            for (plan, &joint) in
+                plan.iter().flat_map(|plan| pinned.iter().map(move |joint| (plan, joint))).filter(|_| layer.is_none())
+            {
+                pins::hold_between_keys(clip, skeleton, plan, joint, time);
+            }
             Ok(())
         })?;
     } else {
-        state.add_clip(state.document.clip_of_poses(name.unwrap_or("clip"), &[pose], 1.0))?;
+        state.add_clip(state.document.clip_of_poses(name.unwrap_or("clip"), std::slice::from_ref(&pose), 1.0))?;
     }
     state.edits = Overlay::default();
-    Ok(format!("Keyed \"{}\" at {:.2} s", state.clip().map_or("", |clip| &clip.name), state.clock.time))
+    let (skeleton, Some(clip)) = (&state.document.skeleton, state.clip()) else { return Ok(String::new()) };
+    let is_overruled = |pin: &&Pin| {
+        let [wanted, got] =
+            [&pose, &state.keyed_pose()].map(|pose| skeleton.model_transform(pose, Some(pin.joint)).translation);
+        wanted.distance(got) > OVERRULED * skeleton.bounds().size()
+    };
+    let held = clip.pins.iter().filter(|pin| pin.holds_at(time)).find(is_overruled);
+    let held = held.map_or_else(String::new, |pin| format!(", but a pin holds \"{}\" there", skeleton[pin.joint].name));
+    let keys = state.clock.layer.map_or(clip, |layer| &clip.layers[layer].keys);
+    Ok(format!("Keyed \"{}\" at {:.2} s{held}", keys.name, state.clock.time))
 }
 
 pub(super) fn rename(state: &mut State, name: String) -> Result<()> {
@@ -65,13 +90,42 @@ pub(super) fn delete(state: &mut State) -> Result<()> {
 }
 
 pub(super) fn trim(state: &mut State, from: f32, to: f32) -> Result<()> {
-    state.edit_clip(|clip, _| clip.trim(from, to))?;
+    state.edit_merged(|clip, _| clip.trim(from, to))?;
     state.clock.time = (state.clock.time - from).clamp(0.0, to - from);
     Ok(())
 }
 
 pub(super) fn scale_keys(state: &mut State, keys: &[Span], about: f32, factor: f32) -> Result<()> {
-    state.edit_clip(|clip, _| clip.retime(keys, factor, about * (1.0 - factor), false))
+    state.edit_keys(|clip, _| clip.retime(keys, factor, about * (1.0 - factor), false))
+}
+
+/// Replaces one track of the keys that are edited.
+pub(super) fn edit_curve(
+    state: &mut State,
+    channel: (JointId, Property),
+    change: impl FnOnce(Curve) -> Result<Track>,
+) -> Result<()> {
+    ensure!(channel.1 != Property::Morphs, "morph weights have no curves to drag");
+    let is_offset = state.clip().zip(state.clock.layer).is_some_and(|(clip, layer)| clip.layers[layer].mix.is_additive);
+    state.edit_keys(|keys, skeleton| {
+        let track = keys.tracks.iter_mut().rfind(|track| (track.joint, track.property) == channel);
+        let track = track.ok_or_else(|| Error::new("the joint has no such keys"))?;
+        *track = change(Curve { skeleton, track, is_offset })?;
+        Ok(())
+    })
+}
+
+/// Changes the chosen clip as a whole.
+pub(super) fn operate(state: &mut State, change: impl FnOnce(Surgeon, &mut Clip) -> Result<()>) -> Result<()> {
+    let plan = state.shared_plan()?;
+    state.edit_merged(|clip, skeleton| change(Surgeon { skeleton, plan: &plan }, clip))?;
+    state.clock.time = state.clock.time.min(state.clip().map_or(0.0, Clip::seconds));
+    Ok(())
+}
+
+pub(super) fn join(state: &mut State, next: ClipId, blend: f32) -> Result<()> {
+    let next = state.document.clips[next.0].flattened(&state.document.skeleton);
+    operate(state, |surgeon, clip| surgeon.join(clip, &next, blend))
 }
 
 pub(super) fn set_root_motion(state: &mut State, wanted: crate::bake::RootMotion) -> Result<()> {

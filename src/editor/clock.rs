@@ -6,6 +6,8 @@ pub(crate) const FRAME: f32 = 1.0 / 30.0;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Clock {
     pub clip: Option<usize>,
+    /// The layer of it that is keyed and edited. None is the clip's own keys.
+    pub layer: Option<usize>,
     /// In seconds.
     pub time: f32,
     pub is_playing: bool,
@@ -14,13 +16,13 @@ pub(crate) struct Clock {
 
 impl Default for Clock {
     fn default() -> Self {
-        Self { clip: None, time: 0.0, is_playing: false, is_looping: true }
+        Self { clip: None, layer: None, time: 0.0, is_playing: false, is_looping: true }
     }
 }
 
 impl Clock {
     pub(super) fn choose(&mut self, clip: Option<usize>) {
-        *self = Self { clip, time: 0.0, is_playing: self.is_playing && clip.is_some(), ..*self };
+        *self = Self { clip, layer: None, time: 0.0, is_playing: self.is_playing && clip.is_some(), ..*self };
     }
 
     /// Plays on by `seconds` in a clip that is `length` long.

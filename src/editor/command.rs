@@ -11,10 +11,10 @@ use super::simulation::Simulation;
 use super::state::State;
 use super::text::{ClipId, Done, Setting, Touch, commands};
 use super::work::{self, Work};
-use super::{baking, clips, posing, reaching, rig};
+use super::{baking, clips, layers, posing, reaching, rig};
 use crate::bake::RootMotion;
-use crate::clip::{Clip, Interpolation, Span};
-use crate::document::{Dab, Document, Fix, joints};
+use crate::clip::{Clip, Easing, Interpolation, Mix, Property, Span};
+use crate::document::{Dab, Document, Fix, joints, surgery};
 use crate::gait::{Gait, WalkerGroup, walker_mut};
 use crate::math::{Angles, Axis, Transform};
 use crate::settings::Physics;
@@ -25,7 +25,9 @@ commands! {
 
     "undo" Undo => history.undo(state);
     "redo" Redo => history.redo(state);
-    "select" Select(joint: Option<JointId>) => state.selected = joint;
+    "select" Select(joint: Option<JointId>) => state.select(joint);
+    /// Adds a joint to the selection, or takes it out.
+    "select-also" SelectAlso(joint: JointId) => state.toggle_selected(joint);
     /// Moves the selection down or up the tree, and wraps round.
     "select-next" SelectNext(rows: isize) => state.select_next(rows);
 
@@ -34,6 +36,8 @@ commands! {
     "turn" Turn(joint: JointId, axis: Axis, degrees: f32) => posing::turn(state, joint, axis, degrees);
     /// Moves the whole figure from where its clip has it.
     "shift" SetShift(by: Vec3) => posing::set_shift(state, by);
+    /// Slides a joint such as the hips, with all that hangs from it.
+    "place" Place(joint: JointId, position: Vec3) => posing::place(state, joint, position);
     /// Brings a joint to a position, by any way within the limits.
     "reach" Reach(joint: JointId, position: Vec3) => reaching::reach(state, joint, position, false);
     /// The same, by moving there from where it is.
@@ -65,12 +69,49 @@ commands! {
     "trim" Trim(from: f32, to: f32) => clips::trim(state, from, to);
     /// Moves the chosen clip's travel along the floor.
     "root-motion" SetRootMotion(wanted: RootMotion) => clips::set_root_motion(state, wanted);
-    "close-loop" CloseLoop(end: f32) => state.edit_clip(|clip, skeleton| clip.close_loop(skeleton, end));
-    "move-keys" MoveKeys(keys: Vec<Span>, by: f32) => state.edit_clip(|clip, _| clip.retime(&keys, 1.0, by, false));
-    "copy-keys" CopyKeys(keys: Vec<Span>, by: f32) => state.edit_clip(|clip, _| clip.retime(&keys, 1.0, by, true));
+    "close-loop" CloseLoop(end: f32) => state.edit_merged(|clip, skeleton| clip.close_loop(skeleton, end));
+    /// Fades the clip's end into its start, over so many seconds.
+    "make-loop" MakeLoop(blend: f32) => clips::operate(state, |surgeon, clip| surgeon.make_loop(clip, blend));
+    "mirror-clip" MirrorClip => clips::operate(state, |surgeon, clip| surgeon.mirror(clip));
+    "reverse" Reverse => state.edit_merged(|clip, _| surgery::reverse(clip));
+    "retime" Retime(factor: f32) => state.edit_merged(|clip, _| surgery::retime(clip, factor));
+    "recentre" Recentre => clips::operate(state, |surgeon, clip| surgeon.recentre(clip));
+    "join" Join(next: ClipId, blend: f32) => clips::join(state, next, blend);
+
+    "move-keys" MoveKeys(keys: Vec<Span>, by: f32) => state.edit_keys(|clip, _| clip.retime(&keys, 1.0, by, false));
+    "copy-keys" CopyKeys(keys: Vec<Span>, by: f32) => state.edit_keys(|clip, _| clip.retime(&keys, 1.0, by, true));
     "scale-keys" ScaleKeys(keys: Vec<Span>, about: f32, factor: f32) => clips::scale_keys(state, &keys, about, factor);
-    "delete-keys" DeleteKeys(keys: Vec<Span>) => state.edit_clip(|clip, _| clip.delete_keys(&keys));
-    "ease" Ease(keys: Vec<Span>, easing: Interpolation) => state.edit_clip(|clip, _| clip.ease(&keys, easing));
+    "delete-keys" DeleteKeys(keys: Vec<Span>) => state.edit_keys(|clip, _| clip.delete_keys(&keys));
+    /// Of every key of each track that has a chosen one.
+    "ease" Ease(keys: Vec<Span>, easing: Interpolation) => state.edit_keys(|clip, _| clip.ease(&keys, easing));
+    /// Of the way from each chosen key to the next.
+    "ease-keys" EaseKeys(keys: Vec<Span>, easing: Easing) => state.edit_keys(|clip, _| clip.ease_keys(&keys, easing));
+    "smooth-keys" SmoothKeys(keys: Vec<Span>) => state.edit_keys(|clip, _| clip.smooth_keys(&keys));
+    "thin-keys" ThinKeys(keys: Vec<Span>, degrees: f32) => state.edit_keys(|clip, skeleton| clip.thin_keys(skeleton, &keys, degrees));
+    /// A key's angles, or its position in its parent's space.
+    "set-key" SetKey(joint: JointId, property: Property, time: f32, value: Vec3) =>
+        clips::edit_curve(state, (joint, property), |curve| curve.with_key(time, value));
+    /// Its slopes, in those units a second.
+    "set-handles" SetHandles(joint: JointId, property: Property, time: f32, arriving: Vec3, leaving: Vec3) =>
+        clips::edit_curve(state, (joint, property), |curve| curve.with_handles(time, [arriving, leaving]));
+
+    "add-layer" AddLayer(name: String) => layers::add(state, &name);
+    /// Lays another clip over this one from this time on, for these joints and all below them.
+    "layer-clip" LayerClip(clip: ClipId, mask: Vec<JointId>) => layers::add_clip(state, clip, mask);
+    /// By its number from 0. None is the clip's own keys.
+    "choose-layer" ChooseLayer(layer: Option<usize>) => layers::choose(state, layer);
+    "mix-layer" MixLayer(mix: Mix) => layers::set_mix(state, mix);
+    "rename-layer" RenameLayer(name: String) => layers::rename(state, name);
+    "delete-layer" DeleteLayer => layers::delete(state);
+    /// Pins too.
+    "merge-layers" MergeLayers => state.edit_merged(|_, _| Ok(()));
+    /// Pins a hand or a foot for a range of the clip.
+    "hold" Hold(joint: JointId, from: f32, to: f32) => layers::hold(state, joint, from, to);
+    "hold-range" HoldRange(number: usize, from: f32, to: f32) => layers::set_range(state, number, from, to);
+    /// By its number from 0, or all of them.
+    "unhold" Unhold(number: Option<usize>) => layers::unhold(state, number);
+    "lock-feet" LockFeet => layers::lock_feet(state);
+    "clear-floor" ClearFloor => layers::clear_floor(state);
     /// Keys the frame after the chosen clip's last, as physics predicts it.
     "add-frame" AddFrame => baking::add_frame(state, simulation);
     /// Runs physics on from the chosen clip's end, and keys all of it when switched off.

@@ -8,6 +8,7 @@ mod clips;
 mod clock;
 mod command;
 mod history;
+mod layers;
 mod log;
 mod playground;
 mod posing;
@@ -24,7 +25,7 @@ mod tests;
 mod text;
 mod work;
 
-pub(crate) use clock::{Clock, FRAME};
+pub(crate) use clock::Clock;
 pub(crate) use command::Command;
 use glam::{Affine3A, Vec3};
 use history::History;
@@ -45,7 +46,7 @@ use crate::math::{Angles, Bounds};
 use crate::ragdoll::{Anatomy, Ragdoll, Stage};
 use crate::skeleton::{JointId, Pose};
 use crate::verlet::Web;
-pub(crate) use retargeting::{RetargetOptions, motion_files};
+pub(crate) use retargeting::{RetargetOptions, motion_files, reference_pose};
 
 #[derive(Debug)]
 pub(crate) struct Editor {
@@ -149,6 +150,7 @@ impl Editor {
             self.state = before.clone();
             self.simulation.session.take_if(|_| !had_session);
         })?;
+        self.state.settle_layer();
         let now = &self.state;
         let is_change =
             is_setting || now.revision != before.revision || now.edits != before.edits || now.pins != before.pins;
@@ -256,6 +258,31 @@ impl Editor {
         self.state.selected
     }
 
+    /// The selected joint, and then those that are selected with it.
+    pub fn selection(&self) -> Vec<JointId> {
+        self.state.selection()
+    }
+
+    /// The keys that are edited: the chosen layer's, or else the clip's own.
+    pub fn keys(&self) -> Option<&Clip> {
+        self.layer().map(|layer| &layer.keys).or(self.clip())
+    }
+
+    pub fn layer(&self) -> Option<&crate::clip::Layer> {
+        self.clip()?.layers.get(self.state.clock.layer?)
+    }
+
+    /// Whether a key here and now would be one frame's pop among many, which a layer would spread.
+    pub fn needs_layer(&self) -> bool {
+        /// In seconds.
+        const DENSE: f32 = 0.11;
+        let is_dense = |clip: &Clip| match clip.keys_around(self.state.clock.time) {
+            [Some(before), Some(after)] => clip.layers.is_empty() && after - before < DENSE,
+            _ => false,
+        };
+        self.session().is_none() && self.has_unkeyed_edits() && self.clip().is_some_and(is_dense)
+    }
+
     pub fn clock(&self) -> &Clock {
         &self.state.clock
     }
@@ -267,10 +294,6 @@ impl Editor {
     /// As the user sees them. For the base joint, the rotation of the whole figure.
     pub fn angles(&self, joint: JointId) -> Angles {
         self.state.angles(joint)
-    }
-
-    pub fn shift(&self) -> Vec3 {
-        self.state.edits.shift
     }
 
     pub fn is_edited(&self, joint: JointId) -> bool {
@@ -314,7 +337,7 @@ impl Editor {
     }
 
     pub fn clip_text(&self, clip: &Clip) -> String {
-        words::unfold(&Command::AddClip(clip.clone()).text(&self.state.document), 4)
+        words::unfold(&Command::AddClip(clip.flattened(&self.state.document.skeleton)).text(&self.state.document), 4)
     }
 
     pub fn session(&self) -> Option<&Session> {

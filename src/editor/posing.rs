@@ -19,6 +19,19 @@ pub(super) fn set_shift(state: &mut State, shift: Vec3) -> Result<()> {
     Ok(())
 }
 
+/// Slides a joint, with all that hangs from it, to a position in model space.
+pub(super) fn place(state: &mut State, joint: JointId, position: Vec3) -> Result<()> {
+    let (skeleton, mut pose) = (state.document.skeleton.clone(), state.keyed_pose());
+    let model = skeleton.model_pose(&pose);
+    if skeleton.parent(joint).is_none() {
+        return set_shift(state, state.edits.shift + position - model.position(joint));
+    }
+    skeleton.move_to(&mut pose, &model, joint, position);
+    state.edits.translations.insert(joint, pose[joint].translation);
+    hold_pins(state, None);
+    Ok(())
+}
+
 pub(super) fn set_angles(state: &mut State, joint: JointId, wanted: Angles) -> Result<Option<String>> {
     ensure!(Axis::ALL.iter().all(|&axis| wanted[axis].is_finite()), "an angle is not a finite number");
     let skeleton = &state.document.skeleton;
@@ -46,7 +59,7 @@ pub(super) fn turn(state: &mut State, joint: JointId, axis: Axis, degrees: f32) 
 /// Back to the clip's pose if it was edited, and else to rest.
 pub(super) fn reset_joint(state: &mut State, joint: JointId) {
     let (is_base, edits) = (state.document.skeleton.base() == Some(joint), &mut state.edits);
-    let was_pasted = edits.locals.remove(&joint).is_some();
+    let was_pasted = edits.locals.remove(&joint).is_some() | edits.translations.remove(&joint).is_some();
     if is_base {
         (edits.rotation, edits.shift) = Default::default();
     } else if edits.angles.remove(&joint).is_none() && !was_pasted && state.clock.clip.is_some() {

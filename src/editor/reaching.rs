@@ -49,6 +49,18 @@ pub(super) fn hold_pins(state: &mut State, turned: Option<JointId>) {
             state.pins.insert(joint, pin_here(state, joint));
             continue;
         }
+        // An edit elsewhere must leave the limb to the clip, or a key at another time would take this moment's bend.
+        let carries = |edited: JointId| {
+            limb_of(state, joint)
+                .0
+                .joints()
+                .iter()
+                .chain([&joint])
+                .any(|&own| skeleton.ancestry(own).any(|above| above == edited))
+        };
+        if turned.is_some_and(|turned| !carries(turned)) {
+            continue;
+        }
         bend(state, joint, |chain, pose| chain.follow(&skeleton, pose, pin.position, None));
         let pose = skeleton
             .pose_with(state.pose_at(state.clock.time), |other| ((other == joint).then_some(pin.rotation), None));
@@ -84,7 +96,11 @@ pub(super) fn reach(state: &mut State, joint: JointId, target: Vec3, is_drag: bo
     let solve = if is_drag { Chain::follow } else { Chain::reach };
     let miss = bend(state, joint, |chain, pose| solve(chain, &skeleton, pose, target, None));
     state.pins.entry(joint).and_modify(|pin| pin.position = target);
-    hold_pins(state, None);
+    let top = limb_of(state, joint).0.joints()[0];
+    let is_carried = |&pinned: &JointId| skeleton.ancestry(pinned).any(|above| above == top);
+    if state.pins.keys().any(is_carried) {
+        hold_pins(state, None);
+    }
     let is_short = !is_drag && miss > NEAR * state.bounds.size();
     Ok(is_short
         .then(|| format!("\"{}\" cannot reach that position, and stops {miss:.3} from it", skeleton[joint].name)))

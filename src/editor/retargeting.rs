@@ -21,7 +21,7 @@ pub(crate) struct RetargetOptions {
 /// Each is a joint, and the name of the one that it should follow.
 type Corrections = [(JointId, Option<String>)];
 
-fn reference_pose(
+pub(crate) fn reference_pose(
     source: &Document,
     clip: usize,
     options: &RetargetOptions,

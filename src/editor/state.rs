@@ -40,13 +40,26 @@ pub(crate) struct State {
     pub(super) pins: BTreeMap<JointId, Pin>,
     pub(super) clock: Clock,
     pub(super) selected: Option<JointId>,
+    /// Those that are selected with it, while it is.
+    pub(super) also_selected: Vec<JointId>,
 }
 
 impl State {
     pub(super) fn new(document: Document) -> Self {
         let (bounds, (anatomy, edits, pins, clock, selected)) =
             (document.bounds(document.skeleton.rest()), Default::default());
-        Self { document, revision: 0, anatomy, bounds, are_weights_stale: false, edits, pins, clock, selected }
+        Self {
+            document,
+            revision: 0,
+            anatomy,
+            bounds,
+            are_weights_stale: false,
+            edits,
+            pins,
+            clock,
+            selected,
+            also_selected: Vec::new(),
+        }
     }
 
     /// The document, to be changed.
@@ -63,7 +76,14 @@ impl State {
     }
 
     pub(super) fn set_physics(&mut self, physics: Physics) -> Result<()> {
-        let is_reshaped = !physics.body().has_shapes_of(&self.document.physics.body());
+        let is_reshaped = !physics.body().has_shapes_of(&self.document.physics.body())
+            || physics.hidden != self.document.physics.hidden;
+        let labels = || self.document.parts.iter().map(|part| self.document.label_of(part));
+        let is_new =
+            |name: &&String| !self.document.physics.hidden.contains(name) && labels().all(|label| label != *name);
+        if let Some(name) = physics.hidden.iter().find(is_new) {
+            return Err(Error::unknown("mesh", name, labels()));
+        }
         self.edit().set_physics(physics)?;
         if is_reshaped {
             self.derive();
@@ -76,6 +96,12 @@ impl State {
             .as_ref()
             .map(|anatomy| &*anatomy.plan)
             .ok_or_else(|| Error::new("the model has no skeleton: give it one under Rig"))
+    }
+
+    pub(super) fn shared_plan(&self) -> Result<Arc<BodyPlan>> {
+        self.anatomy
+            .as_ref()
+            .map_or_else(|| self.document.body_plan().map(Arc::new), |anatomy| Ok(anatomy.plan.clone()))
     }
 
     /// Of the figure, or with none of the model.
@@ -96,6 +122,32 @@ impl State {
     pub(super) fn edit_clip<T>(&mut self, change: impl FnOnce(&mut Clip, &Skeleton) -> Result<T>) -> Result<T> {
         let (at, Document { clips, skeleton, .. }) = (self.chosen_clip()?, self.edit());
         clips.edit(at, |clip| change(clip, skeleton))
+    }
+
+    /// The chosen layer's keys, or else the clip's own.
+    pub(super) fn edit_keys<T>(&mut self, change: impl FnOnce(&mut Clip, &Skeleton) -> Result<T>) -> Result<T> {
+        let layer = self.clock.layer;
+        self.edit_clip(|clip, skeleton| match layer.and_then(|layer| clip.layers.get_mut(layer)) {
+            Some(layer) => change(&mut layer.keys, skeleton),
+            None => change(clip, skeleton),
+        })
+    }
+
+    /// The clip as a whole, with its layers and pins merged in first.
+    pub(super) fn edit_merged<T>(&mut self, change: impl FnOnce(&mut Clip, &Skeleton) -> Result<T>) -> Result<T> {
+        self.clock.layer = None;
+        self.edit_clip(|clip, skeleton| {
+            if clip.is_layered() {
+                *clip = clip.flattened(skeleton);
+            }
+            change(clip, skeleton)
+        })
+    }
+
+    /// Forgets a chosen layer that a change has merged away.
+    pub(super) fn settle_layer(&mut self) {
+        let count = self.clip().map_or(0, |clip| clip.layers.len());
+        self.clock.layer.take_if(|layer| *layer >= count);
     }
 
     /// Adds a clip, and shows its start.
@@ -148,10 +200,31 @@ impl State {
         (self.edits, self.pins) = Default::default();
     }
 
+    pub(super) fn selection(&self) -> Vec<JointId> {
+        let is_other = |joint: &JointId| {
+            self.selected.is_some_and(|first| first != *joint) && joint.index() < self.document.skeleton.len()
+        };
+        self.selected.into_iter().chain(self.also_selected.iter().copied().filter(is_other)).collect()
+    }
+
+    pub(super) fn select(&mut self, joint: Option<JointId>) {
+        (self.selected, self.also_selected) = (joint, Vec::new());
+    }
+
+    /// Adds a joint to the selection and makes it the first, or takes it out.
+    pub(super) fn toggle_selected(&mut self, joint: JointId) {
+        let mut joints = self.selection();
+        match joints.iter().position(|&own| own == joint) {
+            Some(at) => drop(joints.remove(at)),
+            None => joints.insert(0, joint),
+        }
+        (self.selected, self.also_selected) = (joints.first().copied(), joints);
+    }
+
     pub(super) fn select_next(&mut self, step: isize) {
         let rows = self.document.skeleton.outline();
         let (now, count) = (rows.iter().position(|row| Some(row.0) == self.selected), rows.len().max(1) as isize);
         let next = now.map_or(step.min(0), |now| now as isize + step % count);
-        self.selected = rows.get(next.rem_euclid(count) as usize).map(|row| row.0);
+        self.select(rows.get(next.rem_euclid(count) as usize).map(|row| row.0));
     }
 }

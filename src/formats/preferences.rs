@@ -23,7 +23,7 @@ pub(crate) struct Preferences {
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { recent: Vec::new(), window: [1280.0, 800.0], tree: 215.0, sheet: 150.0, is_maximized: false }
+        Self { recent: Vec::new(), window: [1280.0, 800.0], tree: 215.0, sheet: 240.0, is_maximized: false }
     }
 }
 

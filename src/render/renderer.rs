@@ -193,7 +193,7 @@ impl Renderer {
         // A large square is a metre.
         program.set("square", 0.2 * stage.metre);
         program.set("focus", list.focus);
-        program.set("reach", (0.75 * lens.eye.distance(list.focus)).max(list.bounds.size()));
+        program.set("reach", (0.75 * lens.distance).max(list.bounds.size()));
         program.attribute("corner", &self.screen);
         program.draw_arrays(OVER, viewport, 3);
     }

@@ -59,6 +59,8 @@ pub struct Physics {
     pub forward: Option<Vec3>,
     /// What a VRM says of the springy chains beyond that, by the same joints. It stays in the VRM's own data.
     pub(crate) spring_rigs: BTreeMap<JointId, SpringRig>,
+    /// The names of the meshes that are not drawn, and do not shape the ragdoll.
+    pub(crate) hidden: Vec<String>,
     /// Ropes and capes that the viewer hangs on the figure.
     pub(crate) drapes: Vec<Drape>,
     /// Corrections to which joint of a biped is which.
@@ -82,6 +84,7 @@ impl Default for Physics {
             springs: BTreeMap::new(),
             spring_rigs: BTreeMap::new(),
             drapes: Vec::new(),
+            hidden: Vec::new(),
             limbs: BTreeMap::new(),
             parts: BTreeMap::new(),
             forward: None,

@@ -14,6 +14,7 @@ pub(crate) struct Overlay {
     pub locals: BTreeMap<JointId, Transform>,
     pub morphs: Option<Vec<f32>>,
     pub angles: BTreeMap<JointId, Angles>,
+    pub translations: BTreeMap<JointId, Vec3>,
     /// Of the whole figure about its base: about Y, then X, then Z.
     pub rotation: Angles,
     /// Of the whole figure, in model units.
@@ -24,6 +25,7 @@ impl Overlay {
     pub fn apply_to_joints(&self, skeleton: &Skeleton, pose: &mut Pose) {
         self.locals.iter().for_each(|(&joint, &local)| pose[joint] = local);
         self.morphs.iter().for_each(|morphs| pose.morphs.clone_from(morphs));
+        self.translations.iter().for_each(|(&joint, &translation)| pose[joint].translation = translation);
         for (&joint, &angles) in &self.angles {
             pose[joint].rotation = skeleton.rotation_for(joint, angles);
         }

@@ -1,6 +1,7 @@
 //! What several of the keys, menus and panels do alike.
 
 use egui::Ui;
+use glam::{Quat, Vec3};
 
 use super::context::Context;
 use crate::editor::{Command, Play, Toy};
@@ -36,7 +37,7 @@ pub(super) fn scrub(cx: &mut Context, seconds: f32) {
 
 /// Goes to the key before or after this time: the selected joint's, if it has any.
 pub(super) fn jump_to_key(cx: &mut Context, is_onward: bool) {
-    let (Some(clip), now) = (cx.editor.clip(), cx.editor.clock().time) else { return };
+    let (Some(clip), now) = (cx.editor.keys(), cx.editor.clock().time) else { return };
     let times = Some(clip.key_times(cx.editor.selected()))
         .filter(|times| !times.is_empty())
         .unwrap_or_else(|| clip.key_times(None));
@@ -45,6 +46,36 @@ pub(super) fn jump_to_key(cx: &mut Context, is_onward: bool) {
         false => times.iter().rfind(|&&time| time < now - SAME_TIME),
     };
     time.into_iter().for_each(|&time| scrub(cx, time));
+}
+
+/// Each view's name, Blender's key for it, and the direction that it is from in figure space. Ctrl gives the second three.
+pub(super) const VIEWS: [(&str, &str, Vec3); 6] = [
+    ("Front", "1", Vec3::Z),
+    ("Side", "3", Vec3::X),
+    ("Top", "7", Vec3::Y),
+    ("Back", "Ctrl+1", Vec3::NEG_Z),
+    ("Other side", "Ctrl+3", Vec3::NEG_X),
+    ("Bottom", "Ctrl+7", Vec3::NEG_Y),
+];
+
+pub(super) fn facing(cx: &Context) -> Quat {
+    cx.editor.anatomy().map_or(Quat::IDENTITY, |anatomy| anatomy.plan.facing)
+}
+
+/// `direction` is in figure space.
+pub(super) fn look_from(cx: &mut Context, direction: Vec3) {
+    let facing = facing(cx);
+    cx.adjust(move |view| {
+        view.camera.look_from(if direction.y == 0.0 { facing * direction } else { direction }, facing * Vec3::Z);
+        view.camera.is_orthographic = true;
+    });
+}
+
+/// Back to the view that the model opened in.
+pub(super) fn reset_view(cx: &mut Context) {
+    let camera = super::view_state::ViewState::new(cx.editor).camera;
+    cx.adjust(move |view| view.camera = camera);
+    cx.frame(false);
 }
 
 /// Puts the chosen clip, or the pose, on the clipboard.

@@ -28,7 +28,10 @@ pub(super) enum Request {
     IfRevision(u64),
     Adjust(Box<dyn FnOnce(&mut ViewState) + Send>),
     ShowPanel(&'static str),
-    ShowPanelAt(usize),
+    /// The panel that a step last showed, or if that is shown already its next.
+    ShowStep(usize),
+    /// Makes the next change part of the last undo step.
+    JoinNext,
     Dialog(Box<dyn Dialog>),
     /// For the status line. Empty text clears it.
     Tell(String),

@@ -1,24 +1,29 @@
-//! The right-hand column: its tabs, and the panel that is shown.
+//! The right-hand column: the user's steps, their tabs, and the panel that is shown.
 
 use egui::{ScrollArea, Ui};
 
 use super::context::{Context, Request};
 use super::panel::Panel;
-use super::panels::{PANELS, PLAYGROUND};
+use super::panels::{PANELS, PLAYGROUND, STEPS};
 use super::widgets;
 use crate::editor::Editor;
-
-const MAX_TABS_A_ROW: usize = 5;
 
 pub(super) struct Inspector {
     panels: Vec<Box<dyn Panel>>,
     shown: usize,
+    /// The panel that each step last showed.
+    last_shown: [usize; STEPS.len()],
     playground: Box<dyn Panel>,
+}
+
+fn panels_of(step: usize) -> impl Iterator<Item = usize> + Clone {
+    (0..PANELS.len()).filter(move |&panel| PANELS[panel].0 == STEPS[step])
 }
 
 impl Default for Inspector {
     fn default() -> Self {
-        Self { panels: PANELS.iter().map(|(_, new)| new()).collect(), shown: 0, playground: PLAYGROUND() }
+        let last_shown = std::array::from_fn(|step| panels_of(step).next().unwrap_or(0));
+        Self { panels: PANELS.iter().map(|row| row.2()).collect(), shown: 0, last_shown, playground: PLAYGROUND() }
     }
 }
 
@@ -27,17 +32,27 @@ impl Inspector {
         if editor.playground().is_some() { &mut *self.playground } else { &mut *self.panels[self.shown] }
     }
 
-    pub fn choose(&mut self, cx: &mut Context, tab: usize) {
-        if tab != self.shown && tab < self.panels.len() {
-            self.panels[std::mem::replace(&mut self.shown, tab)].leave(cx);
-            self.panels[tab].enter(cx);
+    fn step(&self) -> usize {
+        STEPS.iter().position(|&step| step == PANELS[self.shown].0).unwrap_or(0)
+    }
+
+    fn choose(&mut self, cx: &mut Context, panel: usize) {
+        if panel != self.shown {
+            self.panels[std::mem::replace(&mut self.shown, panel)].leave(cx);
+            self.panels[panel].enter(cx);
+            self.last_shown[self.step()] = panel;
         }
     }
 
+    pub fn choose_step(&mut self, cx: &mut Context, step: usize) {
+        let next = panels_of(step).find(|&panel| panel > self.shown).or(panels_of(step).next());
+        self.choose(cx, next.filter(|_| step == self.step()).unwrap_or(self.last_shown[step]));
+    }
+
     pub fn choose_by_label(&mut self, cx: &mut Context, label: &str) {
-        let tab = PANELS.iter().position(|row| row.0 == label);
-        debug_assert!(tab.is_some(), "there is no panel called {label}");
-        self.choose(cx, tab.unwrap_or(self.shown));
+        let panel = PANELS.iter().position(|row| row.1 == label);
+        debug_assert!(panel.is_some(), "there is no panel called {label}");
+        self.choose(cx, panel.unwrap_or(self.shown));
     }
 
     pub fn reset_playground(&mut self) {
@@ -48,18 +63,24 @@ impl Inspector {
         if cx.editor.playground().is_some() {
             return self.playground.show(ui, cx);
         }
-        let (mut tab, tabs): (_, Vec<_>) = (self.shown, PANELS.iter().map(|row| row.0).enumerate().collect());
-        ui.scope(|ui| {
-            ui.spacing_mut().item_spacing.y = 2.0;
-            let rows = tabs.len().div_ceil(MAX_TABS_A_ROW);
-            tabs.chunks(tabs.len().div_ceil(rows)).for_each(|row| _ = widgets::segments(ui, &mut tab, row));
-        });
+        let (mut step, steps): (_, Vec<_>) = (self.step(), STEPS.into_iter().enumerate().collect());
+        let (mut panel, tabs): (_, Vec<_>) =
+            (self.shown, panels_of(step).map(|panel| (panel, PANELS[panel].1)).collect());
+        widgets::segments(ui, &mut step, &steps);
+        if tabs.len() > 1 {
+            ui.horizontal(|ui| {
+                (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 8.0);
+                tabs.into_iter().for_each(|(own, label)| _ = ui.selectable_value(&mut panel, own, label));
+            });
+        }
         ScrollArea::vertical()
             .id_salt(self.shown)
             .auto_shrink(false)
             .show(ui, |ui| self.panels[self.shown].show(ui, cx));
-        if tab != self.shown {
-            cx.send(Request::ShowPanelAt(tab));
+        if step != self.step() {
+            cx.send(Request::ShowStep(step));
+        } else if panel != self.shown {
+            cx.show_panel(PANELS[panel].1);
         }
     }
 }

@@ -89,7 +89,7 @@ pub(super) fn start_work(cx: &mut Context, work: Work) {
             Request::Tell(made),
         ];
         if is_rigging {
-            requests.push(Request::ShowPanel("Rig"));
+            requests.push(Request::ShowPanel("Bones"));
         } else {
             requests.extend([Command::Ragdoll(false), Command::Play(true)].map(Request::Run));
             requests.push(Request::Adjust(Box::new(|view| view.is_following = true)));

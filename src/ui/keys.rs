@@ -8,7 +8,7 @@ use super::context::{Context, Request};
 use super::dialogs::KeyList;
 use super::panel::Panel;
 use super::purpose::{Next, Purpose};
-use crate::editor::{ClipId, Command, FRAME};
+use crate::editor::{ClipId, Command};
 use crate::math::Axis;
 
 /// For each press: radians of orbit, and the factor of zoom.
@@ -24,6 +24,10 @@ const TURNS: [(Key, Axis, f32); 6] = [
     (Key::Q, Axis::Twist, -1.0),
     (Key::E, Axis::Twist, 1.0),
 ];
+
+/// For the first three of [`actions::VIEWS`], and for the steps.
+const VIEW_KEYS: [Key; 3] = [Key::Num1, Key::Num3, Key::Num7];
+const STEP_KEYS: [Key; 5] = [Key::F2, Key::F3, Key::F4, Key::F5, Key::F6];
 
 /// Whether a turning key is held, which makes one undo step however long it repeats.
 pub(super) fn is_turning(ui: &Ui) -> bool {
@@ -63,6 +67,9 @@ fn command_key(cx: &mut Context, key: Key, modifiers: Modifiers) {
         (Key::S, false) => cx.send(Request::Save(None)),
         (Key::S, true) => cx.ask_for_path(Purpose::Save(None)),
         (Key::Q, _) => cx.send(Request::Leave(Next::Close)),
+        _ if let Some(view) = VIEW_KEYS.iter().position(|&own| own == key) => {
+            actions::look_from(cx, -actions::VIEWS[view].2)
+        }
         _ => {}
     }
 }
@@ -72,19 +79,22 @@ fn plain_key(cx: &mut Context, panel: &mut dyn Panel, key: Key, is_shifted: bool
     if (!is_repeat && panel.key(cx, key)) || view_key(cx, key) || !is_for_model {
         return;
     }
-    let (selected, frame) = (cx.editor.selected(), (cx.editor.clock().time / FRAME).round());
+    let (selected, frame) = (cx.editor.selected(), (cx.editor.clock().time * cx.view.fps).round());
     match key {
         _ if is_arrow(key) && panel.uses_arrow_keys() => {}
         _ if let Some(&(_, axis, sign)) = TURNS.iter().find(|turn| turn.0 == key) => match selected {
-            Some(joint) => cx.run(Command::Turn(joint, axis, sign * STEPS[usize::from(is_shifted)])),
+            Some(_) => {
+                let turn = |joint| Command::Turn(joint, axis, sign * STEPS[usize::from(is_shifted)]);
+                cx.editor.selection().into_iter().for_each(|joint| cx.run(turn(joint)));
+            }
             None => cx.tell("Select a joint first: click one, or press ]"),
         },
         Key::CloseBracket | Key::PageDown => cx.run(Command::SelectNext(1)),
         Key::OpenBracket | Key::PageUp => cx.run(Command::SelectNext(-1)),
         Key::Period if cx.editor.session().is_some() => cx.run(Command::Step),
         Key::Period | Key::Comma if is_shifted => actions::jump_to_key(cx, key == Key::Period),
-        Key::Period => cx.run(Command::Seek((frame + 1.0) * FRAME)),
-        Key::Comma => cx.run(Command::Seek((frame - 1.0) * FRAME)),
+        Key::Period => cx.run(Command::Seek((frame + 1.0) / cx.view.fps)),
+        Key::Comma => cx.run(Command::Seek((frame - 1.0) / cx.view.fps)),
         Key::N if !is_repeat => cx.run(Command::AddFrame),
         Key::N if !cx.editor.is_recording() => cx.run(Command::Record(true)),
         _ if !is_repeat => switch_key(cx, key, is_shifted),
@@ -104,6 +114,14 @@ fn view_key(cx: &mut Context, key: Key) -> bool {
         Key::Minus => cx.adjust(move |view| view.camera.zoom(ZOOM.recip(), size)),
         Key::Home => cx.frame(false),
         Key::F1 => cx.open(KeyList),
+        _ if let Some(view) = VIEW_KEYS.iter().position(|&own| own == key) => {
+            actions::look_from(cx, actions::VIEWS[view].2)
+        }
+        Key::Num5 => cx.adjust(|view| view.camera.is_orthographic ^= true),
+        Key::Num9 => cx.adjust(|view| {
+            (view.camera.yaw, view.camera.pitch) = (view.camera.yaw + std::f32::consts::PI, -view.camera.pitch)
+        }),
+        Key::Num0 => actions::reset_view(cx),
         _ => return false,
     }
     true
@@ -113,7 +131,9 @@ fn view_key(cx: &mut Context, key: Key) -> bool {
 fn switch_key(cx: &mut Context, key: Key, is_shifted: bool) {
     match (key, cx.editor.selected()) {
         (Key::Backspace, _) if is_shifted => cx.run(Command::ResetPose),
-        (Key::Backspace, Some(joint)) => cx.run(Command::ResetJoint(joint)),
+        (Key::Backspace, Some(_)) => {
+            cx.editor.selection().into_iter().for_each(|joint| cx.run(Command::ResetJoint(joint)))
+        }
         (Key::P, Some(joint)) => cx.run(Command::Pin(joint, cx.editor.pins().all(|pin| pin.0 != joint))),
         (Key::P, None) => cx.tell("Select a hand or a foot to pin first"),
         (Key::M, _) => cx.run(Command::MirrorPose),
@@ -133,8 +153,8 @@ fn switch_key(cx: &mut Context, key: Key, is_shifted: bool) {
         (Key::L, _) => cx.adjust(|view| view.shows_log ^= true),
         (Key::X, _) => cx.adjust(|view| view.options.shows_skeleton ^= true),
         (Key::Slash, _) => cx.adjust(|view| view.wants_search = true),
-        // In the order of the keyboard's row: 1 is the first panel, and 0 the tenth.
-        _ if let Ok(digit) = key.name().parse::<usize>() => cx.send(Request::ShowPanelAt((digit + 9) % 10)),
+        (Key::H, _) => cx.adjust(|view| view.options.shows_helpers ^= true),
+        _ if let Some(step) = STEP_KEYS.iter().position(|&own| own == key) => cx.send(Request::ShowStep(step)),
         _ => {}
     }
 }

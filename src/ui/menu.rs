@@ -162,6 +162,7 @@ fn scenes_menu(ui: &mut Ui, cx: &mut Context) {
 
 fn view_menu(ui: &mut Ui, cx: &mut Context) {
     cx.checkbox(ui, |view| &mut view.options.shows_skeleton, "Show the skeleton");
+    cx.checkbox(ui, |view| &mut view.options.shows_helpers, "Show helpers and leaf bones");
     cx.checkbox(ui, |view| &mut view.options.shows_wireframe, "Show the wireframe");
     cx.checkbox(ui, |view| &mut view.options.shows_bodies, "Show the ragdoll's bodies");
     cx.checkbox(ui, |view| &mut view.shows_log, "Show the log");
@@ -171,6 +172,18 @@ fn view_menu(ui: &mut Ui, cx: &mut Context) {
     ui.separator();
     cx.bind(|view| &mut view.options.skinning, |value| radios(ui, value, &SKINNINGS));
     ui.separator();
+    ui.menu_button("Look from", |ui| {
+        for (label, keys, direction) in actions::VIEWS {
+            if item(ui, label, keys, true) {
+                actions::look_from(cx, direction);
+            }
+        }
+    });
+    cx.checkbox(ui, |view| &mut view.camera.is_orthographic, "Orthographic");
+    cx.checkbox(ui, |view| &mut view.is_following, "Follow the figure");
+    if item(ui, "Reset the view", "0", true) {
+        actions::reset_view(cx);
+    }
     for (label, keys, is_selection) in [("Frame the selection", "F", true), ("Frame everything", "Home", false)] {
         if item(ui, label, keys, true) {
             cx.frame(is_selection);

@@ -7,13 +7,16 @@ mod actions;
 mod context;
 mod dialogs;
 mod doubts;
+mod drawer;
 mod export;
 mod files;
+mod fonts;
 mod inspector;
 mod jobs;
 mod keys;
 mod log;
 mod menu;
+mod meshes;
 mod model;
 mod output;
 mod panel;
@@ -36,5 +39,7 @@ mod viewport;
 mod widgets;
 mod workbench;
 
+#[cfg(feature = "bench")]
+pub(crate) use drawer::drawer_frame;
 pub(crate) use files::{FileQuestion, MODEL_ENDINGS};
 pub(crate) use workbench::{Host, Workbench};

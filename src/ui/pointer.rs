@@ -66,12 +66,17 @@ pub(super) fn click(cx: &mut Context, scene: &SceneView, pointer: Pos2) {
 /// The joint, the bone or the skin under the pointer.
 pub(super) fn select(cx: &mut Context, scene: &SceneView, pointer: Pos2) {
     if let Some(joint) = scene.knob_at(pointer) {
-        return cx.run(Command::Select(Some(joint)));
+        return cx.run(selecting(Some(joint), scene.modifiers));
     }
     let hit = scene.surface_at(pointer);
     cx.adjust(move |view| view.vertex = hit.map(|hit| (hit.part, hit.vertex)));
     let on_bone = scene.joint_at(pointer).and_then(|(end, _)| scene.document.skeleton().parent(end));
-    cx.run(Command::Select(on_bone.or(hit.and_then(|hit| scene.owner(&hit)))));
+    cx.run(selecting(on_bone.or(hit.and_then(|hit| scene.owner(&hit))), scene.modifiers));
+}
+
+/// With Shift or Ctrl a click adds to the selection, or takes from it.
+pub(super) fn selecting(joint: Option<JointId>, modifiers: egui::Modifiers) -> Command {
+    joint.filter(|_| modifiers.shift || modifiers.command).map_or(Command::Select(joint), Command::SelectAlso)
 }
 
 /// With Ctrl it pins, and on a pin it pulls that out.

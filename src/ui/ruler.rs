@@ -3,8 +3,9 @@
 use egui::{Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, pos2, vec2};
 
 use super::theme;
+use super::view_state::ViewState;
 use crate::clip::Clip;
-use crate::editor::{Editor, FRAME};
+use crate::editor::Editor;
 
 /// A stretch of time across a strip of the window.
 pub(super) struct Ruler {
@@ -21,25 +22,48 @@ impl Ruler {
         egui::remap(x, self.rect.x_range().shrink(8.0), self.seconds[0]..=self.seconds[1])
     }
 
-    /// The time of the nearest whole frame that is in sight.
-    pub fn frame_at(&self, x: f32) -> f32 {
-        ((self.time(x).max(self.seconds[0]) / FRAME).round() * FRAME).min(self.seconds[1])
+    /// The time there that is in sight, on a whole frame if the view snaps.
+    pub fn frame_at(&self, x: f32, view: &ViewState) -> f32 {
+        view.snapped(self.time(x).max(self.seconds[0])).min(self.seconds[1])
     }
 
-    /// A clip of `length` seconds, with ticks `height` points long.
-    pub fn draw(&self, painter: &Painter, length: f32, height: f32) {
+    /// Which of `times` are in sight, and `gap` points apart at least. The others cost nothing.
+    pub fn visible<'a>(&'a self, times: &'a [f32], gap: f32) -> impl Iterator<Item = usize> + 'a {
+        let from = move |x: f32, least: usize| {
+            Some(times.partition_point(|&time| self.x(time) < x).max(least)).filter(|&key| key < times.len())
+        };
+        std::iter::successors(from(self.rect.left(), 0), move |&key| from(self.x(times[key]) + gap, key + 1))
+            .take_while(move |&key| self.x(times[key]) <= self.rect.right())
+    }
+
+    /// Which of `times` is nearest to `x`, if that is within `reach` points.
+    pub fn nearest(&self, times: &[f32], x: f32, reach: f32) -> Option<usize> {
+        let (next, away) =
+            (times.partition_point(|&time| self.x(time) < x), |key: usize| (self.x(times[key]) - x).abs());
+        (next.saturating_sub(1)..times.len().min(next + 1))
+            .filter(|&key| away(key) <= reach)
+            .min_by(|&a, &b| away(a).total_cmp(&away(b)))
+    }
+
+    /// A clip of `length` seconds, with ticks `height` points long. They count frames at `fps`, or else seconds.
+    pub fn draw(&self, painter: &Painter, length: f32, height: f32, fps: Option<f32>) {
         let (rect, [from, to], painter) = (self.rect, self.seconds, painter.with_clip_rect(self.rect));
         painter.rect_filled(rect, 4, theme::WELL);
         painter.rect_filled(rect.with_max_x(self.x(length).max(rect.left())), 4, theme::LINE.gamma_multiply(0.35));
         let is_roomy = |every: &f32| self.x(*every) - self.x(0.0) > 48.0;
-        let every = [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 15.0, 60.0]
-            .into_iter()
-            .find(is_roomy)
-            .unwrap_or((to - from).max(3000.0) / 5.0);
+        let frames = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 2000.0];
+        let steps =
+            fps.map_or([0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 15.0, 60.0, 300.0], |fps| frames.map(|count| count / fps));
+        let every = steps.into_iter().find(is_roomy).unwrap_or((to - from).max(steps[9]) / 4.0);
         for seconds in ((from / every) as usize..=(to / every) as usize).map(|tick| tick as f32 * every) {
             painter.vline(self.x(seconds), rect.top()..=rect.top() + height, Stroke::new(1.0, theme::LINE));
-            let (place, text) =
-                (pos2(self.x(seconds) + 4.0, rect.top() + 1.0), ((seconds * 100.0).round() / 100.0).to_string());
+            let (place, text) = (
+                pos2(self.x(seconds) + 4.0, rect.top() + 1.0),
+                fps.map_or_else(
+                    || format!("{} s", (seconds * 100.0).round() / 100.0),
+                    |fps| (seconds * fps).round().to_string(),
+                ),
+            );
             let label = painter.layout_no_wrap(text, FontId::proportional(10.5), theme::FAINT);
             if place.x + label.size().x <= rect.right() {
                 painter.galley(place, label, theme::FAINT);

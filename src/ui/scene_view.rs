@@ -4,7 +4,7 @@ use egui::{Modifiers, Pos2, Rect, vec2};
 use glam::{Vec2, Vec3};
 
 use crate::document::Document;
-use crate::editor::Touch;
+use crate::editor::{Editor, Touch};
 use crate::math::geometry::Ray;
 use crate::skeleton::{JointId, ModelPose, Pose};
 use crate::view::{Hit, Lens, Options, pick_joint, pick_surface};
@@ -13,6 +13,7 @@ use crate::view::{Hit, Lens, Options, pick_joint, pick_surface};
 const STEEP: f32 = 0.7;
 
 pub(super) struct SceneView<'a> {
+    pub editor: &'a Editor,
     pub document: &'a Document,
     pub rect: Rect,
     pub lens: Lens,
@@ -59,7 +60,10 @@ impl SceneView<'_> {
     /// As [`pick_joint`], if the skeleton is shown.
     pub fn joint_at(&self, pointer: Pos2) -> Option<(JointId, Option<f32>)> {
         let is_shown = self.options.shows_skeleton || self.document.parts().is_empty();
-        pick_joint(self.document.skeleton(), &self.model, &self.lens, self.within(pointer)).filter(|_| is_shown)
+        pick_joint(self.document.skeleton(), &self.model, &self.lens, self.within(pointer), |joint| {
+            self.options.shows_joint(self.editor, joint)
+        })
+        .filter(|_| is_shown)
     }
 
     /// The joint itself, and not a bone.

@@ -6,9 +6,12 @@ use super::context::Context;
 use super::ruler::{Ruler, diamond, timeline_span};
 use super::widgets::number;
 use super::{actions, theme};
-use crate::clip::Clip;
+
 use crate::editor::{ClipId, Command};
 use crate::error::plain;
+
+/// A longer list of clips has a search field.
+const MAX_UNSEARCHED: usize = 10;
 
 pub(super) fn show(ui: &mut Ui, cx: &mut Context) {
     let (clock, is_ragdoll) = (*cx.editor.clock(), cx.editor.session().is_some());
@@ -43,6 +46,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Context) {
                 {
                     cx.run(Command::Seek(time));
                 }
+                let mut frame = clock.time * cx.view.fps;
+                let field = number(ui, "Frame", 52.0, &mut frame, |field| {
+                    field.range(0.0..=f32::INFINITY).speed(0.2).fixed_decimals(0)
+                });
+                if field.on_hover_text(format!("The frame, at {} a second", cx.view.fps)).changed() {
+                    cx.run(Command::Seek(frame.round() / cx.view.fps));
+                }
                 for (label, name, is_onward) in
                     [("›", "Next key (Shift+.)", true), ("‹", "Previous key (Shift+,)", false)]
                 {
@@ -58,17 +68,45 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Context) {
     });
 }
 
+/// Returns what has been typed, in lower case. It starts empty each time that the list opens.
+fn search_field(ui: &mut Ui) -> String {
+    let (id, pass) = (egui::Id::new("clip search"), ui.cumulative_pass_nr());
+    let (_, mut text) =
+        ui.data(|data| data.get_temp::<(u64, String)>(id)).filter(|last| last.0 + 1 >= pass).unwrap_or_default();
+    let field = ui.add(egui::TextEdit::singleline(&mut text).hint_text("Search clips").desired_width(f32::INFINITY));
+    field.widget_info(|| WidgetInfo::labeled(egui::WidgetType::TextEdit, true, "Search clips"));
+    if text.is_empty() {
+        field.request_focus();
+    }
+    ui.data_mut(|data| data.insert_temp(id, (pass, text.clone())));
+    text.trim().to_lowercase()
+}
+
 fn clip_chooser(ui: &mut Ui, cx: &mut Context) {
     const NONE: &str = "Rest pose";
     let (before, mut chosen) = (cx.editor.clock().clip, cx.editor.clock().clip);
     let chooser = ComboBox::from_id_salt("clip")
         .width(195.0)
         .truncate()
+        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
         .selected_text(cx.editor.clip().map_or(NONE.into(), |clip| plain(&clip.name)));
     let list = |ui: &mut Ui| {
-        ui.selectable_value(&mut chosen, None, NONE);
-        for (at, clip) in cx.editor.document().clips().enumerate() {
-            ui.selectable_value(&mut chosen, Some(at), plain(&clip.name));
+        let wanted = if cx.editor.document().clips().len() > MAX_UNSEARCHED { search_field(ui) } else { String::new() };
+        let names = cx.editor.document().clips().enumerate().map(|(at, clip)| (Some(at), plain(&clip.name)));
+        let found: Vec<_> = std::iter::once((None, NONE.to_owned()))
+            .chain(names)
+            .filter(|row| row.1.to_lowercase().contains(&wanted))
+            .collect();
+        if let Some(first) =
+            found.first().filter(|_| !wanted.is_empty() && ui.input(|input| input.key_pressed(egui::Key::Enter)))
+        {
+            chosen = first.0;
+            ui.close();
+        }
+        for (at, name) in found {
+            if ui.selectable_value(&mut chosen, at, name).clicked() {
+                ui.close();
+            }
         }
     };
     let response = ui.allocate_ui(vec2(195.0, 28.0), |ui| chooser.show_ui(ui, list).response).inner;
@@ -89,22 +127,16 @@ fn scrubber(ui: &mut Ui, cx: &mut Context) {
         painter.text(rect.center(), Align2::CENTER_CENTER, hint, FontId::proportional(12.5), theme::TEXT);
         return;
     };
-    ruler.draw(&painter, clip.seconds(), 12.0);
-    let mut last = f32::MIN;
-    for key in key_times(cx, clip).into_iter().map(|time| ruler.x(time)) {
-        if key - last >= 4.0 {
-            painter.add(diamond(pos2(key, rect.bottom() - 7.0), 3.5, theme::FAINT));
-            last = key;
-        }
+    ruler.draw(&painter, clip.seconds(), 12.0, None);
+    // Of the selected joint's tracks, or else of all, the one with most keys stands for the rest.
+    let is_shown = |track: &&crate::clip::Track| cx.editor.selected().is_none_or(|joint| track.joint() == joint);
+    let tracks = cx.editor.keys().into_iter().flat_map(|keys| &keys.tracks).filter(is_shown);
+    let times = tracks.map(|track| track.times()).max_by_key(|times| times.len()).unwrap_or_default();
+    for key in ruler.visible(times, 4.0) {
+        painter.add(diamond(pos2(ruler.x(times[key]), rect.bottom() - 7.0), 3.5, theme::FAINT));
     }
     painter.vline(ruler.x(time), rect.y_range(), Stroke::new(2.0, theme::ACCENT));
     if let Some(pointer) = response.interact_pointer_pos() {
-        actions::scrub(cx, ruler.frame_at(pointer.x));
+        actions::scrub(cx, ruler.frame_at(pointer.x, cx.view));
     }
-}
-
-/// The selected joint's, or else those of the track with the most, which stands for the rest.
-fn key_times(cx: &Context, clip: &Clip) -> Vec<f32> {
-    let busiest = clip.tracks.iter().max_by_key(|track| track.times().len()).map(|track| track.joint());
-    clip.key_times(cx.editor.selected().or(busiest))
 }

@@ -7,7 +7,7 @@ use egui::{
 };
 
 use super::context::Context;
-use super::{theme, widgets};
+use super::{meshes, pointer, theme, widgets};
 use crate::editor::Command;
 use crate::error::plain;
 use crate::skeleton::{JointId, Skeleton};
@@ -25,9 +25,12 @@ pub(super) struct Tree {
 
 impl Tree {
     /// Each row's joint and depth. A search gives a flat list.
-    fn rows(&self, skeleton: &Skeleton) -> Vec<(JointId, usize)> {
+    fn rows(&self, cx: &Context, skeleton: &Skeleton) -> Vec<(JointId, usize)> {
         let (mut rows, wanted) = (Vec::new(), self.search.trim().to_lowercase());
         skeleton.traverse((0, false), |joint, &(depth, is_hidden)| {
+            if !cx.view.options.shows_joint(cx.editor, joint) {
+                return (depth, is_hidden);
+            }
             match wanted.is_empty() {
                 true if !is_hidden => rows.push((joint, depth)),
                 false if skeleton[joint].name.to_lowercase().contains(&wanted) => rows.push((joint, 0)),
@@ -40,6 +43,14 @@ impl Tree {
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
         let (skeleton, selected) = (cx.editor.document().skeleton.clone(), cx.editor.selected());
+        egui::Panel::bottom("meshes").frame(egui::Frame::NONE).resizable(false).show_separator_line(false).show_inside(
+            ui,
+            |ui| {
+                cx.checkbox(ui, |view| &mut view.options.shows_helpers, "Helpers and leaf bones")
+                    .on_hover_text("Joints that move no skin (H)");
+                meshes::show(ui, cx);
+            },
+        );
         let search = ui.add(
             TextEdit::singleline(&mut self.search)
                 .hint_text("Search joints")
@@ -55,7 +66,7 @@ impl Tree {
         for above in reveal.into_iter().flat_map(|joint| skeleton.ancestry(joint).skip(1)) {
             self.folded.remove(&above);
         }
-        let rows = self.rows(&skeleton);
+        let rows = self.rows(cx, &skeleton);
         if search.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !rows.is_empty() {
             cx.run(Command::Select(Some(rows[0].0)));
             self.search.clear();
@@ -84,7 +95,7 @@ impl Tree {
     }
 
     fn row(&mut self, ui: &mut Ui, cx: &mut Context, skeleton: &Skeleton, joint: JointId, indent: f32) {
-        let (name, is_selected) = (plain(&skeleton[joint].name), cx.editor.selected() == Some(joint));
+        let (name, is_selected) = (plain(&skeleton[joint].name), cx.editor.selection().contains(&joint));
         // Tab passes over the rows: the brackets and the search are quicker.
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
         response.widget_info(|| WidgetInfo::selected(WidgetType::SelectableLabel, true, is_selected, &name));
@@ -131,7 +142,7 @@ impl Tree {
         painter.galley(pos2(knob.x + 9.0, knob.y - text.size().y / 2.0), text, colour);
         if response.clicked() {
             if !(can_fold && response.interact_pointer_pos().is_some_and(|at| (at.x - knob.x).abs() < 8.0)) {
-                cx.run(Command::Select(Some(joint)));
+                cx.run(pointer::selecting(Some(joint), ui.input(|input| input.modifiers)));
             } else if !self.folded.remove(&joint) {
                 self.folded.insert(joint);
             }

@@ -54,14 +54,23 @@ pub(super) struct ViewState {
     /// A request to type in the joint tree's search.
     pub wants_search: bool,
     pub is_auto_keying: bool,
+    /// The frames a second that times are counted in, and whether the pointer snaps to them.
+    pub fps: f32,
+    pub snaps: bool,
     pub output: ClipOutput,
 }
 
 impl ViewState {
+    /// The time of the nearest frame, if it snaps.
+    pub fn snapped(&self, seconds: f32) -> f32 {
+        if self.snaps { (seconds * self.fps).round() / self.fps } else { seconds }
+    }
     pub fn new(editor: &Editor) -> Self {
         let camera = match editor.rest_bounds() {
             // A stick figure is drawn from the front.
-            bounds if bounds.is_empty() => Camera { target: Vec3::Y * 0.9, distance: 4.0, yaw: 0.0, pitch: 0.1 },
+            bounds if bounds.is_empty() => {
+                Camera { target: Vec3::Y * 0.9, distance: 4.0, pitch: 0.1, ..Camera::from_side(0.0) }
+            }
             bounds => Camera::facing(bounds, editor.anatomy().map_or(Vec3::Z, |anatomy| anatomy.plan.facing * Vec3::Z)),
         };
         Self {
@@ -75,6 +84,8 @@ impl ViewState {
             shows_problems: false,
             wants_search: false,
             is_auto_keying: false,
+            fps: 30.0,
+            snaps: true,
             output: ClipOutput { fps: 60.0, is_reduced: false, error_millimetres: 5.0, root_motion: None },
         }
     }

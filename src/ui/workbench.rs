@@ -6,9 +6,10 @@ use std::sync::Arc;
 use egui::{CentralPanel, Event, Key, Modal, Panel, Sense, Ui, ViewportCommand, WidgetInfo, WidgetType};
 
 use super::context::{Context, Dialog, Request};
-use super::dialogs::{Recover, Unsaved};
+use super::dialogs::{NameClip, Recover, Unsaved};
 use super::export::{Export, RenderOffscreen};
 use super::files::{self, SystemDialog};
+use super::fonts::Fonts;
 use super::inspector::Inspector;
 use super::jobs::{self, RunningJob};
 use super::model::Model;
@@ -49,6 +50,7 @@ struct Parts {
     dialogs: Vec<Box<dyn Dialog>>,
     job: Option<RunningJob>,
     export: Option<Export>,
+    fonts: Fonts,
 }
 
 /// The open model and everything round it.
@@ -135,7 +137,7 @@ impl Workbench {
         }
         // A model with no skeleton can only be rigged.
         if std::mem::take(&mut self.is_new) && self.model.editor.document().skeleton().base().is_none() {
-            self.carry_out(ui, vec![Request::ShowPanel("Rig")]);
+            self.carry_out(ui, vec![Request::ShowPanel("Bones")]);
         }
     }
 
@@ -177,7 +179,7 @@ impl Workbench {
                 .frame(theme::sheet())
                 .resizable(true)
                 .default_size(sheet)
-                .size_range(80.0..=480.0);
+                .size_range(80.0..=(0.6 * ui.available_height()).max(80.0));
             self.preferences.sheet =
                 self.area(ui, drawer, |ui, cx, parts| parts.inspector.panel(cx.editor).drawer(ui, cx)).y;
         }
@@ -250,6 +252,7 @@ impl Workbench {
         self.parts
             .export
             .take_if(|export| self.host.render_offscreen.is_none_or(|render| export.advance(ui, editor, render)));
+        self.parts.fonts.update(ui, editor);
         self.keep_work(|recovery, model| recovery.keep(model, |wait| ui.request_repaint_after(wait)));
     }
 
@@ -306,7 +309,8 @@ impl Workbench {
             Request::Job(title, job) => self.parts.job = Some(RunningJob::start(ui, title, job)),
             Request::Adjust(change) => change(&mut self.view),
             Request::ShowPanel(label) => self.delegate(ui, |cx, parts| parts.inspector.choose_by_label(cx, label)),
-            Request::ShowPanelAt(tab) => self.delegate(ui, |cx, parts| parts.inspector.choose(cx, tab)),
+            Request::ShowStep(step) => self.delegate(ui, |cx, parts| parts.inspector.choose_step(cx, step)),
+            Request::JoinNext => self.model.editor.join_next(),
             Request::Dialog(dialog) => self.parts.dialogs.push(dialog),
             Request::Tell(text) => self.parts.status.tell(&text),
             Request::Complain(error) => self.parts.status.complain(&error),
@@ -341,15 +345,33 @@ impl Workbench {
         use Command::{Drag, MirrorPose, Reach, ResetJoint, SetAngles, SetShift, Turn};
         self.is_key_owed |= matches!(
             command,
-            SetAngles(..) | Turn(..) | SetShift(_) | Reach(..) | Drag(..) | MirrorPose | ResetJoint(_)
+            SetAngles(..)
+                | Turn(..)
+                | SetShift(_)
+                | Command::Place(..)
+                | Reach(..)
+                | Drag(..)
+                | MirrorPose
+                | ResetJoint(_)
         );
         if matches!(command, Command::Toy(Play::Open(_))) {
             self.parts.inspector.reset_playground();
         }
-        let makes_motion = matches!(command, Command::Bake(..) | Command::Splice(..) | Command::Work(..));
+        if matches!(command, Command::Key)
+            && self.model.editor.needs_layer()
+            && self.run(Command::AddLayer("correction".into()))
+        {
+            self.model.editor.join_next();
+        }
+        let is_bake = matches!(command, Command::Bake(..) | Command::Splice(..));
+        let makes_motion = is_bake || matches!(command, Command::Work(..));
         let clips = self.model.editor.document().clips().len();
         let outcome = self.model.editor.apply(command);
-        self.report(outcome) && (!makes_motion || self.place_root_motion(clips))
+        let has_worked = self.report(outcome) && (!makes_motion || self.place_root_motion(clips));
+        if let Some(clip) = self.model.editor.clip().filter(|_| is_bake && has_worked) {
+            self.parts.dialogs.push(Box::new(NameClip::new(&clip.name)));
+        }
+        has_worked
     }
 
     /// Gives the clips from the `first` on the root motion that the user wants, in the undo step that made them.
@@ -389,8 +411,8 @@ impl Workbench {
     }
 
     fn replace(&mut self, model: Model, shelf: Option<Arc<Shelf>>) {
-        let ViewState { options, shows_log, output, .. } = self.view;
-        self.view = ViewState { options, shows_log, output, ..ViewState::new(&model.editor) };
+        let ViewState { options, shows_log, output, fps, snaps, .. } = self.view;
+        self.view = ViewState { fps, snaps, options, shows_log, output, ..ViewState::new(&model.editor) };
         model.path.iter().for_each(|path| self.preferences.note(path));
         (self.model, self.parts, self.is_new, self.is_key_owed) = (model, Parts::default(), true, false);
         self.recovery.iter_mut().zip(shelf).for_each(|(recovery, shelf)| recovery.adopt(shelf));

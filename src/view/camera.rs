@@ -1,5 +1,7 @@
 //! An orbit camera, at any scale.
 
+use std::f32::consts::FRAC_PI_2;
+
 use glam::{EulerRot, Mat4, Quat, Vec2, Vec3};
 
 use crate::math::Bounds;
@@ -9,6 +11,9 @@ use crate::math::geometry::Ray;
 const FIELD_OF_VIEW: f32 = 0.56;
 /// What is framed fills this share of the picture.
 const FILL: f32 = 0.84;
+/// An orthographic picture is taken from this many times as far away, where perspective is under a pixel. It shows the
+/// second number of its usual distances before and behind its target.
+const ORTHOGRAPHIC: [f32; 2] = [400.0, 30.0];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Camera {
@@ -17,6 +22,7 @@ pub(crate) struct Camera {
     /// In radians: round from +Z, and up from level.
     pub yaw: f32,
     pub pitch: f32,
+    pub is_orthographic: bool,
 }
 
 impl Camera {
@@ -31,12 +37,13 @@ impl Camera {
             distance: 2.5 * bounds.size(),
             yaw: forward.x.atan2(forward.z) + if is_long { 0.95 } else { 0.42 },
             pitch,
+            is_orthographic: false,
         }
     }
 
     /// From so many degrees round from +Z. It has yet to be framed.
     pub fn from_side(degrees: f32) -> Self {
-        Self { target: Vec3::ZERO, distance: 1.0, yaw: degrees.to_radians(), pitch: 0.15 }
+        Self { target: Vec3::ZERO, distance: 1.0, yaw: degrees.to_radians(), pitch: 0.15, is_orthographic: false }
     }
 
     pub fn orientation(&self) -> Quat {
@@ -60,7 +67,13 @@ impl Camera {
 
     /// By radians.
     pub fn orbit(&mut self, by: Vec2) {
-        (self.yaw, self.pitch) = (self.yaw - by.x, (self.pitch + by.y).clamp(-1.55, 1.55));
+        (self.yaw, self.pitch) = (self.yaw - by.x, (self.pitch + by.y).clamp(-FRAC_PI_2, FRAC_PI_2));
+    }
+
+    /// Looks at its target from a direction. From above or below, the figure's `forward` is down the picture.
+    pub fn look_from(&mut self, direction: Vec3, forward: Vec3) {
+        let level = direction.with_y(0.0).normalize_or(forward);
+        (self.yaw, self.pitch) = (level.x.atan2(level.z), direction.y.clamp(-1.0, 1.0).asin());
     }
 
     /// By a share of the picture's height.
@@ -84,11 +97,17 @@ impl Camera {
     /// For a picture of `size` points.
     pub fn lens(&self, size: Vec2) -> Lens {
         let (orientation, size) = (self.orientation(), size.max(Vec2::ONE));
-        let eye = self.target + orientation * Vec3::Z * self.distance;
+        let [setback, depth] = ORTHOGRAPHIC;
+        let [setback, near, far] =
+            if self.is_orthographic { [setback, setback - depth, setback + depth] } else { [1.0, 0.02, 300.0] };
+        let (eye, slope) =
+            (self.target + orientation * Vec3::Z * self.distance * setback, (FIELD_OF_VIEW / 2.0).tan() / setback);
         let projection =
-            Mat4::perspective_rh_gl(FIELD_OF_VIEW, size.x / size.y, 0.02 * self.distance, 300.0 * self.distance);
+            Mat4::perspective_rh_gl(2.0 * slope.atan(), size.x / size.y, near * self.distance, far * self.distance);
         Lens {
             eye,
+            slope,
+            distance: self.distance,
             orientation,
             size,
             to_clip: projection * Mat4::from_rotation_translation(orientation, eye).inverse(),
@@ -100,6 +119,9 @@ impl Camera {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Lens {
     pub eye: Vec3,
+    /// The camera's, whether or not the eye is set back for an orthographic picture.
+    pub distance: f32,
+    slope: f32,
     pub orientation: Quat,
     pub size: Vec2,
     pub to_clip: Mat4,
@@ -112,7 +134,7 @@ impl Lens {
 
     /// Half the picture's width and height, one unit from the eye.
     pub fn spread(&self) -> Vec2 {
-        self.size / self.size.y * (FIELD_OF_VIEW / 2.0).tan()
+        self.size / self.size.y * self.slope
     }
 
     /// None behind the eye.
@@ -123,7 +145,10 @@ impl Lens {
 
     pub fn ray(&self, point: Vec2) -> Ray {
         let across = (2.0 * point / self.size - 1.0) * self.spread();
-        Ray { origin: self.eye, direction: (self.orientation * Vec3::new(across.x, -across.y, -1.0)).normalize() }
+        let direction = (self.orientation * Vec3::new(across.x, -across.y, -1.0)).normalize();
+        // From far away a ray would lose the precision to hit small triangles.
+        let setback = (FIELD_OF_VIEW / 2.0).tan() / self.slope;
+        Ray { origin: self.eye + direction * (setback - ORTHOGRAPHIC[1]).max(0.0) * self.distance, direction }
     }
 
     /// The model units that one point of the picture covers at `place`.

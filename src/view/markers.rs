@@ -51,20 +51,22 @@ fn bone(out: &mut Vec<Marker>, [from, to]: [Vec3; 2], side: Vec3, width: f32, co
 /// One traversal visits each joint, emits its knob and the bone that leads to it, and descends.
 /// `thickness` is that of the stoutest bone, in model units.
 pub(super) fn skeleton(
-    skeleton: &Skeleton,
-    model: &ModelPose,
+    (skeleton, model): (&Skeleton, &ModelPose),
     anatomy: Option<&Anatomy>,
-    selected: Option<JointId>,
+    (selection, is_shown): (&[JointId], &dyn Fn(JointId) -> bool),
     thickness: f32,
 ) -> Vec<Marker> {
     let mut out = Vec::new();
     let colour = |joint: JointId, usual| match anatomy.map(|anatomy| anatomy.body_of[joint.index()]) {
-        _ if selected == Some(joint) => SELECTED,
+        _ if selection.contains(&joint) => SELECTED,
         Some(None) => HELPER,
         _ => usual,
     };
     let side = |joint| skeleton.motion(model, joint).transform_vector3(skeleton.frame(joint) * Vec3::X);
     skeleton.traverse(None, |joint, &above: &Option<(JointId, Vec3)>| {
+        if !is_shown(joint) {
+            return above;
+        }
         let (place, mut shortest) = (model.position(joint), skeleton.bone(joint).length());
         if let Some((parent, start)) = above {
             let is_main = skeleton.next_in_limb(parent) == Some(joint) && colour(parent, BONE) != HELPER;
@@ -78,7 +80,7 @@ pub(super) fn skeleton(
             &mut out,
             &KNOB,
             [place; 2],
-            if selected == Some(joint) { 1.3 * radius } else { radius },
+            if selection.contains(&joint) { 1.3 * radius } else { radius },
             colour(joint, JOINT),
         );
         Some((joint, place))

@@ -28,7 +28,7 @@ pub(crate) fn pick_surface(document: &Document, poses: &[Pose], skinning: Skinni
     let mut crossings = Vec::new();
     for (figure, pose) in poses.iter().enumerate() {
         let model = document.skeleton.model_pose(pose);
-        for (at, part) in document.parts.iter().enumerate() {
+        for (at, part) in document.parts.iter().enumerate().filter(|own| !document.is_hidden(own.1)) {
             let places = part.deform(&document.skeleton, pose, &model, skinning).positions;
             for triangle in &part.mesh.triangles {
                 let corners @ [a, b, c] = triangle.map(|vertex| places[vertex as usize]);
@@ -63,6 +63,7 @@ pub(crate) fn pick_joint(
     model: &ModelPose,
     lens: &Lens,
     point: Vec2,
+    is_shown: impl Fn(JointId) -> bool,
 ) -> Option<(JointId, Option<f32>)> {
     let seen = |joint| lens.project(model.position(joint));
     let knob = |joint| Some((seen(joint)?.distance(point), joint, None)).filter(|found| found.0 < JOINT_REACH);
@@ -72,7 +73,7 @@ pub(crate) fn pick_joint(
         Some((from.lerp(to, share).distance(point), joint, Some(share))).filter(|found| found.0 < BONE_REACH)
     };
     let nearest = |find: &dyn Fn(JointId) -> Option<(f32, JointId, Option<f32>)>| {
-        skeleton.joints().filter_map(find).min_by(|a, b| a.0.total_cmp(&b.0))
+        skeleton.joints().filter(|&joint| is_shown(joint)).filter_map(find).min_by(|a, b| a.0.total_cmp(&b.0))
     };
     nearest(&knob).or_else(|| nearest(&bone)).map(|(_, joint, share)| (joint, share))
 }

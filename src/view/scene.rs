@@ -43,6 +43,8 @@ pub(crate) struct Options {
     pub skinning: Skinning,
     pub colouring: Colouring,
     pub shows_skeleton: bool,
+    /// Joints that move no skin: IK targets, poles and leaf bones.
+    pub shows_helpers: bool,
     pub shows_wireframe: bool,
     pub shows_bodies: bool,
     pub shows_onion_skins: bool,
@@ -56,11 +58,21 @@ impl Default for Options {
             skinning: Skinning::Linear,
             colouring: Colouring::Materials,
             shows_skeleton: true,
+            shows_helpers: true,
             shows_wireframe: false,
             shows_bodies: false,
             shows_onion_skins: false,
             shows_drapes: true,
         }
+    }
+}
+
+impl Options {
+    pub fn shows_joint(&self, editor: &Editor, joint: JointId) -> bool {
+        let is_helper = |plan: &BodyPlan| {
+            plan.part(joint) == BodyPart::Helper && editor.document().skeleton().base() != Some(joint)
+        };
+        self.shows_helpers || editor.anatomy().is_none_or(|anatomy| !is_helper(&anatomy.plan))
     }
 }
 
@@ -210,7 +222,7 @@ impl Scene {
         }
         for (figure, pose) in poses.iter().enumerate().filter(|_| shows_model) {
             let (model, selected) = (skeleton.model_pose(pose), selected.filter(|_| figure == 0));
-            for known in &mut self.known {
+            for known in self.known.iter_mut().filter(|known| !document.is_hidden(&known.part)) {
                 let slots = known.slots.len();
                 let tint = match options.colouring {
                     Colouring::BodyPlan if let Some(anatomy) = editor.anatomy() => {
@@ -237,7 +249,13 @@ impl Scene {
                 let centre = skeleton.base().map_or(rest.centre(), |base| model.position(base));
                 let stoutness = if document.parts.is_empty() { 2.0 } else { 1.0 };
                 let thickness = (BONE_THICKNESS * rest.size()).min(MAX_BONE_POINTS * lens.scale_at(centre)) * stoutness;
-                markers[1].extend(markers::skeleton(skeleton, &model, editor.anatomy(), selected, thickness));
+                let (selection, is_shown) = (editor.selection(), |joint| options.shows_joint(editor, joint));
+                markers[1].extend(markers::skeleton(
+                    (skeleton, &model),
+                    editor.anatomy(),
+                    (&selection, &is_shown),
+                    thickness,
+                ));
             }
         }
         items.extend(stage.blocks.iter().map(|block| self.obstacle(block, &stage)));
@@ -256,15 +274,15 @@ impl Scene {
         /// Of dense keys, only those this many seconds apart are shown.
         const GAP: f32 = 0.09;
         let Some(clip) = editor.clip().filter(|_| !editor.clock().is_playing) else { return Vec::new() };
-        let (times, skeleton) = (clip.key_times(None), editor.document().skeleton());
-        let before = |now: f32| times.iter().copied().rfind(|&time| time < now - GAP);
-        let after = |now: f32| times.iter().copied().find(|&time| time > now + GAP);
+        let (keys, skeleton) = (editor.keys().unwrap_or(clip), editor.document().skeleton());
+        let (before, after) = (|now: f32| keys.keys_around(now - GAP)[0], |now: f32| keys.keys_around(now + GAP)[1]);
         let near = [before(editor.clock().time), after(editor.clock().time)];
         let ghost = |(at, time): (usize, Option<f32>)| {
             let (pose, colour) =
                 (clip.pose_at(skeleton, time?), GHOSTS[at % 2].extend(if at < 2 { 0.16 } else { 0.36 }));
             let model = skeleton.model_pose(&pose);
-            Some(self.known.iter().map(|known| known.item(skeleton, &pose, &model, Tint::Ghost(colour))).collect())
+            let visible = self.known.iter().filter(|known| !editor.document().is_hidden(&known.part));
+            Some(visible.map(|known| known.item(skeleton, &pose, &model, Tint::Ghost(colour))).collect())
         };
         [near[0].and_then(before), near[1].and_then(after), near[0], near[1]]
             .into_iter()

@@ -137,7 +137,7 @@ impl Pair {
         (self.lowest(tree, up) - floor) / (top - floor)
     }
 
-    fn may_be_limb(&self, tree: &Tree) -> bool {
+    pub fn may_be_limb(&self, tree: &Tree) -> bool {
         match self.named {
             Some(part) => {
                 matches!(part, BodyPart::Leg | BodyPart::Arm)

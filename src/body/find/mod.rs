@@ -245,6 +245,9 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
             "an odd number of legs is found, {}; `--limb leg=JOINT` or `appendage=JOINT` corrects that",
             legs.len()
         ));
+    } else if legs.is_empty() && pairs.iter().filter(|pair| pair.named.is_none() && pair.may_be_limb(&tree)).count() > 1
+    {
+        doubts.push("it has limbs, and none is taken for a leg; `--limb leg=JOINT` corrects that".into());
     } else if legs.is_empty() && is_upright && !arms.is_empty() {
         doubts.push("it stands upright, and no legs are found; `--limb leg=JOINT` corrects that".into());
     }

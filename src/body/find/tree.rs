@@ -308,6 +308,16 @@ impl Tree {
         let candidates = self.candidates(skeleton);
         let mut loose: Vec<_> =
             tops.into_iter().map(|top| (top, self.own(top).bounds(), f32::MAX, self.root)).collect();
+        // A control that has two children, and stands where one does, parts the pelvis from the chest.
+        let (pivots, near) = (self.pivots.clone(), NEAR * self.size);
+        let is_split_trunk = |a: JointId, b: JointId| {
+            let control = skeleton
+                .parent(a)
+                .filter(|&control| skeleton.parent(b) == Some(control) && skeleton.children(control).len() == 2);
+            control.is_some_and(|control| {
+                [a, b].iter().any(|own| pivots[own.index()].distance(pivots[control.index()]) < near)
+            })
+        };
         let mut newest = self.root;
         for round in 0.. {
             for &(onto, around) in candidates.iter().filter(|candidate| top_of[candidate.0.index()] == newest) {
@@ -325,7 +335,8 @@ impl Tree {
                         && (counts[top.index()] > 1 || (position.y - self.position(newest).y).abs() < NEAR * self.size);
                     let cost = apart / self.size - SEAM_WORTH * shared - BULK_WORTH * self.own(onto).area / total
                         + CROSSING_COST * f32::from(is_crossing)
-                        + TWIN_COST * f32::from(is_twin);
+                        + TWIN_COST * f32::from(is_twin)
+                        - SEAM_WORTH * f32::from(is_split_trunk(*top, onto));
                     (*best, *parent) = if cost < *best { (cost, onto) } else { (*best, *parent) };
                 }
             }

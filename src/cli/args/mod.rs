@@ -1,6 +1,7 @@
 //! The command line's grammar.
 
 mod acting;
+mod clip;
 mod model;
 mod motion;
 mod shared;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 
 pub(super) use acting::*;
 use clap::{Parser, Subcommand};
+pub(super) use clip::*;
 pub(super) use model::*;
 pub(super) use motion::*;
 pub(super) use shared::*;
@@ -79,6 +81,11 @@ pub(super) enum Job {
     /// Adds another skeleton's motion: one clip, a whole library or a folder of files
     #[command(after_help = "Example:\n  sinew retarget knight.glb --from dance.bvh --map head=Neck1 -o knight.glb")]
     Retarget(Retarget),
+    /// Adds an edited copy of a clip: trimmed, mirrored, reversed, retimed, joined to another, looped or with its feet locked
+    #[command(
+        after_help = "Example:\n  sinew clip knight.glb --clip Dance --trim 1.2,4 --recentre --loop --lock-feet -o knight.glb"
+    )]
+    Clip(Clip),
     /// Adds a copy of a clip in which tails, ears or hair swing
     #[command(after_help = "Example:\n  sinew springs fox.glb --clip Run --chain tail=0.4,0.3,0.2 -o fox.glb")]
     Springs(Springs),

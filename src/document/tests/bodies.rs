@@ -67,7 +67,7 @@ fn plan_fault(wanted: &BodyPlan, dialect: &Dialect) -> Option<String> {
     if plan.up.angle_between(dialect.rotation * wanted.up) > 0.01
         || plan.forward.angle_between(dialect.rotation * wanted.forward) > 0.21
     {
-        return Some(format!("it faces {} with {} up", plan.forward, plan.up));
+        return Some(format!("it faces {} with {} up, on {} legs", plan.forward, plan.up, plan.legs.len()));
     }
     let (got, wanted) = (outline(&plan, &|joint| joint), outline(wanted, &|joint| dialect.joints[joint.index()]));
     got.into_iter().zip(wanted).find(|(got, wanted)| got != wanted).map(|pair| pair.0)

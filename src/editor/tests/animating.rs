@@ -5,7 +5,7 @@ use crate::document::tests::furthest_apart;
 use crate::editor::{Command, Editor, script};
 use crate::progress::Progress;
 
-fn after(lines: &str) -> Editor {
+pub(super) fn after(lines: &str) -> Editor {
     script::run(lines, std::path::Path::new("."), &Progress::default(), |_, _| ()).unwrap()
 }
 

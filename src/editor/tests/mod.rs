@@ -1,4 +1,5 @@
 mod animating;
+mod finishing;
 mod generated;
 mod mutation;
 mod replay;

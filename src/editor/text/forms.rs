@@ -3,7 +3,7 @@
 use super::values::{Filing, Setting, Touch};
 use super::words::{Reader, Word, Writer};
 use crate::bake::{Direction, Evolve, MoveSet, Reaction, RootMotion, Walk};
-use crate::clip::{Interpolation, Property};
+use crate::clip::{Easing, Interpolation, Mix, Property};
 use crate::control::Outcome;
 use crate::document::{Brush, Dab, Fix};
 use crate::editor::playground::{Play, Toy};
@@ -134,6 +134,10 @@ forms! { Outcome, "outcome": "stagger" => (Self::Stagger), "knockdown" => (Self:
 forms! { bool, "switch": "on" => (true), "off" => (false), }
 forms! { Axis, "angle": "horizontal" => (Self::Horizontal), "vertical" => (Self::Vertical), "twist" => (Self::Twist), }
 forms! { Interpolation, "easing": "step" => (Self::Step), "linear" => (Self::Linear), "smooth" => (Self::Cubic), }
+forms! { Easing, "easing":
+    "hold" => (Self::Hold), "linear" => (Self::Linear), "smooth" => (Self::Smooth), "in" => (Self::In), "out" => (Self::Out),
+    "in-out" => (Self::InOut),
+}
 forms! { Brush, "brush": "add" => (Self::Add), "subtract" => (Self::Subtract), "smooth" => (Self::Smooth), }
 forms! { Template, "template": "biped" => (Self::Biped), "quadruped" => (Self::Quadruped), }
 forms! { ObstacleKind, "obstacle": "box" => (Self::Box), "sphere" => (Self::Sphere), "stairs" => (Self::Stairs), }
@@ -153,6 +157,7 @@ fields! {
     Temperament { alive, tough, dramatic }
     Reaction { outcome, push; "time" time, "at" joint, "position" position, "seed" seed, "speed" speed, "firm" stands_firm, "fps" fps }
     MoveSet { ; "prefix" prefix, "travels" travels, "seed" seed, "fps" fps }
+    Mix { ; "additive" is_additive, "weight" weight, "falloff" falloff, "mask" mask }
     Evolve { ; "seconds" seconds, "generations" generations, "seed" seed, "fps" fps }
     Gait { stride, cadence, bounce, arm_swing, posture, balance; "style" style, "pace" pace }
     Walk { speed, seconds, is_in_place, fps, gait; "direction" direction }

@@ -46,7 +46,7 @@ macro_rules! commands {
                 $(
                     let word: &[&str] = &[$($word)?];
                     if word.first().map_or(others.iter().any(|other| other.eq_ignore_ascii_case(from.peek())), |word| from.take(word)) {
-                        return Ok(Self::$variant $(($(<$value_type>::read(from)?),*))?);
+                        return Ok(Self::$variant $(($(<$value_type as $crate::editor::text::Word>::read(from)?),*))?);
                     }
                 )*
                 let known = Self::WORDS.iter().chain(others).copied();

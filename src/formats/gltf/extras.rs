@@ -34,6 +34,8 @@ struct Saved {
     /// What starts at each joint, and the direction that the figure faces, where the user has corrected the body plan.
     parts: Option<Vec<(Named, String)>>,
     forward: Option<[f32; 3]>,
+    /// The names of the nodes whose meshes the user has hidden.
+    hidden: Option<Vec<String>>,
 }
 
 /// A joint's node, and its name in case another tool has renumbered the nodes.
@@ -168,7 +170,7 @@ pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings
             let part = BodyPart::named(part)?;
             physics.parts.extend(joint(named).map(|joint| (joint, part)));
         }
-        physics.forward = saved.forward.map(Into::into);
+        (physics.forward, physics.hidden) = (saved.forward.map(Into::into), saved.hidden.unwrap_or_default());
         physics.validate().map(|()| physics)
     };
     apply().map_err(|error| error.at("extras.sinew"))
@@ -303,7 +305,8 @@ pub(super) fn write(json: &mut Value, [opened, document]: [&Document; 2], nodes:
     let parts = physics.parts.iter().map(|(&joint, part)| (named(joint), part.name().to_owned()));
     (saved.parts, saved.forward) =
         ((!physics.parts.is_empty()).then(|| parts.collect()), physics.forward.map(Into::into));
-    let mut world = Physics { forward: None, ..physics.clone() };
+    saved.hidden = (!physics.hidden.is_empty()).then(|| physics.hidden.clone());
+    let mut world = Physics { forward: None, hidden: Vec::new(), ..physics.clone() };
     world.renumber(|_| None);
     saved.physics = (world != Physics::default()).then(|| SavedPhysics::of(&world));
 
@@ -317,6 +320,7 @@ pub(super) fn write(json: &mut Value, [opened, document]: [&Document; 2], nodes:
         && saved.plain.is_none()
         && saved.limbs.is_none()
         && saved.parts.is_none()
+        && saved.hidden.is_none()
         && saved.forward.is_none();
     if is_empty && owner["extras"].get("sinew").is_none() {
         return Ok(());

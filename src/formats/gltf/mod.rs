@@ -6,6 +6,7 @@ mod extras;
 mod gate;
 mod read;
 mod references;
+mod stack;
 mod vrm;
 mod write;
 

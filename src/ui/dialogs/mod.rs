@@ -2,10 +2,11 @@
 
 mod key_list;
 mod path;
+mod preview;
 mod prompts;
 mod retarget;
 
 pub(super) use key_list::KeyList;
 pub(super) use path::PathBox;
-pub(super) use prompts::{Failure, Recover, Unsaved};
+pub(super) use prompts::{Failure, NameClip, Recover, Unsaved};
 pub(super) use retarget::RetargetBox;

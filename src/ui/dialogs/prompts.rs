@@ -27,6 +27,42 @@ impl Dialog for Failure {
     }
 }
 
+/// Asks what the clip that was just baked is called.
+pub(in crate::ui) struct NameClip {
+    name: String,
+    is_new: bool,
+}
+
+impl NameClip {
+    pub fn new(name: &str) -> Self {
+        Self { name: name.into(), is_new: true }
+    }
+}
+
+impl Dialog for NameClip {
+    fn width(&self) -> f32 {
+        320.0
+    }
+
+    fn show(&mut self, ui: &mut Ui, cx: &mut Context) -> bool {
+        ui.heading("Name the new clip");
+        let mut field = egui::TextEdit::singleline(&mut self.name).desired_width(f32::INFINITY).show(ui);
+        field.response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::TextEdit, true, "Clip's name"));
+        if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
+            let all = [0, self.name.chars().count()].map(egui::text::CCursor::new);
+            field.state.cursor.set_char_range(Some(egui::text::CCursorRange::two(all[0], all[1])));
+            field.state.store(ui, field.response.id);
+            field.response.request_focus();
+        }
+        let is_done = choices(ui, &["Keep"]).is_some();
+        if is_done && cx.editor.clip().is_some_and(|clip| clip.name != self.name) && !self.name.trim().is_empty() {
+            cx.send(Request::JoinNext);
+            cx.run(crate::editor::Command::RenameClip(self.name.clone()));
+        }
+        is_done
+    }
+}
+
 /// Asks what to do with unsaved work, before going on.
 pub(in crate::ui) struct Unsaved(pub Next);
 

@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use egui::{ComboBox, Grid, Label, RichText, ScrollArea, Sense, Stroke, Ui, vec2};
 
-use crate::document::Document;
-use crate::editor::{RetargetOptions, Work, motion_files};
+use super::preview;
+use crate::body::BodyPlan;
+use crate::clip::Clip;
+use crate::document::{Document, Retarget};
+use crate::editor::{Command, Done, RetargetOptions, Work, motion_files, reference_pose};
 use crate::error::{Error, Result, plain};
 use crate::formats;
 use crate::math::Bounds;
@@ -14,12 +17,16 @@ use crate::skeleton::JointId;
 use crate::ui::context::{Context, Dialog, Request};
 use crate::ui::model::file_name;
 use crate::ui::purpose::Purpose;
+use crate::ui::task::Task;
 use crate::ui::widgets::{choices, hint, row, segments, slider};
 use crate::ui::{output, theme};
 
-/// In points: the picture of the reference frame, and the list of matches.
+/// In points: the previews, the picture of the reference frame, and the list of matches.
+const PREVIEW_HEIGHT: f32 = 170.0;
 const THUMBNAIL: f32 = 110.0;
-const LIST_HEIGHT: f32 = 200.0;
+const LIST_HEIGHT: f32 = 130.0;
+/// So many seconds of a clip are previewed.
+const PREVIEW_SECONDS: f32 = 12.0;
 
 /// Where the source stands in its reference pose.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +49,10 @@ pub(in crate::ui) struct RetargetBox {
     reference_file: Option<PathBuf>,
     /// Each joint, its automatic match, and the one that the user wants.
     matches: Vec<(JointId, [Option<JointId>; 2])>,
+    /// The script line that the preview is for, the work on it, and the source's plan with the clip that would be made.
+    previewed: String,
+    task: Option<Task<(BodyPlan, Clip)>>,
+    preview: Option<(BodyPlan, Clip)>,
 }
 
 fn open_motion(path: &Path, progress: &Progress) -> Result<Document> {
@@ -71,6 +82,9 @@ impl RetargetBox {
                 reference: Reference::Automatic,
                 reference_time: 0.0,
                 reference_file: None,
+                previewed: String::new(),
+                task: None,
+                preview: None,
             }))])
         });
     }
@@ -99,6 +113,63 @@ impl RetargetBox {
                     (0..clips.len()).for_each(|at| _ = ui.selectable_value(&mut self.clip, Some(at), label(Some(at))));
                 });
         });
+    }
+
+    fn start_preview(&self, ui: &Ui, cx: &Context) -> Task<(BodyPlan, Clip)> {
+        let (target, mut source, at) = (cx.editor.document().clone(), self.source.clone(), self.clip.unwrap_or(0));
+        let corrections =
+            self.matches.iter().filter(|(_, [found, wanted])| found != wanted).map(|row| (row.0, row.1[1])).collect();
+        let options = self.options();
+        Task::start(ui, move |progress| {
+            let reference = reference_pose(&source, at, &options, progress)?;
+            if source.clips[at].seconds() > PREVIEW_SECONDS {
+                source.clips.edit(at, |clip| clip.trim(0.0, PREVIEW_SECONDS))?;
+            }
+            let clip = target
+                .retarget_all(
+                    &source,
+                    &Retarget { clips: vec![at], corrections, reference: reference.clone() },
+                    progress,
+                )?
+                .remove(0);
+            Ok((source.plan_in(reference.as_ref())?, clip))
+        })
+    }
+
+    /// The source beside what the model would do.
+    fn preview_row(&mut self, ui: &mut Ui, cx: &Context) {
+        let wanted = Command::Work(self.work(), Done(None)).text(cx.editor.document());
+        if self.task.is_none() && std::mem::replace(&mut self.previewed, wanted.clone()) != wanted {
+            self.task = Some(self.start_preview(ui, cx));
+        }
+        if let Some(outcome) = self.task.as_ref().and_then(|task| task.poll(ui)) {
+            (self.task, self.preview) = (None, outcome.ok());
+        }
+        let size = vec2((ui.available_width() - ui.spacing().item_spacing.x) / 2.0, PREVIEW_HEIGHT);
+        let Some(((plan, clip), anatomy)) = self.preview.as_ref().zip(cx.editor.anatomy()) else {
+            return ui.add_space(size.y + ui.spacing().item_spacing.y);
+        };
+        let time = (ui.input(|input| input.time) % f64::from(clip.seconds().max(f32::EPSILON))) as f32;
+        let (theirs, ours) = (self.source.skeleton(), cx.editor.document().skeleton());
+        ui.horizontal(|ui| {
+            preview::show(
+                ui,
+                size,
+                ("Source", theme::TEXT),
+                (theirs, plan),
+                &self.source.clips[self.clip.unwrap_or(0)].pose_at(theirs, time),
+            );
+            preview::show(ui, size, ("This model", theme::ACCENT), (ours, &anatomy.plan), &clip.pose_at(ours, time));
+        });
+        ui.request_repaint();
+    }
+
+    fn options(&self) -> RetargetOptions {
+        RetargetOptions {
+            all: self.clip.is_none(),
+            reference_time: (self.reference == Reference::Frame).then_some(self.reference_time),
+            reference: self.reference_file.clone().filter(|_| self.reference == Reference::File),
+        }
     }
 
     fn reference_rows(&mut self, ui: &mut Ui, cx: &mut Context) {
@@ -183,12 +254,7 @@ impl RetargetBox {
                 .filter(|name| self.source.find_clip(name) == Ok(at))
                 .unwrap_or(at.to_string())
         };
-        let options = RetargetOptions {
-            all: self.clip.is_none(),
-            reference_time: (self.reference == Reference::Frame).then_some(self.reference_time),
-            reference: self.reference_file.clone().filter(|_| self.reference == Reference::File),
-        };
-        Work::Retarget(self.path.clone(), self.clip.map(name), corrections.collect(), options)
+        Work::Retarget(self.path.clone(), self.clip.map(name), corrections.collect(), self.options())
     }
 }
 
@@ -196,6 +262,7 @@ impl Dialog for RetargetBox {
     fn show(&mut self, ui: &mut Ui, cx: &mut Context) -> bool {
         ui.heading(format!("Retarget from {}", file_name(&self.path)));
         self.clip_row(ui);
+        self.preview_row(ui, cx);
         output::root_motion_row(ui, cx);
         self.reference_rows(ui, cx);
         ui.separator();

@@ -1,27 +1,40 @@
-//! Making a clip: keying, the chosen keys, the clip as a whole, and predicted frames.
+//! Making a clip: keying, the chosen keys, and predicted frames.
 
 use egui::{Key, Ui};
 
-use super::dope_sheet::DopeSheet;
-use super::key_selection::{KeySelection, first_key};
-use crate::clip::{Interpolation, Span};
+use crate::clip::{Easing, Span};
 use crate::editor::Command;
 use crate::ui::context::Context;
+use crate::ui::drawer::{Drawer, first_key};
 use crate::ui::panel::Panel;
 use crate::ui::purpose::Purpose;
 use crate::ui::widgets::{self, buttons, heading, hint, number, row};
-use crate::ui::{actions, output, theme};
+use crate::ui::{actions, theme};
+
+/// Of the way from each chosen key to the next.
+const EASINGS: [[(Easing, &str, &str); 3]; 2] = [
+    [
+        (Easing::Hold, "Hold", "Stays until the next key"),
+        (Easing::Linear, "Linear", "At one speed to the next key"),
+        (Easing::Smooth, "Smooth", "Flows through the keys"),
+    ],
+    [
+        (Easing::In, "In", "Gathers speed toward the next key, as a strike does"),
+        (Easing::Out, "Out", "Slows toward the next key"),
+        (Easing::InOut, "In-out", "From rest to rest"),
+    ],
+];
 
 pub(super) struct AnimatePanel {
-    sheet: DopeSheet,
-    chosen: KeySelection,
-    /// The factor that keys are scaled by.
+    drawer: Drawer,
+    /// The factor that keys are scaled by, and the degrees that thinning may change a joint by.
     scale: f32,
+    error: f32,
 }
 
 impl Default for AnimatePanel {
     fn default() -> Self {
-        Self { sheet: DopeSheet::default(), chosen: KeySelection::default(), scale: 0.5 }
+        Self { drawer: Drawer::default(), scale: 0.5, error: 1.0 }
     }
 }
 
@@ -43,27 +56,18 @@ impl Panel for AnimatePanel {
     }
 
     fn drawer(&mut self, ui: &mut Ui, cx: &mut Context) {
-        self.sheet.show(ui, cx, &mut self.chosen);
-    }
-
-    fn update(&mut self, _: &Ui, cx: &mut Context) {
-        self.chosen.follow(cx.editor);
+        self.drawer.show(ui, cx);
     }
 
     fn key(&mut self, cx: &mut Context, key: Key) -> bool {
-        let is_deleting = key == Key::Delete && !self.chosen.keys.is_empty();
-        if is_deleting {
-            self.chosen.edit(cx, Command::DeleteKeys(self.chosen.keys.clone()));
-        }
-        is_deleting
+        self.drawer.key(cx, key)
     }
 }
 
 impl AnimatePanel {
     fn clip_rows(&mut self, ui: &mut Ui, cx: &mut Context) {
         let clip = cx.editor.clip().map(|clip| (clip.name.clone(), clip.seconds()));
-        let (is_chosen, time, seconds) =
-            (clip.is_some(), cx.editor.clock().time, clip.as_ref().map_or(0.0, |clip| clip.1));
+        let (is_chosen, seconds) = (clip.is_some(), clip.as_ref().map_or(0.0, |clip| clip.1));
         heading(ui, &if is_chosen { format!("Clip, {seconds:.2} s") } else { "Clip".to_owned() });
         let id = ("clip name", cx.editor.clock().clip);
         let renamed = clip.and_then(|(name, _)| row(ui, "Name", theme::TEXT, |ui| widgets::name_field(ui, id, &name)));
@@ -80,38 +84,31 @@ impl AnimatePanel {
             Some(pressed) => change = Some(if pressed == 1 { Command::DuplicateClip } else { Command::DeleteClip }),
             None => {}
         }
-        let places = output::ROOT_MOTIONS.map(|(_, label, tip)| (label, tip, seconds > 0.0));
-        if let Some(pressed) = row(ui, "Root motion", theme::TEXT, |ui| buttons(ui, &places)) {
-            change = Some(Command::SetRootMotion(output::ROOT_MOTIONS[pressed].0));
-        }
-        let is_inside = time > 0.0 && time < seconds;
-        let entries = [
-            ("Trim start", "Drops all before this time", is_inside),
-            ("Trim end", "Drops all after this time", is_inside),
-            (
-                "Close loop",
-                "Ends in the first pose: at this time, if that is past the last key",
-                time.max(seconds) > 0.0,
-            ),
-        ];
-        let edits = [Command::Trim(time, seconds), Command::Trim(0.0, time), Command::CloseLoop(time)];
-        if let Some(change) = buttons(ui, &entries).map(|pressed| edits[pressed].clone()).or(change) {
-            self.chosen.edit(cx, change);
-        }
+        change.into_iter().for_each(|change| self.drawer.chosen.edit(cx, change));
     }
 
     fn key_rows(&mut self, ui: &mut Ui, cx: &mut Context) {
-        let (time, is_all) = (cx.editor.clock().time, self.chosen.keys.is_empty());
+        let (time, is_all) = (cx.editor.clock().time, self.drawer.chosen.keys.is_empty());
         heading(ui, if is_all { "All keys" } else { "Chosen keys" });
         let all = Span { joint: None, from: 0.0, to: cx.editor.clip().map_or(0.0, |clip| clip.seconds()) };
-        let keys = if is_all { vec![all] } else { self.chosen.keys.clone() };
+        let keys = if is_all { vec![all] } else { self.drawer.chosen.keys.clone() };
         let first = first_key(cx.editor, &keys);
-        let tip = "A joint has one easing for all of its keys";
-        let eased = row(ui, "Easing", theme::TEXT, |ui| {
-            buttons(ui, &[("Step", tip, true), ("Linear", tip, true), ("Smooth", tip, true)])
-        });
-        let mut change = eased.map(|at| {
-            Command::Ease(keys.clone(), [Interpolation::Step, Interpolation::Linear, Interpolation::Cubic][at])
+        let mut change = None;
+        for (label, easings) in ["Easing", ""].into_iter().zip(EASINGS) {
+            let pressed =
+                row(ui, label, theme::TEXT, |ui| buttons(ui, &easings.map(|(_, label, tip)| (label, tip, true))));
+            change = pressed.map(|at| Command::EaseKeys(keys.clone(), easings[at].0)).or(change);
+        }
+        row(ui, "Clean up", theme::TEXT, |ui| {
+            number(ui, "Thin within", 52.0, &mut self.error, |field| {
+                field.range(0.0..=20.0).speed(0.05).suffix("°").max_decimals(1)
+            });
+            let entries = [
+                ("Thin", "Drops the keys that matter less than that", true),
+                ("Soften", "Smooths their jitter away", true),
+            ];
+            let edits = [Command::ThinKeys(keys.clone(), self.error), Command::SmoothKeys(keys.clone())];
+            change = buttons(ui, &entries).map(|pressed| edits[pressed].clone()).or(change.take());
         });
         row(ui, "Timing", theme::TEXT, |ui| {
             number(ui, "Scale by", 70.0, &mut self.scale, |field| {
@@ -132,7 +129,7 @@ impl AnimatePanel {
             Command::DeleteKeys(keys),
         ];
         if let Some(change) = buttons(ui, &entries).map(|pressed| edits[pressed].clone()).or(change) {
-            self.chosen.edit(cx, change);
+            self.drawer.chosen.edit(cx, change);
         }
         hint(ui, "Click or box keys in the sheet to choose them. Drag to move them, with Ctrl to copy.");
     }
@@ -146,6 +143,15 @@ fn keying_rows(ui: &mut Ui, cx: &mut Context) {
             .on_hover_text("The keys before and after");
         cx.checkbox(ui, |view| &mut view.shows_trail, "Trail")
             .on_hover_text("The selected joint's way through the clip");
+    });
+    row(ui, "Frames", theme::TEXT, |ui| {
+        cx.bind(
+            |view| &mut view.fps,
+            |fps| {
+                number(ui, "Frame rate", 70.0, fps, |field| field.range(1.0..=240.0).suffix(" fps").fixed_decimals(0))
+            },
+        );
+        cx.checkbox(ui, |view| &mut view.snaps, "Snap to frames");
     });
     let tip = "Physics predicts the next frame from the last two keys (N). Hold N to record while you grab the figure.";
     let entries = [

@@ -2,10 +2,10 @@
 
 mod animate;
 mod body;
-mod dope_sheet;
 mod evolve;
-mod key_selection;
+mod export;
 mod lanes;
+mod layers;
 mod moves;
 mod physics;
 mod playground;
@@ -13,24 +13,31 @@ mod pose;
 mod react;
 mod rig;
 mod springs;
+mod surgery;
 mod walk;
 
 use super::panel::Panel;
 
 type NewPanel = fn() -> Box<dyn Panel>;
 
-/// The tabs, in the order of their number keys.
-pub(super) const PANELS: &[(&str, NewPanel)] = &[
-    ("Pose", new::<pose::PosePanel>),
-    ("Animate", new::<animate::AnimatePanel>),
-    ("Physics", new::<physics::PhysicsPanel>),
-    ("Rig", new::<rig::RigPanel>),
-    ("Springs", new::<springs::SpringsPanel>),
-    ("Walk", new::<walk::WalkPanel>),
-    ("Body", new::<body::BodyPanel>),
-    ("React", new::<react::ReactPanel>),
-    ("Moves", new::<moves::MovesPanel>),
-    ("Evolve", new::<evolve::EvolvePanel>),
+/// What a user does, in order.
+pub(super) const STEPS: [&str; 5] = ["Rig", "Pose", "Animate", "Simulate", "Export"];
+
+/// Each one's step and tab. The first is shown at first.
+pub(super) const PANELS: &[(&str, &str, NewPanel)] = &[
+    ("Pose", "Pose", new::<pose::PosePanel>),
+    ("Rig", "Bones", new::<rig::RigPanel>),
+    ("Rig", "Body", new::<body::BodyPanel>),
+    ("Animate", "Keys", new::<animate::AnimatePanel>),
+    ("Animate", "Layers", new::<layers::LayersPanel>),
+    ("Animate", "Surgery", new::<surgery::SurgeryPanel>),
+    ("Animate", "Moves", new::<moves::MovesPanel>),
+    ("Animate", "Walk", new::<walk::WalkPanel>),
+    ("Simulate", "Physics", new::<physics::PhysicsPanel>),
+    ("Simulate", "React", new::<react::ReactPanel>),
+    ("Simulate", "Springs", new::<springs::SpringsPanel>),
+    ("Simulate", "Evolve", new::<evolve::EvolvePanel>),
+    ("Export", "Export", new::<export::ExportPanel>),
 ];
 
 /// It takes the place of the tabs while a playground is open.

@@ -44,7 +44,18 @@ impl Panel for PosePanel {
     }
 }
 
+/// Where the pose has a joint that carries the body.
+fn position_row(ui: &mut Ui, cx: &mut Context, joint: JointId) {
+    let mut position = cx.editor.document().skeleton().model_pose(&cx.editor.keyed_pose()).position(joint);
+    if widgets::vector(ui, "Position", &mut position, 0.004 * cx.editor.rest_bounds().size()) {
+        cx.run(Command::Place(joint, position));
+    }
+}
+
 fn place_rows(ui: &mut Ui, cx: &mut Context, joint: JointId) {
+    if cx.editor.anatomy().is_some_and(|anatomy| anatomy.plan.moves_figure(joint)) {
+        return position_row(ui, cx, joint);
+    }
     heading(ui, "Reach");
     let mut place = cx.editor.document().skeleton().model_pose(&cx.editor.keyed_pose()).position(joint);
     if widgets::vector(ui, "Place", &mut place, 0.002 * cx.editor.rest_bounds().size()) {
@@ -87,10 +98,7 @@ fn placement(ui: &mut Ui, cx: &mut Context, base: JointId) {
     heading(ui, "Base joint");
     widgets::title(ui, &cx.editor.document().skeleton()[base].name);
     hint(ui, "It moves and turns the whole figure.");
-    let mut shift = cx.editor.shift();
-    if widgets::vector(ui, "Move", &mut shift, 0.004 * cx.editor.rest_bounds().size()) {
-        cx.run(Command::SetShift(shift));
-    }
+    position_row(ui, cx, base);
     angle_sliders(ui, cx, base, Limits::FREE, ["Heading", "Pitch", "Roll"]);
     reset_buttons(ui, cx, base);
 }

@@ -42,6 +42,9 @@ fn a_fall_is_baked_from_the_physics_panel() {
     screen.get_by_label_contains("s into a clip").click();
     settle(&mut screen);
     assert_eq!(editor(&screen).clip().unwrap().name, "fall");
+    screen.event(egui::Event::Text("trip".into()));
+    press(&mut screen, Modifiers::NONE, &[Key::Enter]);
+    assert_eq!(editor(&screen).clip().unwrap().name, "trip");
     assert!(editor(&screen).session().is_none() && editor(&screen).is_unsaved());
 }
 
@@ -104,7 +107,7 @@ fn auto_key_keys_a_turn_and_one_undo_takes_back_both() {
 #[test]
 fn a_key_is_dragged_in_the_dope_sheet() {
     let mut screen = screen();
-    press(&mut screen, Modifiers::NONE, &[Key::K, Key::Num2]);
+    press(&mut screen, Modifiers::NONE, &[Key::K, Key::F4]);
     let sheet = screen.get_by_label("Dope sheet").rect();
     // The sheet shows two seconds, between the names and a margin.
     let (zero, second) = (sheet.min + egui::vec2(209.0, 27.0), (sheet.width() - 217.0) / 2.0);

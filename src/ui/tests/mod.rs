@@ -4,6 +4,7 @@ mod acting;
 mod body;
 mod clips;
 mod editing;
+mod finishing;
 
 use egui::{Key, Modifiers};
 use egui_kittest::Harness;
@@ -40,7 +41,13 @@ fn settle(screen: &mut Screen) {
     screen.run_steps(2);
 }
 
+/// A panel's tab is reached through its step.
 fn click(screen: &mut Screen, label: &str) {
+    if let Some(panel) =
+        super::panels::PANELS.iter().find(|panel| panel.1 == label && screen.query_by_label(label).is_none())
+    {
+        click(screen, panel.0);
+    }
     screen.get_by_label(label).click();
     settle(screen);
 }

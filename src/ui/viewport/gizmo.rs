@@ -23,6 +23,14 @@ pub(super) enum Handle {
     Shift(usize),
 }
 
+/// Where a handle was taken hold of. Keeping that through a drag stops the joint from jumping.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Grip {
+    /// From the pointer to the point of the handle that is held, and on an arc the degrees from the knob to that.
+    offset: egui::Vec2,
+    degrees: f32,
+}
+
 pub(super) struct Gizmo {
     joint: JointId,
     centre: Vec3,
@@ -30,7 +38,8 @@ pub(super) struct Gizmo {
     frame: Option<Quat>,
     angles: Angles,
     limits: Limits,
-    shift: Vec3,
+    /// Whether it has arrows, as the base and the hips have.
+    moves: bool,
     /// Model units in a point.
     scale: f32,
 }
@@ -48,20 +57,20 @@ impl Gizmo {
             frame,
             angles: editor.angles(joint),
             limits,
-            shift: editor.shift(),
+            moves: frame.is_none() || editor.anatomy().is_some_and(|anatomy| anatomy.plan.moves_figure(joint)),
             scale: scene.lens.scale_at(centre),
         })
     }
 
     fn handles(&self) -> Vec<Handle> {
-        match self.frame {
-            Some(_) => Axis::ALL
-                .into_iter()
-                .filter(|&axis| self.limits[axis][0] < self.limits[axis][1])
-                .map(Handle::Turn)
-                .collect(),
-            None => vec![Handle::Turn(Axis::Horizontal), Handle::Shift(0), Handle::Shift(1), Handle::Shift(2)],
-        }
+        let turns =
+            |&axis: &Axis| self.frame.map_or(axis == Axis::Horizontal, |_| self.limits[axis][0] < self.limits[axis][1]);
+        Axis::ALL
+            .into_iter()
+            .filter(turns)
+            .map(Handle::Turn)
+            .chain((0..3).filter(|_| self.moves).map(Handle::Shift))
+            .collect()
     }
 
     /// Where the handle of `axis` would be at `degrees`.
@@ -108,20 +117,34 @@ impl Gizmo {
             .map(|found| found.1)
     }
 
-    /// From the pointer to the handle's knob. Keeping this through a drag stops the joint from jumping.
-    pub fn offset(&self, scene: &SceneView, handle: Handle, pointer: Pos2) -> egui::Vec2 {
-        self.outline(scene, handle).map_or(egui::Vec2::ZERO, |(_, knob)| knob - pointer)
+    pub fn grip(&self, scene: &SceneView, handle: Handle, pointer: Pos2) -> Grip {
+        let Some((track, knob)) = self.outline(scene, handle) else {
+            return Grip { offset: egui::Vec2::ZERO, degrees: 0.0 };
+        };
+        let nearest =
+            (0..track.len()).min_by(|&a, &b| track[a].distance(pointer).total_cmp(&track[b].distance(pointer)));
+        match (handle, nearest) {
+            (Handle::Turn(axis), Some(at)) if knob.distance(pointer) > REACH => {
+                let [low, high] = self.limits[axis];
+                Grip {
+                    offset: track[at] - pointer,
+                    degrees: low + (high - low) * at as f32 / (track.len() - 1) as f32 - self.angles[axis],
+                }
+            }
+            _ => Grip { offset: knob - pointer, degrees: 0.0 },
+        }
     }
 
-    /// The command that brings the handle's knob nearest to `wanted`.
-    pub fn drag(&self, scene: &SceneView, handle: Handle, wanted: Pos2) -> Option<Command> {
+    /// The command that brings the point that is held nearest to the pointer.
+    pub fn drag(&self, scene: &SceneView, (handle, grip): (Handle, Grip), pointer: Pos2) -> Option<Command> {
+        let wanted = pointer + grip.offset;
         match handle {
             Handle::Turn(axis) => {
                 // Only nearby angles are tried, so an arc that is seen edge on does not flip to its far side.
                 let near = (-120..=120).map(|step| self.angles[axis] + step as f32 / 2.0);
                 let cost = |degrees: f32| {
                     scene
-                        .project(self.place(axis, degrees))
+                        .project(self.place(axis, degrees + grip.degrees))
                         .map_or(f32::MAX, |knob| knob.distance(wanted) + 0.02 * (degrees - self.angles[axis]).abs())
                 };
                 let mut angles = self.angles;
@@ -134,7 +157,10 @@ impl Gizmo {
             Handle::Shift(axis) => {
                 let (knob, way) = (self.outline(scene, handle)?.1, Vec3::AXES[axis] * ARROW * self.scale);
                 let along = knob - scene.project(self.centre)?;
-                Some(Command::SetShift(self.shift + way * (wanted - knob).dot(along) / along.length_sq().max(400.0)))
+                Some(Command::Place(
+                    self.joint,
+                    self.centre + way * (wanted - knob).dot(along) / along.length_sq().max(400.0),
+                ))
             }
         }
     }

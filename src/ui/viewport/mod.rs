@@ -1,5 +1,6 @@
 //! The picture of the model: where the pointer's work goes, and what is drawn.
 
+mod axes;
 mod framing;
 mod gizmo;
 mod marks;
@@ -8,14 +9,14 @@ use std::any::Any;
 use std::sync::Arc;
 
 use egui::{Button, Event, PointerButton, Pos2, Response, Ui, UiBuilder};
-use gizmo::{Gizmo, Handle};
+use gizmo::{Gizmo, Grip, Handle};
 use glam::Vec2;
 
 use super::context::Context;
 use super::panel::Panel;
 use super::pointer::Drag;
 use super::scene_view::SceneView;
-use super::view_state::{COLOURINGS, SKINNINGS};
+use super::view_state::{COLOURINGS, SKINNINGS, ViewState};
 use super::{theme, widgets};
 use crate::editor::Command;
 use crate::view::{DrawList, Scene};
@@ -30,8 +31,7 @@ pub(crate) type PaintCallback = Arc<dyn Any + Send + Sync>;
 #[derive(Debug, Clone, Copy)]
 enum Gesture {
     Camera,
-    /// With the offset from the pointer to the handle's knob.
-    Gizmo(Handle, egui::Vec2),
+    Gizmo(Handle, Grip),
     Drag(Drag),
 }
 
@@ -46,6 +46,7 @@ fn scene_view<'a>(ui: &Ui, cx: &Context<'a>, panel: &dyn Panel, response: &Respo
     let poses = panel.poses(cx.editor).unwrap_or_else(|| cx.editor.poses());
     let moved = |event: &Event| if let Event::PointerMoved(to) = event { Some(*to) } else { None };
     SceneView {
+        editor: cx.editor,
         document,
         rect,
         lens: cx.view.camera.lens(Vec2::new(rect.width(), rect.height())),
@@ -74,16 +75,16 @@ impl Viewport {
                     response.drag_started_by(PointerButton::Primary) && !scene.modifiers.shift && !scene.modifiers.alt;
                 self.gesture = Some(match handle_at(origin) {
                     _ if !is_for_model => Gesture::Camera,
-                    Some((gizmo, handle)) => Gesture::Gizmo(handle, gizmo.offset(scene, handle, origin)),
+                    Some((gizmo, handle)) => Gesture::Gizmo(handle, gizmo.grip(scene, handle, origin)),
                     None => panel.press(cx, scene, origin).map_or(Gesture::Camera, Gesture::Drag),
                 });
             }
             let moved = Vec2::new(response.drag_delta().x, response.drag_delta().y);
             match self.gesture.filter(|_| moved != Vec2::ZERO) {
                 Some(Gesture::Camera) => move_camera(cx, scene, moved),
-                Some(Gesture::Gizmo(handle, offset)) => gizmo
+                Some(Gesture::Gizmo(handle, grip)) => gizmo
                     .iter()
-                    .filter_map(|gizmo| gizmo.drag(scene, handle, pointer + offset))
+                    .filter_map(|gizmo| gizmo.drag(scene, (handle, grip), pointer))
                     .for_each(|command| cx.run(command)),
                 Some(Gesture::Drag(drag)) => continue_drag(cx, panel, scene, drag, pointer),
                 None => {}
@@ -135,6 +136,7 @@ impl Viewport {
                 gizmo.draw(&painter, &scene, hot);
             }
             switches(&mut ui.new_child(UiBuilder::new().max_rect(rect.shrink(8.0))), cx);
+            axes::show(ui, cx, rect);
         }
         is_moving
     }
@@ -171,5 +173,13 @@ fn switches(ui: &mut Ui, cx: &mut Context) {
         widgets::choice(ui, "Colouring", 60.0, &mut options.colouring, &COLOURINGS).on_hover_text("Colouring");
         widgets::choice(ui, "Skinning", 60.0, &mut options.skinning, &SKINNINGS).on_hover_text("Skinning");
     };
-    theme::card().show(ui, |ui| ui.horizontal(|ui| cx.bind(|view| &mut view.options, |options| row(ui, options))));
+    let all = |ui: &mut Ui| {
+        cx.bind(|view| &mut view.options, |options| row(ui, options));
+        let mut switch = |field: fn(&mut ViewState) -> &mut bool, label: &str, tip: &str| {
+            cx.bind(field, |is_on| *is_on ^= ui.add(Button::selectable(*is_on, label)).on_hover_text(tip).clicked());
+        };
+        switch(|view| &mut view.camera.is_orthographic, "Ortho", "Orthographic (5)");
+        switch(|view| &mut view.is_following, "Follow", "The camera goes with the figure");
+    };
+    theme::card().show(ui, |ui| ui.horizontal(all));
 }

@@ -46,6 +46,20 @@ pub(super) fn clips(
     Ok(clips.into_iter().collect())
 }
 
+/// The clips of `opened`, with the layers and pins that were saved with them.
+pub(super) fn with_stacks(file: &File, opened: &crate::document::Document, warnings: &mut Vec<String>) -> ClipList {
+    let unstack = |(flat, raw): (&Arc<Clip>, &Animation)| {
+        let stack = raw.extras["sinew"].get("stack");
+        match stack.map(|stack| crate::formats::gltf::stack::read(stack, flat, &opened.skeleton)) {
+            Some(Ok(clip)) => return Arc::new(clip),
+            Some(Err(error)) => warnings.push(format!("the layers of \"{}\" stay merged into it: {error}", flat.name)),
+            None => {}
+        }
+        flat.clone()
+    };
+    opened.clips.iter().zip(&file.tables.animations).map(unstack).collect()
+}
+
 /// The keys of a channel that is not played. One that cannot be read is saved as it came.
 fn foreign(file: &File, animation: &Animation, channel: &Channel) -> Option<Track> {
     let sampler = animation.samplers.get(channel.sampler?)?;

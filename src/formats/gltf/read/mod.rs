@@ -118,9 +118,10 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, location: Location, warnings: &mu
     let clips = clips::clips(&file, id, &tree, &skeleton, warnings)?;
 
     let opened = Document { skeleton, parts, unshown, spare_skins, humanoid, clips, physics, ..Document::default() };
+    let clips = clips::with_stacks(&file, &opened, warnings);
     let File { buffers, .. } = file;
     let source = Kept { id, text, buffers, chunks, images, opened: opened.clone() };
-    Ok(Document { source: Some(Arc::new(source)), ..opened })
+    Ok(Document { source: Some(Arc::new(source)), clips, ..opened })
 }
 
 /// The first buffer with no address takes the `binary` chunk.

@@ -12,7 +12,7 @@ mod slack;
 
 use serde_json::{Value, json};
 
-use super::{Kept, Source, Written, extras, vrm};
+use super::{Kept, Source, Written, extras, stack, vrm};
 use crate::document::Document;
 use crate::error::{Error, Result};
 
@@ -67,12 +67,17 @@ pub(super) fn write(document: &Document) -> Result<(Written, Layout)> {
     let mut skins = skins::Skins::new(source, document, &nodes);
     let mut parts = parts::write(&mut out, source, document, &nodes, &mut skins)?;
     let dropped = skins.finish(&mut out);
-    let clips = clips::write(&mut out, source, document, &nodes);
+    let mut flat = document.clone();
+    flat.clips.flatten(&document.skeleton);
+    let clips = clips::write(&mut out, source, &flat, &nodes);
     vrm::set_humanoid(&mut out.json, [&source.opened.humanoid, &document.humanoid], &nodes);
     let moved = orphans::drop(&mut out, source, [removed, dropped])?;
     let addresses = nodes.iter_mut().chain(parts.iter_mut().map(|part| &mut part.0));
     addresses.for_each(|node| *node = moved.get(node).copied().unwrap_or(*node));
-    extras::write(&mut out.json, [source.opened, document], &nodes)?;
+    for (animation, &clip) in clips.iter().enumerate() {
+        stack::write(&mut out.json["animations"][animation], &document.clips[clip], &document.skeleton, &nodes)?;
+    }
+    extras::write(&mut out.json, [source.opened, &flat], &nodes)?;
     out.finish_buffer(source);
     Ok((out, Layout { nodes, parts, clips }))
 }

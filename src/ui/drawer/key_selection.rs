@@ -8,7 +8,7 @@ use crate::skeleton::JointId;
 use crate::ui::context::Context;
 
 #[derive(Default)]
-pub(super) struct KeySelection {
+pub(in crate::ui) struct KeySelection {
     pub keys: Vec<Span>,
     /// The revision at which an edit was sent, and where the chosen keys are if that is carried out.
     pending: Option<(u64, Vec<Span>)>,
@@ -30,12 +30,26 @@ impl KeySelection {
         self.keys.extend(keys);
     }
 
+    /// The chosen keys are dragged by so many seconds, and moved once that is over; with Ctrl, copied. Returns how far to
+    /// draw them from where they are.
+    pub fn drag(&mut self, ui: &Ui, cx: &mut Context, seconds: f32, is_held: bool) -> f32 {
+        let (keys, by) = (self.keys.clone(), cx.view.snapped(seconds).max(-first_key(cx.editor, &self.keys)));
+        if is_held || by == 0.0 {
+            return by;
+        }
+        let is_copy = ui.input(|input| input.modifiers.command);
+        self.edit(cx, if is_copy { Command::CopyKeys(keys, by) } else { Command::MoveKeys(keys, by) });
+        0.0
+    }
+
     /// Sends a change to the clip. The choice goes with the keys.
     pub fn edit(&mut self, cx: &mut Context, change: Command) {
         let moved = match change {
             Command::MoveKeys(_, by) | Command::CopyKeys(_, by) => Some((1.0, by)),
             Command::ScaleKeys(_, about, factor) => Some((factor, about * (1.0 - factor))),
-            Command::Ease(..) | Command::RenameClip(_) => Some((1.0, 0.0)),
+            Command::EaseKeys(..) | Command::SmoothKeys(_) | Command::ThinKeys(..) | Command::RenameClip(_) => {
+                Some((1.0, 0.0))
+            }
             _ => None,
         };
         let carry = |span: &Span| {
@@ -53,10 +67,12 @@ impl KeySelection {
     }
 }
 
-/// The time of the chosen clip's first key among `keys`.
-pub(super) fn first_key(editor: &Editor, keys: &[Span]) -> f32 {
-    let first = |track: &Track| {
-        track.times().iter().copied().find(|&time| keys.iter().any(|span| span.holds(track.joint(), time)))
+/// The time of the first of the edited keys that is among `spans`.
+pub(in crate::ui) fn first_key(editor: &Editor, spans: &[Span]) -> f32 {
+    let first = |track: &Track, span: &Span| {
+        let time = track.times().get(track.times().partition_point(|&time| time < span.from - crate::clip::SAME_TIME));
+        time.copied().filter(|&time| span.holds(track.joint(), time))
     };
-    editor.clip().into_iter().flat_map(|clip| &clip.tracks).filter_map(first).reduce(f32::min).unwrap_or(0.0)
+    let tracks = editor.keys().into_iter().flat_map(|keys| &keys.tracks);
+    tracks.flat_map(|track| spans.iter().filter_map(move |span| first(track, span))).reduce(f32::min).unwrap_or(0.0)
 }
