@@ -198,6 +198,10 @@ impl Label {
     }
 }
 
+pub(crate) fn is_twist(name: &str) -> bool {
+    Label::of(name).is(Term::Twist)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

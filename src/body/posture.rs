@@ -140,7 +140,8 @@ impl Posture {
             / (2.0 * thigh.length() * flat.length());
         let bend = Quat::from_axis_angle(
             axis,
-            cosine.max(-0.9).min(1.0).acos() - thigh.cross(flat).dot(axis).atan2(thigh.dot(flat)),
+            (if cosine.is_nan() { 1.0 } else { cosine.clamp(-0.9, 1.0) }).acos()
+                - thigh.cross(flat).dot(axis).atan2(thigh.dot(flat)),
         );
         let aim = Quat::from_rotation_arc((thigh + bend * shin).normalize_or(Vec3::NEG_Y), (target - top).normalize());
         self.set(limb.bones[0], aim * upper);

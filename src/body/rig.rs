@@ -221,6 +221,10 @@ impl Rig {
             .map_or(&[], |segment| &segment.hull)
     }
 
+    pub fn has_twists(&self, limb: &LimbChain) -> bool {
+        self.twists.iter().any(|twist| limb.bones.contains(&twist.0))
+    }
+
     /// The figure's longest side.
     pub fn size(&self) -> f32 {
         self.bounds.size()

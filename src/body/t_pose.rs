@@ -17,6 +17,9 @@ const MAX_ASYMMETRY: f32 = 0.15;
 const MAX_SWAY: f32 = 1.7;
 const SNAP_ANGLE: f32 = 0.2;
 
+/// A flat foot slopes from the ankle to the toes by this many radians at most. A runner's may never be flat.
+const MAX_INSTEP: f32 = 0.58;
+
 /// Whether a plan's reference pose is a person who stands evenly, with the head above the hips and the feet below.
 pub(crate) fn is_standing(plan: &BodyPlan) -> bool {
     let (position, left) = (|joint: JointId| plan.reference_model.position(joint), plan.facing * Vec3::X);
@@ -115,11 +118,17 @@ pub(crate) fn t_pose(skeleton: &Skeleton, plan: &BodyPlan, frames: &[Pose]) -> P
             // The toes are as low on tiptoe, so the ankle counts for more.
             let height = |model: &&ModelPose| 3.0 * model.position(foot).y + model.position(toe).y;
             let flat = models.iter().min_by(|a, b| height(a).total_cmp(&height(b))).unwrap_or(&plan.reference_model);
-            let toes = (flat.position(toe) - flat.position(foot)).with_y(0.0).normalize_or(forward);
+            let (instep, toes) = (
+                flat.position(toe) - flat.position(foot),
+                (flat.position(toe) - flat.position(foot)).with_y(0.0).normalize_or(forward),
+            );
+            let heel_lift = ((-instep.y).atan2(instep.dot(toes)) - MAX_INSTEP).max(0.0);
             align(
                 foot,
                 &|model| rotation_of(&model[foot]),
-                Quat::from_rotation_arc(toes, forward) * rotation_of(&flat[foot]),
+                Quat::from_axis_angle(left, -heel_lift)
+                    * Quat::from_rotation_arc(toes, forward)
+                    * rotation_of(&flat[foot]),
             );
         }
     }

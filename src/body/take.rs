@@ -160,8 +160,13 @@ impl Take<'_> {
             .collect()
     }
 
-    /// Bends a big head, and then the chest, away from the floor, and lifts the figure by what is left.
+    /// Lifts the head, the trunk and the legs down to the ankles out of the floor.
     pub fn clear_trunk(&mut self) {
+        self.clear_parts(&[BodyPart::Head, BodyPart::Trunk, BodyPart::Leg]);
+    }
+
+    /// Bends a big head, and then the chest, away from the floor, and lifts the figure by what is left of `parts` in it.
+    pub fn clear_parts(&mut self, parts: &[BodyPart]) {
         let (rig, plan) = (self.rig, &*self.rig.plan);
         let chest = plan.spine.get(1).filter(|_| plan.is_upright);
         for (top, most) in [plan.head.as_ref(), chest]
@@ -193,9 +198,7 @@ impl Take<'_> {
                     .iter()
                     .any(|arm| arm.bones[0] != joint && (arm.last() == joint || arm.bones.contains(&joint)))
         };
-        let bears = |segment: &super::rig::Segment| {
-            matches!(segment.part, BodyPart::Head | BodyPart::Trunk | BodyPart::Leg) && !is_carried(segment.joint)
-        };
+        let bears = |segment: &super::rig::Segment| parts.contains(&segment.part) && !is_carried(segment.joint);
         let depths: Vec<_> = self.depths(bears).iter().map(|low| low.y).collect();
         self.lift(&self.frames.envelope(&depths, EASING / 2.0));
     }

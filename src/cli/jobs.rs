@@ -1,19 +1,16 @@
-//! The commands that pose, convert and rig, and what all that write a file share.
+//! The commands that pose and convert, and what all that write a file share.
 
 use std::path::Path;
 
-use glam::{Quat, Vec3};
-
-use super::args::{self, Moment, TemplateName};
-use super::terminal::{self, tell, with_progress};
+use super::args::{self, Moment};
+use super::terminal::{self, tell};
 use crate::bake::RootMotion;
 use crate::clip::Clip;
 use crate::document::Document;
 use crate::editor::{ClipId, Command, Editor};
 use crate::error::{Error, Result, ensure, plain};
 use crate::formats::{self, Format};
-use crate::math::Transform;
-use crate::rigging::Template;
+
 use crate::skeleton::JointId;
 use crate::skin::Skinning;
 
@@ -149,40 +146,4 @@ fn picture(_: &Editor, _: Skinning, output: &Path) -> Result<()> {
 #[cfg(not(feature = "viewer"))]
 pub(super) fn no_pictures(output: &Path) -> Error {
     Error::new("this build has no `viewer` feature, and draws no pictures").in_file(output)
-}
-
-pub(super) fn rig(options: &args::Rig) -> Result<()> {
-    ensure_output(
-        &options.output,
-        &[Format::Glb, Format::Gltf, Format::Rig, Format::Obj],
-        ".glb, .gltf, .obj or .rig.toml",
-    )?;
-    let mut document = options.model.open()?;
-    if let Some(up) = options.up {
-        ensure!(document.skeleton.base().is_none(), "--up turns a bare mesh, and this model has a skeleton");
-        let up = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z][up as usize];
-        document.place_mesh(Transform { rotation: Quat::from_rotation_arc(up, Vec3::Y), ..Transform::IDENTITY })?;
-    }
-    let template = options.template.map(|name| match name {
-        TemplateName::Biped => Template::Biped,
-        TemplateName::Quadruped => Template::Quadruped,
-    });
-    ensure!(template.is_none() || !document.parts.is_empty(), "a template is fitted to a mesh, and the model has none");
-    let notes = with_progress(|progress| match template {
-        None if document.parts.is_empty() => document.grow_mesh(progress),
-        // Opening it with a skeleton has skinned it already.
-        None if document.has_automatic_weights => Ok(Vec::new()),
-        None if document.skeleton.base().is_some() => document.auto_weight(progress),
-        _ => document.find_skeleton(template, progress),
-    })?;
-    notes.iter().for_each(|note| tell("warning", note));
-    if Format::of(&options.output)? == Format::Rig {
-        document.infer_limits();
-    }
-    save(&document, None, &options.output)?;
-    terminal::print(&format!(
-        "{} vertices are skinned to {} joints\n",
-        document.vertex_count(),
-        document.skeleton.joints().count()
-    ))
 }

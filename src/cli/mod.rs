@@ -2,10 +2,12 @@
 
 mod acting;
 mod args;
+mod batch;
 mod clip;
 mod info;
 mod jobs;
 mod motion;
+mod rig;
 mod simulate;
 mod terminal;
 mod values;
@@ -22,7 +24,9 @@ use crate::formats::{self, Opened};
 
 /// Runs the program. It exits with 0 for success, 1 for bad input or a failed job, and 2 for wrong usage.
 pub fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    refuse_unknown_command();
+    let Arguments { model, job } = Arguments::parse();
+    match job.map_or_else(|| view(&model), |job| batch::for_each_model(job, run)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::tell("error", &error.to_string());
@@ -31,12 +35,23 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(arguments: Arguments) -> Result<()> {
-    let Some(job) = arguments.job else { return view(&arguments.model) };
+/// A mistyped command would otherwise be taken for the viewer's model, and its options for wrong ones.
+fn refuse_unknown_command() {
+    let (mut grammar, word) = (Arguments::command(), std::env::args_os().nth(1).unwrap_or_default());
+    grammar.build();
+    let (path, word) = (Path::new(&word), word.to_string_lossy());
+    let is_word = !word.is_empty() && !word.starts_with('-') && path.extension().is_none() && !path.exists();
+    if is_word && grammar.find_subcommand(&*word).is_none() {
+        let error = Error::unknown("file or command", &word, grammar.get_subcommands().map(clap::Command::get_name));
+        grammar.error(clap::error::ErrorKind::InvalidSubcommand, error).exit();
+    }
+}
+
+fn run(job: &Job) -> Result<()> {
     // An error that names no file is about the model.
     let about =
         |model: &Model, result: Result<()>| result.map_err(|e| model.model.iter().fold(e, |e, path| e.in_file(path)));
-    match &job {
+    match job {
         Job::Info { model, json } => info::print(model.open_quietly()?, *json),
         Job::Convert { model, clip, fix, output } => about(model, jobs::convert(model, clip.as_deref(), *fix, output)),
         Job::Retarget(retarget) => about(&retarget.model, motion::retarget(retarget)),
@@ -50,7 +65,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Job::Animate(animate) => about(&animate.model, acting::animate(animate)),
         Job::Evolve(evolve) => about(&evolve.model, acting::evolve(evolve)),
         Job::Clip(clip) => about(&clip.model, clip::edit(clip)),
-        Job::Rig(rig) => about(&rig.model, jobs::rig(rig)),
+        Job::Rig(rig) => about(&rig.model, rig::rig(rig)),
         Job::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "sinew", &mut script);
@@ -99,17 +114,13 @@ impl Model {
 }
 
 fn view(model: &Model) -> Result<()> {
-    // A mistyped command would otherwise be reported as a missing model.
-    if let Some(word) = model.model.as_ref().filter(|path| path.extension().is_none() && !path.exists()) {
-        let mut grammar = Arguments::command();
-        let commands = grammar.get_subcommands().map(clap::Command::get_name);
-        let error = Error::unknown("file or command", &word.to_string_lossy(), commands);
-        grammar.error(clap::error::ErrorKind::InvalidSubcommand, error).exit();
+    if !model.more.is_empty() {
+        Arguments::command().error(clap::error::ErrorKind::TooManyValues, "the viewer opens one model").exit();
     }
     open_window(model).map_err(|error| match error.file() {
         Some(_) => error,
         None => Error::new(format!(
-            "{error}. These commands need no display: info, pose, convert, ragdoll, react, animate, evolve, rig, retarget, springs, walk, render and run (see `sinew --help`)"
+            "{error}. These commands need no display: info, pose, convert, ragdoll, react, animate, evolve, rig, retarget, clip, springs, walk, render and run (see `sinew --help`)"
         )),
     })
 }

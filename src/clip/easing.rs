@@ -55,7 +55,8 @@ impl Track {
     fn hold(&mut self, key: usize) {
         let end = self.times[key + 1] - HOLD_GAP;
         if end > self.times[key] + HOLD_GAP {
-            self.set_key(end, &self.value(key).to_vec());
+            let held = self.value(key).to_vec();
+            self.set_key(end, &held);
             self.set_tangent(key + 2, 0, |_, _| 0.0);
         }
         self.set_tangent(key, 1, |_, _| 0.0);

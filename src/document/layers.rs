@@ -25,7 +25,8 @@ pub(crate) fn layer_of_clip(skeleton: &Skeleton, clip: &Clip, mask: Vec<JointId>
     keys.tracks.retain(|track| Layer::can_key(track.property) && mix.covers(skeleton, track.joint));
     // A joint that holds still does so for as long as the others move.
     for track in keys.tracks.iter_mut().filter(|track| track.times.len() == 1) {
-        track.set_key(start + clip.seconds(), &track.value(0).to_vec());
+        let first = track.value(0).to_vec();
+        track.set_key(start + clip.seconds(), &first);
     }
     Ok(Layer { keys, mix })
 }
@@ -56,8 +57,10 @@ pub(crate) fn clear_floor(clip: &mut Clip, rig: &Rig) -> Result<bool> {
     let frames = Frames { count: times.len(), fps: count / seconds, is_loop: clip.loop_travel(skeleton).is_some() };
     let mut take = Take { rig, postures: times.iter().map(read).collect(), frames, floor: rig.home.y };
     let before = written(&take);
-    take.clear_trunk();
+    // Legs bend before the figure is lifted for a knee.
+    take.clear_parts(&[crate::settings::BodyPart::Head, crate::settings::BodyPart::Trunk]);
     take.clear_feet();
+    take.clear_trunk();
     take.clear_arms();
     let after = written(&take);
 

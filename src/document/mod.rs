@@ -4,9 +4,11 @@
 //! with it. The other files are functions, which take the least that they need: most see no clips, or cannot change them.
 
 mod brush;
+mod details;
 mod diagnose;
 pub(crate) mod joints;
 pub(crate) mod layers;
+pub(crate) mod markers;
 mod memory;
 mod motion;
 pub(crate) mod pins;

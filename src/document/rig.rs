@@ -6,6 +6,7 @@ use glam::Affine3A;
 
 use super::Document;
 use super::brush::{self, Dab};
+use super::details;
 use super::diagnose::{self, Fix, Problem};
 use super::reshape::{Draft, drafts_of, reshape};
 use super::retire::{retire_joints, skeletal_nodes};
@@ -139,11 +140,35 @@ impl Document {
         Ok(())
     }
 
-    /// Gives the mesh a new skeleton, and skins it to that: `template` fitted to it, or with none
-    /// the mesh's own curve skeleton. Returns what had to be guessed.
+    /// Gives the mesh a new skeleton, and skins it to that: `template` fitted to it, or with none the one that suits it.
+    /// Returns what had to be guessed, and a warning if the fit is poor.
     pub fn find_skeleton(&mut self, template: Option<Template>, progress: &Progress) -> Result<Vec<String>> {
-        let found = rigging::find_skeleton(Surface::new(&self.skeleton, &self.parts), template, progress)?;
-        self.take_skeleton(&Self { skeleton: Arc::new(found), ..Self::default() }, progress)
+        let (found, warning) =
+            rigging::find_skeleton(Surface::new(&self.skeleton, &self.visible_parts()), template, progress)?;
+        let notes = self.take_skeleton(&Self { skeleton: Arc::new(found), ..Self::default() }, progress)?;
+        Ok(warning.into_iter().chain(notes).collect())
+    }
+
+    /// Finds the fingers of each hand that has none, and makes all weights afresh. Returns what had to be guessed.
+    pub fn add_fingers(&mut self, progress: &Progress) -> Result<Vec<String>> {
+        let mut changed = self.clone();
+        let notes = [details::add_fingers(&mut changed)?, changed.auto_weight(progress)?].concat();
+        *self = changed;
+        Ok(notes)
+    }
+
+    /// Adds a twist bone to each forearm, upper arm and thigh that has none, and makes all weights afresh. Walks,
+    /// reactions and borrowed clips then share each bone's roll with it.
+    pub fn add_twist_bones(&mut self, progress: &Progress) -> Result<Vec<String>> {
+        let mut changed = self.clone();
+        let notes = details::add_twists(&mut changed).and_then(|()| changed.auto_weight(progress))?;
+        *self = changed;
+        Ok(notes)
+    }
+
+    /// Renames a person's joints from its body plan, so that an engine's own retargeting knows them.
+    pub fn name_joints(&mut self, naming: crate::body::Naming) -> Result<()> {
+        details::rename(self, naming)
     }
 
     /// Grows one smooth, skinned surface round the skeleton, as thick as the joints' radii.

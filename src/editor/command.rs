@@ -13,7 +13,9 @@ use super::text::{ClipId, Done, Setting, Touch, commands};
 use super::work::{self, Work};
 use super::{baking, clips, layers, posing, reaching, rig};
 use crate::bake::RootMotion;
+use crate::body::Naming;
 use crate::clip::{Clip, Easing, Interpolation, Mix, Property, Span};
+use crate::document::markers::Marker;
 use crate::document::{Dab, Document, Fix, joints, surgery};
 use crate::gait::{Gait, WalkerGroup, walker_mut};
 use crate::math::{Angles, Axis, Transform};
@@ -168,6 +170,9 @@ commands! {
         rig::reshape(state, is_mirrored, |document, mirror| joints::insert(document, joint, share, mirror).map(Some));
     "move-joint" MoveJoint(joint: JointId, position: Vec3, is_mirrored: bool) =>
         rig::reshape(state, is_mirrored, |document, mirror| joints::move_to(document, joint, position, mirror).map(Some));
+    /// Moves a person's chin, groin, wrist, elbow or knee, and the joints between follow.
+    "marker" MoveMarker(marker: Marker, position: Vec3, is_mirrored: bool) => rig::move_marker(state, marker, position, is_mirrored);
+    "name-joints" NameJoints(naming: Naming) => state.edit().name_joints(naming).map(|()| state.derive());
     "rename-joint" RenameJoint(joint: JointId, name: String) => joints::rename(state.edit(), joint, &name);
     "reparent" Reparent(joint: JointId, parent: JointId) =>
         rig::reshape(state, false, |document, _| joints::reparent(document, joint, parent).map(Some));

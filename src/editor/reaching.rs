@@ -64,7 +64,10 @@ pub(super) fn hold_pins(state: &mut State, turned: Option<JointId>) {
         bend(state, joint, |chain, pose| chain.follow(&skeleton, pose, pin.position, None));
         let pose = skeleton
             .pose_with(state.pose_at(state.clock.time), |other| ((other == joint).then_some(pin.rotation), None));
-        state.edits.angles.insert(joint, skeleton.limits(joint).clamp(skeleton.angles(&pose, joint)));
+        let angles = skeleton.angles(&pose, joint);
+        // Under the body's weight an ankle bends further than its muscles take it, and the toes stay out of the floor.
+        let is_foot = state.plan().is_ok_and(|plan| plan.legs.iter().any(|leg| leg.end == Some(joint)));
+        state.edits.angles.insert(joint, if is_foot { angles } else { skeleton.limits(joint).clamp(angles) });
     }
 }
 

@@ -6,10 +6,23 @@ use glam::Quat;
 
 use super::posing::reset_joint;
 use super::state::State;
+use crate::document::markers::{self, Marker};
 use crate::document::{Dab, Document, mirror_plane};
 use crate::error::Result;
 use crate::math::Mirror;
 use crate::skeleton::JointId;
+
+pub(super) fn move_marker(
+    state: &mut State,
+    marker: Marker,
+    position: glam::Vec3,
+    is_mirrored: bool,
+) -> Result<Option<String>> {
+    let plan = state.shared_plan()?;
+    reshape(state, false, |document, _| {
+        markers::move_marker(document, &plan, marker, position, is_mirrored).map(|()| None)
+    })
+}
 
 /// Makes a change that moves or renumbers joints. It is given the plane of symmetry if it `is_mirrored`, and returns
 /// the joint to select.

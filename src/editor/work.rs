@@ -20,6 +20,8 @@ commands! {
     "find-skeleton" FindSkeleton(template: Option<Template>) => document.find_skeleton(template, progress);
     "take-skeleton" TakeSkeleton(path: PathBuf) => take_skeleton(document, &path, progress);
     "grow-mesh" GrowMesh => document.grow_mesh(progress);
+    "add-fingers" AddFingers => document.add_fingers(progress);
+    "add-twist-bones" AddTwistBones => document.add_twist_bones(progress);
     "weigh" Weigh => document.auto_weight(progress);
     "bake-walk" Walk(walk: Walk) => bake_walk(document, &walk, progress);
     /// Adds what the figure does when it is struck in this clip, or as it stands at ease.
@@ -34,7 +36,15 @@ commands! {
 
 impl Work {
     pub fn is_rigging(&self) -> bool {
-        matches!(self, Self::FindSkeleton(_) | Self::TakeSkeleton(_) | Self::GrowMesh | Self::Weigh)
+        matches!(
+            self,
+            Self::FindSkeleton(_)
+                | Self::TakeSkeleton(_)
+                | Self::GrowMesh
+                | Self::Weigh
+                | Self::AddFingers
+                | Self::AddTwistBones
+        )
     }
 
     /// The files that it reads.

@@ -9,7 +9,14 @@ impl Pieces {
         Self((0..count as u32).collect())
     }
 
-    fn leader(&mut self, mut item: u32) -> u32 {
+    /// So many points, joined as the corners of `triangles` are.
+    pub fn of_triangles(count: usize, triangles: &[[u32; 3]]) -> Self {
+        let mut pieces = Self::new(count);
+        triangles.iter().for_each(|&[a, b, c]| [b, c].into_iter().for_each(|other| pieces.join(a, other)));
+        pieces
+    }
+
+    pub fn leader(&mut self, mut item: u32) -> u32 {
         while self.0[item as usize] != item {
             self.0[item as usize] = self.0[self.0[item as usize] as usize];
             item = self.0[item as usize];

@@ -5,7 +5,8 @@ mod sculpt;
 mod weights;
 
 pub use finding::Template;
-pub(crate) use finding::find_skeleton;
+pub(crate) use finding::{find_fingers, find_skeleton};
+
 pub use sculpt::Sculpt;
 pub(crate) use sculpt::grow;
 pub(crate) use weights::auto_weight;

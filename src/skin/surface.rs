@@ -33,6 +33,20 @@ impl Surface {
         Self { points: positions, triangles, point_of }
     }
 
+    /// The triangles whose points are all chosen, with only those points. It is of no parts.
+    pub fn part(&self, is_chosen: impl Fn(usize) -> bool) -> Self {
+        let (mut numbers, mut points) = (vec![None; self.points.len()], Vec::new());
+        let mut number = |point: u32| {
+            *numbers[point as usize].get_or_insert_with(|| {
+                points.push(self.points[point as usize]);
+                points.len() as u32 - 1
+            })
+        };
+        let chosen = self.triangles.iter().filter(|corners| corners.iter().all(|&point| is_chosen(point as usize)));
+        let triangles = chosen.map(|corners| corners.map(&mut number)).collect();
+        Self { points, triangles, point_of: Vec::new() }
+    }
+
     pub fn bounds(&self) -> Bounds {
         self.points.iter().copied().collect()
     }

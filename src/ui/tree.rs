@@ -75,7 +75,7 @@ impl Tree {
             widgets::hint(
                 ui,
                 if skeleton.base().is_none() {
-                    "No joints yet. The Rig panel makes a skeleton."
+                    "No joints yet. The Rig step makes a skeleton."
                 } else {
                     "No joint matches."
                 },

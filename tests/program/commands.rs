@@ -172,3 +172,58 @@ fn walk_and_springs_add_their_clips() {
         assert!(String::from_utf8_lossy(&run(folder.path(), line).stderr).contains(words), "`{line}`");
     }
 }
+
+#[test]
+fn a_mistyped_command_gets_a_suggestion_whatever_follows_it() {
+    let folder = tempfile::tempdir().unwrap();
+    for line in ["ragdol", "ragdol knight.glb", "ragdol knight.glb --push 0,0,1 -o out.glb"] {
+        let output = run(folder.path(), line);
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(2) && said.lines().next().unwrap().contains("ragdoll"), "{said}");
+    }
+}
+
+#[test]
+fn many_models_get_one_job_and_a_bad_one_does_not_stop_the_rest() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    for name in ["a", "c"] {
+        sinew(folder, &format!("convert -o {name}.glb"));
+    }
+    std::fs::write(folder.join("b.glb"), "no model").unwrap();
+    let output = run(folder, "walk a.glb b.glb c.glb --loop --name stroll -o {}-walks.glb");
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        output.status.code() == Some(1) && said.contains("error: b.glb") && said.contains("1 of 3 models"),
+        "{said}"
+    );
+    assert_eq!(sinew(folder, "info a-walks.glb c-walks.glb").matches("stroll").count(), 2);
+
+    for (line, cause) in
+        [("convert a.glb c.glb -o out.glb", "needs {}"), ("convert a.glb a-walks.glb -o {}-walks.glb", "would both be")]
+    {
+        assert!(String::from_utf8(run(folder, line).stderr).unwrap().contains(cause), "{line}");
+    }
+}
+
+#[test]
+fn a_bare_person_is_rigged_with_twist_bones_markers_and_an_engines_names() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path();
+    sinew(folder, "pose -o bare.obj");
+    sinew(folder, "rig bare.obj --twist --marker left-knee=0.11,0.56,0.02 --names unreal -o rigged.glb");
+    let info: serde_json::Value = serde_json::from_str(&sinew(folder, "info rigged.glb --json")).unwrap();
+    let position = |name: &str, axis: usize| {
+        let joint = info["joints"].as_array().unwrap().iter().find(|joint| joint["name"] == name).expect(name);
+        joint["position"][axis].as_f64().unwrap()
+    };
+    assert!((position("calf_r", 0) + 0.11).abs() < 0.005 && (position("calf_r", 1) - 0.56).abs() < 0.005);
+    assert!((position("lowerarm_l", 0)..position("hand_l", 0)).contains(&position("lowerarm_twist_01_l", 0)));
+
+    sinew(folder, "rig rigged.glb --names mixamo -o rigged.glb");
+    let info: serde_json::Value = serde_json::from_str(&sinew(folder, "info rigged.glb --json")).unwrap();
+    assert!(
+        info["body"]["legs"][0]["joints"][0].as_str().unwrap().ends_with("UpLeg")
+            && info["body"]["head"] == "mixamorig:Head"
+    );
+}

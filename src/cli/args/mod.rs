@@ -19,7 +19,7 @@ pub(super) use shared::*;
 #[derive(Parser)]
 #[command(name = "sinew", version, args_conflicts_with_subcommands = true)]
 #[command(
-    after_help = "Examples:\n  sinew knight.glb\n  sinew ragdoll knight.glb --push 0,0,-2 --name death -o knight.glb"
+    after_help = "Examples:\n  sinew knight.glb\n  sinew animate wolf.glb -o wolf.glb\n  sinew animate enemies/*.glb -o 'ready/{}.glb'"
 )]
 pub(super) struct Arguments {
     #[command(flatten)]
@@ -75,7 +75,7 @@ pub(super) enum Job {
     Evolve(Evolve),
     /// Skins a bare mesh, finding a skeleton if none is given, or grows a mesh on a bare skeleton
     #[command(
-        after_help = "Examples:\n  sinew rig scan.obj --template biped -o scan.glb\n  sinew rig sticks.rig.toml -o body.glb"
+        after_help = "Examples:\n  sinew rig scan.obj --fingers --names mixamo -o scan.glb\n  sinew rig sticks.rig.toml -o body.glb"
     )]
     Rig(Rig),
     /// Adds another skeleton's motion: one clip, a whole library or a folder of files
@@ -108,4 +108,26 @@ pub(super) enum Job {
     /// Prints a completion script for a shell
     #[command(after_help = "Example:\n  sinew completions bash > ~/.local/share/bash-completion/completions/sinew")]
     Completions { shell: clap_complete::Shell },
+}
+
+impl Job {
+    /// Its model, and where its result goes.
+    pub fn files(&mut self) -> Option<(&mut Model, Option<&mut PathBuf>)> {
+        Some(match self {
+            Self::Info { model, .. } => (model, None),
+            Self::Retarget(Retarget { model, output, .. }) => (model, output.as_mut()),
+            Self::Convert { model, output, .. }
+            | Self::Pose(Pose { model, output, .. })
+            | Self::Rig(Rig { model, output, .. })
+            | Self::Render(Render { model, output, .. }) => (model, Some(output)),
+            Self::Ragdoll(Ragdoll { model, output, .. })
+            | Self::React(React { model, output, .. })
+            | Self::Animate(Animate { model, output, .. })
+            | Self::Evolve(Evolve { model, output, .. })
+            | Self::Clip(Clip { model, output, .. })
+            | Self::Springs(Springs { model, output, .. })
+            | Self::Walk(Walk { model, output, .. }) => (model, Some(&mut output.path)),
+            Self::Run { .. } | Self::Completions { .. } => return None,
+        })
+    }
 }

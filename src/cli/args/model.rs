@@ -34,9 +34,22 @@ pub(in crate::cli) struct Pose {
 pub(in crate::cli) struct Rig {
     #[command(flatten)]
     pub model: Model,
-    /// Fits this skeleton to a mesh that stands upright in a T or A pose
+    /// Fits this skeleton to a mesh that stands upright [default: the one that suits it]
     #[arg(long, value_enum, conflicts_with = "skeleton")]
     pub template: Option<TemplateName>,
+    /// Corrects a person's chin, groin, left-wrist, left-elbow or left-knee, and the joints between follow. The right side
+    /// mirrors the left unless it is given too
+    #[arg(long, value_name = "NAME=X,Y,Z", value_parser = goal)]
+    pub marker: Vec<(String, Vec3)>,
+    /// Finds each finger, and gives it three joints
+    #[arg(long)]
+    pub fingers: bool,
+    /// Adds twist bones to the forearms, the upper arms and the thighs
+    #[arg(long)]
+    pub twist: bool,
+    /// Names a person's joints as this does. Alone on a rigged model, it keeps the weights
+    #[arg(long, value_enum, ignore_case = true)]
+    pub names: Option<NamingName>,
     /// Stands a bare mesh up first, if this axis of its file is the one that points to the sky
     #[arg(long, value_enum, value_name = "AXIS", conflicts_with = "skeleton", allow_hyphen_values = true)]
     pub up: Option<UpAxis>,
@@ -75,8 +88,20 @@ pub(in crate::cli) struct Render {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(in crate::cli) enum TemplateName {
+    /// A person in a T or A pose
     Biped,
+    /// An animal on all fours
     Quadruped,
+    /// Any shape: a chain along each of the mesh's own limbs
+    Curves,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(in crate::cli) enum NamingName {
+    Vrm,
+    Mixamo,
+    Unreal,
+    Godot,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -11,6 +11,9 @@ use crate::cli::values::{Correction, correction, direction, finite, within};
 pub(in crate::cli) struct Model {
     /// A .glb, .gltf, .vrm, .fbx, .obj, .bvh or .rig.toml [default: the built-in mannequin]
     pub model: Option<PathBuf>,
+    /// More models, each of which gets the same job. OUT then has `{}` where each one's name goes
+    #[arg(value_name = "MORE")]
+    pub more: Vec<PathBuf>,
     /// Skins the mesh to the skeleton in this .rig.toml, glTF or BVH
     #[arg(long, value_name = "FILE")]
     pub skeleton: Option<PathBuf>,

@@ -84,6 +84,7 @@ impl Poser {
         self.posture.solve(rig, hips);
         goals.arms.iter().zip(&rig.arms).for_each(|(goal, arm)| self.clear_hand(rig, arm, goal, goals.floor));
         rig.arms.iter().for_each(|arm| self.posture.share_roll(rig, arm, FOREARM_ROLL));
+        rig.legs.iter().filter(|leg| rig.has_twists(leg)).for_each(|leg| self.posture.share_roll(rig, leg, 0.0));
         self.posture.solve(rig, hips);
     }
 

@@ -140,7 +140,7 @@ fn the_quadruped_template_puts_a_foot_under_each_corner_of_the_dog() {
 #[test]
 fn an_extracted_skeleton_reaches_each_limb_and_is_symmetric() {
     let (own, mut model) = (mannequin(), bare(&mannequin()));
-    model.find_skeleton(None, &Progress::default()).unwrap();
+    model.find_skeleton(Some(Template::Curves), &Progress::default()).unwrap();
     let positions: Vec<_> = model.skeleton.joints().map(|joint| model.skeleton.rest_model().position(joint)).collect();
     let nearest = |position: Vec3| positions.iter().map(|other| other.distance(position)).fold(f32::MAX, f32::min);
     assert!(positions.iter().all(|&position| nearest(position * vec3(-1.0, 1.0, 1.0)) < 1e-3));

@@ -90,14 +90,17 @@ fn pinned_feet_stay_between_keys_and_a_later_turn_of_the_wrist_leaves_them() {
         let slip =
             |at: u8| position(&editor, "leftFoot", f32::from(at) / 20.0).distance(Vec3::new(0.113, 0.085, -0.025));
         assert!((0..=12).all(|at| slip(at) < 0.002) && position(&editor, "hips", 0.6).y < 0.74, "{more}");
+        assert!(position(&editor, "leftToes", 0.6).distance(position(&editor, "leftToes", 0.0)) < 0.003);
     }
 }
 
 #[test]
-fn a_hand_is_held_for_a_range_of_a_walk() {
-    let editor = after(&format!("{WALK}seek 1.1\nhold leftHand 1 1.2\n"));
-    assert!(position(&editor, "leftHand", 1.05).distance(position(&editor, "leftHand", 1.15)) < 0.01);
-    assert_eq!(position(&editor, "leftHand", 2.0), position(&after(WALK), "leftHand", 2.0));
+fn a_hand_is_held_for_a_range_of_a_clip() {
+    // The arm is bent, so that it can reach on either side of the moment.
+    let bent = "key\nangles leftLowerArm 70,70,0\nkey\nseek 3\nshift 0,0,0.6\nkey\n";
+    let editor = after(&format!("{bent}seek 1.1\nhold leftHand 1 1.2\n"));
+    assert!(position(&editor, "leftHand", 1.02).distance(position(&editor, "leftHand", 1.18)) < 0.003);
+    assert_eq!(position(&editor, "leftHand", 2.0), position(&after(bent), "leftHand", 2.0));
 }
 
 #[test]
@@ -203,6 +206,8 @@ fn a_hidden_mesh_is_saved_so_and_does_not_shape_the_ragdoll() {
     let reach = |model: &Document| {
         model.rig().unwrap().segments.iter().flat_map(|own| &own.hull).map(|own| own.position.y).fold(0.0, f32::min)
     };
+    // As in a file, where the mesh has a node of its own.
+    let mut model = reopened(&model).document;
     assert!(reach(&model) < -0.5);
     model.physics.hidden = vec![model.label_of(&model.parts[1]).to_owned()];
     assert!(reach(&model) > -0.01);

@@ -139,7 +139,10 @@ forms! { Easing, "easing":
     "in-out" => (Self::InOut),
 }
 forms! { Brush, "brush": "add" => (Self::Add), "subtract" => (Self::Subtract), "smooth" => (Self::Smooth), }
-forms! { Template, "template": "biped" => (Self::Biped), "quadruped" => (Self::Quadruped), }
+forms! { Template, "template": "biped" => (Self::Biped), "quadruped" => (Self::Quadruped), "curves" => (Self::Curves), }
+forms! { crate::body::Naming, "naming":
+    "vrm" => (Self::Vrm), "mixamo" => (Self::Mixamo), "unreal" => (Self::Unreal), "godot" => (Self::Godot),
+}
 forms! { ObstacleKind, "obstacle": "box" => (Self::Box), "sphere" => (Self::Sphere), "stairs" => (Self::Stairs), }
 forms! { Property, "property":
     "translation" => (Self::Translation), "rotation" => (Self::Rotation), "scale" => (Self::Scale), "morphs" => (Self::Morphs),

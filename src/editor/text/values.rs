@@ -267,6 +267,16 @@ impl Word for BodyPart {
     }
 }
 
+impl Word for crate::document::markers::Marker {
+    fn write(&self, out: &mut Writer) {
+        out.word(self.name());
+    }
+
+    fn read(from: &mut Reader) -> Result<Self> {
+        Self::named(&from.next("a marker")?.text)
+    }
+}
+
 impl Word for Done {
     fn write(&self, _: &mut Writer) {}
 

@@ -87,6 +87,21 @@ const HANGING_SHOULDER_INSET: f32 = 2.2;
 /// As a share of the shoulders' height.
 const ANKLE_HEIGHT: f32 = 0.075;
 
+/// The legs are one where the middle is this share as thick, from front to back, as the thickest of that level. Thighs
+/// that only touch are not.
+const JOINED_THICKNESS: f32 = 0.62;
+/// A shoulder is no further from the middle than this share of its arm's length.
+const MAX_SHOULDER_SPAN: f32 = 0.4;
+/// No shoulder is above this share of the height.
+const MAX_SHOULDER_HEIGHT: f32 = 0.82;
+/// An arm hangs against the body if the outermost skin is this many times as tall as the arm that was found is long.
+const HANGING: f32 = 1.1;
+/// Where nothing shows them, the shoulder and the wrist are here: out to the side and up, in heights.
+const USUAL_ARM: [[f32; 2]; 2] = [[0.1, 0.8], [0.2, 0.52]];
+/// A knee is ahead of the line from hip to ankle, and an elbow behind its own, by this share of that at least.
+const HINGE_BEND: f32 = 0.02;
+/// A collar bone starts above its shoulder by this share of the way between the two sides.
+const COLLAR_SLOPE: f32 = 0.07;
 /// The shoulder, elbow and wrist.
 type Arm = [Vec3; 3];
 
@@ -117,16 +132,39 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
             volume.solid.iter().copied().filter(|&cell| volume.position(cell).y > floor + MIN_HAND_HEIGHT * height);
         let widest = above_knees.clone().map(|cell| side * aside(volume.position(cell))).fold(0.0, f32::max);
         let outer = above_knees.filter(|&cell| side * aside(volume.position(cell)) > MIN_FINGERTIP_SPAN * widest);
-        let tip = best(outer, |cell| paths.lengths[cell].min(MAX_PATH_LENGTH))?;
-        measure_arm(volume, &Path::through(volume, paths.back_from(tip)), left * side)
+        let tip = best(outer.clone(), |cell| paths.lengths[cell].min(MAX_PATH_LENGTH))?;
+        let found = measure_arm(volume, &Path::through(volume, paths.back_from(tip)), left * side);
+        let outermost: Bounds = outer.map(|cell| volume.position(cell)).collect();
+        let length = found.map_or(0.0, |[shoulder, _, wrist]| shoulder.distance(wrist) / WRIST);
+        found.filter(|_| outermost.extent().y < HANGING * length).or_else(|| {
+            let radius = outermost.extent().dot(forward.abs()).min(outermost.extent().y) / 2.0;
+            let top = outermost.centre().with_y(outermost.max.y - radius);
+            let top = top
+                - left
+                    * side
+                    * (volume.run(top, -left * side).min(2.0 * radius) - volume.run(top, left * side)).max(0.0)
+                    / 2.0;
+            Some([0.0, ELBOW, WRIST].map(|share| top.lerp(top.with_y(outermost.min.y), share)))
+        })
     };
-    let mut arms = [arm(1.0).ok_or_else(|| lost("left arm"))?, arm(-1.0).ok_or_else(|| lost("right arm"))?];
+    let mut arms = [1.0, -1.0].map(|side| {
+        let [shoulder, wrist] =
+            USUAL_ARM.map(|[out, up]| volume.position(belly).with_y(floor + up * height) + left * side * out * height);
+        let mut arm = arm(side).unwrap_or([shoulder, shoulder.midpoint(wrist), wrist]);
+        let excess = (arm[0].y - floor - MAX_SHOULDER_HEIGHT * height).min(arm[0].y - arm[1].y).max(0.0);
+        (arm[0].y, arm[1].y) = (arm[0].y - excess, arm[1].y - excess / 2.0);
+        arm
+    });
     let shoulder_height = arms[0][0].y.midpoint(arms[1][0].y) - floor;
 
     let is_joined = |y: f32| {
-        level(y)
-            .filter(|&position| aside(position).abs() < 0.5 * volume.cell)
-            .any(|position| volume.depth(position) > JOINED_DEPTH * volume.cell)
+        let middle = || level(y).filter(|&position| aside(position).abs() < 0.5 * volume.cell);
+        let thickness = |position: Vec3| volume.run(position, forward) + volume.run(position, -forward);
+        let beside = level(y).filter(|&position| aside(position).abs() < NECK_CORE_WIDTH * 2.0 * height);
+        let thickest = best(beside, |position| volume.depth(position)).map_or(0.0, thickness);
+        middle().any(|position| {
+            volume.depth(position) > JOINED_DEPTH * volume.cell && thickness(position) > JOINED_THICKNESS * thickest
+        })
     };
     let downward = (0..).map(|step| floor + MAX_CROTCH_HEIGHT * shoulder_height - step as f32 * volume.cell);
     let crotch = downward.take_while(|&y| y > floor && is_joined(y)).last().unwrap_or(floor) - floor;
@@ -146,19 +184,43 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
                 .map(|position| position.with_y(floor + y))
         };
         let ankle_height = ANKLE_HEIGHT * shoulder_height;
-        let ankle = section(ANKLE_SECTION * ankle_height, None)?.with_y(floor + ankle_height);
+        // One foot may be off the floor.
+        let lift = volume
+            .positions()
+            .filter(|&position| side * aside(position) > 0.0)
+            .map(|position| position.y - floor)
+            .reduce(f32::min)?;
+        let ankle = section(lift + ANKLE_SECTION * ankle_height, None)?.with_y(floor + lift + ankle_height);
         let knee = section(hip_height.midpoint(ankle_height), Some(ankle))?;
         let thigh = section(THIGH_SECTION * hip_height, Some(knee))?;
-        let foot = level(floor + volume.cell).filter(|&position| side * aside(position) > 0.0);
+        let foot = level(floor + lift + volume.cell).filter(|&position| side * aside(position) > 0.0);
         let toe = best(foot, |position| position.dot(forward) - position.distance(ankle) * STRAY_PENALTY)?;
         Some([
             thigh.with_y(floor + hip_height),
             knee,
             ankle,
-            ankle.lerp(toe, TOE_JOINT).with_y(floor + TOE_HEIGHT * ankle_height),
+            ankle.lerp(toe, TOE_JOINT).with_y(floor + lift + TOE_HEIGHT * ankle_height),
         ])
     };
-    let mut legs = [leg(1.0).ok_or_else(|| lost("left leg"))?, leg(-1.0).ok_or_else(|| lost("right leg"))?];
+    let mut legs = [1.0, -1.0].map(|side| {
+        let below = |share: f32| {
+            on_plane(volume.position(belly)).with_y(floor + share * hip_height) + left * side * NECK_CORE_WIDTH * height
+        };
+        let other = || leg(-side).map(|joints| joints.map(|joint| joint - 2.0 * left * aside(joint)));
+        leg(side).or_else(other).unwrap_or([
+            below(1.0),
+            below(0.55),
+            below(ANKLE_HEIGHT),
+            below(0.0) + forward * NECK_CORE_WIDTH * height,
+        ])
+    });
+    // The bend tells IK, here and in an engine, which way a joint goes.
+    let limbs =
+        legs.iter_mut().map(|leg| (&mut leg[..], forward)).chain(arms.iter_mut().map(|arm| (&mut arm[..], -forward)));
+    for (limb, outward) in limbs {
+        let on_line = limb[0].lerp(limb[2], crate::math::geometry::along_segment(limb[1], limb[0], limb[2]));
+        limb[1] += outward * (HINGE_BEND * limb[0].distance(limb[2]) - (limb[1] - on_line).dot(outward)).max(0.0);
+    }
     if volume.is_symmetric {
         let even = |[a, b]: [&mut [Vec3]; 2]| {
             for (a, b) in a.iter_mut().zip(b) {
@@ -191,7 +253,10 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
         sketch.chain(
             chest,
             [
-                ("Shoulder", collar.lerp(shoulder, CLAVICLE)),
+                (
+                    "Shoulder",
+                    collar.lerp(shoulder, CLAVICLE) + Vec3::Y * COLLAR_SLOPE * 2.0 * collar.distance(shoulder),
+                ),
                 ("UpperArm", shoulder),
                 ("LowerArm", elbow),
                 ("Hand", wrist),
@@ -227,6 +292,10 @@ fn measure_arm(volume: &Volume, path: &Path, outward: Vec3) -> Option<Arm> {
     // A hanging arm meets the side well below its joint.
     let shoulder =
         path.at(armpit - radius) + along * radius * (SHOULDER_INSET + HANGING_SHOULDER_INSET * along.y.max(0.0));
+    // A stout figure's arm turns well inside its side.
+    let excess = (shoulder - path.at(path.length())).dot(outward) - MAX_SHOULDER_SPAN * shoulder.distance(path.at(0.0));
+    let shoulder =
+        shoulder + along * excess.max(0.0) / (1.0 + MAX_SHOULDER_SPAN) * along.dot(-outward).max(0.0).powi(2);
     let mut arm = Path {
         points: distances()
             .take_while(|&distance| distance < armpit - radius)

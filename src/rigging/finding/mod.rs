@@ -3,12 +3,18 @@
 mod biped;
 mod centring;
 mod curves;
+mod extras;
+mod fingers;
+mod judging;
+mod props;
 mod quadruped;
 mod volume;
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use glam::{Affine3A, Quat, Vec3};
+
+pub(crate) use fingers::find_fingers;
 
 use crate::error::{Result, ensure};
 use crate::math::Transform;
@@ -26,6 +32,9 @@ const MIN_BIPED_HEIGHT: f32 = 0.45;
 /// Seen from above, a mesh plainly has a long axis if it spreads this many times as much along it as across.
 const MIN_ELONGATION: f32 = 3.0;
 
+/// A fit that scores less than the first is not chosen unasked, and one under the second gets a warning.
+const MIN_SCORES: [f32; 2] = [0.7, 0.88];
+
 /// A skeleton of a known shape, to be fitted to a mesh that stands upright.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,6 +43,8 @@ pub enum Template {
     Biped,
     /// On all fours.
     Quadruped,
+    /// Any shape: a chain along the middle of each of the mesh's own limbs.
+    Curves,
 }
 
 /// Joints by name, parent and position. Parents come first.
@@ -93,25 +104,56 @@ impl Filled {
     }
 }
 
-/// With no template, the mesh's own curve skeleton.
-pub(crate) fn find_skeleton(surface: Surface, template: Option<Template>, progress: &Progress) -> Result<Skeleton> {
+/// Of a person or an animal, with its tail, ears and wings.
+fn fit(volume: &volume::Volume, template: Template) -> Result<Sketch> {
+    let mut sketch = if template == Template::Biped { biped::fit(volume) } else { quadruped::fit(volume) }?;
+    extras::add(volume, &mut sketch);
+    Ok(sketch)
+}
+
+/// With no template it chooses one. Also returns a warning if the fit is poor.
+pub(crate) fn find_skeleton(
+    surface: Surface,
+    template: Option<Template>,
+    progress: &Progress,
+) -> Result<(Skeleton, Option<String>)> {
     let extent = surface.bounds().extent();
     ensure!(!surface.triangles.is_empty() && extent.is_finite(), "there is no surface to find a skeleton in");
     ensure!(
         template != Some(Template::Biped) || extent.y > MIN_BIPED_HEIGHT * extent.max_element(),
-        "the mesh is lying down, and a biped must stand along Y: use the Rig panel, or `sinew rig --up z`"
+        "the mesh is lying down, and a biped must stand along Y: use the Rig step, or `sinew rig --up z`"
     );
     progress.report("Filling the mesh", 0.0)?;
-    let Filled { surface, volume, to_model } = Filled::squared(surface);
+    let mut filled = Filled::squared(surface);
+    let guess = template.unwrap_or_else(|| judging::likely_template(&filled.volume));
+    if let Some(body) = (guess == Template::Biped && !filled.volume.is_symmetric)
+        .then(|| props::without_props(&filled.surface))
+        .flatten()
+    {
+        let bare = Filled::squared(body);
+        filled = Filled { to_model: filled.to_model * bare.to_model, ..bare };
+    }
+    let Filled { surface, volume, to_model } = filled;
     progress.report("Finding limbs", 0.4)?;
-    let sketch = match template {
-        None => curves::extract(&volume, &RayTree::new(&surface.points, &surface.triangles), progress)?,
-        Some(Template::Biped) => biped::fit(&volume)?,
-        Some(Template::Quadruped) => quadruped::fit(&volume)?,
+    let fitted = match (guess != Template::Curves).then(|| fit(&volume, guess)) {
+        Some(Err(error)) if template.is_some() => return Err(error),
+        fitted => fitted.and_then(Result::ok).map(|sketch| (judging::score(&volume, &sketch), sketch)),
     };
+
+    let (score, sketch) = match fitted.filter(|fitted| template.is_some() || fitted.0 >= MIN_SCORES[0]) {
+        Some(fitted) => fitted,
+        None => (1.0, curves::extract(&volume, &RayTree::new(&surface.points, &surface.triangles), progress)?),
+    };
+    let remedy = if guess == Template::Biped {
+        "move its markers in the Rig step, or with `--marker`"
+    } else {
+        "drag its joints, or try `--template curves`"
+    };
+    let warning = (score < MIN_SCORES[1])
+        .then(|| format!("the skeleton fits poorly, with a score of {:.0}%: {remedy}", 100.0 * score));
     let position = |at: Option<usize>| at.map_or(Vec3::ZERO, |at| to_model.transform_point3(sketch.0[at].2));
     let joint = |(at, (name, parent, _)): (usize, &(String, Option<usize>, Vec3))| {
         Joint::new(name, parent.map(JointId::new), Transform::from_translation(position(Some(at)) - position(*parent)))
     };
-    Skeleton::new(sketch.0.iter().enumerate().map(joint).collect())
+    Skeleton::new(sketch.0.iter().enumerate().map(joint).collect()).map(|skeleton| (skeleton, warning))
 }

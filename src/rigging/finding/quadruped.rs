@@ -18,6 +18,8 @@ const BELOW_MIDDLE: f32 = 0.2;
 const END_START: f32 = 0.7;
 /// The thinner end is a tail if it is under this share of the other's depth.
 const MAX_TAIL_DEPTH: f32 = 0.65;
+/// A thin end is antlers if its end of the animal is this many times as high, for its bulk, as the other.
+const MAX_TAIL_LIFT: f32 = 2.0;
 /// The depth that a point of the spine gives up for each unit that it is above or below the belly.
 const OFF_LEVEL_PENALTY: f32 = 0.6;
 /// The hips are this share of the way from the hind feet to the middle of the stance.
@@ -85,8 +87,10 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
             .map(|cell| volume.depths[cell])
             .fold(0.0, f32::max)
     });
-    let has_tail = ahead.min(behind) < MAX_TAIL_DEPTH * ahead.max(behind);
-    let is_ahead = if has_tail { ahead > behind } else { lift(along) >= lift(-along) };
+    let lifts = [along, -along].map(lift);
+    let is_level = lifts[0].max(lifts[1]) < MAX_TAIL_LIFT * lifts[0].min(lifts[1]);
+    let has_tail = is_level && ahead.min(behind) < MAX_TAIL_DEPTH * ahead.max(behind);
+    let is_ahead = if has_tail { ahead > behind } else { lifts[0] >= lifts[1] };
     let forward = if is_ahead { along } else { -along };
     let left = Vec3::Y.cross(forward);
     let middle = if volume.is_symmetric { Vec3::ZERO } else { stance };

@@ -18,6 +18,9 @@ pub(super) struct Bone {
     pub is_tip: bool,
     /// Its distances are divided by this: a trunk claims skin further off than a thin limb does.
     pub stoutness: f32,
+    /// The slot of its joint's parent, and the furthest that its skin counts as being from it when weights blend.
+    pub parent: Option<u16>,
+    pub max_distance: f32,
 }
 
 impl Bone {
@@ -29,14 +32,34 @@ impl Bone {
 /// A segment from each joint to each child, and one of no length yet for each tip.
 pub(super) fn of(skeleton: &Skeleton, shrink: impl Fn(Vec3) -> Vec3) -> Vec<Bone> {
     let position = |joint| shrink(skeleton.rest_model().position(joint));
-    let mut bones = Vec::new();
-    for (joint, slot) in skeleton.joints().zip(0..=u16::MAX) {
+    let (mut bones, mut slots) = (Vec::new(), vec![0; skeleton.len()]);
+    skeleton.joints().zip(0..=u16::MAX).for_each(|(joint, slot)| slots[joint.index()] = slot);
+    for (joint, slot) in
+        skeleton.joints().zip(0..=u16::MAX).filter(|own| super::twists::bone_end(skeleton, own.0).is_none())
+    {
         let (from, children) = (position(joint), skeleton.children(joint));
-        let bone = |&child| Bone { slot, from, to: position(child), is_tip: false, stoutness: 1.0 };
+        let parent = skeleton.parent(joint).map(|parent| slots[parent.index()]);
+        let bone = |&child| Bone {
+            slot,
+            from,
+            to: position(child),
+            is_tip: false,
+            stoutness: 1.0,
+            parent,
+            max_distance: f32::MAX,
+        };
         bones.extend(children.iter().map(bone));
         if children.is_empty() {
             let ahead = skeleton.frame(joint) * Vec3::Z * MIN_TIP_LENGTH;
-            bones.push(Bone { slot, from, to: from + ahead, is_tip: true, stoutness: 1.0 });
+            bones.push(Bone {
+                slot,
+                from,
+                to: from + ahead,
+                is_tip: true,
+                stoutness: 1.0,
+                parent,
+                max_distance: f32::MAX,
+            });
         }
     }
     bones

@@ -23,6 +23,8 @@ const TIP_ROUNDS: usize = 2;
 /// `MIN_THICKNESS` of the model's size.
 const STOUTNESS: f32 = 0.3;
 const MIN_THICKNESS: f32 = 0.04;
+/// In its parent's thicknesses, the furthest that skin counts as being from a last bone.
+const NECK_BLEND: f32 = 1.5;
 
 // Each of these multiplies the distance to a bone.
 /// For one that is across a gap of air.
@@ -57,9 +59,17 @@ pub(super) struct Claim {
 pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress: &Progress) -> Result<Vec<Claim>> {
     let tree = RayTree::new(&shell.surface.points, &shell.surface.triangles);
     let claim_all = |bones: &mut [Bone]| {
-        let measure =
-            |bone: &mut Bone| bone.stoutness = (thickness(&tree, bone) / MIN_THICKNESS).max(1.0).powf(STOUTNESS);
-        bones.par_iter_mut().for_each(measure);
+        let thicknesses: Vec<_> = bones.par_iter().map(|bone| thickness(&tree, bone)).collect();
+        let mut thinnest = std::collections::HashMap::new();
+        for (bone, &own) in bones.iter().zip(&thicknesses).filter(|own| *own.1 > 0.0) {
+            thinnest.entry(bone.slot).and_modify(|known: &mut f32| *known = known.min(own)).or_insert(own);
+        }
+        for (bone, own) in bones.iter_mut().zip(thicknesses) {
+            bone.stoutness = (own / MIN_THICKNESS).max(1.0).powf(STOUTNESS);
+            // A big head blends into its neck over the neck's width, and not over its own.
+            let neck = bone.parent.and_then(|parent| thinnest.get(&parent)).filter(|_| bone.is_tip);
+            bone.max_distance = neck.map_or(MAX_DISTANCE, |neck| neck * NECK_BLEND);
+        }
         graph.points.par_iter().map(|&point| claim(shell, &tree, bones, point as usize)).collect::<Vec<_>>()
     };
     for bone in bones.iter_mut().filter(|bone| bone.is_tip) {
@@ -83,6 +93,7 @@ pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress:
 
 fn claim(shell: &Shell, tree: &RayTree, bones: &[Bone], point: usize) -> Claim {
     let (position, normal) = (shell.surface.points[point], shell.normals[point]);
+
     let cost = |bone: &Bone| {
         let nearest = bone.nearest(position);
         let (direction, distance) = (position - nearest).normalize_and_length();
@@ -117,7 +128,13 @@ fn claim(shell: &Shell, tree: &RayTree, bones: &[Bone], point: usize) -> Claim {
             let facing = (-direction.dot(normal)).max(0.0);
             best = (
                 cost,
-                Claim { bone: at, slot: bones[at].slot, distance: distance.min(MAX_DISTANCE), is_inside, facing },
+                Claim {
+                    bone: at,
+                    slot: bones[at].slot,
+                    distance: distance.min(bones[at].max_distance),
+                    is_inside,
+                    facing,
+                },
             );
         }
     }

@@ -12,7 +12,7 @@ use crate::progress::Progress;
 /// Bones nearer to the skin than this share of the model's size count as this near.
 const MIN_DISTANCE: f32 = 0.002;
 /// The firmer the claims hold, the narrower the blend at a joint.
-const GRIP: f32 = 2.0;
+const GRIP: f32 = 2.7;
 /// How sure a claim across air is, beside one straight through the inside.
 const UNSEEN: f32 = 0.05;
 /// This much is taken off every weight, so that a joint's reach ends smoothly.

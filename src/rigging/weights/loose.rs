@@ -12,9 +12,14 @@ const SMALL: f32 = 0.06;
 /// It must also have less than this share of the largest piece's area.
 const SMALL_AREA: f32 = 0.2;
 /// A piece with this share of its weight on one joint is that joint's alone.
-const DOMINANT: f32 = 0.85;
+const DOMINANT: f32 = 0.75;
 /// A piece has a bone of its own if this share of its skin finds one inside.
 const BONED: f32 = 0.6;
+/// A piece with more than this share of all skin is the body itself.
+const MAX_RIGID: f32 = 0.7;
+/// A piece is a weapon, and goes with the bone that is nearest to it, if less than this share of it has a bone inside
+/// and its area is under the second share of its length squared.
+const HELD: [f32; 2] = [0.3, 0.25];
 /// A small piece looks for what it sits on among this many nodes at most.
 const MAX_SEARCHED: usize = 20_000;
 
@@ -43,14 +48,22 @@ pub(super) fn stiffen(shell: &Shell, graph: &Graph, claims: &[Claim], shares: &m
         shares[node].iter().for_each(|&(slot, share)| add_influence(&mut piece.sum, slot, share * area));
     }
     let largest = pieces.iter().map(|piece| piece.area).fold(0.0, f32::max);
+    let whole: f32 = pieces.iter().map(|piece| piece.area).sum();
+    let is_rod = |at: usize| pieces[at].area < HELD[1] * shell.pieces[at].extent().length_squared();
     let is_small =
         |at: usize| shell.pieces[at].extent().max_element() < SMALL && pieces[at].area < SMALL_AREA * largest;
     let hosts: Vec<_> = (0..graph.len()).filter(|&node| !is_small(piece_of(node))).collect();
     let hosts: Vec<_> = hosts.iter().copied().step_by(hosts.len().div_ceil(MAX_SEARCHED).max(1)).collect();
     let weights_of = |(at, piece): (usize, &Piece)| -> Option<Influences> {
         let alone = std::array::from_fn(|rank| (piece.sum[0].0, f32::from(rank == 0)));
-        if piece.sum[0].1 > DOMINANT * piece.area && piece.area < largest && piece.boned > BONED * piece.area {
+        if piece.sum[0].1 > DOMINANT * piece.area && piece.area < MAX_RIGID * whole && piece.boned > BONED * piece.area
+        {
             return Some(alone);
+        }
+        if piece.boned < HELD[0] * piece.area && piece.area < largest && !is_small(at) && is_rod(at) {
+            let nodes = (0..graph.len()).filter(|&node| piece_of(node) == at);
+            let grip = nodes.min_by(|&a, &b| claims[a].distance.total_cmp(&claims[b].distance))?;
+            return Some(alone.map(|(_, weight)| (claims[grip].slot, weight)));
         }
         if !is_small(at) {
             return None;

@@ -12,6 +12,7 @@ mod graph;
 mod loose;
 mod probes;
 mod shell;
+mod twists;
 
 use glam::Vec3;
 
@@ -66,7 +67,8 @@ pub(crate) fn auto_weight(
     progress.report("Binding", 0.95)?;
     let rigid = loose::stiffen(&shell, &graph, &claims, &mut shares);
 
-    let per_point: Vec<Influences> = graph.spread(&shell, &shares, &rigid.pieces);
+    let mut per_point: Vec<Influences> = graph.spread(&shell, &shares, &rigid.pieces);
+    twists::share_out(skeleton, shrink, &shell.surface.points, &mut per_point);
     let weights = |points: &Vec<u32>| {
         let mut weights = Weights::new(points.len(), MAX_INFLUENCES);
         for (vertex, &point) in points.iter().enumerate() {

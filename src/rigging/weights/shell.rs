@@ -21,9 +21,7 @@ pub(super) struct Shell {
 
 impl Shell {
     pub fn new(mut surface: Surface) -> Self {
-        let mut joined = Pieces::new(surface.points.len());
-        surface.triangles.iter().for_each(|&[a, b, c]| [b, c].into_iter().for_each(|other| joined.join(a, other)));
-        let (piece_of, count) = joined.into_numbers();
+        let (piece_of, count) = Pieces::of_triangles(surface.points.len(), &surface.triangles).into_numbers();
         let mut pieces = vec![Bounds::EMPTY; count];
         surface.points.iter().zip(&piece_of).for_each(|(&point, &piece)| pieces[piece as usize].include(point));
         orient(&mut surface);

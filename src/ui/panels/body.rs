@@ -44,7 +44,7 @@ impl Panel for BodyPanel {
     fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
         heading(ui, "Body plan");
         let Some(plan) = cx.editor.anatomy().map(|anatomy| &*anatomy.plan) else {
-            return hint(ui, "A body plan needs a skeleton. The Rig panel makes one in a click.");
+            return hint(ui, "A body plan needs a skeleton. The Rig step makes one in a click.");
         };
         ui.label(summary(plan));
         doubts::of(cx.editor)

@@ -45,7 +45,7 @@ impl Panel for PhysicsPanel {
     fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
         if cx.editor.anatomy().is_none() {
             heading(ui, "Ragdoll");
-            return hint(ui, "A ragdoll needs a skeleton. The Rig panel makes one in a click.");
+            return hint(ui, "A ragdoll needs a skeleton. The Rig step makes one in a click.");
         }
         self.running_rows(ui, cx);
         doubts::banner(ui, cx);

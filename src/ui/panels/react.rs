@@ -82,7 +82,7 @@ impl Panel for ReactPanel {
     fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
         heading(ui, "Reaction");
         if cx.editor.anatomy().is_none() {
-            return hint(ui, "A reaction needs a skeleton. The Rig panel makes one in a click.");
+            return hint(ui, "A reaction needs a skeleton. The Rig step makes one in a click.");
         }
         doubts::banner(ui, cx);
         let mut has_changed = segments(ui, &mut self.outcome, &OUTCOMES);
@@ -242,7 +242,7 @@ impl ReactPanel {
                 document.record("", &document.react_with(clip, reaction, progress)?.steps, reaction.fps)
             };
             Ok(Takes {
-                clips: reactions.par_iter().map(bake).collect::<crate::Result<_>>()?,
+                clips: reactions.par_iter().map(bake).collect::<crate::error::Result<_>>()?,
                 reactions,
                 revision,
                 seconds: 0.0,

@@ -3,6 +3,8 @@
 use egui::{Color32, ComboBox, Painter, Pos2, Stroke, Ui};
 use glam::{Quat, Vec3};
 
+use crate::body::Naming;
+use crate::document::markers::Marker;
 use crate::document::{Brush, Dab};
 use crate::editor::{Command, Editor, Work};
 use crate::error::plain;
@@ -21,9 +23,13 @@ use crate::view::{Colouring, Options};
 /// another limb in front or behind.
 const MAX_SNAP: f32 = 0.06;
 
+/// In points.
+const MARKER_RADIUS: f32 = 10.0;
+
 /// What the pointer does in the viewport.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Tool {
+    Markers,
     Move,
     Add,
     Insert,
@@ -33,6 +39,9 @@ enum Tool {
 impl Tool {
     fn advice(self) -> &'static str {
         match self {
+            Self::Markers => {
+                "Drag the rings to a person's chin, wrists, elbows, knees and groin. The joints between follow."
+            }
             Self::Move => "Drag a joint to move it. The weights follow.",
             Self::Add => {
                 "Click to put a joint in the middle of the limb, below the selected joint. Click a joint to branch from it."
@@ -45,6 +54,18 @@ impl Tool {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Held {
+    Joint(JointId),
+    Marker(Marker),
+}
+
+/// Each marker that the figure has, with its position.
+fn markers(editor: &Editor) -> impl Iterator<Item = (Marker, Vec3)> {
+    let position = |marker: Marker| marker.position(editor.document().skeleton(), &editor.anatomy()?.plan);
+    Marker::ALL.into_iter().filter_map(move |(marker, _)| Some((marker, position(marker)?)))
+}
+
 pub(super) struct RigPanel {
     tool: Tool,
     is_mirrored: bool,
@@ -52,8 +73,8 @@ pub(super) struct RigPanel {
     /// In points of the screen.
     radius: f32,
     strength: f32,
-    /// The dragged joint, and where it was.
-    held: Option<(JointId, Vec3)>,
+    /// What is dragged, and where it was.
+    held: Option<(Held, Vec3)>,
 }
 
 impl Default for RigPanel {
@@ -68,15 +89,18 @@ impl Panel for RigPanel {
         let (has_mesh, has_joints) = (!document.parts().is_empty(), document.skeleton().base().is_some());
         if has_mesh {
             heading(ui, if has_joints { "Replace the skeleton" } else { "Make a skeleton" });
+            if widgets::main_button(ui, "Rig it").on_hover_text("Sinew chooses the kind of body").clicked() {
+                cx.start_work(Work::FindSkeleton(None));
+            }
             let entries = [
-                ("Any shape", "Follows the mesh's own limbs", true),
                 ("Biped", "For a figure that stands in a T or A pose", true),
                 ("Quadruped", "For an animal on all fours", true),
+                ("Any shape", "Follows the mesh's own limbs", true),
             ];
-            if let Some(template) =
-                buttons(ui, &entries).map(|pressed| [None, Some(Template::Biped), Some(Template::Quadruped)][pressed])
-            {
-                cx.start_work(Work::FindSkeleton(template));
+            if let Some(pressed) = buttons(ui, &entries) {
+                cx.start_work(Work::FindSkeleton(Some(
+                    [Template::Biped, Template::Quadruped, Template::Curves][pressed],
+                )));
             }
         } else {
             heading(ui, "Mesh");
@@ -88,11 +112,20 @@ impl Panel for RigPanel {
         if has_mesh && !has_joints {
             mesh_rows(ui, cx);
         }
+        if has_mesh && has_joints {
+            detail_rows(ui, cx);
+        }
         heading(ui, "Edit");
         segments(
             ui,
             &mut self.tool,
-            &[(Tool::Move, "Move"), (Tool::Add, "Add"), (Tool::Insert, "Insert"), (Tool::Paint, "Paint")],
+            &[
+                (Tool::Markers, "Markers"),
+                (Tool::Move, "Move"),
+                (Tool::Add, "Add"),
+                (Tool::Insert, "Insert"),
+                (Tool::Paint, "Paint"),
+            ],
         );
         ui.checkbox(&mut self.is_mirrored, "Mirror to the other side");
         hint(ui, self.tool.advice());
@@ -136,7 +169,7 @@ impl Panel for RigPanel {
     fn advice(&self, editor: &Editor) -> Option<&'static str> {
         let is_bare = editor.document().skeleton().base().is_none() && !editor.document().parts().is_empty();
         editor.session().is_none().then_some(if is_bare {
-            "Stand the mesh up if it is lying down. Then Biped, Quadruped or Any shape gives it a skeleton."
+            "Stand the mesh up if it is lying down. Then \"Rig it\" gives it a skeleton."
         } else {
             self.tool.advice()
         })
@@ -164,18 +197,28 @@ impl Panel for RigPanel {
         } else if self.tool == Tool::Paint {
             return scene.surface_at(pointer).map(|_| Drag::Panel);
         }
+        if self.tool == Tool::Markers {
+            let is_near = |own: &(Marker, Vec3)| {
+                scene.project(own.1).is_some_and(|seen| seen.distance(pointer) < MARKER_RADIUS + 3.0)
+            };
+            self.held = markers(cx.editor).find(is_near).map(|(marker, position)| (Held::Marker(marker), position));
+            return self.held.map(|_| Drag::Panel);
+        }
         let joint = scene.knob_at(pointer)?;
         cx.run(Command::Select(Some(joint)));
-        self.held = Some((joint, scene.model.position(joint)));
+        self.held = Some((Held::Joint(joint), scene.model.position(joint)));
         Some(Drag::Panel)
     }
 
     fn drag(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) {
-        let Some((joint, start)) = self.held else { return self.paint(cx, scene, pointer) };
+        let Some((held, start)) = self.held else { return self.paint(cx, scene, pointer) };
         let Some(position) = scene.in_plane(pointer, start) else { return };
         let is_near = |middle: &Vec3| middle.distance(position) < MAX_SNAP * cx.editor.rest_bounds().size();
         let position = scene.surface_at(pointer).map(|hit| hit.middle).filter(is_near).unwrap_or(position);
-        cx.run(Command::MoveJoint(joint, position, self.is_mirrored));
+        cx.run(match held {
+            Held::Joint(joint) => Command::MoveJoint(joint, position, self.is_mirrored),
+            Held::Marker(marker) => Command::MoveMarker(marker, position, self.is_mirrored),
+        });
     }
 
     fn click(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) {
@@ -198,7 +241,21 @@ impl Panel for RigPanel {
         }
     }
 
-    fn draw(&self, painter: &Painter, _: &Context, scene: &SceneView) {
+    fn draw(&self, painter: &Painter, cx: &Context, scene: &SceneView) {
+        for (marker, position) in markers(cx.editor).filter(|_| self.tool == Tool::Markers) {
+            let Some(seen) = scene.project(position) else { continue };
+            painter.circle(seen, MARKER_RADIUS, Color32::from_black_alpha(90), Stroke::new(2.5, theme::ACCENT));
+            if !marker.name().starts_with("right") {
+                let label = marker.name().trim_start_matches("left-");
+                widgets::tag(
+                    painter,
+                    seen + egui::vec2(MARKER_RADIUS + 3.0, -4.0),
+                    egui::Align2::LEFT_BOTTOM,
+                    label,
+                    theme::TEXT,
+                );
+            }
+        }
         if let Some(pointer) = scene.hover.filter(|_| self.tool == Tool::Paint) {
             painter.circle_stroke(pointer, self.radius, Stroke::new(1.5, Color32::WHITE));
         }
@@ -281,6 +338,26 @@ impl RigPanel {
         if let Some(change) = buttons(ui, &entries).map(|pressed| actions[pressed].clone()).or(change) {
             cx.run(change);
         }
+    }
+}
+
+fn detail_rows(ui: &mut Ui, cx: &mut Context) {
+    let Some(plan) = cx.editor.anatomy().map(|anatomy| &anatomy.plan) else { return };
+    heading(ui, "Finish it");
+    let lacks_fingers = plan.arms.iter().any(|arm| arm.end.is_some() && arm.fingers.is_empty());
+    let entries = [
+        ("Add fingers", "Finds each finger. All weights are made afresh", lacks_fingers),
+        ("Add twist bones", "For forearms, upper arms and thighs. All weights are made afresh", !plan.legs.is_empty()),
+    ];
+    buttons(ui, &entries)
+        .into_iter()
+        .for_each(|pressed| cx.start_work([Work::AddFingers, Work::AddTwistBones][pressed].clone()));
+    let namings =
+        [(Naming::Vrm, "VRM"), (Naming::Mixamo, "Mixamo"), (Naming::Unreal, "Unreal"), (Naming::Godot, "Godot")];
+    let entries = namings
+        .map(|(_, label)| (label, "Renames a person's joints, so that its retargeting knows them", plan.is_person()));
+    if let Some(pressed) = row(ui, "Names as", theme::TEXT, |ui| buttons(ui, &entries)) {
+        cx.run(Command::NameJoints(namings[pressed].0));
     }
 }
 

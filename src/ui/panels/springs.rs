@@ -18,7 +18,7 @@ impl Panel for SpringsPanel {
     fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
         heading(ui, "Springy chain");
         if cx.editor.anatomy().is_none() {
-            return hint(ui, "Springs need a skeleton. The Rig panel makes one in a click.");
+            return hint(ui, "Springs need a skeleton. The Rig step makes one in a click.");
         }
         let mut physics = cx.editor.document().physics().clone();
         chain_rows(ui, cx, &mut physics);

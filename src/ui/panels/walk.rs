@@ -94,7 +94,7 @@ impl Panel for WalkPanel {
             }
             Err(error) => {
                 ui.colored_label(theme::ALARM, format!("{}.", sentence(&error.to_string())));
-                hint(ui, "The Rig panel makes a skeleton in a click.");
+                hint(ui, "The Rig step makes a skeleton in a click.");
             }
         }
     }

@@ -1,0 +1,75 @@
+//! `sinew rig`.
+
+use glam::{Quat, Vec3};
+
+use super::args;
+use super::jobs::{ensure_output, save};
+use super::terminal::{self, tell, with_progress};
+use crate::body::Naming;
+use crate::document::Document;
+use crate::document::markers::{Marker, move_marker};
+use crate::error::{Result, ensure};
+use crate::formats::Format;
+use crate::math::Transform;
+use crate::progress::Progress;
+use crate::rigging::Template;
+
+/// Returns what the user should know of the result.
+fn skin(document: &mut Document, options: &args::Rig, progress: &Progress) -> Result<Vec<String>> {
+    let template = options.template.map(|name| [Template::Biped, Template::Quadruped, Template::Curves][name as usize]);
+    ensure!(template.is_none() || !document.parts.is_empty(), "a template is fitted to a mesh, and the model has none");
+    let markers = options
+        .marker
+        .iter()
+        .map(|(name, position)| Ok((Marker::named(name)?, *position)))
+        .collect::<Result<Vec<_>>>()?;
+    let is_bare = document.skeleton.base().is_none();
+    let template = template.or((is_bare && (!markers.is_empty() || options.fingers)).then_some(Template::Biped));
+    let mut notes = match template {
+        None if document.parts.is_empty() => document.grow_mesh(progress)?,
+        // Opening it with a skeleton has skinned it already.
+        None if !is_bare && (document.has_automatic_weights || options.names.is_some()) => Vec::new(),
+        None if !is_bare => document.auto_weight(progress)?,
+        _ => document.find_skeleton(template, progress)?,
+    };
+    if !markers.is_empty() {
+        let plan = document.body_plan()?;
+        for &(marker, position) in &markers {
+            let is_mirrored = markers.iter().all(|other| Some(other.0) != marker.twin());
+            move_marker(document, &plan, marker, position, is_mirrored)?;
+        }
+        notes = document.auto_weight(progress)?;
+    }
+    for (is_wanted, add) in
+        [(options.fingers, Document::add_fingers as fn(&mut _, &_) -> _), (options.twist, Document::add_twist_bones)]
+    {
+        let more = if is_wanted { add(document, progress)? } else { Vec::new() };
+        notes.extend(more.into_iter().filter(|note| !notes.contains(note)).collect::<Vec<_>>());
+    }
+    let naming = options.names.map(|name| [Naming::Vrm, Naming::Mixamo, Naming::Unreal, Naming::Godot][name as usize]);
+    naming.map_or(Ok(()), |naming| document.name_joints(naming)).map(|()| notes)
+}
+
+pub(super) fn rig(options: &args::Rig) -> Result<()> {
+    ensure_output(
+        &options.output,
+        &[Format::Glb, Format::Gltf, Format::Rig, Format::Obj],
+        ".glb, .gltf, .obj or .rig.toml",
+    )?;
+    let mut document = options.model.open()?;
+    if let Some(up) = options.up {
+        ensure!(document.skeleton.base().is_none(), "--up turns a bare mesh, and this model has a skeleton");
+        let up = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z][up as usize];
+        document.place_mesh(Transform { rotation: Quat::from_rotation_arc(up, Vec3::Y), ..Transform::IDENTITY })?;
+    }
+    with_progress(|progress| skin(&mut document, options, progress))?.iter().for_each(|note| tell("warning", note));
+    if Format::of(&options.output)? == Format::Rig {
+        document.infer_limits();
+    }
+    save(&document, None, &options.output)?;
+    terminal::print(&format!(
+        "{} vertices are skinned to {} joints\n",
+        document.vertex_count(),
+        document.skeleton.joints().count()
+    ))
+}

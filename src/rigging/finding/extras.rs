@@ -1,0 +1,104 @@
+//! Chains for what sticks out of a fitted template's trunk and head: a tail, ears, a jaw and wings.
+
+use glam::Vec3;
+
+use super::Sketch;
+use super::judging::{bones, clearance};
+use super::volume::{Path, Volume, best};
+
+/// The flesh of a bone reaches this many of its depths.
+const FLESH: f32 = 1.25;
+/// What sticks out of that is a limb if it is this share of the model's size long, and the second multiple of its own depth.
+const MIN_LENGTH: [f32; 2] = [0.055, 2.5];
+/// An ear thickens by less than this for each unit from its tip. The corner of a square head thickens faster.
+const TAPER: f32 = 0.2;
+/// A chain has bones of this share of the model's size, and so many at most.
+const BONE: f32 = 0.11;
+const MAX_BONES: f32 = 5.0;
+const MAX_TRIES: usize = 24;
+/// A limb accounts for the cells within this many of its depths, and the second share of its length.
+const COVER: [f32; 2] = [2.0, 0.35];
+
+pub(super) fn add(volume: &Volume, sketch: &mut Sketch) {
+    let named = |sketch: &Sketch, name: &str| sketch.0.iter().position(|joint| joint.0 == name);
+    let thighs = ["left", "right"]
+        .map(|side| sketch.0.iter().rfind(|joint| joint.0.starts_with(side) && joint.0.ends_with("UpperLeg")));
+    let (Some(head), [Some(left), Some(right)]) = (named(sketch, "head"), thighs) else { return };
+    let (left, hips, bones) =
+        ((left.2 - right.2).with_y(0.0).normalize_or(Vec3::X), sketch.0[0].2, bones(volume, sketch));
+    let (forward, aside) = (left.cross(Vec3::Y), |position: Vec3| (position - hips).dot(left));
+    let outside = |cell: usize| clearance(volume, &bones, volume.position(cell), FLESH);
+    // A symmetric model is done on its left, and mirrored.
+    let allowed = |position: Vec3| !volume.is_symmetric || aside(position) > -volume.cell / 2.0;
+    let mut loose: Vec<_> = volume
+        .solid
+        .iter()
+        .copied()
+        .filter(|&cell| {
+            volume.depths[cell] <= volume.cell
+                && allowed(volume.position(cell))
+                && outside(cell).0 > MIN_LENGTH[0] / 2.0
+        })
+        .collect();
+    if loose.is_empty() {
+        return;
+    }
+    let paths = volume.paths_from(volume.cell_at(hips), allowed);
+    loose.retain(|&cell| paths.lengths[cell].is_finite());
+    for _ in 0..MAX_TRIES {
+        let Some(tip) = best(loose.iter().copied(), |cell| outside(cell).0) else { return };
+        let is_slender = |cell: usize| {
+            volume.depths[cell] < TAPER * volume.position(cell).distance(volume.position(tip)) + 2.0 * volume.cell
+        };
+        let is_limb = |&cell: &usize| outside(cell).0 > 0.0 && (is_slender(cell) || outside(cell).1 != head);
+        let cells: Vec<_> = paths.back_from(tip).take_while(is_limb).collect();
+        let root = paths.back_from(tip).nth(cells.len()).unwrap_or(tip);
+        let mut path = Path::through(volume, cells.iter().copied().chain([root]));
+        path.points.reverse();
+        let (length, depth) =
+            (path.length(), cells.iter().map(|&cell| volume.depths[cell]).sum::<f32>() / cells.len().max(1) as f32);
+        let reach = COVER[0] * depth + COVER[1] * length + 2.0 * volume.cell;
+        loose.retain(|&cell| {
+            path.points.iter().all(|point| point.distance(volume.position(cell)) > reach) && cell != tip
+        });
+
+        let (parent, along) = (outside(root).1, volume.position(tip) - volume.position(root));
+        let is_central = aside(volume.position(tip)).abs() < (length / 4.0).max(2.0 * depth);
+        let is_attached = cells.iter().all(|&cell| volume.depths[cell] > 0.0);
+        let (name, parent) = match &*sketch.0[parent].0 {
+            _ if length < MIN_LENGTH[0].max(MIN_LENGTH[1] * depth) || !is_attached => continue,
+            "head" | "neck" if !is_central && along.y > -length / 2.0 => ("Ear", head),
+            "head"
+                if is_central
+                    && along.dot(forward) > length / 2.0
+                    && along.y < 0.0
+                    && volume.position(root).y < sketch.0[head].2.y =>
+            {
+                ("jaw", head)
+            }
+            "hips" if along.dot(forward) < -length / 3.0 => ("tail", parent),
+            "chest" | "spine" if !is_central && length > 2.0 * BONE && along.y > -length / 2.0 => ("Wing", parent),
+            _ => continue,
+        };
+        let count = (length / BONE).round().clamp(1.0, if name == "jaw" { 1.0 } else { MAX_BONES });
+        let is_paired = name.starts_with(char::is_uppercase);
+        let signs = if is_paired && volume.is_symmetric { &[1.0, -1.0][..] } else { &[1.0] };
+        for &sign in signs {
+            let side = if !is_paired {
+                ""
+            } else if sign * aside(volume.position(tip)) > 0.0 {
+                "left"
+            } else {
+                "right"
+            };
+            let place = |position: Vec3| {
+                position - left * aside(position) * if is_paired { 1.0 - sign } else { f32::from(volume.is_symmetric) }
+            };
+            let joint =
+                |bone: usize| (format!("{side}{name}{}", bone + 1), place(path.at(length * bone as f32 / count)));
+            if named(sketch, &joint(0).0).is_none() {
+                sketch.chain(parent, (0..count as usize).map(joint));
+            }
+        }
+    }
+}
