@@ -138,6 +138,29 @@ fn the_quadruped_template_puts_a_foot_under_each_corner_of_the_dog() {
 }
 
 #[test]
+fn a_round_head_gets_bones_for_stubby_ears_and_keeps_its_muzzle() {
+    for has_ears in [false, true] {
+        let (skull, muzzle) = (vec3(0.0, 0.75, 0.42), vec3(0.0, 0.68, 0.58));
+        let mut limbs = vec![
+            (vec3(0.0, 0.42, -0.25), vec3(0.0, 0.42, 0.2), 0.2),
+            (skull, muzzle, 0.14),
+            (skull, skull - 0.01 * Vec3::Y, 0.22),
+        ];
+        for x in [-1.0, 1.0] {
+            limbs.extend([-0.25, 0.2].map(|z| (vec3(0.12 * x, 0.4, z), vec3(0.13 * x, 0.07, z), 0.07)));
+            limbs.extend(has_ears.then_some((skull, skull + vec3(0.3 * x, 0.12, 0.0), 0.045)));
+        }
+        let mut model = Document::new(Skeleton::default(), vec![Part::new("", tubes(&limbs, 0.02))]).unwrap();
+        model.find_skeleton(Some(Template::Quadruped), &Progress::default()).unwrap();
+        assert_eq!(["leftEar1", "rightEar1"].map(|name| model.skeleton.find(name).is_ok()), [has_ears; 2]);
+        let head = model.skeleton.find("head").unwrap();
+        for (vertex, _) in model.parts[0].mesh.positions.iter().enumerate().filter(|own| own.1.z > 0.68) {
+            assert!(weight(&model, 0, vertex, head) > 0.9, "{has_ears}: {}", weight(&model, 0, vertex, head));
+        }
+    }
+}
+
+#[test]
 fn an_extracted_skeleton_reaches_each_limb_and_is_symmetric() {
     let (own, mut model) = (mannequin(), bare(&mannequin()));
     model.find_skeleton(Some(Template::Curves), &Progress::default()).unwrap();

@@ -12,6 +12,9 @@ const FLESH: f32 = 1.25;
 const MIN_LENGTH: [f32; 2] = [0.055, 2.5];
 /// An ear thickens by less than this for each unit from its tip. The corner of a square head thickens faster.
 const TAPER: f32 = 0.2;
+/// A round tip thickens quickly too, so a stubby ear is told by its taper between these shares of the model's size from it.
+const STUBBY_EAR: [f32; 2] = [0.045, 0.09];
+const STUBBY_TAPER: f32 = 0.4;
 /// A chain has bones of this share of the model's size, and so many at most.
 const BONE: f32 = 0.11;
 const MAX_BONES: f32 = 5.0;
@@ -47,10 +50,16 @@ pub(super) fn add(volume: &Volume, sketch: &mut Sketch) {
     loose.retain(|&cell| paths.lengths[cell].is_finite());
     for _ in 0..MAX_TRIES {
         let Some(tip) = best(loose.iter().copied(), |cell| outside(cell).0) else { return };
+        let from_tip = |cell: usize| volume.position(cell).distance(volume.position(tip));
+        let [near, far] = STUBBY_EAR.map(|way| paths.back_from(tip).find(|&cell| from_tip(cell) >= way).unwrap_or(tip));
+        let is_stubby = volume.depths[far] - volume.depths[near] < STUBBY_TAPER * (from_tip(far) - from_tip(near));
         let is_slender = |cell: usize| {
-            volume.depths[cell] < TAPER * volume.position(cell).distance(volume.position(tip)) + 2.0 * volume.cell
+            volume.depths[cell] < TAPER * from_tip(cell) + 2.0 * volume.cell
+                || (is_stubby && from_tip(cell) < STUBBY_EAR[1])
         };
-        let is_limb = |&cell: &usize| outside(cell).0 > 0.0 && (is_slender(cell) || outside(cell).1 != head);
+        // A big head's flesh would swallow most of an ear, so that is followed for as long as it is thin.
+        let is_on_head = outside(tip).1 == head;
+        let is_limb = |&cell: &usize| if is_on_head { is_slender(cell) } else { outside(cell).0 > 0.0 };
         let cells: Vec<_> = paths.back_from(tip).take_while(is_limb).collect();
         let root = paths.back_from(tip).nth(cells.len()).unwrap_or(tip);
         let mut path = Path::through(volume, cells.iter().copied().chain([root]));
@@ -65,6 +74,7 @@ pub(super) fn add(volume: &Volume, sketch: &mut Sketch) {
         let (parent, along) = (outside(root).1, volume.position(tip) - volume.position(root));
         let is_central = aside(volume.position(tip)).abs() < (length / 4.0).max(2.0 * depth);
         let is_attached = cells.iter().all(|&cell| volume.depths[cell] > 0.0);
+
         let (name, parent) = match &*sketch.0[parent].0 {
             _ if length < MIN_LENGTH[0].max(MIN_LENGTH[1] * depth) || !is_attached => continue,
             "head" | "neck" if !is_central && along.y > -length / 2.0 => ("Ear", head),

@@ -49,7 +49,8 @@ pub(super) fn of(skeleton: &Skeleton, shrink: impl Fn(Vec3) -> Vec3) -> Vec<Bone
             max_distance: f32::MAX,
         };
         bones.extend(children.iter().map(bone));
-        if children.is_empty() {
+        // Ears and a jaw lead away from a skull and a muzzle, which still need a bone.
+        if children.is_empty() || skeleton[joint].name.to_lowercase().ends_with("head") {
             let ahead = skeleton.frame(joint) * Vec3::Z * MIN_TIP_LENGTH;
             bones.push(Bone {
                 slot,

@@ -75,7 +75,22 @@ pub(super) fn stiffen(shell: &Shell, graph: &Graph, claims: &[Claim], shares: &m
         let away = |node: usize| shell.surface.points[graph.points[node] as usize].distance_squared(centre);
         Some(hosts.iter().copied().min_by(|&a, &b| away(a).total_cmp(&away(b))).map_or(alone, |host| shares[host]))
     };
-    let rigid: Vec<_> = pieces.par_iter().enumerate().map(weights_of).collect();
+    let mut rigid: Vec<_> = pieces.par_iter().enumerate().map(weights_of).collect();
+    // A nose or a visor stays on the largest rigid piece of its main joint, if it is set into that.
+    let mut bases = std::collections::HashMap::new();
+    for at in (0..pieces.len()).filter(|&at| rigid[at].is_some_and(|weights| weights[1].1 == 0.0)) {
+        let base: &mut usize = bases.entry(pieces[at].sum[0].0).or_insert(at);
+        *base = if pieces[at].area > pieces[*base].area { at } else { *base };
+    }
+    for (at, piece) in pieces.iter().enumerate() {
+        let is_set_in = |&&base: &&usize| {
+            let (centre, around) = (shell.pieces[at].centre(), shell.pieces[base]);
+            piece.area < SMALL_AREA * pieces[base].area && centre.clamp(around.min, around.max) == centre
+        };
+        if let Some(&base) = bases.get(&piece.sum[0].0).filter(is_set_in) {
+            rigid[at] = rigid[base];
+        }
+    }
     (0..graph.len()).for_each(|node| shares[node] = rigid[piece_of(node)].unwrap_or(shares[node]));
     let count = rigid
         .iter()
