@@ -22,7 +22,8 @@ pub fn viewer_frame(document: Document, clip: usize) -> Result<impl FnMut() -> u
 
 /// Returns what drags a joint on a layer of the last clip, keys that and shows the pose, as one undo step.
 pub fn layer_drag(document: Document, joint: crate::skeleton::JointId) -> Result<impl FnMut() -> Result<usize>> {
-    let (last, mut editor) = (document.clips().len() - 1, Editor::new(document));
+    let last = document.clips().len() - 1;
+    let mut editor = Editor::new(document);
     for command in [Command::ChooseClip(Some(ClipId(last))), Command::AddLayer("a".into()), Command::Seek(1.0)] {
         editor.apply(command)?;
     }

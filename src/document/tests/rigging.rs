@@ -161,6 +161,17 @@ fn a_round_head_gets_bones_for_stubby_ears_and_keeps_its_muzzle() {
 }
 
 #[test]
+fn a_hand_that_stands_on_its_wrist_is_not_taken_for_a_person() {
+    let palm = vec3(0.0, 0.35, 0.0);
+    let mut limbs = vec![(Vec3::Y * 0.1, palm, 0.13)];
+    let tips = [(-0.4, 0.5, 0.1), (-0.17, 0.9, 0.0), (0.0, 0.95, -0.05), (0.17, 0.85, 0.05), (0.32, 0.7, 0.1)];
+    limbs.extend(tips.map(|tip| (palm, Vec3::from(tip), 0.045)));
+    let mut model = Document::new(Skeleton::default(), vec![Part::new("", tubes(&limbs, 0.02))]).unwrap();
+    model.find_skeleton(None, &Progress::default()).unwrap();
+    assert!(model.skeleton.find("hips").is_err() && model.skeleton.len() > tips.len());
+}
+
+#[test]
 fn an_extracted_skeleton_reaches_each_limb_and_is_symmetric() {
     let (own, mut model) = (mannequin(), bare(&mannequin()));
     model.find_skeleton(Some(Template::Curves), &Progress::default()).unwrap();

@@ -48,8 +48,9 @@ pub(super) fn add(volume: &Volume, sketch: &mut Sketch) {
     }
     let paths = volume.paths_from(volume.cell_at(hips), allowed);
     loose.retain(|&cell| paths.lengths[cell].is_finite());
+    let mut chains = Vec::new();
     for _ in 0..MAX_TRIES {
-        let Some(tip) = best(loose.iter().copied(), |cell| outside(cell).0) else { return };
+        let Some(tip) = best(loose.iter().copied(), |cell| outside(cell).0) else { break };
         let from_tip = |cell: usize| volume.position(cell).distance(volume.position(tip));
         let [near, far] = STUBBY_EAR.map(|way| paths.back_from(tip).find(|&cell| from_tip(cell) >= way).unwrap_or(tip));
         let is_stubby = volume.depths[far] - volume.depths[near] < STUBBY_TAPER * (from_tip(far) - from_tip(near));
@@ -106,9 +107,14 @@ pub(super) fn add(volume: &Volume, sketch: &mut Sketch) {
             };
             let joint =
                 |bone: usize| (format!("{side}{name}{}", bone + 1), place(path.at(length * bone as f32 / count)));
-            if named(sketch, &joint(0).0).is_none() {
-                sketch.chain(parent, (0..count as usize).map(joint));
-            }
+            chains.push((name, side, parent, (0..count as usize).map(joint).collect::<Vec<_>>()));
+        }
+    }
+    for (name, side, parent, joints) in &chains {
+        // An ear or a wing with no partner is something else, such as the beak of a turned head.
+        let is_whole = side.is_empty() || chains.iter().any(|other| other.0 == *name && other.1 != *side);
+        if is_whole && named(sketch, &joints[0].0).is_none() {
+            sketch.chain(*parent, joints.iter().cloned());
         }
     }
 }

@@ -57,6 +57,11 @@ pub(super) fn likely_template(volume: &Volume) -> Template {
     }
 }
 
+/// Whether it has two legs, or at least two like sides. A hand or a tree has neither, though a person's bones fit into it.
+pub(super) fn could_be_person(volume: &Volume) -> bool {
+    volume.is_symmetric || feet(volume, volume.positions().collect()) >= 2
+}
+
 /// Each bone's joint and ends. A joint with no child reaches on to the skin.
 pub(super) fn bones(volume: &Volume, sketch: &Sketch) -> Vec<(usize, [Vec3; 2])> {
     let mut bones = Vec::new();

@@ -135,7 +135,8 @@ pub(crate) fn find_skeleton(
     }
     let Filled { surface, volume, to_model } = filled;
     progress.report("Finding limbs", 0.4)?;
-    let fitted = match (guess != Template::Curves).then(|| fit(&volume, guess)) {
+    let is_likely = guess != Template::Curves && (template.is_some() || judging::could_be_person(&volume));
+    let fitted = match is_likely.then(|| fit(&volume, guess)) {
         Some(Err(error)) if template.is_some() => return Err(error),
         fitted => fitted.and_then(Result::ok).map(|sketch| (judging::score(&volume, &sketch), sketch)),
     };
