@@ -38,6 +38,7 @@ pub struct Skeleton {
     // All the rest is derived from `nodes`.
     rest: Pose,
     rest_model: ModelPose,
+    bounds: Option<Bounds>,
     parents: Vec<Option<JointId>>,
     children: Vec<Vec<JointId>>,
     roots: Vec<JointId>,
@@ -73,6 +74,7 @@ impl Skeleton {
                 made[joint].name
             )));
         }
+        made.bounds = Some(made.joints().map(|joint| made.rest_model.position(joint)).collect());
         let mut sizes = vec![1usize; made.len()];
         for joint in made.joints().rev() {
             if let Some(parent) = made.parent(joint) {
@@ -195,7 +197,7 @@ impl Skeleton {
 
     /// The box around the joints at rest.
     pub fn bounds(&self) -> Bounds {
-        self.joints().map(|joint| self.rest_model.position(joint)).collect()
+        self.bounds.unwrap_or(Bounds::EMPTY)
     }
 
     /// Forward kinematics.
