@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::asset::RagdollAsset;
 use super::placement::Placement;
 use crate::skeleton::{JointId, JointMask, Pose};
+use crate::verlet::Group;
 
 /// A muscle at full strength brings its own limb round at this rate, in rad/s.
 pub(super) const MUSCLE_RATE: f32 = 32.0;
@@ -82,7 +83,7 @@ impl Drive {
             placement,
             strengths: JointMask::new(asset.skeleton(), 0.0),
             is_kinematic: false,
-            holds: Vec::new(),
+            holds: Vec::with_capacity(Group::USUAL_HOLDS),
             forces: Vec::with_capacity(2 * asset.bodies().len()),
             gravity_compensation: 0.0,
             damping: asset.damping,

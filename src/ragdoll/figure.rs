@@ -66,7 +66,7 @@ impl Figure {
             controller: None,
             drive: Drive::limp(asset, spawn.pose.clone(), spawn.placement),
             fit,
-            motors: Motors::default(),
+            motors: Motors::new(),
             earlier: group.shown().to_vec(),
             contacts: Vec::with_capacity(CONTACTS_A_BODY * group.bodies.len()),
             recent: 0,

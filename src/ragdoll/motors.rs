@@ -33,6 +33,10 @@ pub(super) struct Motors {
 }
 
 impl Motors {
+    pub fn new() -> Self {
+        Self { holds: Vec::with_capacity(Group::USUAL_HOLDS), ..Self::default() }
+    }
+
     pub fn apply(&mut self, (asset, drive): (&RagdollAsset, &Drive), fit: &mut Fit, group: &mut Group, gravity: Vec3) {
         self.set_flesh(asset, [drive.damping.max(0.0), gravity.length()], group);
         let is_active = drive.is_active(asset);

@@ -82,6 +82,9 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    /// Room is made for so many holds at the start, so that a step need not allocate.
+    pub const USUAL_HOLDS: usize = 8;
+
     pub fn new(
         size: f32,
         bodies: Vec<Body>,
@@ -105,7 +108,7 @@ impl Group {
             joints,
             tendons: Vec::new(),
             pulls: Vec::new(),
-            holds: Vec::new(),
+            holds: Vec::with_capacity(Self::USUAL_HOLDS),
             touches: Vec::new(),
             rollbacks: 0,
             tolerated: vec![0.0; pairs.len()],
