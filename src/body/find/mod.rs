@@ -222,7 +222,11 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
     }
     let has_forelegs = legs.len() > 2;
     for (at, leg) in legs.iter_mut().enumerate() {
-        leg.hinges = hinges::of_leg(&tree, leg, axes, has_forelegs && at < 2, is_upright);
+        let is_fore = has_forelegs && at < 2;
+        if is_fore && hinges::starts_at_blade(&tree, leg, axes) {
+            leg.girdle.push(leg.bones.remove(0));
+        }
+        leg.hinges = hinges::of_leg(&tree, leg, axes, is_fore, is_upright);
     }
     for arm in &mut arms {
         arm.hinges = hinges::of_arm(&tree, arm, axes, false);

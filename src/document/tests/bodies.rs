@@ -185,6 +185,36 @@ fn six_sprawling_legs_are_counted_from_the_front() {
     assert_eq!(plan.legs.iter().map(|leg| leg.bones[0].index()).collect::<Vec<_>>(), [12, 9, 18, 15, 6, 3]);
 }
 
+/// The left foreleg of an animal whose forelegs have joints at these heights and distances ahead.
+fn foreleg(fore: &[[f32; 2]]) -> Limb {
+    let mut rows = vec![
+        ("hips", None, [0.0, 1.0, -0.6]),
+        ("chest", Some(0), [0.0, 1.05, 0.6]),
+        ("head", Some(1), [0.0, 1.4, 1.1]),
+    ];
+    let hind = [[1.0, 0.0], [0.7, 0.12], [0.4, -0.1], [0.05, 0.0]];
+    for (top, z, leg) in [(1, 0.6, fore), (0, -0.6, &hind)] {
+        for (x, (at, [y, ahead])) in
+            [0.2, -0.2].into_iter().flat_map(|x| leg.iter().enumerate().map(move |own| (x, own)))
+        {
+            rows.push(("a", Some(if at == 0 { top } else { rows.len() - 1 }), [x, *y, z + ahead]));
+        }
+    }
+    Document::new(skeleton_of(&rows), Vec::new()).unwrap().body_plan().unwrap().legs.remove(0)
+}
+
+#[test]
+fn a_forelegs_one_joint_flexes_the_way_that_it_is_slightly_bent() {
+    let [wrist, elbow] = [0.03, -0.03].map(|ahead| foreleg(&[[1.0, 0.0], [0.55, ahead], [0.05, 0.0]]).hinges[0]);
+    assert!(wrist.x > 0.9 && elbow.x < -0.9, "{wrist} {elbow}");
+}
+
+#[test]
+fn a_shoulder_blade_is_no_upper_arm() {
+    let leg = foreleg(&[[1.0, 0.0], [0.75, 0.18], [0.47, 0.0], [0.05, 0.04]]);
+    assert_eq!((leg.girdle, leg.bones), (vec![JointId::new(3)], [4, 5].map(JointId::new).to_vec()));
+}
+
 #[test]
 fn a_hock_that_is_named_an_ankle_is_no_foot() {
     let mut rows =
