@@ -221,6 +221,12 @@ impl Rig {
             .map_or(&[], |segment| &segment.hull)
     }
 
+    /// Whether its hand holds a prop, such as a sword.
+    pub fn is_holding(&self, arm: &LimbChain) -> bool {
+        let mut props = self.segments.iter().filter(|segment| segment.part == BodyPart::Prop);
+        props.any(|prop| self.plan.ancestry(prop.joint).any(|above| above == arm.last()))
+    }
+
     pub fn has_twists(&self, limb: &LimbChain) -> bool {
         self.twists.iter().any(|twist| limb.bones.contains(&twist.0))
     }

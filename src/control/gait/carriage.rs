@@ -32,10 +32,14 @@ const CROUCHED_ARMS: ArmAngles = ArmAngles { flexion: 0.75, abduction: 0.15, twi
 const GATHERED_ARMS: ArmAngles = ArmAngles { flexion: -0.75, abduction: 0.15, twist: 0.0, elbow: 0.35, grip: 0.5 };
 const RISING_ARMS: ArmAngles = ArmAngles { flexion: 1.25, abduction: 0.3, twist: 0.0, elbow: 0.95, grip: 0.5 };
 const FALLING_ARMS: ArmAngles = ArmAngles { flexion: 0.45, abduction: 0.7, twist: 0.0, elbow: 0.6, grip: 0.15 };
+/// An arm with a prop in its hand lifts by only this share, or a sword would point back through the head.
+const LADEN_LIFT: f32 = 0.4;
 /// Each third of a tail follows the one before at this rate, in the figure's time units, and with this damping.
 const TAIL_SPRING: [f32; 2] = [3.6, 0.4];
 /// The hips' yaw and their bobbing, in units of the figure's speed, wag it by this much.
-const TAIL_GAINS: [f32; 2] = [1.6, 0.9];
+const TAIL_GAINS: [f32; 2] = [3.0, 0.5];
+/// The share of its bend that each third shows, so that it leaves the back in a curve and not at a kink.
+const TAIL_SHARES: [f32; 3] = [0.4, 0.85, 1.0];
 /// A legless body's wave at speed and at rest, and a wing's beat, in radians.
 const UNDULATION: [f32; 2] = [0.75, 0.45];
 const WING_BEAT: f32 = 0.65;
@@ -284,6 +288,10 @@ impl Carriage {
                 grip: manner.grip,
             };
             goal.angles = walking.lerp(self.leap.0, self.leap.1 * if figure.rig.plan.is_upright { 1.0 } else { 0.3 });
+            if arm.is_holding {
+                goal.angles.flexion *= LADEN_LIFT;
+                goal.angles.elbow *= LADEN_LIFT;
+            }
             (goal.reach, goal.press) = (0.0, 0.0);
         }
     }
@@ -297,9 +305,9 @@ impl Carriage {
             TAIL_GAINS[0] * own.y - 0.6 * stepper.spin * tempo.time_unit,
             own.z,
         );
-        for (spring, goal) in self.tail.iter_mut().zip(&mut goals.tail) {
+        for ((spring, goal), share) in self.tail.iter_mut().zip(&mut goals.tail).zip(TAIL_SHARES) {
             ahead = spring.follow(ahead, TAIL_SPRING[0] / tempo.time_unit, TAIL_SPRING[1]);
-            *goal = ahead - own;
+            *goal = (ahead - own) * share;
         }
     }
 

@@ -118,16 +118,16 @@ const WALK: Manner = Manner {
 };
 
 const RUN: Manner = Manner {
-    duty: 0.36,
+    duty: 0.32,
     min_duty: 0.2,
     lead: 0.36,
     width: -0.045,
     heel_strike: -0.12,
     toe_off: 0.95,
     heel_off: 0.4,
-    lift: 0.3,
-    lift_peak: 0.36,
-    follow_through: 0.35,
+    lift: 0.36,
+    lift_peak: 0.38,
+    follow_through: 0.48,
     droop: 0.4,
     crouch: 0.0,
     bounce: 0.085,
@@ -135,17 +135,17 @@ const RUN: Manner = Manner {
     sway: 0.12,
     roll: 0.07,
     yaw: 0.09,
-    twist: 0.24,
+    twist: 0.32,
     list: 0.02,
-    lean: 0.15,
+    lean: 0.3,
     hunch: 0.07,
     look_down: 0.05,
     nod: 0.03,
-    arm_swing: 0.62,
-    arm_flexion: -0.2,
-    elbow_swing: 0.26,
-    elbow: 1.55,
-    abduction: 0.13,
+    arm_swing: 0.8,
+    arm_flexion: -0.15,
+    elbow_swing: 0.3,
+    elbow: 1.6,
+    abduction: 0.18,
     arm_twist: 0.35,
     grip: 0.75,
     tail: 0.25,
@@ -156,11 +156,11 @@ const SPRINT: Manner = Manner {
     duty: 0.28,
     lift: 0.45,
     lift_peak: 0.4,
-    follow_through: 0.5,
+    follow_through: 0.55,
     heel_strike: 0.1,
     low_time: 0.1,
     bounce: 0.07,
-    lean: 0.28,
+    lean: 0.38,
     hunch: 0.1,
     arm_swing: 0.95,
     arm_flexion: -0.05,
@@ -223,7 +223,7 @@ const AMBLE: Manner = Manner {
     heel_strike: -0.1,
     toe_off: 0.65,
     heel_off: 0.68,
-    lift: 0.1,
+    lift: 0.13,
     lift_peak: 0.4,
     curl: 0.8,
     droop: 0.45,
@@ -236,6 +236,7 @@ const AMBLE: Manner = Manner {
     neck: 0.1,
     look_down: 0.04,
     nod: 0.035,
+    tail: -0.25,
     ..STALK
 };
 
@@ -254,7 +255,7 @@ const TROT: Manner = Manner {
     yaw: 0.03,
     neck: 0.08,
     nod: 0.025,
-    tail: 0.2,
+    tail: 0.0,
     ..AMBLE
 };
 
@@ -276,7 +277,7 @@ const GALLOP: Manner = Manner {
     neck: 0.28,
     look_down: 0.08,
     nod: 0.0,
-    tail: 0.35,
+    tail: 0.15,
     ..TROT
 };
 

@@ -79,6 +79,8 @@ pub(crate) struct Arm {
     pub palm_depth: f32,
     /// Each finger joint, its rotation for a fist, and how much of that it has in the reference pose.
     pub knuckles: Vec<(JointId, Vec3, f32)>,
+    /// Whether there is a prop in its hand.
+    pub is_holding: bool,
 }
 
 #[derive(Debug)]
@@ -187,6 +189,7 @@ fn arm(rig: &Rig, at: usize) -> Arm {
     let is_hanging = rig.plan.is_upright;
     Arm {
         side,
+        is_holding: rig.is_holding(chain),
         neutral: if is_hanging { neutral } else { Quat::IDENTITY },
         abduction: if is_hanging { needed.min(ABDUCTION[1]).min(modelled.max(ABDUCTION[0])) } else { 0.0 },
         wrist: if is_hanging && !limb.fingers.is_empty() {

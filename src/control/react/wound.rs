@@ -76,8 +76,13 @@ impl Clutch {
             BodyPart::Head => (rig.plan.head?, blow.point, struck),
             _ => return None,
         };
-        let arm =
-            figure.arms.iter().zip(&rig.arms).position(|(arm, chain)| arm.side == hand && chain.bones.len() > 1)?;
+        // A hand with a sword in it would drive that through the head. The other serves, for the trunk or the head.
+        let free = |hand: f32| {
+            let mut arms = figure.arms.iter().zip(&rig.arms);
+            arms.position(|(arm, chain)| arm.side == hand && chain.bones.len() > 1 && !rig.is_holding(chain))
+        };
+        let arm = free(hand).or(free(-hand).filter(|_| matches!(blow.part, BodyPart::Trunk | BodyPart::Head)))?;
+        let hand = figure.arms[arm].side;
         let (normal, fingers) = match blow.part {
             BodyPart::Head => (Vec3::new(hand, 0.0, 0.9).normalize(), Vec3::Y),
             BodyPart::Leg => (Vec3::new(hand * 0.5, 0.0, 1.0).normalize(), Vec3::NEG_Y),

@@ -7,6 +7,8 @@ use crate::clip::Clip;
 use crate::control::Outcome;
 use crate::document::Document;
 use crate::formats::{self, mannequin};
+use crate::mesh::Mesh;
+use crate::skin::Part;
 
 fn struck(model: &Document, outcome: Outcome, push: Vec3) -> Clip {
     model.react("hit", None, &Reaction { outcome, push, ..Reaction::default() }).unwrap()
@@ -61,6 +63,26 @@ fn a_death_ends_lying_still_and_depends_on_what_is_struck() {
         vertices_at(&model, &clip, 0.8)
     });
     assert!(furthest_apart(&head, &gut) > 0.3);
+}
+
+#[test]
+fn a_hand_that_holds_a_sword_leaves_the_wound_to_the_other() {
+    for [armed, free] in [["leftHand", "rightHand"], ["rightHand", "leftHand"]] {
+        let mut model = mannequin();
+        let mut sword = Part::new("sword", Mesh::new(vec![Vec3::ZERO, Vec3::Y * 0.03, Vec3::Z * 0.6], vec![[0, 1, 2]]));
+        sword.node = model.skeleton.find(armed).ok();
+        model.parts.push(sword);
+        let clip = struck(&model, Outcome::Stagger, Vec3::NEG_Z * 1.2);
+        let chest = path_of(&model, &clip, "chest");
+        let [armed, free] = [armed, free].map(|hand| {
+            path_of(&model, &clip, hand)
+                .iter()
+                .zip(&chest)
+                .map(|(hand, chest)| hand.distance(*chest))
+                .fold(f32::MAX, f32::min)
+        });
+        assert!(free < 0.27 && armed > 0.3, "{armed} {free}");
+    }
 }
 
 #[test]
