@@ -79,7 +79,7 @@ impl Clutch {
         // A hand with a sword in it would drive that through the head. The other serves, for the trunk or the head.
         let free = |hand: f32| {
             let mut arms = figure.arms.iter().zip(&rig.arms);
-            arms.position(|(arm, chain)| arm.side == hand && chain.bones.len() > 1 && !rig.is_holding(chain))
+            arms.position(|(arm, chain)| arm.side == hand && chain.bones.len() > 1 && !arm.is_holding)
         };
         let arm = free(hand).or(free(-hand).filter(|_| matches!(blow.part, BodyPart::Trunk | BodyPart::Head)))?;
         let hand = figure.arms[arm].side;
