@@ -24,6 +24,7 @@ mod recording;
 mod root_motion;
 mod search;
 mod springs;
+mod touch_up;
 mod walk;
 
 pub use evolution::{Evolution, Evolve};

@@ -12,6 +12,7 @@ use super::keys::{close_round, ease_into, keys_of_round};
 use super::reaction::{Reaction, Take, bake_reaction, relaxed_stance};
 use super::recording::Recording;
 use super::springs::swing;
+use super::touch_up::touch_up;
 use super::walk::{Walk, walk_steps};
 use crate::control::{Build, Gait, Idle, Outcome, Pace, Proportions, State, Tempo, Walker};
 use crate::error::{Result, ensure_within};
@@ -145,6 +146,7 @@ impl Studio<'_> {
         steps[0].clone_from(&self.stance);
         swing((self.springs)(&self.stance), steps, None);
         clear_ground(&self.figure.rig, self.stage.world.surroundings(), steps, returns);
+        touch_up(&self.stage.asset, self.stage.world.surroundings(), steps, Some(&self.settled));
         ease_into(steps, &self.settled, JOIN_STEPS * usize::from(returns));
     }
 

@@ -7,6 +7,7 @@ use glam::{Quat, Vec3};
 
 use super::clearance::clear_ground;
 use super::recording::Recording;
+use super::touch_up::touch_up;
 use crate::control::{Outcome, Proportions, Reactor, State, Walker};
 use crate::error::{Result, ensure, ensure_within};
 use crate::progress::Progress;
@@ -168,5 +169,7 @@ pub(crate) fn bake_reaction(
         trim_ending(&asset, &mut steps);
     }
     clear_ground(&asset.rig, world.surroundings(), &mut steps, reaction.outcome != Outcome::Death);
+    let given = steps[0].clone();
+    touch_up(&asset, world.surroundings(), &mut steps, Some(&given));
     Ok(Take { steps, down, placement: world.placement(ids[0])?, notes })
 }

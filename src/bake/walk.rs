@@ -4,12 +4,14 @@ use glam::{Quat, Vec3};
 
 use super::keys::{close_round, ensure_room_for, keys_of_round, poses_of_steps};
 use super::recording::{MAX_SECONDS, Recording};
+use super::touch_up::touch_up;
 use crate::control::{Gait, Tempo};
 use crate::error::{Result, ensure, ensure_within};
 use crate::gait::{State, Walkers, walker, walker_mut};
 use crate::progress::Progress;
-use crate::ragdoll::{Placement, Ragdoll};
+use crate::ragdoll::{Placement, Ragdoll, RagdollWorld};
 use crate::skeleton::Pose;
+use crate::verlet::Solid;
 
 /// Seconds that it stands before the clip starts, and that it walks before a loop does.
 const SETTLING: [f32; 2] = [0.5, 5.0];
@@ -145,6 +147,12 @@ pub(super) fn walk_steps(mut walkers: Walkers, walk: &Walk, progress: &Progress)
         ensure!(walkers.state(0) != State::Limp, "it fell over after {:.1} s; try a lower speed", recording.seconds());
     }
     let mut poses = recording.steps;
+    // Only a clip that goes where the figure went meets the ground that it met.
+    let is_in_world = walk.seconds.is_some() && !walk.is_in_place;
+    let mut level = RagdollWorld::new();
+    level.add_collider(Solid::floor(walkers.ragdoll.asset.rig.home.y + origin.position.y));
+    let ground = if is_in_world { &walkers.ragdoll.world } else { &level };
+    touch_up(&walkers.ragdoll.asset, ground.surroundings(), &mut poses, None);
     if walk.seconds.is_some() {
         return Ok(poses);
     }

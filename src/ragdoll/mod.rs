@@ -22,7 +22,7 @@ mod state;
 mod tests;
 mod world;
 
-pub(crate) use asset::{Anatomy, BodyDescription, Strands, find_bodies, infer_limits};
+pub(crate) use asset::{Anatomy, BodyDescription, Strand, Strands, find_bodies, infer_limits};
 pub use asset::{RagdollAsset, RagdollBody};
 pub use collider::Collider;
 pub use controller::Controller;

@@ -8,6 +8,7 @@ mod branches;
 mod facing;
 mod fingers;
 mod hinges;
+mod props;
 mod reference;
 mod segments;
 mod skin;
@@ -284,6 +285,7 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
     label_parts(&mut plan, &tree);
     adopt_riders(&mut plan, skeleton, &tree, &moves_skin);
     stand_up(&mut plan, skeleton, unit_space(skeleton, evidence.parts));
+    props::hand_over(&mut plan, skeleton);
     Ok(plan)
 }
 

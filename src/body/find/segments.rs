@@ -15,6 +15,8 @@ const MIN_BONE: f32 = 0.1;
 const STEEP: f32 = 0.55;
 /// A joint is an ankle below the first height, or below the second if the rest lies flat or it is the last.
 const ANKLE_HEIGHTS: [f32; 2] = [0.17, 0.36];
+/// A leg's first bone stands on the floor itself if its skin is within this height of it.
+const PEG_GAP: f32 = 0.12;
 /// Above this height it is a hock, whatever its name.
 const HOCK_HEIGHT: f32 = 0.42;
 /// A leg sprawls if its foot is further to the side than this many times its top's height.
@@ -159,9 +161,13 @@ pub(super) fn leg(tree: &Tree, root: JointId, attachment: JointId, [up, across]:
     let end = (top + 1..tip)
         .find(is_named_foot)
         .or((top + 1..tip).find(|at| is_ankle(at) && by_name(Term::LowerLeg) != Some(*at)));
+    // A peg that reaches the floor itself has claws, and no ankle.
+    let is_peg = -tree.own(chain.joints[top]).furthest(-up) - floor < PEG_GAP * height(top) && !tree.skin.is_bare;
+    let end = end.filter(|&at| !(is_peg && at == top + 1) || is_person || tree.label(chain.joints[at]).is_certain);
     let (bottom, mut bones) = (end.unwrap_or(tip), vec![top]);
     let span = chain.length(top, bottom);
     let inner: Vec<_> = (top + 1..bottom)
+        .filter(|&at| !(is_peg && end.is_none() && !is_sprawling && height(at) < ANKLE_HEIGHTS[0] * height(top)))
         .filter(|&at| {
             chain.length(at, bottom).min(chain.length(top, at)) > MIN_BONE * span
                 && chain.length(at, at + 1) > MIN_BONE * span / 2.0

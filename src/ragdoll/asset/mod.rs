@@ -21,7 +21,7 @@ pub(crate) use description::BodyDescription;
 use glam::Affine3A;
 
 pub(crate) use limits::infer_limits;
-pub(crate) use strands::Strands;
+pub(crate) use strands::{Strand, Strands};
 
 use crate::body::{BodyPlan, HullPoint, Rig, hulls};
 use crate::math::safe_inverse;
@@ -31,6 +31,8 @@ use crate::verlet::Group;
 
 /// Limp flesh loses this share of a joint's speed each second.
 pub(super) const DAMPING_RATE: f32 = 3.5;
+/// An edge that a turn of a radian stretches by under this share of the figure's size never tears.
+const MIN_LEVERAGE: f32 = 0.035;
 
 /// A model's bodies, masses, shapes and limits. [`Document::ragdoll_asset`](crate::Document::ragdoll_asset) builds one,
 /// and any number of figures in any [`RagdollWorld`](super::RagdollWorld) share it.
@@ -42,6 +44,8 @@ pub struct RagdollAsset {
     pub(crate) rig: Arc<Rig>,
     /// For each body, in model space at rest. One whose capsule meets the ground has none.
     pub(crate) hulls: Vec<Vec<HullPoint>>,
+    /// The edges of the skin that could tear.
+    pub(crate) strands: Vec<Strand>,
     /// For each node, from model space at rest to its own.
     pub(crate) inverse_rests: Vec<Affine3A>,
     /// The figure at rest, which each spawn copies.
@@ -74,6 +78,7 @@ impl RagdollAsset {
         Self {
             inertias: template::inertias(&anatomy, &template),
             limp_folds: ranges::limp_folds(&skeleton, &anatomy),
+            strands: strands.longest(MIN_LEVERAGE * anatomy.size),
             rig,
             skeleton,
             anatomy,

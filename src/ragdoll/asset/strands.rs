@@ -13,7 +13,7 @@ const AT_A_SEAM: usize = 24;
 
 /// An edge in model space at rest, with the weights at each end.
 #[derive(Debug, Clone)]
-pub(super) struct Strand {
+pub(crate) struct Strand {
     pub ends: [(Vec3, Vec<(JointId, f32)>); 2],
     /// About how far a turn of a radian parts its ends.
     leverage: f32,
@@ -43,6 +43,11 @@ pub(crate) struct Strands(BTreeMap<[JointId; 2], Vec<Strand>>);
 impl Strands {
     pub(super) fn seams(&self) -> impl Iterator<Item = &[Strand]> {
         self.0.values().map(Vec::as_slice)
+    }
+
+    /// Those whose ends a turn of a radian parts by more than `least`.
+    pub(super) fn longest(&self, least: f32) -> Vec<Strand> {
+        self.0.values().flatten().filter(|strand| strand.leverage > least).cloned().collect()
     }
 
     /// Keeps an edge between `owners`, if it is among the worst there. Each end is a vertex and its place.
