@@ -10,10 +10,10 @@ use super::reaction::relaxed_stance;
 use super::recording::Recording;
 use super::search::Search;
 use crate::body::BodyPart;
-use crate::control::{Build, GENES, Gait, PatternGenerator, Proportions, Tempo};
+use crate::control::{Build, GENES, Gait, Locomotion, PatternGenerator, Proportions};
 use crate::error::{Result, ensure, ensure_within};
 use crate::progress::Progress;
-use crate::ragdoll::{FigureState, Ragdoll};
+use crate::ragdoll::{FigureState, Placement, Ragdoll};
 use crate::skeleton::Pose;
 
 const POPULATION: usize = 16;
@@ -72,7 +72,7 @@ struct Trial {
 pub struct Evolution {
     /// With the figure standing at ease on level ground.
     start: Ragdoll,
-    figure: Arc<Proportions>,
+    stance: Locomotion,
     seconds: f32,
     search: Search,
     /// The last generation, best first, and the best of all.
@@ -94,11 +94,16 @@ impl Evolution {
             "it has no legs to learn to walk on; `sinew walk` makes it slither, swim or fly"
         );
         stage.world.set_parallel(false);
-        stage.add_figure(&Handover::still(relaxed_stance(&stage)).spawn())?;
+        let mut relaxed = stage.clone();
+        relaxed.add_figure(&Handover::still(relaxed_stance(&stage)).spawn())?;
+        let (weight, mut pose) = (relaxed.world.figure(relaxed.ids[0])?.centre_of_mass(), Pose::default());
+        let stance = PatternGenerator::stance(figure.clone(), stage.world.surroundings(), weight);
+        stance.write(Placement::IDENTITY, &mut pose);
+        stage.add_figure(&Handover::still(pose).spawn())?;
         let search = Search::new(GENES, POPULATION, wanted.seed);
         Ok(Self {
             start: stage,
-            figure,
+            stance,
             seconds: wanted.seconds,
             search,
             generation: Vec::new(),
@@ -161,8 +166,8 @@ impl Evolution {
     /// Keeps one pose in every `stride` steps.
     fn run(&self, genome: Vec<f32>, seconds: f32, stride: usize) -> Result<Trial> {
         let (mut world, id, plan) = (self.start.world.clone(), self.start.ids[0], self.start.asset.plan());
-        world.set_controller(id, PatternGenerator::new(self.figure.clone(), world.surroundings(), &genome))?;
-        let (mut recording, tempo) = (Recording::start(&world, id)?, Tempo::new(&self.figure));
+        world.set_controller(id, PatternGenerator::new(self.stance.clone(), &genome))?;
+        let (mut recording, tempo) = (Recording::start(&world, id)?, self.stance.stepper.tempo);
         let (origin, floor) = (world.figure(id)?.centre_of_mass(), self.start.stage.origin.y / self.start.stage.metre);
         let (upright, bodies) =
             (world.figure(id)?.body(plan.hips()).rotation.conjugate() * Vec3::Y, self.start.asset.bodies());

@@ -5,7 +5,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::body::BodyPart;
+use crate::body::{BodyPart, HullPoint, Limb};
 use crate::math::geometry::ramp;
 use crate::math::rotation_of;
 use crate::ragdoll::{RagdollAsset, Strand, Surroundings};
@@ -52,6 +52,8 @@ struct Mender<'a> {
     asset: &'a RagdollAsset,
     surroundings: Surroundings<'a>,
     freedoms: Vec<Freedom>,
+    /// For each body, its skin that can meet the ground, at rest.
+    hulls: Vec<Vec<HullPoint>>,
     /// For each node: where it turns at rest, and what takes its skin from rest to the pose.
     pivots: Vec<Vec3>,
     motions: Vec<Affine3A>,
@@ -85,10 +87,25 @@ fn freedoms(asset: &RagdollAsset) -> Vec<Freedom> {
                 is_level: false,
             };
         }
-        limb.end.iter().for_each(|end| freedoms[end.index()] = Freedom { turn: END, is_level: true, ..Freedom::default() });
+        limb.end
+            .iter()
+            .for_each(|end| freedoms[end.index()] = Freedom { turn: END, is_level: true, ..Freedom::default() });
     }
     freedoms[plan.order[0].index()] = Freedom::default();
     freedoms
+}
+
+/// A hand's hull at rest may be a fist's, so its fingertips are added.
+fn hulls(asset: &RagdollAsset) -> Vec<Vec<HullPoint>> {
+    let (plan, mut hulls) = (asset.plan(), asset.hulls.clone());
+    for finger in plan.arms.iter().flat_map(|arm| &arm.fingers) {
+        let Some((&owner, body)) = finger.joints.last().and_then(|last| Some((last, asset.body_of(*last)?))) else {
+            continue;
+        };
+        let position = asset.skeleton().motion(&plan.reference_model, owner).inverse().transform_point3(finger.tip);
+        hulls[body].push(HullPoint { position, owner });
+    }
+    hulls
 }
 
 impl<'a> Mender<'a> {
@@ -99,6 +116,7 @@ impl<'a> Mender<'a> {
             asset,
             surroundings,
             freedoms: freedoms(asset),
+            hulls: hulls(asset),
             pivots: skeleton.nodes().map(pivot).collect(),
             motions: Vec::new(),
             gradients: vec![Default::default(); count],
@@ -126,7 +144,7 @@ impl<'a> Mender<'a> {
     /// A body's lowest skin, and how far that is under the ground.
     fn lowest(&self, body: usize) -> Option<(Term, f32)> {
         let (size, metre) = (self.asset.anatomy.size, self.asset.units_per_metre());
-        let points = self.asset.hulls[body].iter().map(|point| (point, self.place(point.owner, point.position)));
+        let points = self.hulls[body].iter().map(|point| (point, self.place(point.owner, point.position)));
         let (point, low) = points.min_by(|a, b| a.1.y.total_cmp(&b.1.y))?;
         let headroom = Vec3::Y * HEADROOM * size / metre;
         let ground = self.surroundings.cast_ray(low / metre + headroom, -2.0 * headroom)?;
@@ -166,7 +184,8 @@ impl<'a> Mender<'a> {
             return 0.0;
         }
         for &node in &plan.order {
-            let (at, above) = (node.index(), plan.parents[node.index()].and_then(|parent| self.changes[parent.index()]));
+            let (at, above) =
+                (node.index(), plan.parents[node.index()].and_then(|parent| self.changes[parent.index()]));
             let ((turn, slide), pivot) = (self.gradients[at], self.pivot(node));
             let level = |above: Affine3A| Affine3A::from_translation(above.transform_point3(pivot) - pivot);
             let mut change = if self.freedoms[at].is_level { above.map(level) } else { above };
@@ -183,7 +202,7 @@ impl<'a> Mender<'a> {
 
     fn holds(&self) -> Vec<Hold> {
         let (asset, size) = (self.asset, self.asset.anatomy.size);
-        let hold = |limb: &crate::body::Limb| {
+        let hold = |limb: &Limb| {
             let (joint, last) = (limb.bones[limb.bones.len() - 1], limb.last());
             let (skin, depth) = self.lowest(asset.body_of(last)?)?;
             let term = limb.end.map_or(skin, |end| (joint, 1.0, self.pivots[end.index()]));
@@ -224,7 +243,8 @@ impl<'a> Mender<'a> {
                 // Compliant, as in Macklin et al. 2016, so that a limb is let go by degrees as it rises.
                 let softness = (firmness.recip() - 1.0) * SLIDE;
                 for (at, axis) in Vec3::AXES.into_iter().enumerate() {
-                    let gap = (*target - self.place(term.0, term.2))[at] - softness * asset.anatomy.size.powi(2) * pull[at];
+                    let gap =
+                        (*target - self.place(term.0, term.2))[at] - softness * asset.anatomy.size.powi(2) * pull[at];
                     if gap.abs() > negligible {
                         pull[at] += self.project([*term].into_iter(), (axis, gap), (softness, false));
                     }
@@ -237,7 +257,7 @@ impl<'a> Mender<'a> {
     /// How much each strand has grown, and then how deep each body is.
     fn faults(&self) -> impl Iterator<Item = f32> {
         let stretches = self.asset.strands.iter().map(|strand| self.span(strand).length() - strand.length());
-        stretches.chain((0..self.asset.hulls.len()).map(|body| self.lowest(body).map_or(0.0, |low| low.1)))
+        stretches.chain((0..self.hulls.len()).map(|body| self.lowest(body).map_or(0.0, |low| low.1)))
     }
 
     /// Changes `pose`, which was taken as `model`, to what it has become.

@@ -20,6 +20,10 @@ use crate::skin::Part;
 
 /// A sole is the skin within this share of its leg's height of the leg's lowest point.
 const SOLE_HEIGHT: f32 = 0.1;
+/// A shin has the heel if its skin is within the first share of the leg's height of the floor. That goes up the second
+/// share of the shin.
+const HEEL_HEIGHT: f32 = 0.02;
+const HEEL_SHARE: f32 = 0.3;
 
 /// A piece of skin that moves as one.
 #[derive(Debug, Clone)]
@@ -157,6 +161,7 @@ impl Rig {
             segments,
             to_figure,
         };
+        plan.legs.iter().for_each(|leg| rig.give_heel_to_foot(leg));
         rig.legs = plan.legs.iter().map(|leg| rig.chain(leg, true)).collect();
         [rig.arms, rig.wings] =
             [&plan.arms, &plan.wings].map(|limbs| limbs.iter().map(|limb| rig.chain(limb, false)).collect());
@@ -172,6 +177,20 @@ impl Rig {
             .filter_map(|node| Some((long_bones[node.index()].filter(|&bone| bone != node)?, node)))
             .collect();
         rig
+    }
+
+    /// A shin that is weighted down to the floor has the heel. That counts as the foot's, though the shin still carries it.
+    fn give_heel_to_foot(&mut self, leg: &Limb) {
+        let segment =
+            |joint| self.segments.iter().position(|own| Some(own.joint) == joint && own.part == BodyPart::Leg);
+        let (shin, top) = (leg.bones[leg.bones.len() - 1], self.points[leg.bones[0].index()]);
+        let Some((own, foot)) = segment(Some(shin)).zip(segment(leg.end)) else { return };
+        let (knee, ankle) = (self.points[shin.index()], self.points[leg.last().index()]);
+        if self.segments[own].hull.iter().any(|point| point.position.y < HEEL_HEIGHT * top.y) {
+            let is_low = |point: &mut HullPoint| point.position.y < ankle.lerp(knee, HEEL_SHARE).y;
+            let heel: Vec<_> = self.segments[own].hull.extract_if(.., is_low).collect();
+            self.segments[foot].hull.extend(heel);
+        }
     }
 
     fn chain(&self, limb: &Limb, is_leg: bool) -> LimbChain {

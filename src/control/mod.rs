@@ -14,6 +14,7 @@ pub use follow_clip::FollowClip;
 pub(crate) use gait::Tempo;
 pub use gait::{Gait, Pace, State, Style};
 pub(crate) use idle::Idle;
+pub(crate) use locomotion::Locomotion;
 pub(crate) use pattern::{GENES, PatternGenerator};
 pub(crate) use posing::{Build, Proportions};
 pub use react::Outcome;

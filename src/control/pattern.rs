@@ -16,9 +16,10 @@ use crate::math::geometry::{ramp, smoothstep};
 use crate::ragdoll::{Controller, Drive, FigureState, Placement, Surroundings};
 use crate::skeleton::{ModelPose, Pose};
 
-/// Each row is a gene's usual value on two legs and on more, its standard deviation at first, and its range.
+/// Each row is a gene's usual value for a person, for a level biped and on more legs, its standard deviation at first,
+/// and its range.
 macro_rules! genes {
-    ($($(#[$about:meta])* $name:ident: $two:literal $more:literal ~ $spread:literal in $range:expr,)*) => {
+    ($($(#[$about:meta])* $name:ident: $person:literal $level:literal $more:literal ~ $spread:literal in $range:expr,)*) => {
         #[derive(Debug, Clone, Copy)]
         struct Genes {
             $($(#[$about])* $name: f32,)*
@@ -29,12 +30,12 @@ macro_rules! genes {
 
         impl Genes {
             /// Each number of `genome` is in standard deviations from the usual.
-            fn new(is_biped: bool, genome: &[f32]) -> Self {
+            fn new(build: Build, genome: &[f32]) -> Self {
                 let mut genome = genome.iter();
                 let mut next = |usual: f32, spread: f32, range: std::ops::RangeInclusive<f32>| {
                     (usual + spread * genome.next().unwrap_or(&0.0)).clamp(*range.start(), *range.end())
                 };
-                Self { $($name: next(if is_biped { $two } else { $more }, $spread, $range),)* }
+                Self { $($name: next([$person, $level, $more][(build as usize).min(2)], $spread, $range),)* }
             }
         }
     };
@@ -42,38 +43,38 @@ macro_rules! genes {
 
 genes! {
     /// A share of the speed that suits its legs.
-    speed: 0.85 0.95 ~ 0.12 in 0.2..=1.8,
+    speed: 0.85 0.85 0.95 ~ 0.12 in 0.2..=1.8,
     /// In the figure's time units, and the share of it that a foot is down.
-    cycle: 3.2 3.2 ~ 0.35 in 1.6..=5.0,
-    duty: 0.6 0.65 ~ 0.04 in 0.5..=0.85,
+    cycle: 3.2 3.2 3.2 ~ 0.35 in 1.6..=5.0,
+    duty: 0.6 0.6 0.65 ~ 0.04 in 0.5..=0.85,
     /// From 0 for diagonal pairs to 1 for evenly spaced footfalls.
-    spacing: 0.0 0.5 ~ 0.25 in 0.0..=1.0,
+    spacing: 0.0 0.0 0.5 ~ 0.25 in 0.0..=1.0,
     /// In leg lengths: of a swinging foot, and of the hips below standing.
-    lift: 0.08 0.1 ~ 0.02 in 0.05..=0.3,
-    crouch: 0.04 0.06 ~ 0.015 in 0.0..=0.25,
+    lift: 0.08 0.08 0.1 ~ 0.02 in 0.05..=0.3,
+    crouch: 0.04 0.04 0.06 ~ 0.015 in 0.0..=0.25,
     /// A foot lands this share of half its sweep ahead, and the second share of a leg more.
-    reach: 0.85 0.95 ~ 0.15 in 0.0..=2.0,
-    offset: 0.0 0.0 ~ 0.03 in -0.4..=0.4,
+    reach: 0.85 0.85 0.95 ~ 0.15 in 0.0..=2.0,
+    offset: 0.0 0.0 0.0 ~ 0.03 in -0.4..=0.4,
     /// Shares of the way to the capture point that a foothold moves, ahead and aside.
-    catch: 1.0 0.2 ~ 0.2 in 0.0..=2.5,
-    side_catch: 1.05 0.2 ~ 0.2 in 0.0..=2.5,
+    catch: 1.0 1.0 0.2 ~ 0.2 in 0.0..=2.5,
+    side_catch: 1.05 1.05 0.2 ~ 0.2 in 0.0..=2.5,
     /// A share of how far apart its feet stand.
-    width: 0.7 1.0 ~ 0.2 in 0.0..=2.5,
+    width: 0.7 0.7 1.0 ~ 0.2 in 0.0..=2.5,
     /// How quickly the place that the hips aim for gives in to where they are, ahead and aside, in shares a second.
-    yielding: 14.0 4.0 ~ 4.0 in 0.5..=50.0,
-    side_yielding: 25.0 4.0 ~ 5.0 in 0.5..=50.0,
+    yielding: 14.0 14.0 4.0 ~ 4.0 in 0.5..=50.0,
+    side_yielding: 25.0 25.0 4.0 ~ 5.0 in 0.5..=50.0,
     /// The hips' sway, in its units of speed, and its phase in cycles.
-    sway: 0.03 0.0 ~ 0.03 in -0.3..=0.3,
-    sway_phase: 0.0 0.0 ~ 0.08 in -0.5..=0.5,
+    sway: 0.03 0.03 0.0 ~ 0.03 in -0.3..=0.3,
+    sway_phase: 0.0 0.0 0.0 ~ 0.08 in -0.5..=0.5,
     /// In radians: the trunk's lean, a foot's pitch as it leaves and as it lands, and an arm's swing.
-    lean: 0.03 0.0 ~ 0.03 in -0.2..=0.3,
-    toe_off: 0.3 0.15 ~ 0.1 in 0.0..=0.9,
-    heel_strike: 0.1 0.0 ~ 0.06 in -0.2..=0.35,
-    arm_swing: 0.3 0.1 ~ 0.06 in 0.15..=0.6,
+    lean: 0.03 0.03 0.0 ~ 0.03 in -0.2..=0.3,
+    toe_off: 0.3 0.3 0.15 ~ 0.1 in 0.0..=0.9,
+    heel_strike: 0.1 0.1 0.0 ~ 0.06 in -0.2..=0.35,
+    arm_swing: 0.3 0.3 0.1 ~ 0.06 in 0.15..=0.6,
     /// Of the muscles of the legs, the ankles, and the trunk.
-    leg_strength: 0.85 0.85 ~ 0.06 in 0.5..=1.0,
-    ankle_strength: 0.6 0.75 ~ 0.08 in 0.3..=1.0,
-    trunk_strength: 0.8 0.85 ~ 0.06 in 0.5..=1.0,
+    leg_strength: 0.85 0.97 0.85 ~ 0.06 in 0.5..=1.0,
+    ankle_strength: 0.6 0.6 0.75 ~ 0.08 in 0.3..=1.0,
+    trunk_strength: 0.8 0.97 0.85 ~ 0.06 in 0.5..=1.0,
 }
 
 /// Of the muscles of what bears no weight.
@@ -106,10 +107,25 @@ pub(crate) struct PatternGenerator {
 }
 
 impl PatternGenerator {
-    /// For a figure that stands at ease where it was modelled.
-    pub fn new(figure: Arc<Proportions>, surroundings: Surroundings, genome: &[f32]) -> Self {
-        let (rig, genes) = (figure.rig.clone(), Genes::new(figure.legs.len() == 2, genome));
-        let body = Locomotion::new(figure, surroundings, rig.home, rig.heading());
+    /// How it stands at first, where it was modelled. Two feet are put under its `weight`, which is a point in the world:
+    /// a dinosaur's is well ahead of its hips.
+    pub fn stance(figure: Arc<Proportions>, surroundings: Surroundings, weight: Vec3) -> Locomotion {
+        let rig = figure.rig.clone();
+        let mut body = Locomotion::new(figure.clone(), surroundings, rig.home, rig.heading());
+        if figure.build == Build::LevelBiped {
+            let ahead = (body.stepper.facing().conjugate() * (weight - body.position())).z;
+            for ((stance, _), leg) in body.stepper.stances.iter_mut().zip(&figure.legs) {
+                stance.z = ahead - leg.sole.print.centre().z;
+            }
+            body.stand(surroundings, rig.home, rig.heading());
+            body.fit();
+        }
+        body
+    }
+
+    /// For a figure that is in its [`stance`](Self::stance).
+    pub fn new(body: Locomotion, genome: &[f32]) -> Self {
+        let (rig, genes) = (body.figure.rig.clone(), Genes::new(body.figure.build, genome));
         Self {
             genes,
             standing: body.goals.clone(),
@@ -207,7 +223,7 @@ impl PatternGenerator {
         let wanted = goal(self.footholds[at].lerp(target, smoothstep(swung / ARRIVAL)) + lift, pitch);
         // The muscles can only set the leg against the trunk, so it is aimed from where that really is.
         let (attachment, goals) = (rig.plan.legs[at].attachment, &mut self.body.goals);
-        let error = goals.pelvis * actual.rotation(rig.plan.hips()).conjugate();
+        let error = self.body.poser.posture.rotation(attachment) * actual.rotation(attachment).conjugate();
         let (top, share) = (actual.point(rig, attachment, rig.legs[at].top()), ramp(swung, 0.0, 0.2));
         let ankle = goals.hips + goals.pelvis * leg.top + error * (wanted.ankle - top);
         goals.legs[at] = LegGoal {
@@ -243,6 +259,7 @@ impl Controller for PatternGenerator {
                 BodyPart::Leg if rig.legs.iter().any(|leg| leg.end == Some(node)) => genes.ankle_strength,
                 BodyPart::Leg => genes.leg_strength,
                 BodyPart::Trunk | BodyPart::Head => genes.trunk_strength,
+                BodyPart::Tail if figure.build == Build::LevelBiped => genes.trunk_strength,
                 _ => SLACK_STRENGTH,
             };
         }

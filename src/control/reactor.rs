@@ -113,12 +113,22 @@ impl Reactor {
         let is_person = figure.build == Build::Person;
         let cases = [
             (figure.build == Build::Legless, "it has no legs to stand on, so it sways and sinks, and takes no steps"),
-            (is_stiff(&rig.legs), "its legs have no knees, so it steps, falls and rises with them straight"),
+            (
+                !is_person && is_stiff(&rig.legs),
+                "its legs have no knees, so it steps, falls and rises with them straight",
+            ),
+            (
+                is_person && is_stiff(&rig.legs),
+                "its legs have no knees, so it steps and falls with them straight, and hops to its feet",
+            ),
             (
                 is_person && rig.arms.is_empty(),
                 "it has no arms, so it cannot break a fall with its hands or hold a wound",
             ),
-            (is_person && is_stiff(&rig.arms), "its arms have no elbows, so it cannot hold a wound"),
+            (
+                is_person && is_stiff(&rig.arms),
+                "its arms have no elbows, so it cannot break a fall with them or hold a wound",
+            ),
         ];
         cases.into_iter().filter(|case| case.0).map(|case| case.1.to_owned()).collect()
     }

@@ -25,6 +25,9 @@ const SLUMP_BESIDE_MOTION: f32 = 0.3;
 /// How fast the top of a toppling figure 1 m tall starts off, in m/s, and how many radians from straight ahead.
 const TOPPLE_SPEED: f32 = 0.85;
 const TOPPLE_HEADING: f32 = 1.1;
+/// A person whose weight is above the first share of its height would drop straight onto its own legs, so it topples
+/// faster, by up to the second factor.
+const TOP_HEAVY: [f32; 2] = [0.6, 1.35];
 /// A figure stands if its lowest body is within this share of its height of its floor.
 const STANDING_GAP: f32 = 0.25;
 
@@ -73,7 +76,9 @@ fn topple(asset: &RagdollAsset, fit: &Fit, lean: Vec3, motions: &mut [Motion]) {
     let low = heights().fold(f32::MAX, f32::min);
     let tall = heights().fold(f32::MIN, f32::max) - low;
     if tall > 0.0 && low <= STANDING_GAP * tall {
-        let top = lean * TOPPLE_SPEED * tall.sqrt();
+        let moment = heights().zip(asset.bodies()).map(|(height, body)| (height - low) * body.mass).sum::<f32>();
+        let heaviness = (moment / (asset.mass() * tall) / TOP_HEAVY[0]).clamp(1.0, TOP_HEAVY[1]);
+        let top = lean * TOPPLE_SPEED * tall.sqrt() * if asset.plan().is_person() { heaviness } else { 1.0 };
         for (motion, share) in motions.iter_mut().zip(heights().map(|height| (height - low) / tall)) {
             *motion = (motion.0 + top * share * share, motion.1 + Vec3::Y.cross(top) * 2.0 * share / tall);
         }

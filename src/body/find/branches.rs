@@ -266,7 +266,8 @@ pub(super) fn find_legs(tree: &Tree, pairs: &mut [Pair], up: Vec3, are_all_given
             .iter()
             .filter(is_open)
             .all(|pair| !is_like(pair) || (pair.start(tree) - main.start(tree)).dot(up) < main.reach(tree) / 2.0)
-        && pairs.iter().filter(is_open).any(|pair| is_like(pair) && spread(pair) > MIN_STANCE * main.reach(tree));
+        && (main.named == Some(BodyPart::Leg)
+            || pairs.iter().filter(is_open).any(|pair| is_like(pair) && spread(pair) > MIN_STANCE * main.reach(tree)));
     let (main_gap, is_named) = (main.gap(tree, up), main.named == Some(BodyPart::Leg));
     if !(is_named || is_many || (main_gap < MAX_LEG_GAP && main.named.is_none())) {
         return false;

@@ -35,9 +35,6 @@ const CROSSING_COST: f32 = 0.2;
 /// at the crotch, and one hangs from the other only at this cost.
 const TWIN_AREA: f32 = 0.8;
 const TWIN_COST: f32 = 1.0;
-/// Two pieces lie side by side, as an insect's legs do, if they start within the first share of the shorter's length of
-/// each other, and point the same way within the second cosine. That costs as much.
-const SIDE_BY_SIDE: [f32; 2] = [0.6, 0.6];
 /// A limb starts with at most so many joints that have no skin.
 const MAX_RUN: usize = 3;
 /// Only so many of the largest joints, and of a joint's children, are compared with all others.
@@ -261,11 +258,10 @@ impl Tree {
                 // A bone of a limb may have little skin or none, so the limb is judged by where it starts.
                 let is_in_run = |&higher: &JointId| forks[higher.index()] == 1;
                 let run = || skeleton.ancestry(joint).skip(1).take(MAX_RUN).take_while(is_in_run);
-                let starts_near = |start: JointId| {
-                    gap([self.position(start)].into_iter().collect(), self.own(above).bounds()) < FAR * self.size
-                };
-                apart < FAR * self.size
-                    || apart < FAR_FOR_ITS_LENGTH * branches[joint.index()].bounds().size()
+                let far = (FAR * self.size).max(FAR_FOR_ITS_LENGTH * branches[joint.index()].bounds().size());
+                let starts_near =
+                    |start: JointId| gap([self.position(start)].into_iter().collect(), self.own(above).bounds()) < far;
+                apart < far
                     || run().any(|higher| higher == above || starts_near(higher))
                     || self.skin.seam(joint, above).area > MIN_SEAM * own.area
                     || !candidates
@@ -288,10 +284,9 @@ impl Tree {
     /// From the largest piece outward, hangs each other from the joint that it best meets (Prim's algorithm).
     fn join_pieces(&mut self, skeleton: &Skeleton, mut tops: Vec<JointId>, total: f32) {
         let (mut top_of, mut areas) = (vec![self.root; skeleton.len()], vec![0.0; skeleton.len()]);
-        let (mut counts, mut pieces) = (vec![0; skeleton.len()], vec![Patch::EMPTY; skeleton.len()]);
+        let mut counts = vec![0; skeleton.len()];
         for joint in skeleton.joints() {
             top_of[joint.index()] = self.parents[joint.index()].map_or(joint, |parent| top_of[parent.index()]);
-            pieces[top_of[joint.index()].index()].merge(self.own(joint));
             counts[top_of[joint.index()].index()] += usize::from(self.own(joint).area > 0.0);
             areas[top_of[joint.index()].index()] += self.own(joint).area * f32::from(!self.is_prop[joint.index()]);
         }
@@ -322,12 +317,6 @@ impl Tree {
                 [a, b].iter().any(|own| pivots[own.index()].distance(pivots[control.index()]) < near)
             })
         };
-        let are_side_by_side = |a: JointId, b: JointId| {
-            let [x, y] = [a, b].map(|top| pieces[top.index()].centre().unwrap_or_default() - pivots[top.index()]);
-            counts[a.index()].min(counts[b.index()]) > 1
-                && pivots[a.index()].distance(pivots[b.index()]) < SIDE_BY_SIDE[0] * 2.0 * x.length().min(y.length())
-                && x.normalize_or_zero().dot(y.normalize_or_zero()) > SIDE_BY_SIDE[1]
-        };
         let mut newest = self.root;
         for round in 0.. {
             for &(onto, around) in candidates.iter().filter(|candidate| top_of[candidate.0.index()] == newest) {
@@ -345,7 +334,7 @@ impl Tree {
                         && (counts[top.index()] > 1 || (position.y - self.position(newest).y).abs() < NEAR * self.size);
                     let cost = apart / self.size - SEAM_WORTH * shared - BULK_WORTH * self.own(onto).area / total
                         + CROSSING_COST * f32::from(is_crossing)
-                        + TWIN_COST * f32::from(is_twin || (newest != self.root && are_side_by_side(*top, newest)))
+                        + TWIN_COST * f32::from(is_twin)
                         - SEAM_WORTH * f32::from(is_split_trunk(*top, onto));
                     (*best, *parent) = if cost < *best { (cost, onto) } else { (*best, *parent) };
                 }
@@ -367,20 +356,6 @@ impl Tree {
                 self.pivots[top.index()] = meeting;
             }
             (self.parents[top.index()], newest) = (Some(parent), top);
-            self.bridge(skeleton, top, parent);
-        }
-    }
-
-    /// Takes in the bones with no skin that lead from `parent` to `top`, which hangs from it.
-    fn bridge(&mut self, skeleton: &Skeleton, mut top: JointId, parent: JointId) {
-        let around = self.own(parent).bounds();
-        while let Some(above) = skeleton.parent(top) {
-            let [near, far] = [above, top].map(|joint| gap([self.position(joint)].into_iter().collect(), around));
-            let is_free = !self.contains(above) && self.own(above).area == 0.0 && skeleton.children(above).len() == 1;
-            if !is_free || self.label(above).is_control || near + NEAR * self.size > far || near > FAR * self.size {
-                return;
-            }
-            (self.parents[top.index()], self.parents[above.index()], top) = (Some(above), Some(parent), above);
         }
     }
 }

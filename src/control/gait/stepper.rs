@@ -39,6 +39,8 @@ const HURRY: [f32; 2] = [0.72, 2.2];
 const COMMITTED: f32 = 0.8;
 /// How far a walking foot's stance moves to below its hip.
 const CENTRING: f32 = 0.65;
+/// A leg with a knee and no ankle walks this much further back.
+const BOOT_TRAIL: f32 = 0.12;
 /// A lame leg is down for this share of a cycle less, and the sound one lands this much sooner.
 const LIMP: f32 = 0.1;
 
@@ -295,6 +297,9 @@ impl Stepper {
     pub(super) fn stance(&self, figure: &Proportions, at: usize) -> Vec3 {
         let (leg, rest, own) = (&figure.legs[at], self.stances[at].0, self.own_velocity());
         let centred = (leg.top.z - rest.z) * CENTRING * f32::from(!leg.is_sprawling);
+        // With no ankle, a boot tips onto its toe behind the body, which leaves the leg longer there.
+        let is_booted = figure.build == Build::Person && !leg.has_foot && figure.rig.legs[at].bones.len() > 1;
+        let centred = centred - BOOT_TRAIL * leg.length * own.normalize_or_zero().z.max(0.0) * f32::from(is_booted);
         // Legs that go sideways stand wider, so as not to cross. Narrow ones have no room to come closer.
         let (wider, room) = (
             own.x.abs() * self.cycle * 0.25 * f32::from(!leg.is_sprawling),

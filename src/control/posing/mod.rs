@@ -12,7 +12,7 @@ mod spring;
 pub(crate) use blending::{blend, relative};
 pub(crate) use goals::{ArmAngles, ArmGoal, Goals, LegGoal, rotation};
 pub(crate) use poser::Poser;
-pub(crate) use proportions::{Build, Leg, Proportions};
+pub(crate) use proportions::{Arm, Build, Leg, Proportions};
 pub(crate) use spring::Spring;
 
 /// Seconds in one step of the simulation.

@@ -6,6 +6,8 @@ use crate::control::posing::{ArmAngles, ArmGoal, Build, Goals, LegGoal, Proporti
 
 /// How far a free foot points.
 const DROOP: f32 = 0.45;
+/// An arm with no elbow would be a stilt that the body hangs on, so it is thrown this far out to the side.
+const FLUNG: f32 = 1.6;
 
 /// The first of each pair is on the side that the figure favours, and a positive yaw or roll is toward that side.
 #[derive(Debug, Clone, Copy, Default)]
@@ -49,6 +51,9 @@ impl Attitude {
                 Build::Person => (Vec3::NEG_Y * chain.reach(), flexion - knee / 2.0),
                 _ => (chain.bottom() - chain.top(), (flexion - knee / 2.0) * f32::from(!leg.is_sprawling)),
             };
+            // A peg that stands under a wide body must lie right out to let it down.
+            let splay = abduction * f32::from(chain.bones.len() == 1 && figure.build != Build::Person);
+            let (swing, abduction) = (swing + if leg.is_fore { splay } else { -splay }, abduction + splay);
             let thigh = pelvis * Quat::from_rotation_x(-swing) * Quat::from_rotation_z(leg.side * abduction);
             let top = hips + pelvis * leg.top;
             let ankle = top + thigh * span * if chain.bones.len() > 1 { (knee / 2.0).cos() } else { 1.0 };
@@ -63,12 +68,13 @@ impl Attitude {
                 floor: f32::MIN,
             };
         }
-        for (goal, arm) in goals.arms.iter_mut().zip(&figure.arms) {
+        for ((goal, arm), chain) in goals.arms.iter_mut().zip(&figure.arms).zip(&figure.rig.arms) {
             let share = if figure.rig.plan.is_upright { 1.0 } else { 0.3 };
-            *goal = ArmGoal {
-                angles: ArmAngles::default().lerp(self.arms[usize::from(arm.side != side)], share),
-                ..ArmGoal::default()
-            };
+            let mut angles = ArmAngles::default().lerp(self.arms[usize::from(arm.side != side)], share);
+            if chain.bones.len() == 1 && figure.rig.plan.is_upright {
+                angles = angles.lerp(ArmAngles { abduction: FLUNG - arm.abduction, ..ArmAngles::default() }, 0.8);
+            }
+            *goal = ArmGoal { angles, ..ArmGoal::default() };
         }
     }
 }

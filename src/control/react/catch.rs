@@ -102,6 +102,9 @@ pub(super) fn reach(
 ) {
     let facing = Quat::from_rotation_y(heading);
     for ((goal, arm), chain) in goals.arms.iter_mut().zip(&figure.arms).zip(&figure.rig.arms) {
+        if chain.bones.len() == 1 {
+            continue;
+        }
         let (shoulder, outward) =
             (posture.position(chain.bones[0]), facing * Vec3::X * arm.side * SPREAD * chain.length);
         let ahead = (velocity.with_y(0.0) * FORESIGHT[0]).clamp_length_max(chain.length);

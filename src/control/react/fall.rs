@@ -45,6 +45,8 @@ const DOWN: [f32; 2] = [0.72, 0.45];
 const STUCK: [f32; 2] = [0.5, 4.0];
 /// It is at rest below this many of its units of speed.
 const REST: f32 = 0.1;
+/// Feet that stand this many leg lengths from the middle are too far apart to tip over.
+const WIDE: f32 = 1.0;
 /// A kneeling figure's foot has this pitch against its shin.
 const TUCKED_ANKLE: f32 = -0.6;
 /// What a tail, a wing or an ear has of the body's strength.
@@ -102,7 +104,9 @@ impl Fall {
             Build::Person if kneels => (Way::Forward, 0.0),
             Build::Person if own.z > -0.35 => (Way::Forward, heading_of(own)),
             Build::Person => (Way::Backward, heading_of(-own)),
-            _ if figure.legs.iter().all(|leg| leg.is_sprawling) => (Way::Flat, 0.0),
+            _ if figure.legs.iter().all(|leg| leg.is_sprawling || leg.stance.x.abs() > WIDE * leg.length) => {
+                (Way::Flat, 0.0)
+            }
             _ => (Way::Sideways, 0.0),
         };
         if way == Way::Sideways && own.x.abs() > 0.3 {

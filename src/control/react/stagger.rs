@@ -30,7 +30,7 @@ const ARM_KICK: [f32; 2] = [7.0, 12.0];
 const ARM_RANGE: [Vec3; 2] = [Vec3::new(-0.9, -0.02, -0.15), Vec3::new(1.9, 1.3, 1.4)];
 /// A figure that has lost leans toward its fall by this angle, and sinks by the second number of leg lengths.
 const TOPPLE: [f32; 2] = [0.55, 0.12];
-/// What a level trunk shows of a lean.
+/// What a level trunk shows of a lean, and what its arms or one that holds a weapon show of a throw.
 const LEVEL_SHARE: f32 = 0.45;
 
 #[derive(Debug, Clone, Default)]
@@ -104,7 +104,7 @@ impl Stagger {
         }
         for (goal, arm) in goals.arms.iter_mut().zip(&body.figure.arms) {
             let more = self.arms[usize::from(arm.side < 0.0)].value.clamp(ARM_RANGE[0], ARM_RANGE[1])
-                * if is_person { 1.0 } else { LEVEL_SHARE };
+                * if is_person && !arm.is_holding { 1.0 } else { LEVEL_SHARE };
             let ArmAngles { flexion, abduction, twist, elbow, grip } = goal.angles;
             goal.angles =
                 ArmAngles::new(flexion + more.x, abduction + more.y, twist, elbow + more.z, grip * (1.0 - 0.7 * alarm));

@@ -18,6 +18,8 @@ const HEAD_SPRING: [f32; 2] = [15.0, 0.3];
 const KICKS: [f32; 3] = [8.5, 6.0, 16.0];
 /// Neither is thrown further than this.
 const MAX_RECOIL: f32 = 0.8;
+/// A body on many legs moves by this many leg lengths for each radian of that.
+const SHRINKING: f32 = 0.6;
 /// A struck leg gives at this many of the figure's units of speed.
 const BUCKLING: f32 = 0.5;
 /// A lighter blow than this is not clutched at.
@@ -170,6 +172,11 @@ impl Wound {
         goals.pelvis = turn(chest * 0.3 * f32::from(body.figure.wheelbase <= 0.0)) * goals.pelvis;
         (goals.chest, goals.neck, goals.head) =
             (turn(chest) * goals.chest, turn(chest.midpoint(head)) * goals.neck, turn(head) * goals.head);
+        // A body that is slung between many legs has little spine to bend, so all of it rocks and shrinks away.
+        if body.figure.build == Build::ManyLegged {
+            let away = facing * chest.cross(Vec3::Y) - Vec3::Y * chest.length() / 2.0;
+            (goals.pelvis, goals.hips) = (turn(chest) * goals.pelvis, goals.hips + away * SHRINKING * body.figure.leg);
+        }
         goals.wave.z += 4.0 * chest.y;
     }
 

@@ -25,6 +25,8 @@ const HIP: Limits = Limits::new([-15.0, 45.0], [-25.0, 100.0], [-30.0, 30.0]);
 /// to let the belly down. A long one would drag the flank out of shape.
 const ANIMAL_HIP: Limits = Limits::new([-15.0, 35.0], [-45.0, 45.0], [-20.0, 20.0]);
 const STUMPY: [f32; 3] = [0.4, 30.0, 0.25];
+/// One that cannot fold lies right out.
+const PEG_SPLAY: f32 = 88.0;
 /// A shoulder lifts the arm this far from hanging, swings it back and forward, and twists it.
 const SHOULDER_LIFT: f32 = 150.0;
 const SHOULDER: Limits = Limits::new([-10.0, 20.0], [-45.0, 95.0], [-55.0, 55.0]);
@@ -90,7 +92,8 @@ pub(super) fn range_of(skeleton: &Skeleton, anatomy: &Anatomy, body: usize, turn
                     let height = (own.pivot.y - anatomy.dimensions.figure.min.y) / anatomy.dimensions.figure.extent().y;
                     let more = STUMPY[1] * ((STUMPY[0] - height) / (STUMPY[0] - STUMPY[2])).clamp(0.0, 1.0);
                     let (splay, stride) = (ANIMAL_HIP.horizontal, ANIMAL_HIP.vertical[1] + more);
-                    (Limits::new([splay[0], splay[1] + more], [-stride, stride], ANIMAL_HIP.twist), outward)
+                    let widest = if limb.bones.len() == 1 { PEG_SPLAY } else { splay[1] + more };
+                    (Limits::new([splay[0], widest], [-stride, stride], ANIMAL_HIP.twist), outward)
                 }
                 (false, _) => {
                     let lift = [

@@ -4,7 +4,8 @@ use glam::{Quat, Vec3};
 
 use crate::body::{LimbChain, Posture, Rig};
 use crate::control::gait::Terrain;
-use crate::control::posing::Proportions;
+use crate::control::posing::{Goals, Proportions};
+use crate::math::geometry::ramp;
 use crate::settings::BodyPart;
 use crate::skeleton::JointId;
 
@@ -13,6 +14,9 @@ const PASSES: usize = 3;
 /// An elbow is at most this share of its arm's length thick, and swings by at most the second angle in a pass.
 const ELBOW_RADIUS: f32 = 0.12;
 const MAX_SWIVEL: f32 = 0.5;
+
+/// A hand is meant for the floor if its goal is within this share of its arm's length of lying there.
+const PLANTED: f32 = 0.06;
 
 /// [`Posture::deepest`] on this terrain.
 pub(super) fn deepest(
@@ -93,4 +97,25 @@ pub(super) fn clear(figure: &Proportions, terrain: &Terrain, posture: &mut Postu
         posture.solve(rig, hips);
     }
     rig.arms.iter().for_each(|arm| clear_elbow(rig, terrain, posture, arm, share));
+}
+
+/// Brings each hand that `goals` plant down by `share` of any gap under it. A blunt arm with no hand would hover.
+pub(super) fn plant_hands(
+    figure: &Proportions,
+    terrain: &Terrain,
+    (posture, goals): (&mut Posture, &Goals),
+    share: f32,
+) {
+    let rig = &*figure.rig;
+    for ((arm, chain), goal) in figure.arms.iter().zip(&rig.arms).zip(&goals.arms).filter(|own| own.0.1.bones.len() > 1)
+    {
+        let lifted = goal.wrist.y - terrain.under(goal.wrist).0.y - arm.palm_depth;
+        let firmness = share * ramp(goal.reach, 0.8, 1.0) * ramp(lifted / chain.length, PLANTED, 0.0);
+        let gap = -deepest(rig, terrain, posture, |part, joint| part == BodyPart::Arm && joint == chain.last()).1;
+        if firmness > 0.0 && gap > 0.0 {
+            let lower = posture.bottom(rig, chain) - Vec3::Y * gap.min(arm.palm_depth) * firmness;
+            posture.move_end(rig, chain, lower);
+            posture.solve(rig, posture.pelvis(rig));
+        }
+    }
 }

@@ -7,7 +7,7 @@ use glam::{FloatExt, Quat, Vec3, Vec4};
 use crate::control::posing::{ArmGoal, Goals, LegGoal, Proportions};
 use crate::math::geometry::smoothstep;
 
-const MAX_KEYS: usize = 8;
+const MAX_KEYS: usize = 10;
 /// An ankle that moves less than this many leg lengths rolls on its toes, and a wrist that moves less than the second stays.
 const MIN_STEP: [f32; 2] = [0.24, 0.04];
 /// A step is lifted by this share of its length, and by the second number of leg lengths at most.

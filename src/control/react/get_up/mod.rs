@@ -4,6 +4,8 @@ mod animal;
 mod floor;
 mod keys;
 mod person;
+mod stage;
+mod stiff;
 
 use glam::Vec3;
 
@@ -56,7 +58,9 @@ impl GetUp {
         blend(&figure.rig, posture, &self.lying, 1.0 - ramp(self.age, 0.0, OVERLAP * self.keys.span()[0]));
         let [first, last] = self.keys.span();
         let share = ramp(self.age, 0.0, first / 3.0) * ramp(self.age, last, last - first / 3.0);
-        floor::clear(figure, &Terrain::new(surroundings, figure), posture, share, &mut self.ends);
+        let terrain = Terrain::new(surroundings, figure);
+        floor::clear(figure, &terrain, posture, share, &mut self.ends);
+        floor::plant_hands(figure, &terrain, (posture, &body.goals), ramp(self.age, first / 2.0, first));
         self.age >= last
     }
 }

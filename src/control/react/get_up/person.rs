@@ -1,23 +1,22 @@
 //! From its front a person pushes up to all fours, and brings a foot forward. From its back it sits, and swings one leg
 //! under it with a hand on the floor. Either way it rises from one knee.
 //!
-//! Places are in the figure space in which it will stand, and mirrored so that +X is the side of the knee that it kneels
-//! on. The other leg leads, and its foot stays where it is first planted.
+//! It kneels on the side that it favours. The other leg leads, and its foot stays where it is first planted.
 
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3};
 
-use super::floor::{bears, deepest};
 use super::keys::Keys;
+use super::stage::{Foot, Hand, Key, PRESSING, PROPPING, REACHING, SWINGING, Stage, TRAILING};
+use super::stiff;
 use crate::body::Posture;
 use crate::control::gait::Terrain;
 use crate::control::locomotion::Locomotion;
-use crate::control::posing::{ArmAngles, ArmGoal, Goals, LegGoal, Poser, Proportions, rotation};
+use crate::control::posing::Proportions;
 use crate::control::react::character::Character;
 use crate::math::geometry::heading_of;
 use crate::ragdoll::Surroundings;
-use crate::settings::BodyPart;
 
 // Along Z, in thigh lengths.
 /// Where the knee is that it kneels on, and its hips as it lies on its front and on its back.
@@ -27,45 +26,8 @@ const SUPINE: f32 = KNEE - 0.4;
 /// A foot's pitch on tucked toes, and with its heel on the floor.
 const TUCKED: f32 = 1.3;
 const ON_ITS_HEEL: f32 = -0.8;
-/// Each key is fitted to the floor in this many passes.
-const PASSES: usize = 4;
-/// Flexion, abduction, twist, elbow and grip.
-const PRESSING: ArmAngles = ArmAngles::new(0.3, 0.45, 0.5, 1.2, 0.0);
-const PROPPING: ArmAngles = ArmAngles::new(-0.7, 0.25, 0.0, 0.7, 0.0);
-const REACHING: ArmAngles = ArmAngles::new(0.8, 0.1, 0.5, 0.9, 0.3);
-const ON_THE_KNEE: ArmAngles = ArmAngles::new(0.3, 0.4, 0.8, 1.3, 0.3);
-const SWINGING: ArmAngles = ArmAngles::new(0.4, 0.25, 0.3, 0.6, 0.3);
-const TRAILING: ArmAngles = ArmAngles::new(0.05, 0.15, 0.3, 0.55, 0.3);
-
-#[derive(Clone, Copy)]
-enum Foot {
-    /// Where it will stand.
-    Home,
-    /// On the floor at this place, with a pitch and a heading, and the angle by which its knee falls outward.
-    At(Vec3, f32, f32, f32),
-}
-
-#[derive(Clone, Copy)]
-enum Hand {
-    Free(ArmAngles),
-    /// Flat on the floor at this place, with this heading.
-    Down(ArmAngles, Vec3, f32),
-    OnTheKnee,
-}
-
-/// The first of each pair is on the side that kneels.
-struct Key {
-    /// After the last.
-    time: f32,
-    /// It is raised from there until it clears the floor.
-    hips: Vec3,
-    /// Yaw, pitch and roll.
-    pelvis: [f32; 3],
-    chest: [f32; 3],
-    head: [f32; 3],
-    feet: [Foot; 2],
-    hands: [Hand; 2],
-}
+/// From its last key to standing at ease.
+const STANDING: f32 = 0.45;
 
 /// In metres.
 struct Lengths {
@@ -250,96 +212,6 @@ impl Lengths {
     }
 }
 
-/// Where it will stand.
-struct Stage<'a> {
-    figure: &'a Proportions,
-    terrain: Terrain<'a>,
-    origin: Vec3,
-    heading: f32,
-    side: f32,
-}
-
-impl Stage<'_> {
-    /// That high above the ground.
-    fn place(&self, place: Vec3) -> Vec3 {
-        self.terrain
-            .under(self.origin + Quat::from_rotation_y(self.heading) * Vec3::new(self.side * place.x, 0.0, place.z))
-            .0
-            + Vec3::Y * place.y
-    }
-
-    fn turn(&self, [yaw, pitch, roll]: [f32; 3]) -> Quat {
-        rotation(self.heading + self.side * yaw, pitch, self.side * roll)
-    }
-
-    /// `goals` are those of standing at first.
-    fn pose(&self, key: &Key, poser: &mut Poser, goals: &mut Goals) {
-        let (figure, rig) = (self.figure, &*self.figure.rig);
-        (goals.hips, goals.pelvis, goals.chest, goals.head) =
-            (self.place(key.hips), self.turn(key.pelvis), self.turn(key.chest), self.turn(key.head));
-        goals.neck = goals.chest.slerp(goals.head, 0.5);
-        for (goal, leg) in goals.legs.iter_mut().zip(&figure.legs) {
-            if let Foot::At(place, pitch, heading, splay) = key.feet[usize::from(leg.side != self.side)] {
-                let (ground, flat) = (self.place(place), self.turn([heading, 0.0, 0.0]));
-                let (foot, knee) = (self.turn([heading, pitch, -splay]), self.turn([heading, 0.0, -splay]));
-                *goal = LegGoal {
-                    ankle: ground + flat * leg.sole.ankle(pitch),
-                    foot,
-                    toe: leg.sole.toe_bend(pitch),
-                    knee,
-                    floor: ground.y,
-                    ..LegGoal::default()
-                };
-            }
-        }
-        for _ in 0..PASSES {
-            poser.fit(figure, goals);
-            // A big head is held clear by the trunk.
-            let (low, depth) = deepest(rig, &self.terrain, &poser.posture, |part, _| part == BodyPart::Head);
-            let lift = deepest(rig, &self.terrain, &poser.posture, |part, joint| {
-                part != BodyPart::Head && bears(rig)(part, joint)
-            })
-            .1
-            .max(0.0);
-            let (outward, lever) = (low - goals.hips).with_y(0.0).normalize_and_length();
-            let relief = Quat::from_scaled_axis(
-                outward.cross(Vec3::Y) * ((depth - lift).max(0.0) / lever.max(figure.leg / 2.0)).min(0.25),
-            );
-            [&mut goals.pelvis, &mut goals.chest, &mut goals.neck, &mut goals.head]
-                .into_iter()
-                .for_each(|part| *part = relief * *part);
-            goals.hips.y += lift;
-        }
-        for ((goal, arm), chain) in goals.arms.iter_mut().zip(&figure.arms).zip(&rig.arms) {
-            let leg = rig.legs.iter().zip(&figure.legs).find(|pair| pair.1.side == arm.side).map(|pair| pair.0);
-            let (angles, wrist, palm) =
-                match (key.hands[usize::from(arm.side != self.side)], leg.and_then(|leg| leg.bones.get(1))) {
-                    (Hand::Free(angles), _) => (angles, None, Quat::IDENTITY),
-                    (Hand::Down(angles, place, heading), _) => {
-                        // A short arm is planted nearer, where it can reach.
-                        let (top, wrist) =
-                            (poser.posture.position(chain.bones[0]), self.place(place.with_y(arm.palm_depth)));
-                        let room = (chain.reach().powi(2) - (top.y - wrist.y).powi(2)).max(0.0).sqrt();
-                        let near = top.with_y(wrist.y)
-                            + (wrist - top).with_y(0.0).clamp_length_max(room.max(chain.length / 4.0));
-                        (angles, Some(near), self.turn([heading, 0.0, 0.0]))
-                    }
-                    (Hand::OnTheKnee, knee) => {
-                        let above = Vec3::Y * (0.07 * figure.leg + arm.palm_depth);
-                        let wrist = knee.zip(leg).map(|(&knee, leg)| {
-                            poser.posture.position(knee).lerp(poser.posture.position(leg.bones[0]), 0.25) + above
-                        });
-                        let is_near =
-                            |wrist: &Vec3| wrist.distance(poser.posture.position(chain.bones[0])) < 1.1 * chain.length;
-                        (ON_THE_KNEE, wrist.filter(is_near), self.turn([0.4, 0.2, 0.0]))
-                    }
-                };
-            let share = f32::from(wrist.is_some());
-            *goal = ArmGoal { angles, reach: share, wrist: wrist.unwrap_or_default(), press: share, palm };
-        }
-    }
-}
-
 pub(super) fn plan(
     body: &mut Locomotion,
     surroundings: Surroundings,
@@ -356,7 +228,9 @@ pub(super) fn plan(
     // It kneels on the side that it lies toward.
     let lowest = -(pelvis * Vec3::X).y;
     let side = if lowest.abs() > 0.2 { lowest.signum() } else { -character.side };
-    let origin = lying.pelvis(rig) - ahead * lengths.thigh * if is_prone { PRONE } else { SUPINE };
+    let is_stiff = rig.legs.iter().all(|leg| leg.bones.len() == 1);
+    let start = if is_stiff { stiff::start(&figure) } else { lengths.thigh * if is_prone { PRONE } else { SUPINE } };
+    let origin = lying.pelvis(rig) - ahead * start;
     body.stand(surroundings, origin, heading_of(ahead));
     let stage = Stage {
         figure: &figure,
@@ -365,9 +239,18 @@ pub(super) fn plan(
         heading: heading_of(ahead),
         side,
     };
-    let first = if is_prone { lengths.prone_keys() } else { lengths.supine_keys(figure.lightness().powi(2)) };
-    for key in first.iter().chain(&lengths.rising(first[3].feet[0], figure.lightness())) {
-        stage.pose(key, &mut body.poser, keys.add(key.time, &body.goals));
+    let mut add = |key: &Key| stage.pose(key, &mut body.poser, keys.add(key.time, &body.goals));
+    if is_stiff {
+        let pitch = up.dot(ahead).atan2(up.y);
+        if is_prone {
+            stiff::prone_keys(&figure, pitch).iter().for_each(&mut add);
+        } else {
+            stiff::supine_keys(&figure, pitch).iter().for_each(&mut add);
+        }
+        stiff::hopping_keys(&figure).iter().for_each(add);
+    } else {
+        let first = if is_prone { lengths.prone_keys() } else { lengths.supine_keys(figure.lightness().powi(2)) };
+        first.iter().chain(&lengths.rising(first[3].feet[0], figure.lightness())).for_each(add);
     }
-    keys.add(0.45, &body.goals);
+    keys.add(STANDING, &body.goals);
 }
