@@ -24,6 +24,8 @@ const NEGLIGIBLE: f32 = 2e-4;
 const PASSES: usize = 24;
 /// Of those, the last only put the planted limbs back.
 const PLANTING_PASSES: usize = 4;
+/// To keep a limb planted, a fault may be this many times as large.
+const LENIENCE: f32 = 1.12;
 /// No projection turns a joint by more radians.
 const MAX_TURN: f32 = 0.15;
 /// How readily each gives, beside a limb's joint: the spine, a neck, a hand or a foot.
@@ -216,41 +218,52 @@ impl<'a> Mender<'a> {
         asset.plan().legs.iter().chain(&asset.plan().arms).filter_map(hold).collect()
     }
 
+    /// One pass over the faults that are more than `lenience` times what is `allowed`.
+    fn lessen_faults(&mut self, allowed: &[f32], lenience: f32) {
+        let (asset, negligible) = (self.asset, NEGLIGIBLE * self.asset.anatomy.size);
+        let (stretches, depths) = allowed.split_at(asset.strands.len());
+        for (strand, allowed) in asset.strands.iter().zip(stretches) {
+            let (direction, length) = self.span(strand).normalize_and_length();
+            let excess = length - strand.length() - allowed * lenience;
+            if excess > negligible {
+                self.project(terms(strand), (-direction, excess), (0.0, false));
+            }
+        }
+        for (body, allowed) in depths.iter().map(|allowed| allowed * lenience).enumerate() {
+            if let Some((term, depth)) = self.lowest(body).filter(|low| low.1 > allowed + negligible) {
+                let bears = matches!(asset.plan().part(term.0), BodyPart::Trunk | BodyPart::Head);
+                self.project([term].into_iter(), (Vec3::Y, depth - allowed), (0.0, bears));
+            }
+        }
+    }
+
+    /// Compliant, as in Macklin et al. 2016, so that a limb is let go by degrees as it rises.
+    fn plant(&mut self, Hold { term, target, firmness, pull }: &mut Hold) {
+        let (size, softness) = (self.asset.anatomy.size, (firmness.recip() - 1.0) * SLIDE);
+        for (at, axis) in Vec3::AXES.into_iter().enumerate() {
+            let gap = (*target - self.place(term.0, term.2))[at] - softness * size.powi(2) * pull[at];
+            if gap.abs() > NEGLIGIBLE * size {
+                pull[at] += self.project([*term].into_iter(), (axis, gap), (softness, false));
+            }
+        }
+    }
+
     /// The fault of each strand, and then of each body, is allowed to be so large. Returns whether any was larger.
     fn mend(&mut self, allowed: &[f32]) -> bool {
-        let (asset, negligible) = (self.asset, NEGLIGIBLE * self.asset.anatomy.size);
+        let negligible = NEGLIGIBLE * self.asset.anatomy.size;
         let faults = |own: &Self| own.faults().zip(allowed).any(|(fault, allowed)| fault > allowed + negligible);
         if !faults(self) {
             return false;
         }
-        let (mut holds, (stretches, depths)) = (self.holds(), allowed.split_at(asset.strands.len()));
+        let mut holds = self.holds();
         for pass in 0..PASSES {
-            let is_mending = pass + PLANTING_PASSES < PASSES;
-            for (strand, allowed) in asset.strands.iter().zip(stretches).filter(|_| is_mending) {
-                let (direction, length) = self.span(strand).normalize_and_length();
-                let excess = length - strand.length() - allowed;
-                if excess > negligible {
-                    self.project(terms(strand), (-direction, excess), (0.0, false));
-                }
+            if pass + PLANTING_PASSES < PASSES {
+                self.lessen_faults(allowed, 1.0);
             }
-            for (body, allowed) in depths.iter().enumerate().filter(|_| is_mending) {
-                if let Some((term, depth)) = self.lowest(body).filter(|low| low.1 > allowed + negligible) {
-                    let bears = matches!(asset.plan().part(term.0), BodyPart::Trunk | BodyPart::Head);
-                    self.project([term].into_iter(), (Vec3::Y, depth - allowed), (0.0, bears));
-                }
-            }
-            for Hold { term, target, firmness, pull } in &mut holds {
-                // Compliant, as in Macklin et al. 2016, so that a limb is let go by degrees as it rises.
-                let softness = (firmness.recip() - 1.0) * SLIDE;
-                for (at, axis) in Vec3::AXES.into_iter().enumerate() {
-                    let gap =
-                        (*target - self.place(term.0, term.2))[at] - softness * asset.anatomy.size.powi(2) * pull[at];
-                    if gap.abs() > negligible {
-                        pull[at] += self.project([*term].into_iter(), (axis, gap), (softness, false));
-                    }
-                }
-            }
+            holds.iter_mut().for_each(|hold| self.plant(hold));
         }
+        // Where both cannot be had, a planted limb gives.
+        (0..PLANTING_PASSES).for_each(|_| self.lessen_faults(allowed, LENIENCE));
         true
     }
 
