@@ -125,6 +125,7 @@ impl Group {
     pub fn reserve(&mut self) {
         self.cache.reserve(self.spheres.len());
         self.touches.reserve(self.spheres.len());
+        self.holds.reserve(Self::USUAL_HOLDS);
     }
 
     /// Tolerates the pose that the bodies have been put in, and shows it.

@@ -9,6 +9,11 @@ const DROOP: f32 = 0.45;
 /// An arm with no elbow would be a stilt that the body hangs on, so it is thrown this far out to the side.
 const FLUNG: f32 = 1.6;
 
+/// The legs fly up for this long after the trunk lands, by these angles of the hip and the knee: on its back, and on its face.
+const REBOUND: (f32, [Vec3; 2]) = (0.6, [Vec3::new(0.95, 0.0, -0.25), Vec3::new(-0.15, 0.0, 1.2)]);
+/// The second leg flies up by this share of that, and comes down sooner by the same.
+const LESSER_REBOUND: f32 = 0.6;
+
 /// The first of each pair is on the side that the figure favours, and a positive yaw or roll is toward that side.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Attitude {
@@ -35,6 +40,20 @@ impl Attitude {
         let (legs, arms) = (self.legs[0].midpoint(self.legs[1]), self.arms[0].lerp(self.arms[1], 0.5));
         (self.legs, self.arms) =
             (self.legs.map(|leg| legs.lerp(leg, share)), self.arms.map(|arm| arms.lerp(arm, share)));
+        self
+    }
+
+    /// With the legs that a landing throws up, by `share` of the usual.
+    pub fn rebounding(mut self, now: &Situation, share: f32) -> Self {
+        let angles = match now.way {
+            Way::Backward => REBOUND.1[0],
+            Way::Forward => REBOUND.1[1],
+            Way::Sideways | Way::Flat => Vec3::ZERO,
+        };
+        for (leg, own) in self.legs.iter_mut().zip([1.0, LESSER_REBOUND]) {
+            let done = (now.down / (REBOUND.0 * own)).min(1.0);
+            *leg += angles * share * own * (std::f32::consts::PI * done.sqrt()).sin();
+        }
         self
     }
 

@@ -78,7 +78,8 @@ pub(super) fn effort(now: &Situation, character: &Character) -> Effort {
         Way::Flat => (SPLAYED, SPLAYED, [0.0; 2]),
     };
     let flattening = if now.way == Way::Forward { settled.max(ramp(now.height, 0.45, 0.2) * 0.8) } else { settled };
-    let mut attitude = falling.lerp(&lying, flattening).lopsided(0.5 + character.asymmetry);
+    let mut attitude =
+        falling.lerp(&lying, flattening).lopsided(0.5 + character.asymmetry).rebounding(now, character.drama() / 2.0);
     writhe(&mut attitude, now.age, 0.35 * settled * character.vigour(), character);
     let kept = if now.way == Way::Backward { 1.0 - ramp(now.tilt, 0.6, 0.9) } else { 1.0 };
     Effort {

@@ -14,7 +14,7 @@ use crate::settings::BodyPart;
 const KNEELING: Attitude = Attitude {
     spine: Vec3::new(0.3, 0.1, 0.05),
     head: Vec3::new(0.25, 0.0, 0.15),
-    legs: [Vec3::new(0.62, 0.1, 1.8), Vec3::new(0.5, 0.06, 1.7)],
+    legs: [Vec3::new(0.8, 0.24, 1.85), Vec3::new(0.35, 0.12, 1.6)],
     arms: [ArmAngles::new(0.25, 0.15, 0.3, 0.5, 0.3), ArmAngles::new(0.1, 0.1, 0.3, 0.3, 0.3)],
 };
 const FACE_DOWN: Attitude = Attitude {
@@ -138,8 +138,10 @@ pub(super) fn effort(now: &Situation, cause: Cause, character: &Character) -> Ef
         (Way::Flat, _) => (SPLAYED, SPLAYED, [0.0; 2], 1.0),
     };
     let life = 1.0 - ramp(now.down, stirring + 0.2, stirring + 0.2 + FADING);
-    let mut attitude =
-        sinking.lerp(&lying, flattening.max(settled)).lopsided((0.5 + character.asymmetry) * character.drama().sqrt());
+    let mut attitude = sinking
+        .lerp(&lying, flattening.max(settled))
+        .lopsided((0.5 + character.asymmetry) * character.drama().sqrt())
+        .rebounding(now, character.drama());
     writhe(
         &mut attitude,
         now.age,

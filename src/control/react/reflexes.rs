@@ -1,6 +1,8 @@
 //! Which behaviours run when: on its feet, falling, and getting up.
 
-use glam::Vec3;
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
 
 use super::Outcome;
 use super::blow::Blow;
@@ -13,7 +15,7 @@ use super::wound::Wound;
 use crate::body::Posture;
 use crate::control::gait::State;
 use crate::control::locomotion::Locomotion;
-use crate::control::posing::STEP;
+use crate::control::posing::{Build, STEP, eased};
 use crate::math::geometry::ramp;
 use crate::ragdoll::{Drive, FigureState, Hit, Placement};
 use crate::settings::Temperament;
@@ -29,6 +31,12 @@ const TOPPLING_SPEED: f32 = 0.42;
 const DAZED: [f32; 3] = [0.7, 0.2, 2.5];
 /// A reeling figure turns away by up to this angle.
 const MAX_TURN: f32 = 0.9;
+/// A dying person stands this many times as wide, with one foot the second number of leg lengths ahead and one behind.
+const STRADDLE: [f32; 2] = [1.7, 0.16];
+/// One with no knees to sink to totters this many times as long instead: in so many circles a second, at so many of its
+/// units of speed, which it reaches at this share a second.
+const TOTTERING: f32 = 4.0;
+const TOTTER: [f32; 3] = [0.55, 0.3, 5.0];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Phase {
@@ -56,6 +64,10 @@ pub(crate) struct Reflexes {
     get_up: GetUp,
     /// The pose that the ragdoll really has, in the world.
     sensed: (Pose, ModelPose, Posture),
+}
+
+fn is_kneeless(body: &Locomotion) -> bool {
+    body.figure.build == Build::Person && body.figure.rig.legs.iter().all(|leg| leg.bones.len() == 1)
 }
 
 impl Reflexes {
@@ -169,7 +181,7 @@ impl Reflexes {
             Outcome::Death => {
                 body.intent.heading =
                     Some(body.stepper.heading + character.side * MAX_TURN * character.twist * character.drama() / 2.0);
-                Cause::of(&blow).reeling(character)
+                Cause::of(&blow).reeling(character) * if is_kneeless(body) { TOTTERING } else { 1.0 }
             }
         };
         // A blow from below leaves it nothing to stand on.
@@ -225,9 +237,29 @@ impl Reflexes {
         drive.is_kinematic = true;
     }
 
+    /// How a dying person keeps its feet.
+    fn reel(&self, body: &mut Locomotion, age: f32, fight: f32) {
+        let (is_kneeless, stepper, side) = (is_kneeless(body), &mut body.stepper, self.character.side);
+        if is_kneeless {
+            let way = Quat::from_rotation_y(side * TAU * (TOTTER[0] * age + self.character.phases[0])) * Vec3::Z;
+            let rate =
+                TOTTER[2] * stepper.tempo.tick() / STEP * ramp(age / fight, 0.1, 0.25) * ramp(fight - age, 0.3, 0.5);
+            stepper.drift = eased(stepper.drift, way * TOTTER[1] * stepper.tempo.speed_unit, rate);
+            return;
+        }
+        for ((stance, _), leg) in stepper.stances.iter_mut().zip(&body.figure.legs) {
+            *stance =
+                leg.stance.with_x(leg.stance.x * STRADDLE[0]) + Vec3::Z * leg.side * side * STRADDLE[1] * leg.length;
+        }
+    }
+
     /// It leans ever further toward its fall, until its feet cannot keep up.
     fn lose(&mut self, body: &mut Locomotion, age: f32, fight: f32) {
-        let (stepper, is_dying) = (&mut body.stepper, self.outcome == Some(Outcome::Death));
+        let is_dying = self.outcome == Some(Outcome::Death);
+        if is_dying && body.figure.build == Build::Person {
+            self.reel(body, age, fight);
+        }
+        let stepper = &mut body.stepper;
         let struck = self.blow.map_or(Vec3::ZERO, |blow| blow.velocity).with_y(0.0);
         let toward = (struck + stepper.velocity).normalize_or(stepper.facing() * Vec3::NEG_Z);
         let kneels = is_dying && self.blow.is_some_and(|blow| Cause::of(&blow).kneels(&self.character));
