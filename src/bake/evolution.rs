@@ -9,6 +9,7 @@ use super::fall::Handover;
 use super::reaction::relaxed_stance;
 use super::recording::Recording;
 use super::search::Search;
+use super::touch_up::touch_up;
 use crate::body::BodyPart;
 use crate::control::{Build, GENES, Gait, Locomotion, PatternGenerator, Proportions};
 use crate::error::{Result, ensure, ensure_within};
@@ -99,7 +100,8 @@ impl Evolution {
         let (weight, mut pose) = (relaxed.world.figure(relaxed.ids[0])?.centre_of_mass(), Pose::default());
         let stance = PatternGenerator::stance(figure.clone(), stage.world.surroundings(), weight);
         stance.write(Placement::IDENTITY, &mut pose);
-        stage.add_figure(&Handover::still(pose).spawn())?;
+        let id = stage.add_figure(&Handover::still(pose).spawn())?;
+        stage.add_armature(id)?;
         let search = Search::new(GENES, POPULATION, wanted.seed);
         Ok(Self {
             start: stage,
@@ -157,7 +159,8 @@ impl Evolution {
     /// With a sentence on how it did.
     pub(crate) fn best_with_report(&self) -> Result<(Vec<Pose>, String)> {
         let genome = self.best.as_ref().map_or(&self.search.mean, |best| &best.genome).clone();
-        let Trial { distance, has_fallen, poses, .. } = self.run(genome, self.seconds, 1)?;
+        let Trial { distance, has_fallen, mut poses, .. } = self.run(genome, self.seconds, 1)?;
+        touch_up(&self.start.asset, self.start.world.surroundings(), &mut poses, None);
         let (seconds, generations) = ((poses.len() - 1) as f32 * Ragdoll::STEP, self.scores.len());
         let ending = if has_fallen { ", and then falls; try more generations or another seed" } else { "" };
         Ok((poses, format!("after {generations} generations it walks {distance:.1} m in {seconds:.1} s{ending}")))

@@ -41,7 +41,7 @@ const VOCABULARY: &[(Term, &[&str])] = &[
         Term::Prop,
         &[
             "prop", "weapon", "sword", "shield", "gun", "rifle", "axe", "staff", "spear", "knife", "item", "socket",
-            "handslot",
+            "handslot", "stand",
         ],
     ),
     (

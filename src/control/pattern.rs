@@ -16,10 +16,10 @@ use crate::math::geometry::{ramp, smoothstep};
 use crate::ragdoll::{Controller, Drive, FigureState, Placement, Surroundings};
 use crate::skeleton::{ModelPose, Pose};
 
-/// Each row is a gene's usual value for a person, for a level biped and on more legs, its standard deviation at first,
-/// and its range.
+/// Each row is a gene's usual value for a person, for a level biped, on four legs and on more, its standard deviation
+/// at first, and its range.
 macro_rules! genes {
-    ($($(#[$about:meta])* $name:ident: $person:literal $level:literal $more:literal ~ $spread:literal in $range:expr,)*) => {
+    ($($(#[$about:meta])* $name:ident: $person:literal $level:literal $four:literal $more:literal ~ $spread:literal in $range:expr,)*) => {
         #[derive(Debug, Clone, Copy)]
         struct Genes {
             $($(#[$about])* $name: f32,)*
@@ -35,7 +35,7 @@ macro_rules! genes {
                 let mut next = |usual: f32, spread: f32, range: std::ops::RangeInclusive<f32>| {
                     (usual + spread * genome.next().unwrap_or(&0.0)).clamp(*range.start(), *range.end())
                 };
-                Self { $($name: next([$person, $level, $more][(build as usize).min(2)], $spread, $range),)* }
+                Self { $($name: next([$person, $level, $four, $more][(build as usize).min(3)], $spread, $range),)* }
             }
         }
     };
@@ -43,38 +43,40 @@ macro_rules! genes {
 
 genes! {
     /// A share of the speed that suits its legs.
-    speed: 0.85 0.85 0.95 ~ 0.12 in 0.2..=1.8,
+    speed: 0.9 0.9 0.95 0.95 ~ 0.12 in 0.2..=1.8,
     /// In the figure's time units, and the share of it that a foot is down.
-    cycle: 3.2 3.2 3.2 ~ 0.35 in 1.6..=5.0,
-    duty: 0.6 0.6 0.65 ~ 0.04 in 0.5..=0.85,
+    cycle: 2.7 2.5 2.5 2.2 ~ 0.35 in 1.6..=5.0,
+    duty: 0.58 0.58 0.65 0.62 ~ 0.04 in 0.5..=0.85,
     /// From 0 for diagonal pairs to 1 for evenly spaced footfalls.
-    spacing: 0.0 0.0 0.5 ~ 0.25 in 0.0..=1.0,
+    spacing: 0.0 0.0 0.5 0.5 ~ 0.25 in 0.0..=1.0,
     /// In leg lengths: of a swinging foot, and of the hips below standing.
-    lift: 0.08 0.08 0.1 ~ 0.02 in 0.05..=0.3,
-    crouch: 0.04 0.04 0.06 ~ 0.015 in 0.0..=0.25,
+    lift: 0.08 0.08 0.1 0.08 ~ 0.02 in 0.03..=0.3,
+    crouch: 0.04 0.05 0.06 -0.06 ~ 0.015 in -0.15..=0.25,
     /// A foot lands this share of half its sweep ahead, and the second share of a leg more.
-    reach: 0.85 0.85 0.95 ~ 0.15 in 0.0..=2.0,
-    offset: 0.0 0.0 0.0 ~ 0.03 in -0.4..=0.4,
+    reach: 0.85 0.85 0.95 0.95 ~ 0.15 in 0.0..=2.0,
+    offset: -0.03 -0.04 0.0 0.0 ~ 0.03 in -0.4..=0.4,
+    /// The share of the way that more than two feet move from where they were modelled to under its weight.
+    centring: 1.0 1.0 0.3 0.4 ~ 0.2 in 0.0..=1.0,
     /// Shares of the way to the capture point that a foothold moves, ahead and aside.
-    catch: 1.0 1.0 0.2 ~ 0.2 in 0.0..=2.5,
-    side_catch: 1.05 1.05 0.2 ~ 0.2 in 0.0..=2.5,
+    catch: 1.0 1.0 0.2 0.1 ~ 0.2 in 0.0..=2.5,
+    side_catch: 1.05 1.05 0.2 0.1 ~ 0.2 in 0.0..=2.5,
     /// A share of how far apart its feet stand.
-    width: 0.7 0.7 1.0 ~ 0.2 in 0.0..=2.5,
+    width: 0.7 0.7 1.0 0.85 ~ 0.2 in 0.0..=2.5,
     /// How quickly the place that the hips aim for gives in to where they are, ahead and aside, in shares a second.
-    yielding: 14.0 14.0 4.0 ~ 4.0 in 0.5..=50.0,
-    side_yielding: 25.0 25.0 4.0 ~ 5.0 in 0.5..=50.0,
+    yielding: 12.0 12.0 4.0 3.0 ~ 4.0 in 0.5..=50.0,
+    side_yielding: 25.0 25.0 4.0 3.0 ~ 5.0 in 0.5..=50.0,
     /// The hips' sway, in its units of speed, and its phase in cycles.
-    sway: 0.03 0.03 0.0 ~ 0.03 in -0.3..=0.3,
-    sway_phase: 0.0 0.0 0.0 ~ 0.08 in -0.5..=0.5,
+    sway: 0.03 0.03 0.0 0.0 ~ 0.03 in -0.3..=0.3,
+    sway_phase: 0.0 0.0 0.0 0.0 ~ 0.08 in -0.5..=0.5,
     /// In radians: the trunk's lean, a foot's pitch as it leaves and as it lands, and an arm's swing.
-    lean: 0.03 0.03 0.0 ~ 0.03 in -0.2..=0.3,
-    toe_off: 0.3 0.3 0.15 ~ 0.1 in 0.0..=0.9,
-    heel_strike: 0.1 0.1 0.0 ~ 0.06 in -0.2..=0.35,
-    arm_swing: 0.3 0.3 0.1 ~ 0.06 in 0.15..=0.6,
+    lean: 0.03 0.03 0.0 0.0 ~ 0.03 in -0.2..=0.3,
+    toe_off: 0.3 0.3 0.15 0.0 ~ 0.1 in 0.0..=0.9,
+    heel_strike: 0.1 0.1 0.0 0.0 ~ 0.06 in -0.2..=0.35,
+    arm_swing: 0.3 0.3 0.1 0.1 ~ 0.06 in 0.15..=0.6,
     /// Of the muscles of the legs, the ankles, and the trunk.
-    leg_strength: 0.85 0.97 0.85 ~ 0.06 in 0.5..=1.0,
-    ankle_strength: 0.6 0.6 0.75 ~ 0.08 in 0.3..=1.0,
-    trunk_strength: 0.8 0.97 0.85 ~ 0.06 in 0.5..=1.0,
+    leg_strength: 0.85 0.97 0.85 0.95 ~ 0.06 in 0.5..=1.0,
+    ankle_strength: 0.6 0.6 0.75 0.9 ~ 0.08 in 0.3..=1.0,
+    trunk_strength: 0.8 0.97 0.85 0.95 ~ 0.06 in 0.5..=1.0,
 }
 
 /// Of the muscles of what bears no weight.
@@ -83,6 +85,10 @@ const SLACK_STRENGTH: f32 = 0.5;
 const STARTING: f32 = 1.0;
 /// What it feels of its speed, and of where a planted foot is, catches up at these shares a second.
 const SENSING_RATE: [f32; 2] = [30.0, 20.0];
+/// Its muscles follow a new aim at this share a second. A sudden one would kick it off the ground.
+const ACTIVATION_RATE: f32 = 20.0;
+/// A leg takes the weight over this share of its time down, and gives it up over the second share of its swing.
+const HANDOVER: [f32; 2] = [0.3, 0.2];
 /// A foot is over its foothold by this share of its swing.
 const ARRIVAL: f32 = 0.9;
 /// The hips and the chest turn against each other by this share of an arm's swing, and the elbow bends by the second.
@@ -204,8 +210,8 @@ impl PatternGenerator {
                 SENSING_RATE[1]
             };
             self.footholds[at] = eased(self.footholds[at], under, rate);
-            self.body.goals.legs[at] = goal(self.footholds[at], pitch);
-            return;
+            let bearing = if self.cycles < phase { 1.0 } else { ramp(stood, 0.0, HANDOVER[0]) };
+            return self.aim(at, goal(self.footholds[at], pitch), 1.0 - bearing);
         }
         let (own, speed, lever) =
             (facing.conjugate() * self.velocity, self.speed(&tempo), ((centre.y - floor).max(0.0) / GRAVITY).sqrt());
@@ -221,10 +227,15 @@ impl PatternGenerator {
         let target = (centre + self.balance.unwrap_or_default() + facing * place).with_y(floor);
         let lift = Vec3::Y * genes.lift * figure.leg * (PI * swung.powf(0.8)).sin();
         let wanted = goal(self.footholds[at].lerp(target, smoothstep(swung / ARRIVAL)) + lift, pitch);
-        // The muscles can only set the leg against the trunk, so it is aimed from where that really is.
+        self.aim(at, wanted, ramp(swung, 0.0, HANDOVER[1]));
+    }
+
+    /// The muscles can only set a leg against the trunk, so a `share` of it is aimed from where that really is.
+    fn aim(&mut self, at: usize, wanted: LegGoal, share: f32) {
+        let (rig, leg, actual) = (&*self.body.figure.rig, &self.body.figure.legs[at], &self.sensed.2);
         let (attachment, goals) = (rig.plan.legs[at].attachment, &mut self.body.goals);
         let error = self.body.poser.posture.rotation(attachment) * actual.rotation(attachment).conjugate();
-        let (top, share) = (actual.point(rig, attachment, rig.legs[at].top()), ramp(swung, 0.0, 0.2));
+        let top = actual.point(rig, attachment, rig.legs[at].top());
         let ankle = goals.hips + goals.pelvis * leg.top + error * (wanted.ankle - top);
         goals.legs[at] = LegGoal {
             ankle: wanted.ankle.lerp(ankle, share),
@@ -244,7 +255,7 @@ impl Controller for PatternGenerator {
         let hips = actual.pelvis(rig);
         // Two feet must be under the weight. More may keep the stance that they were modelled with.
         let middle = self.footholds.iter().sum::<Vec3>() / self.footholds.len() as f32;
-        self.balance.get_or_insert((middle - centre) * f32::from(figure.legs.len() > 2));
+        self.balance.get_or_insert((middle - centre) * (1.0 - genes.centring) * f32::from(figure.legs.len() > 2));
         self.velocity = eased(self.velocity, state.velocity(), SENSING_RATE[0]);
         self.cycles += STEP / (genes.cycle * self.body.stepper.tempo.time_unit);
 
@@ -253,13 +264,15 @@ impl Controller for PatternGenerator {
         self.body.fit();
         drive.go_limp();
         drive.relaxes_limits = true;
+        self.sensed.0.clone_from(&drive.target);
         self.body.write(drive.placement, &mut drive.target);
+        drive.target.blend(&self.sensed.0, 1.0 - ACTIVATION_RATE * STEP);
         for node in rig.skeleton.nodes() {
             drive.strengths[node] = match rig.plan.part(node) {
                 BodyPart::Leg if rig.legs.iter().any(|leg| leg.end == Some(node)) => genes.ankle_strength,
                 BodyPart::Leg => genes.leg_strength,
                 BodyPart::Trunk | BodyPart::Head => genes.trunk_strength,
-                BodyPart::Tail if figure.build == Build::LevelBiped => genes.trunk_strength,
+                BodyPart::Tail if matches!(figure.build, Build::LevelBiped | Build::ManyLegged) => genes.trunk_strength,
                 _ => SLACK_STRENGTH,
             };
         }

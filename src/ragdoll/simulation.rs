@@ -11,7 +11,7 @@ use super::spawn::{MAX_SPEED, Spawn};
 use super::stage::Stage;
 use super::world::RagdollWorld;
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_within};
-use crate::settings::{BodySettings, Physics, WorldSettings};
+use crate::settings::{BodyPart, BodySettings, Physics, WorldSettings};
 use crate::skeleton::{JointId, Pose};
 use crate::verlet::{Body, ContactSphere, Group, Pull, Shape, Spring, Web};
 
@@ -30,6 +30,8 @@ const MAX_BALLS: usize = 8;
 const BALL_DENSITY: f32 = 900.0;
 /// A solid sphere's inertia over its mass times its squared radius.
 const BALL_GYRATION: f32 = 0.4;
+/// An armature is as if the figure's mass were this many figure lengths from the axis.
+const ARMATURE: f32 = 0.028;
 /// In seconds.
 const MAX_FLIGHT: f32 = 60.0;
 
@@ -71,6 +73,19 @@ impl Ragdoll {
             self.world.spawn(&self.asset, &Spawn { limpness: (1.0 - self.settings.1.strength).powi(2), ..*spawn })?;
         self.ids.push(id);
         self.set_muscles(id).map(|()| id)
+    }
+
+    /// Makes the bodies of a figure's legs harder to turn, as a geared motor's rotor would. The solver passes a torque
+    /// through a slender one too slowly for its muscles to bear the figure's weight.
+    pub(crate) fn add_armature(&mut self, id: FigureId) -> Result<()> {
+        let ((_, group), plan) = (self.world.parts_mut(id)?, self.asset.plan());
+        let least = group.mass() * (ARMATURE * group.size).powi(2);
+        for (body, own) in group.bodies.iter_mut().zip(self.asset.bodies()) {
+            if plan.part(own.joint) == BodyPart::Leg {
+                body.inertia = body.inertia.max(least);
+            }
+        }
+        Ok(())
     }
 
     /// Adds copies of `spawn` until there are `count` figures. They tumble through the air round it, `spacing` figure

@@ -2,6 +2,7 @@
 
 mod finding;
 mod sculpt;
+mod stand;
 mod weights;
 
 pub use finding::Template;

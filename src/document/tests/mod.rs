@@ -3,6 +3,7 @@ mod dialects;
 mod falls;
 mod gaits;
 mod move_sets;
+mod odd_figures;
 mod reactions;
 mod retargeting;
 mod rigging;

@@ -129,3 +129,13 @@ fn a_tough_figure_gives_less_ground_and_is_saved_so() {
     });
     assert!(tough < 0.8 * soft, "{tough} and {soft} m");
 }
+
+#[test]
+fn a_leg_flies_up_as_a_dead_body_lands_on_its_back() {
+    let (model, blow) =
+        (mannequin(), Reaction { outcome: Outcome::Death, push: Vec3::NEG_Z * 1.5, ..Reaction::default() });
+    let clip = model.react("death", None, &Reaction { seed: 2, ..blow }).unwrap();
+    let landing = path_of(&model, &clip, "chest").iter().position(|point| point.y < 0.3).unwrap();
+    let feet = ["leftFoot", "rightFoot"].map(|foot| path_of(&model, &clip, foot).split_off(landing));
+    assert!(feet.iter().flatten().any(|point| point.y > 0.35) && feet.iter().all(|path| path[path.len() - 1].y < 0.2));
+}

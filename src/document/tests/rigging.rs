@@ -12,13 +12,13 @@ use crate::skeleton::tests::skeleton_of;
 use crate::skeleton::{JointId, Skeleton};
 use crate::skin::Part;
 
-fn tubes(tubes: &[(Vec3, Vec3, f32)], cell: f32) -> Mesh {
+pub(super) fn tubes(tubes: &[(Vec3, Vec3, f32)], cell: f32) -> Mesh {
     let mut sculpt = Sculpt::default();
     tubes.iter().for_each(|&(from, to, radius)| sculpt.limb(&[(from, radius), (to, radius)], Vec3::ONE, 0.0));
     sculpt.mesh(cell).unwrap()
 }
 
-fn weighed(skeleton: Skeleton, meshes: Vec<Mesh>) -> Document {
+pub(super) fn weighed(skeleton: Skeleton, meshes: Vec<Mesh>) -> Document {
     let mut model = Document::new(skeleton, meshes.into_iter().map(|mesh| Part::new("", mesh)).collect()).unwrap();
     model.auto_weight(&Progress::default()).unwrap();
     model
@@ -247,4 +247,80 @@ fn clips_still_move_a_mesh_that_gets_a_new_skeleton() {
         furthest_apart(&waving(&old), &waving(&new)),
     );
     assert!(wave > 0.7 && off < 0.25 * wave, "{off} of {wave}");
+}
+
+/// A person of tubes, 1.6 m tall, with its hands here.
+fn person(hand: Vec3) -> Vec<(Vec3, Vec3, f32)> {
+    let mut limbs = vec![(Vec3::Y * 0.85, Vec3::Y * 1.2, 0.15), (Vec3::Y * 1.2, Vec3::Y * 1.45, 0.05)];
+    limbs.push((Vec3::Y * 1.47, Vec3::Y * 1.5, 0.1));
+    for side in [Vec3::ONE, vec3(-1.0, 1.0, 1.0)] {
+        let (shoulder, ankle) = (vec3(0.22, 1.25, 0.0) * side, vec3(0.13, 0.06, 0.0) * side);
+        limbs.extend([(Vec3::Y * 1.25, shoulder, 0.06), (shoulder, hand * side, 0.05)]);
+        limbs.extend([(vec3(0.1, 0.8, 0.0) * side, ankle, 0.06), (ankle, ankle + Vec3::Z * 0.15, 0.06)]);
+    }
+    limbs
+}
+
+fn rigged(meshes: Vec<Mesh>) -> Document {
+    let parts = meshes.into_iter().map(|mesh| Part::new("", mesh)).collect();
+    let mut model = Document::new(Skeleton::default(), parts).unwrap();
+    model.find_skeleton(None, &Progress::default()).unwrap();
+    model
+}
+
+fn position(model: &Document, name: &str) -> Vec3 {
+    model.skeleton.rest_model().position(model.skeleton.find(name).unwrap())
+}
+
+#[test]
+fn the_ground_that_a_person_was_modelled_on_is_not_rigged_and_stays_put() {
+    let corners = [[-2.0, -2.0], [-2.0, 2.0], [2.0, 2.0], [2.0, -2.0]].map(|[x, z]| vec3(x, 0.0, z));
+    let ground = Mesh::new(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]]);
+    let model = rigged(vec![tubes(&person(vec3(0.75, 1.1, 0.0)), 0.025), ground]);
+    assert!(position(&model, "leftHand").x > 0.5);
+    for clip in model.move_set(&crate::bake::MoveSet::default(), &Progress::default()).unwrap() {
+        let points = super::vertices_at(&model, &clip, clip.seconds() / 2.0);
+        assert!(furthest_apart(&points[points.len() - 4..], &corners) < 1e-3, "{}", clip.name);
+    }
+}
+
+#[test]
+fn two_swords_are_not_taken_for_arms() {
+    let hand = vec3(0.75, 1.1, 0.0);
+    let sword = |grip: Vec3, length: f32| tubes(&[(grip, grip + Vec3::Z * length, 0.03)], 0.02);
+    let model = rigged(vec![tubes(&person(hand), 0.025), sword(hand, 1.3), sword(hand.with_x(-hand.x), 1.1)]);
+    assert!(position(&model, "leftHand").distance(hand) < 0.2);
+    assert_eq!(weight(&model, 1, 0, model.skeleton.find("leftHand").unwrap()), 1.0);
+}
+
+#[test]
+fn a_brute_whose_knuckles_are_on_the_floor_has_two_legs_and_two_arms() {
+    let model = rigged(vec![tubes(&person(vec3(0.6, 0.06, 0.1)), 0.025)]);
+    let plan = model.body_plan().unwrap();
+    assert_eq!((plan.legs.len(), plan.arms.len()), (2, 2));
+    assert!(position(&model, "leftFoot").x < 0.25 && position(&model, "leftHand").x > 0.4);
+}
+
+#[test]
+fn a_long_neck_gets_several_bones_and_antlers_get_none() {
+    let (skull, tip) = (vec3(0.0, 1.5, 0.6), vec3(0.3, 1.95, 0.55));
+    let mut limbs = vec![(vec3(0.0, 0.7, -0.4), vec3(0.0, 0.7, 0.3), 0.18), (vec3(0.0, 0.7, 0.3), skull, 0.07)];
+    limbs.push((skull, skull + vec3(0.0, -0.03, 0.2), 0.08));
+    for side in [Vec3::ONE, vec3(-1.0, 1.0, 1.0)] {
+        limbs.extend([-0.4, 0.3].map(|z| (vec3(0.12, 0.65, z) * side, vec3(0.13, 0.05, z) * side, 0.05)));
+        let fork = skull.lerp(tip, 0.4) * side;
+        limbs.extend([(skull, tip * side, 0.025), (fork, fork + vec3(0.0, 0.2, 0.15), 0.025)]);
+    }
+    let model = rigged(vec![tubes(&limbs, 0.018)]);
+    assert!(position(&model, "head").distance(skull) < 0.15 && model.skeleton.find("neck2").is_ok());
+    assert!(model.skeleton.find("leftEar1").is_err());
+}
+
+#[test]
+fn an_arm_that_is_set_into_a_trunk_takes_none_of_it() {
+    let rows =
+        [("hips", None, [0.0, 0.2, 0.0]), ("chest", Some(0), [0.0, 0.9, 0.0]), ("arm", Some(0), [0.2, 0.5, 0.0])];
+    let (trunk, arm) = ((Vec3::Y * 0.2, Vec3::Y * 0.9, 0.3), (vec3(0.25, 0.5, 0.0), vec3(0.9, 0.5, 0.0), 0.08));
+    let model = weighed(skeleton_of(&rows), vec![tubes(&[trunk], 0.03), tubes(&[arm], 0.03)]);
+    assert!((0..model.parts[0].mesh.positions.len()).all(|vertex| weight(&model, 0, vertex, JointId::new(2)) < 0.05));
 }

@@ -1,7 +1,7 @@
 //! Fitting a human skeleton: the hands, feet, armpits, crotch and neck are measured, and the
 //! joints between them placed by human proportion.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4, Vec4Swizzles};
 
 use super::Sketch;
 use super::volume::{Path, Volume, best, mean};
@@ -119,7 +119,10 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let ahead = if across == Vec3::X { Vec3::Z } else { Vec3::X };
     let forward = if (sole - shin).dot(ahead) < -MIN_TOE_LEAD { -ahead } else { ahead };
     let left = Vec3::Y.cross(forward);
-    let middle = if volume.is_symmetric && volume.mirror.normal == across { 0.0 } else { shin.dot(across) };
+    // The thickest flesh is the trunk's and the head's, wherever the limbs are.
+    let core: Vec4 = volume.positions().map(|position| position.extend(1.0) * volume.depth(position).powi(3)).sum();
+    let middle =
+        if volume.is_symmetric && volume.mirror.normal == across { 0.0 } else { core.xyz().dot(across) / core.w };
     let aside = |position: Vec3| (position - across * middle).dot(left);
     let on_plane = |position: Vec3| position - left * aside(position);
 

@@ -21,6 +21,10 @@ const MAX_BONE: f32 = 0.17;
 const MIN_BONE: f32 = 0.045;
 /// A limb gets a joint where it strays this far from straight.
 const BEND: f32 = 0.016;
+/// A path that is less than so many cells deep may be one of many across a wing or a cape, which need only the first.
+const SHEET: f32 = 2.5;
+/// It is if a way that leaves it at an angle with less than this cosine stays within the second number of cells of skin.
+const WEB: [f32; 2] = [0.75, 0.9];
 const MAX_LIMBS: usize = 24;
 const MAX_TRIES: usize = 300;
 /// A node is on the plane of symmetry if it is within half its own depth of it, or this many cells.
@@ -129,6 +133,21 @@ pub(super) fn extract(volume: &Volume, tree: &RayTree, progress: &Progress) -> R
     Ok(sketch)
 }
 
+/// Whether skin joins the middle of a path, which starts at its tip, straight across to the nearest of `nodes`.
+fn is_webbed(volume: &Volume, nodes: &[Node], path: &[usize]) -> bool {
+    let Some(middle) = path.get(path.len() / 3).map(|&cell| volume.position(cell)) else { return false };
+    let Some(nearest) = best(nodes.iter().map(|node| node.position), |position| -position.distance(middle)) else {
+        return false;
+    };
+    let (along, (across, gap)) = (volume.position(path[0]) - middle, (nearest - middle).normalize_and_length());
+    let is_skin = |step: usize| {
+        volume
+            .ball(middle + across * step as f32 * volume.cell, WEB[1] * volume.cell)
+            .any(|cell| volume.depths[cell] > 0.0)
+    };
+    across.dot(along.normalize_or_zero()).abs() < WEB[0] && (0..(gap / volume.cell) as usize).all(is_skin)
+}
+
 /// The tree of paths, a node for each cell. The first is the root.
 fn trace(volume: &Volume, progress: &Progress) -> Result<Vec<Node>> {
     let allowed =
@@ -165,7 +184,8 @@ fn trace(volume: &Volume, progress: &Progress) -> Result<Vec<Node>> {
         let length = outside.last().map_or(0.0, |&cell| paths.lengths[tip] - paths.lengths[cell]);
         let is_slender = length > MIN_SLENDERNESS * thickness && length > MIN_PROTRUSION * volume.depths[joined];
         let is_remote = nodes.iter().all(|node| node.position.distance(volume.position(tip)) > REMOTE);
-        if limbs < 2 || (length > MIN_LIMB && (is_slender || is_remote)) {
+        let is_spur = thickness < SHEET * volume.cell && is_webbed(volume, &nodes, &outside);
+        if limbs < 2 || (length > MIN_LIMB && (is_slender || is_remote) && !is_spur) {
             limbs += 1;
             let path = Path::through(volume, new.iter().copied().chain([joined]));
             let mut parent = node_of[&joined];

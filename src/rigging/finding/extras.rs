@@ -15,6 +15,9 @@ const TAPER: f32 = 0.2;
 /// A round tip thickens quickly too, so a stubby ear is told by its taper between these shares of the model's size from it.
 const STUBBY_EAR: [f32; 2] = [0.045, 0.09];
 const STUBBY_TAPER: f32 = 0.4;
+/// A tine reaches this share of its antler's length away from that. No ear is longer than the second multiple of its span.
+const TINE: f32 = 0.1;
+const MAX_CURL: f32 = 1.25;
 /// A chain has bones of this share of the model's size, and so many at most.
 const BONE: f32 = 0.11;
 const MAX_BONES: f32 = 5.0;
@@ -48,7 +51,7 @@ pub(super) fn add(volume: &Volume, sketch: &mut Sketch) {
     }
     let paths = volume.paths_from(volume.cell_at(hips), allowed);
     loose.retain(|&cell| paths.lengths[cell].is_finite());
-    let mut chains = Vec::new();
+    let (mut chains, mut horns) = (Vec::new(), std::collections::BTreeSet::new());
     for _ in 0..MAX_TRIES {
         let Some(tip) = best(loose.iter().copied(), |cell| outside(cell).0) else { break };
         let from_tip = |cell: usize| volume.position(cell).distance(volume.position(tip));
@@ -68,6 +71,25 @@ pub(super) fn add(volume: &Volume, sketch: &mut Sketch) {
         let (length, depth) =
             (path.length(), cells.iter().map(|&cell| volume.depths[cell]).sum::<f32>() / cells.len().max(1) as f32);
         let reach = COVER[0] * depth + COVER[1] * length + 2.0 * volume.cell;
+        // Antlers have tines, and a horn curls. Neither may flap.
+        let is_tine = |&cell: &usize| {
+            let (position, way) = (volume.position(cell), paths.back_from(cell));
+            let nearest = best(path.points.iter().copied(), |point| -point.distance(position)).unwrap_or(position);
+            let higher = best(path.points.iter().copied(), |point| {
+                -(point.distance(volume.position(root)) - position.distance(volume.position(root))).abs()
+            });
+            // An elephant's ear is as wide, but it has no gap.
+            nearest.distance(position) > COVER[0] * depth + TINE * length
+                && volume
+                    .ball(position.midpoint(higher.unwrap_or(nearest)), volume.cell)
+                    .all(|own| volume.depths[own] == 0.0)
+                && way.take_while(|&own| own != root).any(|own| cells.contains(&own))
+        };
+        let base = &*sketch.0[outside(root).1].0;
+        let base = if base.starts_with("neck") { "neck" } else { base };
+        let is_horn = matches!(base, "head" | "neck")
+            && aside(volume.position(tip)).abs() > 2.0 * depth
+            && (length > MAX_CURL * from_tip(root) || loose.iter().any(is_tine));
         loose.retain(|&cell| {
             path.points.iter().all(|point| point.distance(volume.position(cell)) > reach) && cell != tip
         });
@@ -76,8 +98,13 @@ pub(super) fn add(volume: &Volume, sketch: &mut Sketch) {
         let is_central = aside(volume.position(tip)).abs() < (length / 4.0).max(2.0 * depth);
         let is_attached = cells.iter().all(|&cell| volume.depths[cell] > 0.0);
 
-        let (name, parent) = match &*sketch.0[parent].0 {
+        let (name, parent) = match base {
             _ if length < MIN_LENGTH[0].max(MIN_LENGTH[1] * depth) || !is_attached => continue,
+            _ if is_horn => {
+                horns.extend(cells);
+                continue;
+            }
+            _ if paths.back_from(tip).any(|cell| horns.contains(&cell)) => continue,
             "head" | "neck" if !is_central && along.y > -length / 2.0 => ("Ear", head),
             "head"
                 if is_central

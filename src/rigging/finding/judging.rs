@@ -13,6 +13,8 @@ const FOOT_HEIGHTS: [f32; 2] = [0.12, 0.06];
 const MIN_FOOT: f32 = 0.1;
 /// A person is this share of its longest side tall, and at most the second share of that deep.
 const PERSON: [f32; 2] = [0.6, 0.75];
+/// One on four things is a person if its depth is under this share of its depth and its width together.
+const BRUTE: f32 = 0.4;
 /// Places along each bone that are looked at, and cells of the whole.
 const BONE_SAMPLES: usize = 8;
 const CELL_SAMPLES: usize = 3000;
@@ -43,7 +45,8 @@ fn feet(volume: &Volume, bounds: Bounds) -> usize {
     bulks.into_iter().filter(|&bulk| bulk >= MIN_FOOT * largest).count()
 }
 
-pub(super) fn likely_template(volume: &Volume) -> Template {
+/// Those that are worth fitting.
+pub(super) fn likely_templates(volume: &Volume) -> &'static [Template] {
     let bounds: Bounds = volume.positions().collect();
     let (extent, feet) = (bounds.extent(), feet(volume, bounds));
     let depth =
@@ -51,15 +54,14 @@ pub(super) fn likely_template(volume: &Volume) -> Template {
     let is_tall = extent.y > PERSON[0] * bounds.size() && depth < PERSON[1] * extent.y;
 
     match feet {
-        0..=3 if is_tall => Template::Biped,
-        4 | 5 => Template::Quadruped,
-        _ => Template::Curves,
+        // A hand or a tree has neither two legs nor two like sides, though a person's bones fit into it.
+        0 | 1 if !volume.is_symmetric => &[],
+        0..=3 if is_tall => &[Template::Biped],
+        // A brute's knuckles may be on the floor, beside its feet.
+        4 if is_tall && volume.is_symmetric && depth < BRUTE * extent.dot(Vec3::X + Vec3::Z) => &[Template::Biped],
+        4 | 5 => &[Template::Quadruped],
+        _ => &[],
     }
-}
-
-/// Whether it has two legs, or at least two like sides. A hand or a tree has neither, though a person's bones fit into it.
-pub(super) fn could_be_person(volume: &Volume) -> bool {
-    volume.is_symmetric || feet(volume, volume.positions().collect()) >= 2
 }
 
 /// Each bone's joint and ends. A joint with no child reaches on to the skin.

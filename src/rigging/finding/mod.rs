@@ -16,6 +16,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 pub(crate) use fingers::find_fingers;
 
+use super::stand;
 use crate::error::{Result, ensure};
 use crate::math::Transform;
 use crate::math::geometry::principal_axes;
@@ -111,50 +112,66 @@ fn fit(volume: &volume::Volume, template: Template) -> Result<Sketch> {
     Ok(sketch)
 }
 
+/// The same without what it holds, if that leaves a person.
+fn disarmed(filled: Filled, template: Option<Template>) -> Filled {
+    let may_hold = !filled.volume.is_symmetric && template.is_none_or(|template| template == Template::Biped);
+    let bare = may_hold.then(|| props::without_props(&filled.surface)).flatten().map(Filled::squared);
+    match bare.filter(|bare| template.is_some() || judging::likely_templates(&bare.volume).contains(&Template::Biped)) {
+        Some(bare) => Filled { to_model: filled.to_model * bare.to_model, ..bare },
+        None => filled,
+    }
+}
+
 /// With no template it chooses one. Also returns a warning if the fit is poor.
 pub(crate) fn find_skeleton(
     surface: Surface,
     template: Option<Template>,
     progress: &Progress,
 ) -> Result<(Skeleton, Option<String>)> {
+    let whole = surface.bounds();
+    ensure!(!surface.triangles.is_empty() && whole.extent().is_finite(), "there is no surface to find a skeleton in");
+    let figure = stand::find(&surface).map(|is_stand| surface.part(|point| !is_stand[point]));
+    let figure = figure.filter(|figure| !figure.triangles.is_empty());
+    let (has_stand, surface) = (figure.is_some(), figure.unwrap_or(surface));
     let extent = surface.bounds().extent();
-    ensure!(!surface.triangles.is_empty() && extent.is_finite(), "there is no surface to find a skeleton in");
     ensure!(
         template != Some(Template::Biped) || extent.y > MIN_BIPED_HEIGHT * extent.max_element(),
         "the mesh is lying down, and a biped must stand along Y: use the Rig step, or `sinew rig --up z`"
     );
     progress.report("Filling the mesh", 0.0)?;
-    let mut filled = Filled::squared(surface);
-    let guess = template.unwrap_or_else(|| judging::likely_template(&filled.volume));
-    if let Some(body) = (guess == Template::Biped && !filled.volume.is_symmetric)
-        .then(|| props::without_props(&filled.surface))
-        .flatten()
-    {
-        let bare = Filled::squared(body);
-        filled = Filled { to_model: filled.to_model * bare.to_model, ..bare };
-    }
-    let Filled { surface, volume, to_model } = filled;
+    let Filled { surface, volume, to_model } = disarmed(Filled::squared(surface), template);
     progress.report("Finding limbs", 0.4)?;
-    let is_likely = guess != Template::Curves && (template.is_some() || judging::could_be_person(&volume));
-    let fitted = match is_likely.then(|| fit(&volume, guess)) {
-        Some(Err(error)) if template.is_some() => return Err(error),
-        fitted => fitted.and_then(Result::ok).map(|sketch| (judging::score(&volume, &sketch), sketch)),
+    let scored = |template, sketch: Sketch| (judging::score(&volume, &sketch), template, sketch);
+    let fitted = match template {
+        Some(Template::Curves) => None,
+        Some(template) => Some(scored(template, fit(&volume, template)?)),
+        None => judging::likely_templates(&volume)
+            .iter()
+            .filter_map(|&template| Some(scored(template, fit(&volume, template).ok()?)))
+            .filter(|fitted| fitted.0 >= MIN_SCORES[0])
+            .max_by(|a, b| a.0.total_cmp(&b.0)),
     };
-
-    let (score, sketch) = match fitted.filter(|fitted| template.is_some() || fitted.0 >= MIN_SCORES[0]) {
+    let (score, template, mut sketch) = match fitted {
         Some(fitted) => fitted,
-        None => (1.0, curves::extract(&volume, &RayTree::new(&surface.points, &surface.triangles), progress)?),
+        None => {
+            let tree = RayTree::new(&surface.points, &surface.triangles);
+            scored(Template::Curves, curves::extract(&volume, &tree, progress)?)
+        }
     };
-    let remedy = if guess == Template::Biped {
-        "move its markers in the Rig step, or with `--marker`"
-    } else {
-        "drag its joints, or try `--template curves`"
+    let remedy = match template {
+        Template::Biped => "move its markers in the Rig step, or with `--marker`",
+        Template::Quadruped => "drag its joints, or try `--template curves`",
+        Template::Curves => "add or drag joints in the Rig step, or try `--template biped` or `quadruped`",
     };
     let warning = (score < MIN_SCORES[1])
         .then(|| format!("the skeleton fits poorly, with a score of {:.0}%: {remedy}", 100.0 * score));
-    let position = |at: Option<usize>| at.map_or(Vec3::ZERO, |at| to_model.transform_point3(sketch.0[at].2));
-    let joint = |(at, (name, parent, _)): (usize, &(String, Option<usize>, Vec3))| {
-        Joint::new(name, parent.map(JointId::new), Transform::from_translation(position(Some(at)) - position(*parent)))
+    sketch.0.iter_mut().for_each(|joint| joint.2 = to_model.transform_point3(joint.2));
+    if has_stand {
+        sketch.add(stand::NAME, None, whole.centre().with_y(whole.min.y));
+    }
+    let joint = |(name, parent, position): &(String, Option<usize>, Vec3)| {
+        let offset = position - parent.map_or(Vec3::ZERO, |parent| sketch.0[parent].2);
+        Joint::new(name, parent.map(JointId::new), Transform::from_translation(offset))
     };
-    Skeleton::new(sketch.0.iter().enumerate().map(joint).collect()).map(|skeleton| (skeleton, warning))
+    Skeleton::new(sketch.0.iter().map(joint).collect()).map(|skeleton| (skeleton, warning))
 }

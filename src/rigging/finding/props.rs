@@ -13,8 +13,13 @@ const TWIN: [f32; 2] = [0.6, 0.15];
 const ROD: [f32; 2] = [0.25, 0.25];
 /// A piece is at the side beyond this share of the model's size from its middle.
 const AT_THE_SIDE: f32 = 0.16;
+/// A stout blade spreads across by this share.
+const BLADE: f32 = 0.4;
+/// A rod is level if the sine of its slope is under this, and is held out beyond the second share of the model's size.
+const POINTING: f32 = 0.5;
+const AT_ARMS_LENGTH: f32 = 0.25;
 /// What is held has less than this share of the skin. Only so many pieces are compared.
-const MAX_SHARE: f32 = 0.35;
+const MAX_SHARE: f32 = 0.5;
 const MAX_PIECES: usize = 200;
 
 /// The surface, which is one unit long, without each piece that has no twin and is a rod or at the side. None if it has none.
@@ -33,8 +38,20 @@ pub(super) fn without_props(surface: &Surface) -> Option<Surface> {
     let mut pieces: Vec<_> = members.iter().enumerate().map(measure).collect();
     pieces.sort_by(|a, b| b.1.total_cmp(&a.1));
     pieces.truncate(MAX_PIECES);
-    let (middle, mut is_prop) = (pieces.first()?.2, vec![false; count]);
-    for &(piece, area, centre) in &pieces[1..] {
+    let whole: f32 = areas.iter().sum();
+    // The largest piece may be a shield, so the middle is that of half the skin.
+    let median = |axis: usize| {
+        let mut along: Vec<_> = pieces.iter().map(|piece| (piece.2[axis], piece.1)).collect();
+        along.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut left = along.iter().map(|own| own.1).sum::<f32>() / 2.0;
+        let halfway = along.into_iter().find(|own| {
+            left -= own.1;
+            left <= 0.0
+        });
+        halfway.map_or(0.0, |own| own.0)
+    };
+    let (middle, mut is_prop) = (Vec3::from([0, 1, 2].map(median)), vec![false; count]);
+    for &(piece, area, centre) in &pieces {
         let offset = (centre - middle).with_y(0.0);
         let is_twin = |&(other, own, position): &(usize, f32, Vec3)| {
             let images =
@@ -43,13 +60,17 @@ pub(super) fn without_props(surface: &Surface) -> Option<Surface> {
                 && own.min(area) > TWIN[0] * own.max(area)
                 && images.iter().any(|image| image.0.distance(position) < TWIN[1].min(image.1))
         };
-        let [(_, long), (_, wide), _] =
+        let [(axis, long), (_, wide), _] =
             principal_axes(members[piece].iter().map(|&(point, area)| (point - centre, area)));
+        let sideways = axis.cross(Vec3::Y).normalize_or_zero();
         let length = members[piece].iter().map(|own| own.0).collect::<crate::math::Bounds>().extent().length();
-        is_prop[piece] = (offset.length() > AT_THE_SIDE || (wide.sqrt() < ROD[0] * long.sqrt() && length > ROD[1]))
-            && !pieces.iter().any(is_twin);
+        let is_rod = |across: f32| wide.sqrt() < across * long.sqrt() && length > ROD[1];
+        // A pair of swords point ahead, from further out than a shoulder is.
+        let is_brandished = is_rod(BLADE) && axis.y.abs() < POINTING && offset.dot(sideways).abs() > AT_ARMS_LENGTH;
+        is_prop[piece] = area < MAX_SHARE * whole
+            && (offset.length() > AT_THE_SIDE || is_rod(ROD[0]))
+            && (is_brandished || !pieces.iter().any(is_twin));
     }
     let held: f32 = pieces.iter().filter(|piece| is_prop[piece.0]).map(|piece| piece.1).sum();
-    (held > 0.0 && held < MAX_SHARE * areas.iter().sum::<f32>())
-        .then(|| surface.part(|point| !is_prop[piece_of[point] as usize]))
+    (held > 0.0 && held < MAX_SHARE * whole).then(|| surface.part(|point| !is_prop[piece_of[point] as usize]))
 }

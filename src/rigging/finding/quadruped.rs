@@ -40,7 +40,11 @@ const PATH_BONUS: f32 = 0.3;
 /// The neck starts this many of the trunk's depths out, and the head this share of the rest of the way.
 const NECK: f32 = 0.6;
 const HEAD: f32 = 0.4;
-/// As a share of the model's size.
+/// But a raised head is no longer than this many of its own depths, which are measured at these shares of that way.
+const MAX_HEAD: f32 = 3.2;
+const SKULL: [f32; 4] = [0.65, 0.75, 0.85, 0.92];
+/// As shares of the model's size.
+const NECK_BONE: f32 = 0.16;
 const TAIL_BONE: f32 = 0.1;
 const MAX_TAIL_BONES: f32 = 6.0;
 
@@ -177,10 +181,16 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
             if volume.is_symmetric { on_plane(position) } else { position }
         };
         if end > 0.0 {
-            sketch.chain(
-                joint,
-                [("neck", 0.0), ("head", HEAD)].map(|(name, share)| (name.into(), at(share, NECK * start))),
-            );
+            // An elephant's trunk is no neck.
+            let is_raised = volume.position(tip).y > girdle.y + start;
+            let start = NECK * start;
+            let skull = SKULL.map(|share| volume.depth(at(share, start))).into_iter().fold(0.0, f32::max);
+            let longest = MAX_HEAD * skull;
+            let head = if is_raised { HEAD.max(1.0 - longest / (length - start)) } else { HEAD };
+            let count = (head * (length - start) / NECK_BONE).round().max(1.0);
+            let name = |bone: usize| if bone == 0 { "neck".into() } else { format!("neck{}", bone + 1) };
+            let neck = (0..count as usize).map(|bone| (name(bone), at(head * bone as f32 / count, start)));
+            sketch.chain(joint, neck.chain([("head".into(), at(head, start))]));
         } else if length - start > MIN_TAIL {
             let count = ((length - start) / TAIL_BONE).ceil().clamp(1.0, MAX_TAIL_BONES);
             sketch.chain(

@@ -34,9 +34,9 @@ pub(super) fn of(skeleton: &Skeleton, shrink: impl Fn(Vec3) -> Vec3) -> Vec<Bone
     let position = |joint| shrink(skeleton.rest_model().position(joint));
     let (mut bones, mut slots) = (Vec::new(), vec![0; skeleton.len()]);
     skeleton.joints().zip(0..=u16::MAX).for_each(|(joint, slot)| slots[joint.index()] = slot);
-    for (joint, slot) in
-        skeleton.joints().zip(0..=u16::MAX).filter(|own| super::twists::bone_end(skeleton, own.0).is_none())
-    {
+    let stand = crate::rigging::stand::joint(skeleton);
+    let has_bone = |joint| super::twists::bone_end(skeleton, joint).is_none() && Some(joint) != stand;
+    for (joint, slot) in skeleton.joints().zip(0..=u16::MAX).filter(|own| has_bone(own.0)) {
         let (from, children) = (position(joint), skeleton.children(joint));
         let parent = skeleton.parent(joint).map(|parent| slots[parent.index()]);
         let bone = |&child| Bone {

@@ -1,5 +1,7 @@
 //! Which bone each node of the surface belongs to, and how surely.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -16,25 +18,31 @@ use crate::progress::Progress;
 /// be nearer to a big head's cheek than its own bone is.
 const MAX_TRIES: usize = 48;
 /// A tip's bone starts as this share of its way out to the skin.
-const TIP_REACH: f32 = 0.7;
+const TIP_REACH: f32 = 0.8;
+/// It stops where another bone is nearer than this share of the way that it has come, which is tried at so many steps.
+const CLEARANCE: f32 = 0.4;
+const CLEARANCE_STEPS: usize = 12;
 /// Rounds of moving each tip's end to the middle of its claims, and claiming again.
 const TIP_ROUNDS: usize = 2;
 /// Distances are divided by this power of a bone's thickness, which counts as no less than
 /// `MIN_THICKNESS` of the model's size.
-const STOUTNESS: f32 = 0.3;
-const MIN_THICKNESS: f32 = 0.04;
+const STOUTNESS: f32 = 0.44;
+const MIN_THICKNESS: f32 = 0.07;
 /// In its parent's thicknesses, the furthest that skin counts as being from a last bone.
 const NECK_BLEND: f32 = 1.5;
 
 // Each of these multiplies the distance to a bone.
 /// For one that is across a gap of air.
-const ACROSS_AIR: f32 = 8.0;
+const ACROSS_AIR: f32 = 4.0;
 /// For one in another piece, such as a leg's bone seen from the trunk that the leg is pushed into.
-const IN_ANOTHER_PIECE: f32 = 3.5;
+const IN_ANOTHER_PIECE: f32 = 1.7;
+/// For one that claims less than the second share as much of the point's piece as it does of another.
+const FOREIGN: f32 = 3.0;
+const FOREIGN_SHARE: f32 = 0.5;
 /// For one that the point lies straight beyond the end of, as round the outside of a bend.
-const BEYOND_THE_END: f32 = 1.2;
+const BEYOND_THE_END: f32 = 1.4;
 /// For one that lies along the skin and not under it.
-const GRAZING: f32 = 1.4;
+const GRAZING: f32 = 1.7;
 
 /// A path is inside the model if no more than this share of it is in the air.
 const MAX_AIR_SHARE: f32 = 0.05;
@@ -70,11 +78,13 @@ pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress:
             let neck = bone.parent.and_then(|parent| thinnest.get(&parent)).filter(|_| bone.is_tip);
             bone.max_distance = neck.map_or(MAX_DISTANCE, |neck| neck * NECK_BLEND);
         }
-        graph.points.par_iter().map(|&point| claim(shell, &tree, bones, point as usize)).collect::<Vec<_>>()
+        graph.points.par_iter().map(|&point| claim(shell, &tree, bones, point as usize, |_| 1.0)).collect::<Vec<_>>()
     };
+    let inner: Vec<_> = bones.iter().filter(|bone| !bone.is_tip).copied().collect();
     for bone in bones.iter_mut().filter(|bone| bone.is_tip) {
         let ray = Ray { origin: bone.from, direction: (bone.to - bone.from).normalize_or(Vec3::Y) };
-        bone.to = ray.at((TIP_REACH * run_inside(shell, &tree, &ray)).max(MIN_TIP_LENGTH));
+        bone.to =
+            ray.at((TIP_REACH * run_clear(bone, &inner, &ray, run_inside(shell, &tree, &ray))).max(MIN_TIP_LENGTH));
     }
     let mut claims = claim_all(bones);
     for round in 0..TIP_ROUNDS {
@@ -84,14 +94,58 @@ pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress:
             sums[claim.bone] += shell.surface.points[point as usize].extend(1.0) * *area * f32::from(claim.is_inside);
         }
         for (bone, sum) in bones.iter_mut().zip(sums).filter(|(bone, sum)| bone.is_tip && sum.w > 0.0) {
-            bone.to = sum.truncate() / sum.w;
+            let (direction, run) = (sum.truncate() / sum.w - bone.from).normalize_and_length();
+            let ray = Ray { origin: bone.from, direction };
+            bone.to = ray.at(run_clear(bone, &inner, &ray, run).max(MIN_TIP_LENGTH));
         }
         claims = claim_all(bones);
     }
+    keep_to_own_pieces(shell, graph, &tree, bones, &mut claims);
     Ok(claims)
 }
 
-fn claim(shell: &Shell, tree: &RayTree, bones: &[Bone], point: usize) -> Claim {
+/// How much of `run` a tip's ray goes before it follows another bone, as a breast's would along an arm.
+fn run_clear(tip: &Bone, inner: &[Bone], ray: &Ray, run: f32) -> f32 {
+    let is_clear = |&way: &f32| {
+        let mut others = inner.iter().filter(|other| other.slot != tip.slot && Some(other.slot) != tip.parent);
+        others.all(|other| other.nearest(ray.at(way)).distance(ray.at(way)) > CLEARANCE * way)
+    };
+    (1..=CLEARANCE_STEPS)
+        .map(|step| run * step as f32 / CLEARANCE_STEPS as f32)
+        .take_while(is_clear)
+        .last()
+        .unwrap_or(0.0)
+}
+
+/// A limb that is a piece of its own takes none of the trunk that it is set into, if the trunk has a bone to go to.
+fn keep_to_own_pieces(shell: &Shell, graph: &Graph, tree: &RayTree, bones: &[Bone], claims: &mut [Claim]) {
+    let piece_of = |node: usize| shell.piece_of[graph.points[node] as usize];
+    let mut areas = BTreeMap::<(u16, u32), f32>::new();
+    for (node, claim) in claims.iter().enumerate().filter(|own| own.1.is_inside) {
+        *areas.entry((claim.slot, piece_of(node))).or_default() += graph.areas[node];
+    }
+    // For each joint, its largest claim and the piece that has it.
+    let mut homes = BTreeMap::<u16, (f32, u32)>::new();
+    for (&(slot, piece), &area) in &areas {
+        homes
+            .entry(slot)
+            .and_modify(|home| *home = if area > home.0 { (area, piece) } else { *home })
+            .or_insert((area, piece));
+    }
+    let hosts: BTreeSet<_> = homes.values().map(|home| home.1).collect();
+    let is_foreign = |slot: u16, piece: u32| {
+        homes.get(&slot).is_some_and(|home| *areas.get(&(slot, piece)).unwrap_or(&0.0) < FOREIGN_SHARE * home.0)
+    };
+    claims.par_iter_mut().enumerate().for_each(|(node, own)| {
+        let piece = piece_of(node);
+        if hosts.contains(&piece) && is_foreign(own.slot, piece) {
+            let handicap = |bone: &Bone| if is_foreign(bone.slot, piece) { FOREIGN } else { 1.0 };
+            *own = claim(shell, tree, bones, graph.points[node] as usize, handicap);
+        }
+    });
+}
+
+fn claim(shell: &Shell, tree: &RayTree, bones: &[Bone], point: usize, handicap: impl Fn(&Bone) -> f32) -> Claim {
     let (position, normal) = (shell.surface.points[point], shell.normals[point]);
 
     let cost = |bone: &Bone| {
@@ -100,7 +154,9 @@ fn claim(shell: &Shell, tree: &RayTree, bones: &[Bone], point: usize) -> Claim {
         let is_at_open_end = bone.is_tip && nearest != bone.from;
         let beyond = if is_at_open_end { 0.0 } else { direction.dot((bone.to - bone.from).normalize_or_zero()).abs() };
         let aslant = 1.0 - direction.dot(normal);
-        distance / bone.stoutness * (1.0 + (BEYOND_THE_END - 1.0) * beyond) * (1.0 + (GRAZING - 1.0) * aslant)
+        handicap(bone) * distance / bone.stoutness
+            * (1.0 + (BEYOND_THE_END - 1.0) * beyond)
+            * (1.0 + (GRAZING - 1.0) * aslant)
     };
     let mut ranked: Vec<(f32, usize)> = bones.iter().map(cost).zip(0..).collect();
     if ranked.len() > MAX_TRIES {

@@ -12,7 +12,11 @@ use crate::progress::Progress;
 /// Bones nearer to the skin than this share of the model's size count as this near.
 const MIN_DISTANCE: f32 = 0.002;
 /// The firmer the claims hold, the narrower the blend at a joint.
-const GRIP: f32 = 2.7;
+const GRIP: f32 = 2.1;
+/// They weaken by this power of a bone's distance, beside a limb's of the second share of the model's size. Under 2, a
+/// trunk blends over less than its own width.
+const FALLOFF: f32 = 1.8;
+const LIMB: f32 = 0.03;
 /// How sure a claim across air is, beside one straight through the inside.
 const UNSEEN: f32 = 0.05;
 /// This much is taken off every weight, so that a joint's reach ends smoothly.
@@ -26,7 +30,7 @@ const MIN_FACING: f32 = 0.1;
 pub(super) fn solve(graph: &Graph, claims: &[Claim], slots: usize, progress: &Progress) -> Result<Vec<Influences>> {
     let hold = |(claim, area): (&Claim, &f32)| {
         let sureness = if claim.is_inside { claim.facing.max(MIN_FACING).powi(2) } else { UNSEEN };
-        GRIP * sureness * area / claim.distance.max(MIN_DISTANCE).powi(2)
+        GRIP * sureness * area / LIMB.powi(2) / (claim.distance.max(MIN_DISTANCE) / LIMB).powf(FALLOFF)
     };
     let holds: Vec<f32> = claims.iter().zip(&graph.areas).map(hold).collect();
     let done = std::sync::atomic::AtomicUsize::new(0);

@@ -12,7 +12,7 @@ const SMALL: f32 = 0.06;
 /// It must also have less than this share of the largest piece's area.
 const SMALL_AREA: f32 = 0.2;
 /// A piece with this share of its weight on one joint is that joint's alone.
-const DOMINANT: f32 = 0.75;
+const DOMINANT: f32 = 0.7;
 /// A piece has a bone of its own if this share of its skin finds one inside.
 const BONED: f32 = 0.6;
 /// A piece with more than this share of all skin is the body itself.

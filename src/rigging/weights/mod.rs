@@ -17,6 +17,7 @@ mod twists;
 use glam::Vec3;
 
 use crate::error::{Result, ensure};
+use crate::math::Bounds;
 use crate::progress::Progress;
 use crate::skeleton::Skeleton;
 use crate::skin::{Part, Surface, Weights};
@@ -51,8 +52,11 @@ pub(crate) fn auto_weight(
     ensure!(skeleton.base().is_some(), "there is no skeleton to weight the mesh to");
     progress.report("Welding", 0.0)?;
     let mut surface = Surface::new(skeleton, parts);
+    let stand = super::stand::joint(skeleton).and_then(|joint| Some((joint, super::stand::find(&surface)?)));
+    let is_figure = |point: usize| stand.as_ref().is_none_or(|stand| !stand.1[point]);
+    surface.triangles.retain(|corners| is_figure(corners[0] as usize));
     // From here on the model is one unit long, so that every constant is a share of its size.
-    let bounds = surface.bounds();
+    let bounds: Bounds = surface.points.iter().enumerate().filter(|own| is_figure(own.0)).map(|own| *own.1).collect();
     ensure!(bounds.extent().is_finite(), "the mesh is too large for its size to be finite");
     let shrink = |position: Vec3| (position - bounds.centre()) / bounds.size();
     surface.points.iter_mut().for_each(|point| *point = shrink(*point));
@@ -69,6 +73,10 @@ pub(crate) fn auto_weight(
 
     let mut per_point: Vec<Influences> = graph.spread(&shell, &shares, &rigid.pieces);
     twists::share_out(skeleton, shrink, &shell.surface.points, &mut per_point);
+    if let Some(slot) = stand.as_ref().and_then(|stand| skeleton.joints().position(|joint| joint == stand.0)) {
+        let alone = std::array::from_fn(|rank| (slot as u16, f32::from(rank == 0)));
+        per_point.iter_mut().enumerate().filter(|own| !is_figure(own.0)).for_each(|own| *own.1 = alone);
+    }
     let weights = |points: &Vec<u32>| {
         let mut weights = Weights::new(points.len(), MAX_INFLUENCES);
         for (vertex, &point) in points.iter().enumerate() {
