@@ -349,9 +349,9 @@ fn adopt_riders(plan: &mut BodyPlan, skeleton: &Skeleton, tree: &Tree, moves_ski
         if !tree.contains(node) {
             let parent = skeleton[node].parent.filter(|&above| rides(above) && !is_above[node.index()]);
             let has_riding_parent = skeleton.parent(node).is_some_and(rides);
-            plan.parents[node.index()] = parent
-                .or((moves_skin[node.index()] || is_aloft || (is_above[node.index()] && has_riding_parent))
-                    .then_some(root));
+            let is_flesh = moves_skin[node.index()] && (skeleton.parent(node).is_some() || !tree.is_prop[node.index()]);
+            plan.parents[node.index()] =
+                parent.or((is_flesh || is_aloft || (is_above[node.index()] && has_riding_parent)).then_some(root));
             let part =
                 parent.filter(|_| moves_skin[node.index()]).map_or(BodyPart::Helper, |above| plan.parts[above.index()]);
             plan.parts[node.index()] = if tree.is_prop[node.index()] { BodyPart::Prop } else { part };

@@ -227,11 +227,15 @@ impl Tree {
                 .iter()
                 .any(|&child| self.position(child).distance(self.position(joint)) > 2.0 * ON_THE_FLOOR * self.size);
             let is_stand = children.iter().any(|&child| self.own(child).area > 0.0) && children.iter().all(is_far);
-            if is_low
-                && is_hub
+            let is_root = is_hub
                 && (self.own(joint).area < STRAY_AREA * whole.area || is_stand)
-                && self.own(joint).area < whole.area / 2.0
-            {
+                && self.own(joint).area < whole.area / 2.0;
+            // A plinth, or a sword that lies on the floor.
+            let lies_apart = self.is_prop[joint.index()]
+                && skeleton.parent(joint).is_none()
+                && children.is_empty()
+                && self.own(joint).bounds().max.y + whole.furthest(Vec3::NEG_Y) < ON_THE_FLOOR * self.size;
+            if lies_apart || (is_low && is_root) {
                 self.skin.patches[joint.index()] = Patch::EMPTY;
             }
         }

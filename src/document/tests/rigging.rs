@@ -318,8 +318,12 @@ fn a_long_neck_gets_several_bones_and_antlers_get_none() {
 
 #[test]
 fn an_arm_that_is_set_into_a_trunk_takes_none_of_it() {
-    let rows =
-        [("hips", None, [0.0, 0.2, 0.0]), ("chest", Some(0), [0.0, 0.9, 0.0]), ("arm", Some(0), [0.2, 0.5, 0.0])];
+    let rows = [
+        ("hips", None, [0.0, 0.2, 0.0]),
+        ("chest", Some(0), [0.0, 0.9, 0.0]),
+        ("arm", Some(0), [0.2, 0.5, 0.0]),
+        ("hand", Some(2), [0.9, 0.5, 0.0]),
+    ];
     let (trunk, arm) = ((Vec3::Y * 0.2, Vec3::Y * 0.9, 0.3), (vec3(0.25, 0.5, 0.0), vec3(0.9, 0.5, 0.0), 0.08));
     let model = weighed(skeleton_of(&rows), vec![tubes(&[trunk], 0.03), tubes(&[arm], 0.03)]);
     assert!((0..model.parts[0].mesh.positions.len()).all(|vertex| weight(&model, 0, vertex, JointId::new(2)) < 0.05));

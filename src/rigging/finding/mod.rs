@@ -114,7 +114,8 @@ fn fit(volume: &volume::Volume, template: Template) -> Result<Sketch> {
 
 /// The same without what it holds, if that leaves a person.
 fn disarmed(filled: Filled, template: Option<Template>) -> Filled {
-    let may_hold = !filled.volume.is_symmetric && template.is_none_or(|template| template == Template::Biped);
+    let is_odd = !filled.volume.is_symmetric || judging::likely_templates(&filled.volume).is_empty();
+    let may_hold = is_odd && template.is_none_or(|template| template == Template::Biped);
     let bare = may_hold.then(|| props::without_props(&filled.surface)).flatten().map(Filled::squared);
     match bare.filter(|bare| template.is_some() || judging::likely_templates(&bare.volume).contains(&Template::Biped)) {
         Some(bare) => Filled { to_model: filled.to_model * bare.to_model, ..bare },
