@@ -5,12 +5,14 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use super::gait::{Carriage, Gait, Intent, Stepper, Terrain};
-use super::posing::{Goals, Poser, Proportions};
+use super::posing::{Build, Goals, Poser, Proportions};
 use crate::ragdoll::{Placement, Surroundings};
 use crate::skeleton::Pose;
 
 /// Its springs come to rest in this many of a person's seconds.
 const SETTLING: f32 = 1.0;
+/// At ease, a left foot is so many leg lengths further out and ahead, and is turned out by this angle.
+const AT_EASE: [f32; 3] = [0.07, 0.07, 0.16];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Locomotion {
@@ -24,7 +26,7 @@ pub(crate) struct Locomotion {
 }
 
 impl Locomotion {
-    /// Standing at ease, with its hips above `position`.
+    /// Standing square, with its hips above `position`.
     pub fn new(figure: Arc<Proportions>, surroundings: Surroundings, position: Vec3, heading: f32) -> Self {
         let stepper = Stepper::new(&figure, &Terrain::new(surroundings, &figure), position, heading);
         let (goals, poser, (gait, intent, carriage)) = (Goals::new(&figure), Poser::new(&figure), Default::default());
@@ -32,6 +34,15 @@ impl Locomotion {
         own.stand(surroundings, position, heading);
         own.fit();
         own
+    }
+
+    /// Says where its feet go when it stands: a person who `is_at_ease` has them apart, with the left one ahead.
+    pub fn set_stances(&mut self, is_at_ease: bool) {
+        let share = f32::from(is_at_ease && self.figure.build == Build::Person) * self.figure.lightness();
+        for (stance, leg) in self.stepper.stances.iter_mut().zip(&self.figure.legs) {
+            let [aside, ahead, turn] = AT_EASE.map(|own| own * share * leg.side * f32::from(leg.has_foot));
+            *stance = (leg.stance + Vec3::new(aside, 0.0, ahead) * leg.length, turn);
+        }
     }
 
     /// Sets the steps and the goals for standing still there.

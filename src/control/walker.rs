@@ -52,7 +52,10 @@ impl Walker {
     }
 
     pub(crate) fn of(figure: Arc<Proportions>, surroundings: Surroundings, position: Vec3, heading: f32) -> Self {
-        let body = Locomotion::new(figure, surroundings, position, heading);
+        let mut body = Locomotion::new(figure, surroundings, position, heading);
+        body.set_stances(true);
+        body.stand(surroundings, position, heading);
+        body.fit();
         let reflexes = Reflexes::new(&body, None, 0);
         Self { body, destination: None, reaching: (false, 0.0), idle: Some(Idle::default()), reflexes, entry: None }
     }
@@ -167,6 +170,7 @@ impl Walker {
 impl Controller for Walker {
     fn update(&mut self, state: &FigureState, drive: &mut Drive) {
         self.head_for_destination();
+        self.body.set_stances(self.body.intent.velocity == Vec3::ZERO && self.body.intent.spin == 0.0);
         self.reaching.1 = eased(self.reaching.1, f32::from(self.reaching.0), REACH_RATE);
         let (idle, reach) = (self.idle(), self.reaching.1);
         let offset = idle.offset(&self.body);

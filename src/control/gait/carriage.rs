@@ -200,7 +200,7 @@ impl Carriage {
         self.set_trunk(figure, stepper, (&manner, heights, offset), goals);
         goals.legs.iter_mut().zip(&stepper.feet).for_each(|(goal, foot)| *goal = foot.goal);
         self.set_arms(figure, stepper, &manner, goals);
-        self.set_tail(stepper, &manner, goals);
+        self.set_tail(figure, stepper, &manner, goals);
         (goals.fold, goals.flap, goals.floor) = (1.0, [0.0; 2], stepper.root.y);
     }
 
@@ -296,12 +296,12 @@ impl Carriage {
         }
     }
 
-    fn set_tail(&mut self, stepper: &Stepper, manner: &Manner, goals: &mut Goals) {
+    fn set_tail(&mut self, figure: &Proportions, stepper: &Stepper, manner: &Manner, goals: &mut Goals) {
         let (tempo, own) = (stepper.tempo, crate::math::rotation_vector(stepper.facing().conjugate() * goals.pelvis));
         let rising =
             (goals.hips.y - self.hips_height.replace(goals.hips.y).unwrap_or(goals.hips.y)) / STEP / tempo.speed_unit;
         let mut ahead = Vec3::new(
-            own.x + manner.tail - TAIL_GAINS[1] * rising.clamp(-0.6, 0.6),
+            own.x + manner.tail + manner.streaming * figure.tail_droop() - TAIL_GAINS[1] * rising.clamp(-0.6, 0.6),
             TAIL_GAINS[0] * own.y - 0.6 * stepper.spin * tempo.time_unit,
             own.z,
         );

@@ -78,8 +78,9 @@ manner! {
     abduction,
     arm_twist,
     grip,
-    /// How far the tail is raised.
+    /// How far the tail is raised, and by what share of how far it hangs at rest.
     tail,
+    streaming,
     /// From 0 to 1: how lame the right leg is.
     lameness,
 }
@@ -127,7 +128,7 @@ const RUN: Manner = Manner {
     heel_off: 0.4,
     lift: 0.36,
     lift_peak: 0.38,
-    follow_through: 0.48,
+    follow_through: 0.56,
     droop: 0.4,
     crouch: 0.0,
     bounce: 0.085,
@@ -137,7 +138,7 @@ const RUN: Manner = Manner {
     yaw: 0.09,
     twist: 0.32,
     list: 0.02,
-    lean: 0.3,
+    lean: 0.36,
     hunch: 0.07,
     look_down: 0.05,
     nod: 0.03,
@@ -156,11 +157,11 @@ const SPRINT: Manner = Manner {
     duty: 0.28,
     lift: 0.45,
     lift_peak: 0.4,
-    follow_through: 0.55,
+    follow_through: 0.62,
     heel_strike: 0.1,
     low_time: 0.1,
     bounce: 0.07,
-    lean: 0.38,
+    lean: 0.42,
     hunch: 0.1,
     arm_swing: 0.95,
     arm_flexion: -0.05,
@@ -237,6 +238,7 @@ const AMBLE: Manner = Manner {
     look_down: 0.04,
     nod: 0.035,
     tail: -0.25,
+    streaming: 0.45,
     ..STALK
 };
 
@@ -264,12 +266,13 @@ const GALLOP: Manner = Manner {
     min_duty: 0.18,
     lift: 0.3,
     lift_peak: 0.45,
-    follow_through: 0.45,
+    lead: 0.44,
+    follow_through: 0.72,
     curl: 1.4,
     droop: 0.7,
     toe_off: 0.9,
     bounce: 0.0,
-    bound: 0.075,
+    bound: 0.055,
     flex: 0.24,
     sway: 0.0,
     roll: 0.0,
@@ -278,6 +281,7 @@ const GALLOP: Manner = Manner {
     look_down: 0.08,
     nod: 0.0,
     tail: 0.15,
+    streaming: 0.8,
     ..TROT
 };
 

@@ -210,6 +210,14 @@ impl Proportions {
     pub fn lightness(&self) -> f32 {
         (2.0 * self.leg / self.rig.bounds.max.y).min(1.0)
     }
+
+    /// The angle by which its tail hangs below level.
+    pub fn tail_droop(&self) -> f32 {
+        let [Some(root), Some(tip)] = [self.rig.plan.tail.first(), self.rig.plan.tail.last()] else { return 0.0 };
+        let along = self.rig.points[tip.index()] - self.rig.points[root.index()];
+        (-along.y).atan2(along.z.abs()).max(0.0)
+    }
+
     pub fn new(rig: Arc<Rig>) -> Self {
         let mut legs: Vec<_> = (0..rig.legs.len()).map(|at| leg(&rig, at)).collect();
         let leg = legs.iter().map(|leg| leg.length).sum::<f32>() / legs.len().max(1) as f32;
