@@ -172,6 +172,9 @@ impl Label {
         let words = words(name);
         let (whole, has_word) =
             (words.concat(), |keys: &[&str]| words.iter().any(|word| keys.contains(&word.as_str())));
+        // A set of its bytes, which rules out nearly every key at once.
+        let bytes = whole.bytes().fold(0u64, |set, byte| set | 1 << (byte % 64));
+        let could_fit = |key: &&&str| key.bytes().all(|byte| bytes & 1 << (byte % 64) != 0);
         let fits = |key: &&str| match key.len() >= MIN_FRAGMENT || !key.is_ascii() {
             true => whole.len() >= key.len() && whole.contains(key),
             false => words.iter().any(|word| word == key),
@@ -180,8 +183,11 @@ impl Label {
         let middle = has_word(&["middle", "mid"]).then_some(Term::Finger(Some(FingerName::Middle)));
         let spelled = [(Side::Left, "left"), (Side::Right, "right")].into_iter().find(|side| whole.contains(side.1));
         let side = spelled.map(|side| side.0).or(SIDES.iter().find(|side| has_word(side.1)).map(|side| side.0));
-        let term =
-            VOCABULARY.iter().find(|row| row.1.iter().any(fits)).map(|row| row.0).or(middle.filter(|_| side.is_some()));
+        let term = VOCABULARY
+            .iter()
+            .find(|row| row.1.iter().filter(could_fit).any(fits))
+            .map(|row| row.0)
+            .or(middle.filter(|_| side.is_some()));
         let is_side = |word: &&String| SIDES.iter().any(|side| side.1.contains(&word.as_str()));
         let stem = words.iter().filter(|word| !is_side(word)).map(String::as_str).collect::<String>();
         let stem = spelled.map_or(stem.clone(), |side| stem.replace(side.1, ""));

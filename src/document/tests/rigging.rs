@@ -328,3 +328,12 @@ fn an_arm_that_is_set_into_a_trunk_takes_none_of_it() {
     let model = weighed(skeleton_of(&rows), vec![tubes(&[trunk], 0.03), tubes(&[arm], 0.03)]);
     assert!((0..model.parts[0].mesh.positions.len()).all(|vertex| weight(&model, 0, vertex, JointId::new(2)) < 0.05));
 }
+
+#[test]
+fn the_brim_of_a_hat_is_no_pair_of_ears() {
+    let mut limbs = person(vec3(0.75, 1.1, 0.0));
+    let spoke = |at: u8| Quat::from_rotation_y(f32::from(at) * 0.1) * vec3(0.3, 1.55, 0.0);
+    limbs.extend((0..63).map(|at| (Vec3::Y * 1.55, spoke(at), 0.02)));
+    let model = rigged(vec![tubes(&limbs, 0.015)]);
+    assert!(model.skeleton.find("head").is_ok() && model.skeleton.find("leftEar1").is_err());
+}

@@ -18,6 +18,8 @@ const STUBBY_TAPER: f32 = 0.4;
 /// A tine reaches this share of its antler's length away from that. No ear is longer than the second multiple of its span.
 const TINE: f32 = 0.1;
 const MAX_CURL: f32 = 1.25;
+/// A brim is looked for within this share of its radius, and is less than the second multiple as deep there.
+const BRIM: [f32; 2] = [0.3, 2.5];
 /// A chain has bones of this share of the model's size, and so many at most.
 const BONE: f32 = 0.11;
 const MAX_BONES: f32 = 5.0;
@@ -90,6 +92,15 @@ pub(super) fn add(volume: &Volume, sketch: &mut Sketch) {
         let is_horn = matches!(base, "head" | "neck")
             && aside(volume.position(tip)).abs() > 2.0 * depth
             && (length > MAX_CURL * from_tip(root) || loose.iter().any(is_tine));
+        // A hat's brim goes on round the head, as thin before and behind.
+        let is_brim = matches!(base, "head" | "neck") && {
+            let middle = path.at(length / 2.0);
+            let (axis, radius) = (sketch.0[head].2.with_y(middle.y), (middle - sketch.0[head].2).with_y(0.0).length());
+            [forward, -forward].into_iter().all(|way| {
+                let near = volume.ball(axis + way * radius, BRIM[0] * radius).map(|cell| volume.depths[cell]);
+                (volume.cell..BRIM[1] * depth).contains(&near.fold(0.0, f32::max))
+            })
+        };
         loose.retain(|&cell| {
             path.points.iter().all(|point| point.distance(volume.position(cell)) > reach) && cell != tip
         });
@@ -100,7 +111,7 @@ pub(super) fn add(volume: &Volume, sketch: &mut Sketch) {
 
         let (name, parent) = match base {
             _ if length < MIN_LENGTH[0].max(MIN_LENGTH[1] * depth) || !is_attached => continue,
-            _ if is_horn => {
+            _ if is_horn || is_brim => {
                 horns.extend(cells);
                 continue;
             }

@@ -91,7 +91,17 @@ pub(super) fn clearance(volume: &Volume, bones: &[(usize, [Vec3; 2])], position:
     bones.iter().map(of_bone).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, 0))
 }
 
+/// From 0 to 1: the shorter of a person's arms over the longer. In any pose they should be alike.
+fn likeness(sketch: &Sketch) -> f32 {
+    let [left, right] = ["left", "right"].map(|side| {
+        let own = sketch.0.iter().filter(|joint| matches!(joint.0.strip_prefix(side), Some("LowerArm" | "Hand")));
+        own.filter_map(|joint| Some(joint.2.distance(sketch.0[joint.1?].2))).sum::<f32>()
+    });
+    if left + right > 0.0 { left.min(right) / left.max(right) } else { 1.0 }
+}
+
 /// From 0 to 1: the share of the bones' length that is inside the mesh, times the share of the skin that is near a bone.
+/// Unlike arms lower it.
 pub(super) fn score(volume: &Volume, sketch: &Sketch) -> f32 {
     let bones = bones(volume, sketch);
     let inside = |&(_, [from, to]): &(usize, [Vec3; 2])| {
@@ -108,4 +118,5 @@ pub(super) fn score(volume: &Volume, sketch: &Sketch) -> f32 {
     let covered =
         sampled.clone().filter(|&&position| clearance(volume, &bones, position, COVER[0]).0 < COVER[1]).count();
     bones.iter().map(inside).sum::<f32>() / length * covered as f32 / sampled.count().max(1) as f32
+        * likeness(sketch).sqrt()
 }

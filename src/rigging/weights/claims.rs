@@ -24,6 +24,8 @@ const CLEARANCE: f32 = 0.4;
 const CLEARANCE_STEPS: usize = 12;
 /// Rounds of moving each tip's end to the middle of its claims, and claiming again.
 const TIP_ROUNDS: usize = 2;
+/// They look at so many nodes at most.
+const TIP_SAMPLES: usize = 6000;
 /// Distances are divided by this power of a bone's thickness, which counts as no less than
 /// `MIN_THICKNESS` of the model's size.
 const STOUTNESS: f32 = 0.44;
@@ -66,7 +68,7 @@ pub(super) struct Claim {
 /// Also gives each tip its end.
 pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress: &Progress) -> Result<Vec<Claim>> {
     let tree = RayTree::new(&shell.surface.points, &shell.surface.triangles);
-    let claim_all = |bones: &mut [Bone]| {
+    let claim_all = |bones: &mut [Bone], stride: usize| {
         let thicknesses: Vec<_> = bones.par_iter().map(|bone| thickness(&tree, bone)).collect();
         let mut thinnest = std::collections::HashMap::new();
         for (bone, &own) in bones.iter().zip(&thicknesses).filter(|own| *own.1 > 0.0) {
@@ -78,7 +80,12 @@ pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress:
             let neck = bone.parent.and_then(|parent| thinnest.get(&parent)).filter(|_| bone.is_tip);
             bone.max_distance = neck.map_or(MAX_DISTANCE, |neck| neck * NECK_BLEND);
         }
-        graph.points.par_iter().map(|&point| claim(shell, &tree, bones, point as usize, |_| 1.0)).collect::<Vec<_>>()
+        graph
+            .points
+            .par_iter()
+            .step_by(stride)
+            .map(|&point| claim(shell, &tree, bones, point as usize, |_| 1.0))
+            .collect::<Vec<_>>()
     };
     let inner: Vec<_> = bones.iter().filter(|bone| !bone.is_tip).copied().collect();
     for bone in bones.iter_mut().filter(|bone| bone.is_tip) {
@@ -86,11 +93,13 @@ pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress:
         bone.to =
             ray.at((TIP_REACH * run_clear(bone, &inner, &ray, run_inside(shell, &tree, &ray))).max(MIN_TIP_LENGTH));
     }
-    let mut claims = claim_all(bones);
+    let stride = graph.len().div_ceil(TIP_SAMPLES).max(1);
     for round in 0..TIP_ROUNDS {
         progress.report("Finding bones", 0.3 + 0.3 * round as f32 / TIP_ROUNDS as f32)?;
         let mut sums = vec![Vec4::ZERO; bones.len()];
-        for ((claim, &point), area) in claims.iter().zip(&graph.points).zip(&graph.areas) {
+        for (claim, (&point, area)) in
+            claim_all(bones, stride).iter().zip(graph.points.iter().zip(&graph.areas).step_by(stride))
+        {
             sums[claim.bone] += shell.surface.points[point as usize].extend(1.0) * *area * f32::from(claim.is_inside);
         }
         for (bone, sum) in bones.iter_mut().zip(sums).filter(|(bone, sum)| bone.is_tip && sum.w > 0.0) {
@@ -98,8 +107,8 @@ pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress:
             let ray = Ray { origin: bone.from, direction };
             bone.to = ray.at(run_clear(bone, &inner, &ray, run).max(MIN_TIP_LENGTH));
         }
-        claims = claim_all(bones);
     }
+    let mut claims = claim_all(bones, 1);
     keep_to_own_pieces(shell, graph, &tree, bones, &mut claims);
     Ok(claims)
 }
