@@ -37,6 +37,18 @@ pub fn layer_drag(document: Document, joint: crate::skeleton::JointId) -> Result
     })
 }
 
+/// Returns what moves a person's left elbow marker a little, with its twin, as one frame of a drag does.
+pub fn marker_drag(document: Document) -> Result<impl FnMut() -> Result<()>> {
+    let marker = crate::document::markers::Marker::Elbow(crate::body::Side::Left);
+    let mut position = marker.position(document.skeleton(), &document.body_plan()?).unwrap_or_default();
+    let mut editor = Editor::new(document);
+    editor.set_gesture(true);
+    Ok(move || {
+        position.y += 1e-3;
+        editor.apply(Command::MoveMarker(marker, position, true)).map(drop)
+    })
+}
+
 /// Returns what lays out one frame of the dope sheet or the graph, with the first three seconds of the last clip in sight.
 #[cfg(feature = "viewer")]
 pub fn drawer_frame(document: Document, shows_curves: bool) -> impl FnMut() -> usize {

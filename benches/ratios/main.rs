@@ -33,6 +33,7 @@ fn main() -> sinew::Result<()> {
         ("retargeting", &bodies::retargeting),
         ("frame", &meshes::frame),
         ("weights", &meshes::weights),
+        ("rigging", &meshes::rigging),
         ("opening", &|| meshes::opening(&files)),
         ("large", &meshes::large),
         ("edits", &editing::edits),

@@ -9,7 +9,7 @@ use sinew::skeleton::{Joint, JointId, Skeleton};
 use sinew::skin::Part;
 use sinew::{Document, Progress, Result, formats, probe};
 
-use crate::measure::{best, memory, once, race, row, time};
+use crate::measure::{best, memory, once, race, row, time, verdict};
 
 /// The mannequin with no weights, and each of its triangles cut into `cuts` × `cuts`.
 fn dense_mannequin(cuts: u32) -> Result<Document> {
@@ -72,6 +72,34 @@ pub fn weights() -> Result<()> {
     let told = |(_, seconds, megabytes): (usize, f64, f64)| format!("{}, {megabytes:.0} MB", time(seconds));
     let (work, beside) = (format!("Automatic weights, {} triangles", small.0), format!("{} triangles", large.0));
     row(&work, &told(small), &beside, &format!("{:.1}× the time", large.1 / small.1), &told(large));
+    Ok(())
+}
+
+pub fn rigging() -> Result<()> {
+    let progress = Progress::default();
+    let bare = |cuts| Document::new(Skeleton::default(), dense_mannequin(cuts)?.parts().to_vec());
+    let rig = |bare: &Document| {
+        let mut model = bare.clone();
+        model.find_skeleton(None, &progress).and_then(|_| model.add_fingers(&progress)).map(|_| model)
+    };
+    let small = bare(3)?;
+    let rigged = rig(&small)?;
+    let [whole, weighting] = race(|| rig(&small), || rigged.clone().auto_weight(&progress));
+    let work = format!("Finding a skeleton with fingers in {} triangles, less the last weighting", triangles(&small));
+    let ratio = (whole - weighting) / weighting;
+    let beside = format!("weighting, {}", time(weighting));
+    row(&work, &time(whole - weighting), &beside, &format!("{ratio:.2}× the time: {}", verdict(ratio <= 2.0)), "");
+
+    let mut drag = probe::marker_drag(rigged)?;
+    drag()?;
+    let [dragged, first] = race(drag, || small.clone().find_skeleton(None, &progress));
+    let ratio = format!("{:.2}× the time: {}", dragged / first, verdict(4.0 * dragged <= first));
+    row("Moving a marker", &time(dragged), &format!("the first fit, {}", time(first)), &ratio, "");
+
+    let large = bare(6)?;
+    let megabytes = memory(|| rig(&large));
+    let work = format!("Rigging {} triangles, with fingers", triangles(&large));
+    row(&work, &format!("{megabytes:.0} MB"), "300 MB", verdict(megabytes < 300.0), "");
     Ok(())
 }
 

@@ -6,6 +6,8 @@ use crate::math::Bounds;
 use crate::math::geometry::Ray;
 
 const LEAF_TRIANGLES: usize = 6;
+/// Fewer triangles than this are not worth a second thread.
+const MIN_PARALLEL: usize = 4096;
 
 struct Node {
     bounds: Bounds,
@@ -24,21 +26,38 @@ pub(crate) struct RayTree<'a> {
     nodes: Vec<Node>,
 }
 
+/// Orders the triangles' centres so that each half, quarter and so on lies together. Halving by count keeps the depth
+/// logarithmic whatever the mesh.
+fn arrange(items: &mut [(Vec3, u32)]) {
+    if items.len() <= LEAF_TRIANGLES {
+        return;
+    }
+    let (axis, middle) = (items.iter().map(|item| item.0).collect::<Bounds>().extent().max_position(), items.len() / 2);
+    items.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+    let (low, high) = items.split_at_mut(middle);
+    if middle < MIN_PARALLEL {
+        [low, high].into_iter().for_each(arrange);
+    } else {
+        rayon::join(|| arrange(low), || arrange(high));
+    }
+}
+
 impl<'a> RayTree<'a> {
     pub fn new(points: &'a [Vec3], triangles: &'a [[u32; 3]]) -> Self {
         let centre = |triangle: &[u32; 3]| triangle.iter().map(|&point| points[point as usize]).sum::<Vec3>() / 3.0;
         let mut items: Vec<(Vec3, u32)> = triangles.iter().map(centre).zip(0..).collect();
         let mut tree = Self { points, triangles, order: Vec::new(), nodes: Vec::new() };
-        tree.split(&mut items);
+        arrange(&mut items);
+        tree.split(&items);
         tree
     }
 
     fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        self.triangles[triangle as usize].map(|point| self.points[point as usize])
+        let [a, b, c] = self.triangles[triangle as usize];
+        [self.points[a as usize], self.points[b as usize], self.points[c as usize]]
     }
 
-    /// Halves by count, so the depth is logarithmic whatever the mesh.
-    fn split(&mut self, items: &mut [(Vec3, u32)]) -> Bounds {
+    fn split(&mut self, items: &[(Vec3, u32)]) -> Bounds {
         let at = self.nodes.len();
         self.nodes.push(Node { bounds: Bounds::EMPTY, first: self.order.len() as u32, count: 0, skip: 0 });
         let bounds: Bounds = if items.len() <= LEAF_TRIANGLES {
@@ -46,10 +65,7 @@ impl<'a> RayTree<'a> {
             self.nodes[at].count = items.len() as u32;
             items.iter().flat_map(|item| self.corners(item.1)).collect()
         } else {
-            let (axis, middle) =
-                (items.iter().map(|item| item.0).collect::<Bounds>().extent().max_position(), items.len() / 2);
-            items.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-            let (low, high) = items.split_at_mut(middle);
+            let (low, high) = items.split_at(items.len() / 2);
             [self.split(low), self.split(high)].iter().flat_map(|half| [half.min, half.max]).collect()
         };
         (self.nodes[at].bounds, self.nodes[at].skip) = (bounds, self.nodes.len() as u32);

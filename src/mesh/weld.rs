@@ -1,7 +1,6 @@
 //! Merging the vertices that a file splits at seams.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use glam::Vec3;
 
 use crate::math::Bounds;

@@ -51,8 +51,8 @@ impl Surface {
         self.points.iter().copied().collect()
     }
 
-    pub fn corners(&self, triangle: &[u32; 3]) -> [Vec3; 3] {
-        triangle.map(|point| self.points[point as usize])
+    pub fn corners(&self, &[a, b, c]: &[u32; 3]) -> [Vec3; 3] {
+        [self.points[a as usize], self.points[b as usize], self.points[c as usize]]
     }
 
     /// A third of the area of the triangles around each point.

@@ -91,7 +91,7 @@ fn walker_state(state: State) -> &'static str {
         State::Walking => "Walking",
         State::Running => "Running",
         State::Turning => "Turning",
-        State::Stopping => "Feet together",
+        State::Stopping => "Stopping",
         State::Jumping => "Jumping",
         State::Recovering => "Recovering",
         State::Limp => "Knocked down",

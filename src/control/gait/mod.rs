@@ -115,7 +115,7 @@ pub enum State {
     Running,
     /// Taking small steps on the spot.
     Turning,
-    /// Bringing the feet together.
+    /// Bringing the feet back to its stance.
     Stopping,
     /// From the crouch before a jump to the landing.
     Jumping,

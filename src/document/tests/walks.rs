@@ -50,9 +50,12 @@ fn it_stands_for_a_minute_without_drifting_or_shaking() {
 }
 
 #[test]
-fn it_walks_a_hundred_metres_with_turns_and_stops_with_its_feet_together() {
+fn it_walks_a_hundred_metres_with_turns_and_stops_in_the_stance_that_it_began_in() {
     let (model, mut random) = (mannequin(), fastrand::Rng::with_seed(3));
     let (mut walkers, mut covered) = (model.walkers().unwrap(), 0.0);
+    let width =
+        |walkers: &Walkers| place_of(&model, walkers, "leftFoot").distance(place_of(&model, walkers, "rightFoot"));
+    let at_first = width(&walkers);
     while covered < 100.0 {
         let from = walkers.place(0);
         walkers.steer(0, Quat::from_rotation_y(6.3 * random.f32()) * Vec3::Z * (0.6 + 1.3 * random.f32()));
@@ -61,7 +64,7 @@ fn it_walks_a_hundred_metres_with_turns_and_stops_with_its_feet_together() {
     }
     walkers.steer(0, Vec3::ZERO);
     assert_eq!(stay_up(&mut walkers, 3.0).last(), Some(&State::Standing));
-    assert!(place_of(&model, &walkers, "leftFoot").distance(place_of(&model, &walkers, "rightFoot")) < 0.27);
+    assert!((width(&walkers) - at_first).abs() < 0.07, "{} m apart, and {at_first} m at first", width(&walkers));
     assert!(place_of(&model, &walkers, "head").y > 1.56);
 }
 

@@ -4,8 +4,7 @@ mod materials;
 mod parse;
 mod write;
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glam::{Vec2, Vec3};
 
 use parse::{Corner, Parsed};
@@ -69,6 +68,7 @@ pub(super) fn read(text: &str, location: Location, warnings: &mut Vec<String>) -
 struct Shading {
     /// Each as long as twice its face's area.
     face_normals: Vec<Vec3>,
+    unit_normals: Vec<Vec3>,
     /// The faces at each position; empty if every corner has its normal.
     faces_at: Vec<Vec<u32>>,
     /// The sum of their normals.
@@ -79,15 +79,20 @@ impl Shading {
     fn new(parsed: &Parsed) -> Self {
         let is_needed = parsed.corners.iter().any(|corner| corner.normal.is_none());
         let count = if is_needed { parsed.positions.len() } else { 0 };
-        let mut shading =
-            Self { face_normals: Vec::new(), faces_at: vec![Vec::new(); count], smooth: vec![Vec3::ZERO; count] };
+        let mut shading = Self {
+            face_normals: Vec::new(),
+            unit_normals: Vec::new(),
+            faces_at: vec![Vec::new(); count],
+            smooth: vec![Vec3::ZERO; count],
+        };
         for (number, face) in parsed.faces.iter().enumerate() {
             let corners = &parsed.corners[face.corners.clone()];
             let from_first = |corner: &Corner| {
                 parsed.positions[corner.position as usize] - parsed.positions[corners[0].position as usize]
             };
-            let normal = corners.windows(2).map(|pair| from_first(&pair[0]).cross(from_first(&pair[1]))).sum();
+            let normal: Vec3 = corners.windows(2).map(|pair| from_first(&pair[0]).cross(from_first(&pair[1]))).sum();
             shading.face_normals.push(normal);
+            shading.unit_normals.push(normal.normalize_or_zero());
             for corner in corners.iter().filter(|_| is_needed) {
                 shading.faces_at[corner.position as usize].push(number as u32);
                 shading.smooth[corner.position as usize] += normal;
@@ -98,20 +103,23 @@ impl Shading {
 
     fn normal(&self, parsed: &Parsed, face: usize, position: u32) -> Vec3 {
         let (own, group) = (self.face_normals[face].normalize_or(Vec3::Y), parsed.faces[face].smoothing);
-        let blends = |&other: &usize| match group {
-            None => own.dot(self.face_normals[other].normalize_or_zero()) > CREASE_COSINE,
+        let blends = |other: usize| match group {
+            None => own.dot(self.unit_normals[other]) > CREASE_COSINE,
             Some(0) => other == face,
             Some(_) => parsed.faces[other].smoothing == group,
         };
         match self.faces_at.get(position as usize) {
             Some(faces) if faces.len() > MAX_CREASED_FACES => self.smooth[position as usize].normalize_or(own),
-            Some(faces) => faces
-                .iter()
-                .map(|&f| f as usize)
-                .filter(blends)
-                .map(|f| self.face_normals[f])
-                .sum::<Vec3>()
-                .normalize_or(own),
+            Some(faces) => {
+                // As a chain of iterators this is not inlined, and takes most of the time of opening.
+                let mut sum = Vec3::ZERO;
+                for &other in faces {
+                    if blends(other as usize) {
+                        sum += self.face_normals[other as usize];
+                    }
+                }
+                sum.normalize_or(own)
+            }
             None => own,
         }
     }
@@ -123,9 +131,8 @@ fn triangulate(polygon: &[u32], positions: &[Vec3], normal: Vec3) -> Vec<[u32; 3
     let point = |at: usize| positions[polygon[at % count] as usize];
     let turn = |a, b, c| (point(b) - point(a)).cross(point(c) - point(b)).dot(normal);
     let fan = || (2..count).map(|at| [polygon[0], polygon[at - 1], polygon[at]]).collect();
-    let Some(axis) = normal.try_normalize().filter(|_| (0..count).any(|at| turn(at, at + 1, at + 2) < 0.0)) else {
-        return fan();
-    };
+    let is_concave = count > 3 && (0..count).any(|at| turn(at, at + 1, at + 2) < 0.0);
+    let Some(axis) = normal.try_normalize().filter(|_| is_concave) else { return fan() };
     let (x, y) = axis.any_orthonormal_pair();
     let flat: Vec<f64> =
         (0..count).flat_map(|at| [x, y].map(|side| f64::from((point(at) - point(0)).dot(side)))).collect();

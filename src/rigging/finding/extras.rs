@@ -18,8 +18,8 @@ const STUBBY_TAPER: f32 = 0.4;
 /// A tine reaches this share of its antler's length away from that. No ear is longer than the second multiple of its span.
 const TINE: f32 = 0.1;
 const MAX_CURL: f32 = 1.25;
-/// A brim is looked for within this share of its radius, and is less than the second multiple as deep there.
-const BRIM: [f32; 2] = [0.3, 2.5];
+/// A brim is looked for within this share of its radius, and is less than the second multiple of its depth thick there.
+const BRIM: [f32; 2] = [0.3, 5.0];
 /// A chain has bones of this share of the model's size, and so many at most.
 const BONE: f32 = 0.11;
 const MAX_BONES: f32 = 5.0;
@@ -97,8 +97,10 @@ pub(super) fn add(volume: &Volume, sketch: &mut Sketch) {
             let middle = path.at(length / 2.0);
             let (axis, radius) = (sketch.0[head].2.with_y(middle.y), (middle - sketch.0[head].2).with_y(0.0).length());
             [forward, -forward].into_iter().all(|way| {
-                let near = volume.ball(axis + way * radius, BRIM[0] * radius).map(|cell| volume.depths[cell]);
-                (volume.cell..BRIM[1] * depth).contains(&near.fold(0.0, f32::max))
+                let near = volume.ball(axis + way * radius, BRIM[0] * radius).filter(|&cell| volume.depths[cell] > 0.0);
+                best(near, |cell| volume.depths[cell]).map(|cell| volume.position(cell)).is_some_and(|position| {
+                    volume.run(position, Vec3::Y) + volume.run(position, Vec3::NEG_Y) < BRIM[1] * depth
+                })
             })
         };
         loose.retain(|&cell| {

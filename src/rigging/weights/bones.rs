@@ -24,6 +24,7 @@ pub(super) struct Bone {
 }
 
 impl Bone {
+    #[inline]
     pub fn nearest(&self, point: Vec3) -> Vec3 {
         self.from.lerp(self.to, along_segment(point, self.from, self.to))
     }

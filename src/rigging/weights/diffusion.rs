@@ -1,6 +1,7 @@
 //! Spreading the claims along the surface: `(L + H) w = H p` for each joint, where L is the
 //! surface's Laplacian, H says how surely each node is claimed, and p is 1 where this joint claims it.
 
+use glam::{DVec4, Vec4};
 use rayon::prelude::*;
 
 use super::claims::Claim;
@@ -26,6 +27,8 @@ const MAX_ITERATIONS: usize = 600;
 const TOLERANCE: f32 = 1e-4;
 /// Skin that faces along its bone counts as facing away by this cosine.
 const MIN_FACING: f32 = 0.1;
+/// So many joints are solved together, one in each vector lane.
+const LANES: usize = 4;
 
 pub(super) fn solve(graph: &Graph, claims: &[Claim], slots: usize, progress: &Progress) -> Result<Vec<Influences>> {
     let hold = |(claim, area): (&Claim, &f32)| {
@@ -34,16 +37,18 @@ pub(super) fn solve(graph: &Graph, claims: &[Claim], slots: usize, progress: &Pr
     };
     let holds: Vec<f32> = claims.iter().zip(&graph.areas).map(hold).collect();
     let done = std::sync::atomic::AtomicUsize::new(0);
-    let of_slot = |slot: usize| {
-        let count = done.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+    let of_slots = |first: usize| {
+        let count = done.fetch_add(LANES, std::sync::atomic::Ordering::Relaxed);
         progress.report("Spreading weights", 0.6 + 0.35 * count as f32 / slots as f32)?;
-        let claimed = claims.iter().map(|claim| f32::from(usize::from(claim.slot) == slot)).collect();
-        let weights = conjugate_gradients(graph, &holds, claimed).into_iter().zip(0u32..);
-        Ok(weights.filter(|(weight, _)| *weight > CUT).collect::<Vec<_>>())
+        let claimed = |claim: &Claim| std::array::from_fn(|lane| f32::from(usize::from(claim.slot) == first + lane));
+        let weights = conjugate_gradients(graph, &holds, claims.iter().map(claimed).map(Vec4::from_array).collect());
+        let column = |lane| weights.iter().map(|all| all[lane]).zip(0u32..).filter(|own| own.0 > CUT).collect();
+        Ok(std::array::from_fn(column))
     };
-    let columns: Vec<_> = (0..slots).into_par_iter().map(of_slot).collect::<Result<_>>()?;
+    let columns: Vec<[Vec<_>; LANES]> =
+        (0..slots).into_par_iter().step_by(LANES).map(of_slots).collect::<Result<_>>()?;
     let mut shares = vec![[(0, 0.0); MAX_INFLUENCES + 1]; graph.len()];
-    for (column, slot) in columns.iter().zip(0..=u16::MAX) {
+    for (column, slot) in columns.as_flattened().iter().zip(0..=u16::MAX) {
         column.iter().for_each(|&(weight, node)| add_influence(&mut shares[node as usize], slot, weight - CUT));
     }
     let finish = |(found, claim): (&[(u16, f32); MAX_INFLUENCES + 1], &Claim)| {
@@ -59,36 +64,45 @@ pub(super) fn solve(graph: &Graph, claims: &[Claim], slots: usize, progress: &Pr
 }
 
 /// Starts from the claims themselves, with the diagonal as preconditioner.
-fn conjugate_gradients(graph: &Graph, holds: &[f32], mut weights: Vec<f32>) -> Vec<f32> {
+fn conjugate_gradients(graph: &Graph, holds: &[f32], mut weights: Vec<Vec4>) -> Vec<Vec4> {
     let nodes = 0..graph.len();
-    let flow = |values: &[f32], node: usize| {
-        graph.neighbours(node).iter().map(|&(other, c)| c * (values[node] - values[other as usize])).sum::<f32>()
+    let flow = |values: &[Vec4], node: usize| {
+        let own = values[node];
+        graph.neighbours(node).iter().map(|&(other, c)| c * (own - values[other as usize])).sum::<Vec4>()
     };
-    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| f64::from(a * b)).sum::<f64>();
     let scales: Vec<f32> = nodes
         .clone()
         .map(|n| (holds[n] + graph.neighbours(n).iter().map(|link| link.1).sum::<f32>()).max(1e-20).recip())
         .collect();
-    let mut residual: Vec<f32> = nodes.clone().map(|node| -flow(&weights, node)).collect();
-    let (mut direction, mut scaled, mut pushed, mut before) =
-        (vec![0.0; graph.len()], vec![0.0; graph.len()], vec![0.0; graph.len()], 1.0);
+    let mut residual: Vec<Vec4> = nodes.clone().map(|node| -flow(&weights, node)).collect();
+    let (mut direction, mut pushed, mut before) =
+        (vec![Vec4::ZERO; graph.len()], vec![Vec4::ZERO; graph.len()], DVec4::ONE);
     for _ in 0..MAX_ITERATIONS {
-        nodes.clone().for_each(|node| scaled[node] = residual[node] * scales[node]);
-        if scaled.iter().all(|error| error.abs() < TOLERANCE) {
+        let (mut error, mut now, mut curvature) = (Vec4::ZERO, DVec4::ZERO, DVec4::ZERO);
+        for (&residual, &scale) in residual.iter().zip(&scales) {
+            error = error.max((residual * scale).abs());
+            now += (residual * scale * residual).as_dvec4();
+        }
+        let is_unsolved = error.cmpge(Vec4::splat(TOLERANCE));
+        if !is_unsolved.any() {
             break;
         }
-        let now = dot(&residual, &scaled);
-        let beta = (now / std::mem::replace(&mut before, now)) as f32;
-        nodes.clone().for_each(|node| direction[node] = scaled[node] + beta * direction[node]);
-        nodes.clone().for_each(|node| pushed[node] = holds[node] * direction[node] + flow(&direction, node));
-        let step = (now / dot(&direction, &pushed)) as f32;
-        if !step.is_finite() {
-            break;
+        // A lane that is solved stands still.
+        let ratio = |above: DVec4, below: DVec4| {
+            let ratio = (above / below).as_vec4();
+            Vec4::select(is_unsolved & ratio.is_finite_mask(), ratio, Vec4::ZERO)
+        };
+        let beta = ratio(now, std::mem::replace(&mut before, now));
+        for ((direction, &residual), &scale) in direction.iter_mut().zip(&residual).zip(&scales) {
+            *direction = residual * scale + beta * *direction;
         }
-        nodes.clone().for_each(|node| {
-            (weights[node], residual[node]) =
-                (weights[node] + step * direction[node], residual[node] - step * pushed[node])
-        });
+        for (node, pushed) in pushed.iter_mut().enumerate() {
+            *pushed = holds[node] * direction[node] + flow(&direction, node);
+            curvature += (direction[node] * *pushed).as_dvec4();
+        }
+        let step = ratio(now, curvature);
+        weights.iter_mut().zip(&direction).for_each(|(weight, &direction)| *weight += step * direction);
+        residual.iter_mut().zip(&pushed).for_each(|(residual, &pushed)| *residual -= step * pushed);
     }
     weights
 }

@@ -36,9 +36,9 @@ impl Graph {
         let is_dense = surface.points.len() > MAX_NODES;
         let cell = is_dense.then(|| (shell.areas.iter().sum::<f32>() * 3.0 / MAX_NODES as f32).sqrt().max(MIN_PATCH));
         if let Some(cell) = cell {
-            let cell_of = |point: u32| (surface.points[point as usize] / cell).floor();
+            let cells: Vec<_> = surface.points.par_iter().map(|&point| (point / cell).floor()).collect();
             let sides = surface.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
-            sides.filter(|&(a, b)| cell_of(a) == cell_of(b)).for_each(|(a, b)| patches.join(a, b));
+            sides.filter(|&(a, b)| cells[a as usize] == cells[b as usize]).for_each(|(a, b)| patches.join(a, b));
         }
         let (node_of, count) = patches.into_numbers();
         let (mut areas, mut centres, mut points) = (vec![0.0; count], vec![Vec3::ZERO; count], vec![u32::MAX; count]);
@@ -72,7 +72,7 @@ impl Graph {
                 }
             }
         }
-        sides.sort_by_key(|side| (side.0, side.1));
+        sides.par_sort_by_key(|side| u64::from(side.0) << 32 | u64::from(side.1));
         let (mut starts, mut links) = (vec![0; count + 1], Vec::new());
         for edge in sides.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             links.push((
@@ -93,27 +93,36 @@ impl Graph {
         &self.links[self.starts[node]..self.starts[node + 1]]
     }
 
+    /// A node, its neighbours and theirs.
+    fn two_rings(&self, node: usize) -> Vec<u32> {
+        let first = self.neighbours(node).iter().map(|link| link.0);
+        let mut near: Vec<_> =
+            first.clone().flat_map(|other| self.neighbours(other as usize)).map(|link| link.0).collect();
+        near.extend(first.chain([node as u32]));
+        near.sort_unstable();
+        near.dedup();
+        near
+    }
+
     /// From nodes to points: each blends the patches round its own. A rigid piece is left as it is.
     pub fn spread(&self, shell: &Shell, shares: &[Influences], is_rigid: &[bool]) -> Vec<Influences> {
+        let Some(cell) = self.cell else { return self.node_of.iter().map(|&node| shares[node as usize]).collect() };
+        let rings: Vec<_> = (0..self.len()).into_par_iter().map(|node| self.two_rings(node)).collect();
         let blend = |(point, &node): (usize, &u32)| {
-            let Some(cell) = self.cell.filter(|_| !is_rigid[shell.piece_of[point] as usize]) else {
+            if is_rigid[shell.piece_of[point] as usize] {
                 return shares[node as usize];
-            };
-            let first = self.neighbours(node as usize).iter().map(|link| link.0);
-            let mut near: Vec<_> =
-                first.clone().flat_map(|other| self.neighbours(other as usize)).map(|link| link.0).collect();
-            near.extend(first.chain([node]));
-            near.sort_unstable();
-            near.dedup();
+            }
             let mut sum = [(0, 0.0); 2 * MAX_INFLUENCES];
-            for other in near.into_iter().map(|other| other as usize) {
+            for other in rings[node as usize].iter().map(|&other| other as usize) {
                 let falloff = (1.0
                     - self.centres[other].distance_squared(shell.surface.points[point])
                         / (BLEND_RADIUS * cell).powi(2))
                 .max(0.0);
                 let weight =
                     self.areas[other] / (cell * cell) * falloff * falloff + 1e-6 * f32::from(other == node as usize);
-                shares[other].iter().for_each(|&(slot, share)| add_influence(&mut sum, slot, share * weight));
+                for &(slot, share) in shares[other].iter().filter(|own| own.1 * weight > 0.0) {
+                    add_influence(&mut sum, slot, share * weight);
+                }
             }
             std::array::from_fn(|at| sum[at])
         };

@@ -1,6 +1,7 @@
 //! The welded surface, split into its pieces and turned the right way out.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use crate::math::Bounds;
 use crate::mesh::Pieces;
@@ -44,7 +45,7 @@ fn orient(surface: &mut Surface) {
     let sides =
         surface.triangles.iter().zip(0u32..).flat_map(|(&[a, b, c], face)| [(a, b, face), (b, c, face), (c, a, face)]);
     let mut sides: Vec<_> = sides.map(|(a, b, face)| (a.min(b), a.max(b), face, a < b)).collect();
-    sides.sort_unstable();
+    sides.par_sort_unstable_by_key(|side| u64::from(side.0) << 32 | u64::from(side.1));
     // Face f as it is and turned over are items 2f and 2f + 1. Those that agree are joined.
     let mut agreeing = Pieces::new(2 * surface.triangles.len());
     for edge in sides.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
