@@ -30,6 +30,7 @@ impl Ray {
 }
 
 /// How far along the segment, from 0 to 1, its nearest point to `point` lies.
+#[inline]
 pub(crate) fn along_segment(point: Vec3, from: Vec3, to: Vec3) -> f32 {
     let span = to - from;
     let squared = span.length_squared();

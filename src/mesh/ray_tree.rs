@@ -74,6 +74,14 @@ impl<'a> RayTree<'a> {
 
     /// Calls `found` with each triangle that the ray crosses within `length`, and its distance, in no order.
     pub fn crossings(&self, ray: &Ray, length: f32, mut found: impl FnMut(usize, f32)) {
+        self.search(ray, length, |triangle, distance| {
+            found(triangle, distance);
+            length
+        });
+    }
+
+    /// `found` returns how far to search from then on.
+    fn search(&self, ray: &Ray, mut length: f32, mut found: impl FnMut(usize, f32) -> f32) {
         let inverse = ray.direction.map(|part| if part == 0.0 { 1e30 } else { part.recip() });
         let mut at = 0;
         while let Some(node) = self.nodes.get(at) {
@@ -84,7 +92,7 @@ impl<'a> RayTree<'a> {
             }
             for &triangle in &self.order[node.first as usize..][..node.count as usize] {
                 if let Some(distance) = ray.hit_triangle(self.corners(triangle)).filter(|&distance| distance < length) {
-                    found(triangle as usize, distance);
+                    length = found(triangle as usize, distance);
                 }
             }
             at += 1;
@@ -93,10 +101,8 @@ impl<'a> RayTree<'a> {
 
     /// The distance to the first triangle within `length`.
     pub fn nearest(&self, ray: &Ray, length: f32) -> Option<f32> {
-        let mut nearest = None::<f32>;
-        self.crossings(ray, length, |_, distance| {
-            nearest = Some(nearest.map_or(distance, |known| known.min(distance)))
-        });
+        let mut nearest = None;
+        self.search(ray, length, |_, distance| *nearest.insert(distance));
         nearest
     }
 }

@@ -96,7 +96,7 @@ pub(super) fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split('#').next().unwrap_or_default().split_whitespace()
+    text[..text.bytes().position(|byte| byte == b'#').unwrap_or(text.len())].split_whitespace()
 }
 
 /// At least `least` finite numbers, with decimal points or commas.
@@ -126,7 +126,8 @@ impl Parsed {
     fn add_face(&mut self, text: &str, face: Face) -> Result<()> {
         let start = self.corners.len();
         for word in words(text) {
-            let mut fields = word.split('/');
+            // A set of characters is searched faster than one, in so short a text.
+            let mut fields = word.split(['/']);
             let mut next = |count: usize| match fields.next().filter(|field| !field.is_empty()).map(str::parse::<i64>) {
                 None | Some(Ok(0)) => Ok(None),
                 Some(Ok(index)) => Ok(Some(

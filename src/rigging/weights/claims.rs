@@ -66,10 +66,15 @@ pub(super) struct Claim {
 }
 
 /// Also gives each tip its end.
-pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress: &Progress) -> Result<Vec<Claim>> {
-    let tree = RayTree::new(&shell.surface.points, &shell.surface.triangles);
+pub(super) fn settle(
+    shell: &Shell,
+    graph: &Graph,
+    tree: &RayTree,
+    bones: &mut [Bone],
+    progress: &Progress,
+) -> Result<Vec<Claim>> {
     let claim_all = |bones: &mut [Bone], stride: usize| {
-        let thicknesses: Vec<_> = bones.par_iter().map(|bone| thickness(&tree, bone)).collect();
+        let thicknesses: Vec<_> = bones.par_iter().map(|bone| thickness(tree, bone)).collect();
         let mut thinnest = std::collections::HashMap::new();
         for (bone, &own) in bones.iter().zip(&thicknesses).filter(|own| *own.1 > 0.0) {
             thinnest.entry(bone.slot).and_modify(|known: &mut f32| *known = known.min(own)).or_insert(own);
@@ -84,14 +89,14 @@ pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress:
             .points
             .par_iter()
             .step_by(stride)
-            .map(|&point| claim(shell, &tree, bones, point as usize, |_| 1.0))
+            .map(|&point| claim(shell, tree, bones, point as usize, |_| 1.0))
             .collect::<Vec<_>>()
     };
     let inner: Vec<_> = bones.iter().filter(|bone| !bone.is_tip).copied().collect();
     for bone in bones.iter_mut().filter(|bone| bone.is_tip) {
         let ray = Ray { origin: bone.from, direction: (bone.to - bone.from).normalize_or(Vec3::Y) };
         bone.to =
-            ray.at((TIP_REACH * run_clear(bone, &inner, &ray, run_inside(shell, &tree, &ray))).max(MIN_TIP_LENGTH));
+            ray.at((TIP_REACH * run_clear(bone, &inner, &ray, run_inside(shell, tree, &ray))).max(MIN_TIP_LENGTH));
     }
     let stride = graph.len().div_ceil(TIP_SAMPLES).max(1);
     for round in 0..TIP_ROUNDS {
@@ -109,7 +114,7 @@ pub(super) fn settle(shell: &Shell, graph: &Graph, bones: &mut [Bone], progress:
         }
     }
     let mut claims = claim_all(bones, 1);
-    keep_to_own_pieces(shell, graph, &tree, bones, &mut claims);
+    keep_to_own_pieces(shell, graph, tree, bones, &mut claims);
     Ok(claims)
 }
 

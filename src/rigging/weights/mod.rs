@@ -18,6 +18,7 @@ use glam::Vec3;
 
 use crate::error::{Result, ensure};
 use crate::math::Bounds;
+use crate::mesh::RayTree;
 use crate::progress::Progress;
 use crate::skeleton::Skeleton;
 use crate::skin::{Part, Surface, Weights};
@@ -62,11 +63,13 @@ pub(crate) fn auto_weight(
     surface.points.iter_mut().for_each(|point| *point = shrink(*point));
     let point_of = std::mem::take(&mut surface.point_of);
     let shell = shell::Shell::new(surface);
-    let graph = graph::Graph::new(&shell);
+    let (graph, tree) =
+        rayon::join(|| graph::Graph::new(&shell), || RayTree::new(&shell.surface.points, &shell.surface.triangles));
 
     progress.report("Finding bones", 0.2)?;
     let mut bones = bones::of(skeleton, shrink);
-    let claims = claims::settle(&shell, &graph, &mut bones, progress)?;
+    let claims = claims::settle(&shell, &graph, &tree, &mut bones, progress)?;
+    drop(tree);
     let mut shares = diffusion::solve(&graph, &claims, skeleton.joints().count(), progress)?;
     progress.report("Binding", 0.95)?;
     let rigid = loose::stiffen(&shell, &graph, &claims, &mut shares);

@@ -1,5 +1,7 @@
 //! The welded surface, split into its pieces and turned the right way out.
 
+use std::f32::consts::PI;
+
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -22,22 +24,29 @@ pub(super) struct Shell {
 
 impl Shell {
     pub fn new(mut surface: Surface) -> Self {
-        let (piece_of, count) = Pieces::of_triangles(surface.points.len(), &surface.triangles).into_numbers();
+        orient(&mut surface);
+        let (normals, (areas, (piece_of, count))) = rayon::join(
+            || normals(&surface),
+            || (surface.areas(), Pieces::of_triangles(surface.points.len(), &surface.triangles).into_numbers()),
+        );
         let mut pieces = vec![Bounds::EMPTY; count];
         surface.points.iter().zip(&piece_of).for_each(|(&point, &piece)| pieces[piece as usize].include(point));
-        orient(&mut surface);
-        let mut normals = vec![Vec3::ZERO; surface.points.len()];
-        for triangle in &surface.triangles {
-            let [a, b, c] = surface.corners(triangle);
-            let normal = (b - a).cross(c - a).normalize_or_zero();
-            // By angle, so that how a corner happens to be triangulated does not tilt it.
-            for (point, [u, v]) in triangle.iter().zip([[b - a, c - a], [c - b, a - b], [a - c, b - c]]) {
-                normals[*point as usize] += normal * u.cross(v).length().atan2(u.dot(v));
-            }
-        }
-        normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
-        Self { areas: surface.areas(), surface, normals, piece_of, pieces }
+        Self { areas, surface, normals, piece_of, pieces }
     }
+}
+
+/// Weighted by angle, so that how a corner happens to be triangulated does not tilt its normal.
+fn normals(surface: &Surface) -> Vec<Vec3> {
+    let mut normals = vec![Vec3::ZERO; surface.points.len()];
+    for triangle in &surface.triangles {
+        let [a, b, c] = surface.corners(triangle);
+        let (normal, twice_area) = (b - a).cross(c - a).normalize_and_length();
+        let [at_a, at_b] = [twice_area.atan2((b - a).dot(c - a)), twice_area.atan2((c - b).dot(a - b))];
+        for (&point, angle) in triangle.iter().zip([at_a, at_b, PI - at_a - at_b]).filter(|_| twice_area > 0.0) {
+            normals[point as usize] += normal * angle;
+        }
+    }
+    normals.into_iter().map(Vec3::normalize_or_zero).collect()
 }
 
 /// Makes neighbouring triangles wind alike, and each patch enclose a positive volume.
