@@ -59,8 +59,12 @@ impl Paths {
     }
 }
 
-fn around() -> impl Iterator<Item = IVec3> {
-    (0..27).map(|i| IVec3::new(i % 3, i / 3 % 3, i / 9) - 1).filter(|&step| step != IVec3::ZERO)
+/// From a cell to one of the 26 round it.
+struct Step {
+    cells: IVec3,
+    /// Between the two cells' indices.
+    stride: isize,
+    length: f32,
 }
 
 impl Volume {
@@ -72,9 +76,14 @@ impl Volume {
         let (count, mirror) = ((2 * half + 1).element_product() as usize, Mirror { normal: Vec3::X, offset: 0.0 });
         let mut volume = Self { cell, half, depths: vec![0.0; count], solid: Vec::new(), mirror, is_symmetric: false };
         let mut is_skin = vec![false; count];
+        let cells: Vec<_> = surface.points.iter().map(|&point| volume.cell_at(point)).collect();
         for triangle in &surface.triangles {
             let [a, b, c] = surface.corners(triangle);
-            let steps = (a.distance(b).max(b.distance(c)).max(c.distance(a)) / (SAMPLE_SPACING * cell)).ceil().max(1.0);
+            let steps = (a.distance(b).max(b.distance(c)).max(c.distance(a)) / (SAMPLE_SPACING * cell)).ceil();
+            if steps <= 1.0 {
+                triangle.iter().for_each(|&point| is_skin[cells[point as usize]] = true);
+                continue;
+            }
             for (i, j) in (0..=steps as usize).flat_map(|i| (0..=steps as usize - i).map(move |j| (i as f32, j as f32)))
             {
                 is_skin[volume.cell_at(a + (b - a) * (i / steps) + (c - a) * (j / steps))] = true;
@@ -91,9 +100,10 @@ impl Volume {
         let (x, z) = (share(Vec3::X), share(Vec3::Z));
         let (mirror, share) = if z.1 > x.1 + Z_PLANE_MARGIN { z } else { x };
         // Thin legs are little of the bulk, and much of the skin.
-        let skin = || volume.positions().filter(|&position| volume.depth(position) < SKIN_DEPTH * cell);
-        let has_image = |&position: &Vec3| {
-            volume.ball(mirror.point(position), SKIN_MATCH * cell).any(|near| volume.depths[near] > 0.0)
+        let skin = || volume.solid.iter().filter(|&&own| volume.depths[own] < SKIN_DEPTH * cell);
+        let has_image = |&&own: &&usize| {
+            let image = mirror.point(volume.position(own));
+            volume.is_solid(image) || volume.ball(image, SKIN_MATCH * cell).any(|near| volume.depths[near] > 0.0)
         };
         let is_skin_alike = skin().filter(has_image).count() as f32 >= SYMMETRIC_SKIN * skin().count() as f32;
         Self { mirror, is_symmetric: share >= SYMMETRIC && is_skin_alike, ..volume }
@@ -107,6 +117,14 @@ impl Volume {
     fn coordinates(&self, cell: usize) -> IVec3 {
         let (cell, counts) = (cell as i32, 2 * self.half + 1);
         IVec3::new(cell % counts.x, cell / counts.x % counts.y, cell / (counts.x * counts.y)) - self.half
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        let around = (0..27).map(|i| IVec3::new(i % 3, i / 3 % 3, i / 9) - 1).filter(|&cells| cells != IVec3::ZERO);
+        let stride = |cells| self.index(cells) as isize - self.index(IVec3::ZERO) as isize;
+        around
+            .map(|cells| Step { cells, stride: stride(cells), length: cells.as_vec3().length() * self.cell })
+            .collect()
     }
 
     pub fn cell_at(&self, position: Vec3) -> usize {
@@ -140,41 +158,42 @@ impl Volume {
     /// closed surface, and fills a limb that is open at one end.
     fn fill(&mut self, is_skin: &[bool]) {
         let (mut hidden, counts) = (vec![0u8; is_skin.len()], 2 * self.half + 1);
-        for (axis, stride) in [1, counts.x, counts.x * counts.y].into_iter().enumerate() {
-            for start in (0..is_skin.len()).filter(|&cell| self.coordinates(cell)[axis] == -self.half[axis]) {
-                let line = (0..counts[axis]).map(|step| start + (step * stride) as usize);
+        let strides = [1, counts.x, counts.x * counts.y].map(|stride| stride as usize);
+        for (count, stride) in counts.to_array().map(|count| count as usize).into_iter().zip(strides) {
+            for start in (0..is_skin.len()).step_by(count * stride).flat_map(|first| first..first + stride) {
+                let line = (0..count).map(|step| start + step * stride);
                 line.clone().skip_while(|&cell| !is_skin[cell]).for_each(|cell| hidden[cell] += 1);
                 line.rev().skip_while(|&cell| !is_skin[cell]).for_each(|cell| hidden[cell] += 1);
             }
         }
         // An armpit or the gap between two legs is hidden from five sides too. So air is let in
         // first, and five is trusted only where a leak has let it flood most of the model.
-        let (mut is_air, mut stack) = (vec![false; is_skin.len()], vec![0]);
+        // A stride off one side of the grid comes in at the other, which is harmless: the margin is all air.
+        let (mut is_air, mut stack) = (vec![false; is_skin.len()], vec![0usize]);
+        is_air[0] = true;
         while let Some(cell) = stack.pop() {
-            if !is_skin[cell] && hidden[cell] < 6 && !std::mem::replace(&mut is_air[cell], true) {
-                let at = self.coordinates(cell);
-                stack.extend(
-                    IVec3::AXES
-                        .iter()
-                        .flat_map(|&axis| [at + axis, at - axis])
-                        .map(|at| self.index(at))
-                        .filter(|&next| !is_air[next]),
-                );
+            for stride in strides {
+                for next in [cell + stride, cell.wrapping_sub(stride)] {
+                    if is_air.get(next) == Some(&false) && !is_skin[next] && hidden[next] < 6 {
+                        is_air[next] = true;
+                        stack.push(next);
+                    }
+                }
             }
         }
-        let count =
-            |test: &dyn Fn(usize) -> bool| (0..is_skin.len()).filter(|&cell| !is_skin[cell] && test(cell)).count();
-        let is_leaky = count(&|cell| !is_air[cell]) < count(&|cell| is_air[cell] && hidden[cell] == 5);
+        let enclosed = is_air.iter().zip(is_skin).filter(|&(&is_air, &is_skin)| !is_air && !is_skin).count();
+        let is_leaky = enclosed < is_air.iter().zip(&hidden).filter(|&(&is_air, &sides)| is_air && sides == 5).count();
         self.solid = (0..is_skin.len()).filter(|&cell| !is_air[cell] || (is_leaky && hidden[cell] == 5)).collect();
     }
 
     /// A chamfer distance, in two sweeps.
     fn measure_depths(&mut self) {
         self.solid.iter().for_each(|&cell| self.depths[cell] = f32::INFINITY);
+        let steps = self.steps();
+        // The margin keeps a solid cell's neighbours inside the grid.
         for &cell in self.solid.iter().chain(self.solid.iter().rev()) {
-            let at = self.coordinates(cell);
-            let through = |step: IVec3| self.depths[self.index(at + step)] + step.as_vec3().length() * self.cell;
-            self.depths[cell] = around().map(through).fold(self.depths[cell], f32::min);
+            let through = |step: &Step| self.depths[cell.wrapping_add_signed(step.stride)] + step.length;
+            self.depths[cell] = steps.iter().map(through).fold(self.depths[cell], f32::min);
         }
     }
 
@@ -183,24 +202,29 @@ impl Volume {
     pub fn paths_from(&self, start: usize, allowed: impl Fn(Vec3) -> bool) -> Paths {
         let count = self.depths.len();
         let mut paths = Paths { previous: (0..count as u32).collect(), lengths: vec![f32::INFINITY; count] };
-        let (mut costs, mut heap) = (vec![f32::INFINITY; count], BinaryHeap::from([Reverse((0, start))]));
-        (costs[start], paths.lengths[start]) = (0.0, 0.0);
-        let mut left = self.positions().filter(|&position| allowed(position)).count();
         // The bits of floats that are not negative are in the floats' order.
-        while let Some(Reverse((cost, cell))) = heap.pop().filter(|_| left > 0) {
-            if cost != costs[cell].to_bits() {
+        let entry = |cost: f32, cell: usize| Reverse(u64::from(cost.to_bits()) << u32::BITS | cell as u64);
+        let (mut costs, mut heap) = (vec![f32::INFINITY; count], BinaryHeap::from([entry(0.0, start)]));
+        (costs[start], paths.lengths[start]) = (0.0, 0.0);
+        let (mut left, steps) = (self.positions().filter(|&position| allowed(position)).count(), self.steps());
+        let mut prices = vec![AIR_COST; count];
+        self.solid.iter().for_each(|&cell| prices[cell] = (self.cell / self.depths[cell]).powi(3));
+        while let Some(cheapest) = heap.pop().filter(|_| left > 0) {
+            let cell = cheapest.0 as u32 as usize;
+            let so_far = costs[cell];
+            if cheapest != entry(so_far, cell) {
                 continue;
             }
             left -= usize::from(self.depths[cell] > 0.0);
             let at = self.coordinates(cell);
-            for step in around().filter(|&step| allowed((at + step).as_vec3() * self.cell)) {
-                let (next, length) = (self.index(at + step), step.as_vec3().length() * self.cell);
-                let price = if self.depths[next] > 0.0 { (self.cell / self.depths[next]).powi(3) } else { AIR_COST };
-                let cost = costs[cell] + length * price;
-                if cost < costs[next] {
+            let is_inner = at.abs().cmplt(self.half).all();
+            for step in &steps {
+                let next = if is_inner { cell.wrapping_add_signed(step.stride) } else { self.index(at + step.cells) };
+                let cost = so_far + step.length * prices[next];
+                if cost < costs[next] && allowed((at + step.cells).as_vec3() * self.cell) {
                     (costs[next], paths.previous[next], paths.lengths[next]) =
-                        (cost, cell as u32, paths.lengths[cell] + length);
-                    heap.push(Reverse((cost.to_bits(), next)));
+                        (cost, cell as u32, paths.lengths[cell] + step.length);
+                    heap.push(entry(cost, next));
                 }
             }
         }
