@@ -1,6 +1,6 @@
 //! Which template suits a mesh, and how well a skeleton fits it.
 
-use glam::{IVec3, Vec3};
+use glam::Vec3;
 
 use super::volume::Volume;
 use super::{Sketch, Template};
@@ -27,16 +27,11 @@ fn feet(volume: &Volume, bounds: Bounds) -> usize {
         |cell: usize, share: f32| volume.position(cell).y <= bounds.min.y + share * bounds.extent().y + volume.cell;
     let mut left: std::collections::BTreeSet<_> =
         volume.solid.iter().copied().filter(|&cell| is_below(cell, FOOT_HEIGHTS[0])).collect();
-    let mut bulks = Vec::new();
+    let (mut bulks, steps) = (Vec::new(), volume.steps());
     while let Some(first) = left.pop_first() {
         let (mut cells, mut at) = (vec![first], 0);
         while let Some(&cell) = cells.get(at) {
-            let steps = (0..27).map(|step| IVec3::new(step % 3, step / 3 % 3, step / 9) - 1);
-            cells.extend(
-                steps
-                    .map(|step| volume.cell_at(volume.position(cell) + step.as_vec3() * volume.cell))
-                    .filter(|next| left.remove(next)),
-            );
+            cells.extend(steps.iter().map(|step| step.after(cell)).filter(|next| left.remove(next)));
             at += 1;
         }
         bulks.extend(cells.iter().any(|&cell| is_below(cell, FOOT_HEIGHTS[1])).then_some(cells.len() as f32));

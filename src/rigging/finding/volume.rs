@@ -60,11 +60,18 @@ impl Paths {
 }
 
 /// From a cell to one of the 26 round it.
-struct Step {
+pub(super) struct Step {
     cells: IVec3,
     /// Between the two cells' indices.
     stride: isize,
     length: f32,
+}
+
+impl Step {
+    /// `cell` must not be at the grid's edge. The margin keeps every solid cell from it.
+    pub fn after(&self, cell: usize) -> usize {
+        cell.wrapping_add_signed(self.stride)
+    }
 }
 
 impl Volume {
@@ -103,6 +110,7 @@ impl Volume {
         let skin = || volume.solid.iter().filter(|&&own| volume.depths[own] < SKIN_DEPTH * cell);
         let has_image = |&&own: &&usize| {
             let image = mirror.point(volume.position(own));
+            // The ball holds that cell too, but most skin is settled by it alone.
             volume.is_solid(image) || volume.ball(image, SKIN_MATCH * cell).any(|near| volume.depths[near] > 0.0)
         };
         let is_skin_alike = skin().filter(has_image).count() as f32 >= SYMMETRIC_SKIN * skin().count() as f32;
@@ -119,7 +127,7 @@ impl Volume {
         IVec3::new(cell % counts.x, cell / counts.x % counts.y, cell / (counts.x * counts.y)) - self.half
     }
 
-    fn steps(&self) -> Vec<Step> {
+    pub fn steps(&self) -> Vec<Step> {
         let around = (0..27).map(|i| IVec3::new(i % 3, i / 3 % 3, i / 9) - 1).filter(|&cells| cells != IVec3::ZERO);
         let stride = |cells| self.index(cells) as isize - self.index(IVec3::ZERO) as isize;
         around
@@ -190,9 +198,8 @@ impl Volume {
     fn measure_depths(&mut self) {
         self.solid.iter().for_each(|&cell| self.depths[cell] = f32::INFINITY);
         let steps = self.steps();
-        // The margin keeps a solid cell's neighbours inside the grid.
         for &cell in self.solid.iter().chain(self.solid.iter().rev()) {
-            let through = |step: &Step| self.depths[cell.wrapping_add_signed(step.stride)] + step.length;
+            let through = |step: &Step| self.depths[step.after(cell)] + step.length;
             self.depths[cell] = steps.iter().map(through).fold(self.depths[cell], f32::min);
         }
     }
@@ -219,7 +226,7 @@ impl Volume {
             let at = self.coordinates(cell);
             let is_inner = at.abs().cmplt(self.half).all();
             for step in &steps {
-                let next = if is_inner { cell.wrapping_add_signed(step.stride) } else { self.index(at + step.cells) };
+                let next = if is_inner { step.after(cell) } else { self.index(at + step.cells) };
                 let cost = so_far + step.length * prices[next];
                 if cost < costs[next] && allowed((at + step.cells).as_vec3() * self.cell) {
                     (costs[next], paths.previous[next], paths.lengths[next]) =
