@@ -1,6 +1,7 @@
 //! What a panel can do. Only the one that is shown is asked.
 
 use egui::{Key, Painter, Pos2, Ui};
+use glam::Vec3;
 
 use super::context::Context;
 use super::pointer::{self, Drag};
@@ -58,6 +59,11 @@ pub(super) trait Panel {
 
     /// Figures to show in place of the editor's. There must be one at least.
     fn poses(&self, _editor: &Editor) -> Option<Vec<Pose>> {
+        None
+    }
+
+    /// In model space: the direction in which those figures are set side by side. The camera stands back meanwhile.
+    fn row(&self, _editor: &Editor) -> Option<Vec3> {
         None
     }
 

@@ -41,6 +41,8 @@ impl ClipOutput {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct ViewState {
     pub camera: Camera,
+    /// The camera to go back to, while it stands back from a row of figures.
+    pub camera_before_row: Option<Camera>,
     pub options: Options,
     /// A request to frame the selection (true) or everything, met once the viewport's shape is known.
     pub framing: Option<bool>,
@@ -75,6 +77,7 @@ impl ViewState {
         };
         Self {
             camera,
+            camera_before_row: None,
             options: Options::default(),
             framing: (!editor.rest_bounds().is_empty()).then_some(false),
             is_following: false,

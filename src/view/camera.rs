@@ -1,6 +1,6 @@
 //! An orbit camera, at any scale.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{EulerRot, Mat4, Quat, Vec2, Vec3};
 
@@ -14,6 +14,14 @@ const FILL: f32 = 0.84;
 /// An orthographic picture is taken from this many times as far away, where perspective is under a pixel. It shows the
 /// second number of its usual distances before and behind its target.
 const ORTHOGRAPHIC: [f32; 2] = [400.0, 30.0];
+/// In camera distances from the target: a followed point roams freely within the first, and cannot outrun the second.
+const FOLLOW_SLACK: f32 = 0.035;
+const FOLLOW_LEASH: f32 = 0.045;
+/// How fast the camera drifts after it, in 1/s.
+const FOLLOW_RATE: f32 = 7.0;
+/// In radians: a row of figures is seen no further from square on than this, and from at least so high.
+const MAX_ROW_YAW: f32 = 0.4;
+const MIN_ROW_PITCH: f32 = 0.4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Camera {
@@ -87,10 +95,21 @@ impl Camera {
         self.distance = (self.distance / factor).clamp(0.02 * size, 200.0 * size);
     }
 
-    /// Drifts after `point` when it is far from the picture's middle. Returns whether it moved.
-    pub fn follow(&mut self, point: Vec3, seconds: f32) -> bool {
-        let excess = point.distance(self.target) - 0.11 * self.distance;
-        self.target = self.target.move_towards(point, excess.max(0.0) * (1.0 - (-7.0 * seconds).exp()));
+    /// Turns no more than it must for figures set out along `row` not to hide each other.
+    pub fn face_row(&mut self, row: Vec3) {
+        let off_square = (self.yaw - row.x.atan2(row.z)).rem_euclid(PI) - FRAC_PI_2;
+        self.yaw += off_square.clamp(-MAX_ROW_YAW, MAX_ROW_YAW) - off_square;
+        self.pitch = self.pitch.max(MIN_ROW_PITCH);
+    }
+
+    /// Drifts after a point that went `from` one place `to` another in `seconds`, when it is far from the picture's
+    /// middle, and keeps pace with a fast one. Returns whether it moved.
+    pub fn follow(&mut self, [from, to]: [Vec3; 2], seconds: f32) -> bool {
+        let beyond = |reach: f32| (to.distance(self.target) - reach * self.distance).max(0.0);
+        let excess = beyond(FOLLOW_SLACK);
+        let (drift, pull) =
+            (excess * (1.0 - (-FOLLOW_RATE * seconds).exp()), beyond(FOLLOW_LEASH).min(from.distance(to)));
+        self.target = self.target.move_towards(to, drift.max(pull));
         excess > 0.003 * self.distance
     }
 
@@ -160,6 +179,18 @@ impl Lens {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn it_keeps_pace_with_a_gallop_but_glides_to_a_figure_that_stands_far_off() {
+        let (mut camera, seconds) = (Camera { distance: 2.0, ..Camera::from_side(0.0) }, 1.0 / 60.0);
+        let at = |frame: u8| Vec3::X * 10.0 * seconds * f32::from(frame);
+        for frame in 0..120 {
+            camera.follow([at(frame), at(frame + 1)], seconds);
+            assert!(camera.target.distance(at(frame + 1)) < 0.1);
+        }
+        assert!(camera.follow([Vec3::ZERO; 2], seconds));
+        assert!((17.0..19.0).contains(&camera.target.x), "{}", camera.target);
+    }
 
     #[test]
     fn a_framed_model_is_in_the_picture_at_any_scale() {

@@ -1,6 +1,6 @@
 //! The body plan: what each joint is taken for, what is doubtful, and correcting it.
 
-use egui::{Align2, Button, Color32, FontId, Label, Painter, Pos2, Rgba, RichText, Ui};
+use egui::{Align2, Button, Color32, Label, Painter, Pos2, Rgba, RichText, Ui};
 use glam::{Quat, Vec3};
 
 use crate::body::{BodyPart, BodyPlan};
@@ -19,6 +19,8 @@ use crate::view::{Colouring, Options, part_colour};
 const SWATCHES_A_ROW: usize = 4;
 /// The arrow on the floor starts and ends this many figure lengths from under its middle.
 const ARROW: [f32; 2] = [0.08, 0.4];
+/// In points: from the middle of its label to whatever is beside it.
+const LABEL_ROOM: egui::Vec2 = egui::vec2(40.0, 14.0);
 
 pub(super) struct BodyPanel {
     /// Whether a correction also goes to the joint's twin.
@@ -97,13 +99,9 @@ impl Panel for BodyPanel {
         let under = figure.centre().with_y(figure.min.y);
         if let [Some(from), Some(to)] = ARROW.map(|share| scene.project(under + plan.forward * share * figure.size())) {
             draw_arrow(painter, [from, to], Color32::WHITE);
-            painter.text(
-                to + egui::vec2(0.0, 6.0),
-                Align2::CENTER_TOP,
-                "forward",
-                FontId::proportional(12.5),
-                theme::TEXT,
-            );
+            // The arrow's head is often at the picture's lower edge, or past it.
+            let at = scene.rect.shrink2(LABEL_ROOM).clamp(to + egui::vec2(LABEL_ROOM.x, 0.0));
+            widgets::tag(painter, at, Align2::CENTER_CENTER, "forward", theme::TEXT);
         }
         if let Some((joint, at)) =
             cx.editor.selected().and_then(|joint| Some((joint, scene.project(scene.model.position(joint))?)))

@@ -16,8 +16,6 @@ use crate::ui::{doubts, theme};
 
 /// In figure lengths.
 const LANE_WIDTH: f32 = 0.55;
-/// The camera stands back this many of those to see the race.
-const VIEW_DISTANCE: f32 = 6.0;
 /// In points.
 const PLOT_HEIGHT: f32 = 110.0;
 
@@ -106,20 +104,22 @@ impl Panel for EvolvePanel {
     }
 
     fn poses(&self, editor: &Editor) -> Option<Vec<Pose>> {
-        let ((evolution, seconds), plan) = (self.race.as_ref()?, &editor.anatomy()?.plan);
+        let (evolution, seconds) = self.race.as_ref()?;
         let is_current = self.evolution.as_ref()?.0 == editor.revision();
-        lanes::spread(editor, evolution.race(*seconds).filter(|_| is_current), (plan.facing * Vec3::X, LANE_WIDTH))
+        lanes::spread(editor, evolution.race(*seconds).filter(|_| is_current), (self.row(editor)?, LANE_WIDTH))
+    }
+
+    fn row(&self, editor: &Editor) -> Option<Vec3> {
+        self.evolution.as_ref().and(editor.anatomy()).map(|anatomy| anatomy.plan.facing * Vec3::X)
     }
 }
 
 impl EvolvePanel {
-    fn start(&mut self, ui: &Ui, cx: &mut Context) -> Result<()> {
+    fn start(&mut self, ui: &Ui, cx: &Context) -> Result<()> {
         let evolution =
             self.evolution.take().map_or_else(|| cx.editor.document().evolution(&self.wanted), |own| Ok(own.1))?;
         self.task = Some(advance(ui, evolution.clone()));
         self.evolution = Some((cx.editor.revision(), evolution));
-        let distance = VIEW_DISTANCE * cx.editor.rest_bounds().size();
-        cx.adjust(move |view| (view.camera.distance, view.is_following) = (distance, true));
         Ok(())
     }
 

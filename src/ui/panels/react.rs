@@ -26,9 +26,8 @@ const TAKES: u64 = 5;
 const ARROW_SPEED: f32 = 6.0;
 const USUAL_SPEED: f32 = 1.5;
 const MAX_SPEED: f32 = 8.0;
-/// In figure lengths: between takes, and from them to the camera.
+/// In figure lengths: between takes.
 const LANE_WIDTH: f32 = 0.9;
-const VIEW_DISTANCE: f32 = 4.5;
 /// Seconds between the end of the takes and their next showing.
 const PAUSE: f32 = 0.6;
 /// How near the pointer must be to the arrow's head, in points.
@@ -166,6 +165,10 @@ impl Panel for ReactPanel {
         lanes::spread(editor, poses, (self.blow?.across(), LANE_WIDTH))
     }
 
+    fn row(&self, _: &Editor) -> Option<Vec3> {
+        self.blow.filter(|_| self.task.is_some() || self.takes.is_some()).map(|blow| blow.across())
+    }
+
     fn press(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) -> Option<Drag> {
         let is_on = |point: Option<Vec3>| {
             point.and_then(|point| scene.project(point)).is_some_and(|at| at.distance(pointer) < HANDLE_REACH)
@@ -228,7 +231,7 @@ impl ReactPanel {
         Some(())
     }
 
-    fn shoot(&mut self, ui: &Ui, cx: &mut Context) {
+    fn shoot(&mut self, ui: &Ui, cx: &Context) {
         let Some(Blow { touch, push, moment: (clip, time) }) = self.blow else { return };
         // With no clip it starts from another pose than the one that was clicked.
         let (joint, position) = (Some(touch.joint), clip.map(|_| touch.place));
@@ -248,8 +251,6 @@ impl ReactPanel {
                 seconds: 0.0,
             })
         }));
-        let distance = VIEW_DISTANCE * cx.editor.rest_bounds().size();
-        cx.adjust(move |view| (view.camera.distance, view.is_following) = (view.camera.distance.max(distance), true));
     }
 }
 

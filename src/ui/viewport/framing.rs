@@ -5,10 +5,29 @@ use glam::Vec3;
 use crate::math::Bounds;
 use crate::ui::context::Context;
 use crate::ui::scene_view::SceneView;
-use crate::view::Scene;
+use crate::ui::view_state::ViewState;
+use crate::view::{Camera, Scene};
 
 /// A framed joint has this share of the model's size round it at least.
 const MIN_MARGIN: f32 = 0.1;
+/// A row of figures is seen from this many times the model's size at least.
+const ROW_DISTANCE: f32 = 8.5;
+
+/// Stands back when a `row` of figures of this `size` appears, and comes in again when it goes.
+pub(super) fn watch_row(view: &mut ViewState, row: Option<Vec3>, size: f32) {
+    let camera = &mut view.camera;
+    match (row, view.camera_before_row) {
+        (Some(row), None) => {
+            (view.camera_before_row, view.is_following) = (Some(*camera), true);
+            camera.distance = camera.distance.max(ROW_DISTANCE * size);
+            camera.face_row(row);
+        }
+        (None, Some(before)) => {
+            (*camera, view.camera_before_row) = (Camera { is_orthographic: camera.is_orthographic, ..before }, None);
+        }
+        _ => {}
+    }
+}
 
 /// Round the selection, or round everything.
 pub(super) fn bounds(cx: &Context, scene: &SceneView, is_selection: bool) -> Bounds {

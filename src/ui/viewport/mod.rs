@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use egui::{Button, Event, PointerButton, Pos2, Response, Ui, UiBuilder};
 use gizmo::{Gizmo, Grip, Handle};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::context::Context;
 use super::panel::Panel;
@@ -39,6 +39,8 @@ enum Gesture {
 pub(super) struct Viewport {
     scene: Scene,
     gesture: Option<Gesture>,
+    /// In model space: what the camera followed in the last frame.
+    followed: Option<Vec3>,
 }
 
 fn scene_view<'a>(ui: &Ui, cx: &Context<'a>, panel: &dyn Panel, response: &Response) -> SceneView<'a> {
@@ -114,8 +116,15 @@ impl Viewport {
             camera.frame(framing::bounds(cx, &scene, is_selection), rect.aspect_ratio());
         }
         let is_free = cx.view.is_following && cx.editor.playground().is_none() && self.gesture.is_none();
-        let is_moving = is_free && camera.follow(framing::followed(cx, &scene, &mut self.scene), seconds);
-        cx.adjust(move |view| (view.camera, view.framing) = (camera, None));
+        let followed = is_free.then(|| framing::followed(cx, &scene, &mut self.scene));
+        let before = std::mem::replace(&mut self.followed, followed);
+        let (row, size) = (panel.row(cx.editor), cx.editor.rest_bounds().size());
+        let is_moving = followed.is_some_and(|to| camera.follow([before.unwrap_or(to), to], seconds))
+            || row.is_some() != cx.view.camera_before_row.is_some();
+        cx.adjust(move |view| {
+            (view.camera, view.framing) = (camera, None);
+            framing::watch_row(view, row, size);
+        });
         scene.lens = camera.lens(scene.lens.size);
 
         if let Some(callback) =
