@@ -24,6 +24,8 @@ pub enum ErrorKind {
     LimitExceeded,
     /// The new file would not have held the model, so nothing was saved.
     SaveRefused,
+    /// The file has changed since the model was opened from it or saved to it, so nothing was saved.
+    FileChanged,
     /// [`Progress::cancel`](crate::Progress::cancel) stopped the job.
     Cancelled,
 }
@@ -131,18 +133,28 @@ impl From<std::io::Error> for Error {
     }
 }
 
+/// Whether a character ends a line, starts an escape sequence or changes the direction of text.
+pub(crate) fn is_terminal_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// `text` with control and direction characters spelled out, so that a name cannot
 /// start a new line of a file or steer a terminal.
 pub(crate) fn plain(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if is_terminal_control(c) {
             out.extend(c.escape_default());
         } else {
             out.push(c);
         }
     }
     out
+}
+
+/// Such as "1 chain" or "3 chains", for a noun whose plural ends in a plain s.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Refuses a value outside `low` to `high`, or NaN.
@@ -163,10 +175,10 @@ macro_rules! bail {
 
 /// Returns an [`Error`] with a formatted cause unless the condition holds.
 macro_rules! ensure {
-    ($holds:expr, $($words:tt)*) => {
+    ($holds:expr, $($words:tt)*) => {{
         let holds: bool = $holds;
         if !holds { $crate::error::bail!($($words)*) }
-    };
+    }};
 }
 pub(crate) use {bail, ensure};
 

@@ -23,7 +23,7 @@ fn cast(document: &Document, ground: &args::Ground, options: &args::Temperament)
 
 pub(super) fn react(options: &args::React) -> Result<()> {
     ensure_clip_output(&options.output.path)?;
-    let mut document = options.model.open_figure()?;
+    let mut document = options.model.open_figure_for(&options.output.path)?;
     let (staged, (clip, time)) =
         (cast(&document, &options.ground, &options.temperament), options.moment.find(&document)?);
     let &args::React { push, speed, stands_firm, seed, fps, .. } = options;
@@ -47,7 +47,7 @@ pub(super) fn react(options: &args::React) -> Result<()> {
 }
 pub(super) fn animate(options: &args::Animate) -> Result<()> {
     ensure_clip_output(&options.output.path)?;
-    let mut document = options.model.open()?;
+    let mut document = options.model.open_for(&options.output.path)?;
     if document.skeleton.base().is_none() {
         with_progress(|progress| document.find_skeleton(None, progress))?.iter().for_each(|note| tell("warning", note));
         tell("note", "the mesh had no skeleton, so it has been rigged");
@@ -63,7 +63,7 @@ pub(super) fn animate(options: &args::Animate) -> Result<()> {
 
 pub(super) fn evolve(options: &args::Evolve) -> Result<()> {
     ensure_clip_output(&options.output.path)?;
-    let mut document = options.model.open_figure()?;
+    let mut document = options.model.open_figure_for(&options.output.path)?;
     let (staged, &args::Evolve { seconds, generations, seed, fps, .. }) = (staged(&document, &options.ground), options);
     let wanted = Evolve { seconds, generations, seed, fps };
     let (clip, notes) = with_progress(|progress| staged.evolve_with_notes(&options.name, &wanted, progress))?;

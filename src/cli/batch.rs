@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::args::Job;
 use super::terminal::tell;
-use crate::error::{Result, ensure};
+use crate::editor::motion_files;
+use crate::error::{Result, counted, ensure};
+use crate::formats::film::FilmKind;
+use crate::formats::{self, file};
 
 /// It stands for a model's name in an output's.
 const NAME: &str = "{}";
@@ -31,24 +34,57 @@ fn ensure_apart(pattern: &Path, models: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
+/// Lists the sources of a retargeting once, so that no model borrows from another or from an earlier one's output.
+/// Returns them, and takes a library that is one of several `models` out of those.
+fn settle_sources(job: &mut Job, models: &mut Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    let Job::Retarget(retarget) = job else { return Ok(Vec::new()) };
+    if retarget.from.is_dir() {
+        let is_model = |path: &Path| models.iter().any(|model| file::is_same(model, path));
+        retarget.listing = Some(motion_files(&retarget.from, is_model)?);
+    }
+    let sources = retarget.listing.clone().unwrap_or_else(|| vec![retarget.from.clone()]);
+    if models.len() > 1 {
+        for library in models.extract_if(.., |model| file::is_same(model, &retarget.from)) {
+            tell("note", &format!("{} is the source of the motion, so it is left as it is", library.display()));
+        }
+    }
+    Ok(sources.into_iter().chain(retarget.reference.clone()).collect())
+}
+
+/// The files of all of `models`. One model's picture may have the name of another's texture.
+fn files_of(models: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+    models.iter().filter_map(|model| formats::open(model).ok()).flat_map(|opened| opened.document.provenance.files())
+}
+
 /// Runs `job` on each of its models. One that fails is reported, and the rest are still done.
 pub(super) fn for_each_model(mut job: Job, run: impl Fn(&Job) -> Result<()>) -> Result<()> {
-    let Some((given, output)) = job.files().filter(|files| files.0.model.is_some()) else { return run(&job) };
-    let (models, pattern): (Vec<_>, _) =
+    let Some((given, output)) = job.files() else { return run(&job) };
+    let (mut models, pattern): (Vec<_>, _) =
         (given.model.take().into_iter().chain(given.more.drain(..)).collect(), output.cloned());
-    pattern.iter().filter(|_| models.len() > 1).try_for_each(|pattern| ensure_apart(pattern, &models))?;
+    let is_batch = models.len() > 1;
+    pattern.iter().filter(|_| is_batch).try_for_each(|pattern| ensure_apart(pattern, &models))?;
+    let mut inputs = settle_sources(&mut job, &mut models)?;
+    if is_batch && pattern.as_ref().is_some_and(|pattern| FilmKind::of(pattern).is_ok()) {
+        inputs.extend(files_of(&models));
+    }
+    if let Some((given, _)) = job.files() {
+        given.other_inputs = inputs;
+    }
+    if models.is_empty() && !is_batch {
+        return run(&job);
+    }
     let mut failed = 0;
     for (at, model) in models.iter().enumerate() {
         if let Some((given, output)) = job.files() {
             given.model = Some(model.clone());
             output.into_iter().zip(&pattern).for_each(|(output, pattern)| *output = output_of(pattern, model));
         }
-        if models.len() == 1 {
+        if !is_batch {
             return run(&job);
         }
         tell(&format!("{} of {}", at + 1, models.len()), &model.display().to_string());
         failed += usize::from(run(&job).inspect_err(|error| tell("error", &error.to_string())).is_err());
     }
-    ensure!(failed == 0, "{failed} of {} models failed", models.len());
+    ensure!(failed == 0, "{failed} of {} failed", counted(models.len(), "model"));
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::error::Result;
 
 pub(super) fn edit(options: &args::Clip) -> Result<()> {
     ensure_clip_output(&options.output.path)?;
-    let mut document = options.model.open()?;
+    let mut document = options.model.open_for(&options.output.path)?;
     let (skeleton, rig) = (document.skeleton(), document.rig()?);
     let copy = |name: &str| document.find_clip(name).map(|at| document.clips[at].flattened(skeleton));
     let (mut clip, surgeon) = (copy(&options.clip)?, Surgeon { skeleton, plan: &rig.plan });

@@ -1,6 +1,7 @@
 //! `sinew info`.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -8,7 +9,7 @@ use super::terminal;
 use crate::body::{BodyPlan, Limb};
 use crate::document::{Document, Problem};
 use crate::editor::Editor;
-use crate::error::{Result, plain};
+use crate::error::{Result, is_terminal_control, plain};
 use crate::formats::{self, Opened};
 use crate::math::Axis;
 use crate::skeleton::{JointId, Skeleton};
@@ -16,15 +17,26 @@ use crate::skeleton::{JointId, Skeleton};
 /// Deeper joints are not indented further.
 const MAX_INDENT: usize = 40;
 
-pub(super) fn print(opened: Opened, as_json: bool) -> Result<()> {
+pub(super) fn print(opened: Opened, file: Option<&Path>, as_json: bool) -> Result<()> {
     let found = opened.document.problems().into_iter();
     let hint = |problem: &Problem| if problem.fix.is_some() { " (`convert --fix` repairs this)" } else { "" };
     let problems: Vec<_> =
         opened.warnings.into_iter().chain(found.map(|problem| format!("{}{}", problem.text, hint(&problem)))).collect();
     let editor = Editor::new(opened.document);
     let mass = |joint| editor.anatomy().and_then(|anatomy| anatomy.body_at(joint)).map(|body| body.mass);
-    let report = if as_json { to_json } else { to_text };
-    terminal::print(&report(editor.document(), &mass, &problems))
+    terminal::print(&match as_json {
+        true => json_text(&to_json(editor.document(), file, &mass, &problems)),
+        false => to_text(editor.document(), &mass, &problems),
+    })
+}
+
+/// JSON itself escapes only the first 32 controls, and a terminal obeys others too.
+fn json_text(report: &Value) -> String {
+    let escaped = |letter: char| match is_terminal_control(letter) && letter != '\n' {
+        true => format!("\\u{:04x}", u32::from(letter)),
+        false => letter.to_string(),
+    };
+    format!("{report:#}\n").chars().map(escaped).collect()
 }
 
 /// Without the noise that widening to 64 bits would show.
@@ -72,7 +84,12 @@ fn body_text(skeleton: &Skeleton, plan: &BodyPlan) -> String {
         + &rows.iter().filter(|row| !row.1.is_empty()).map(row).chain(doubts).collect::<String>()
 }
 
-fn to_json(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems: &[String]) -> String {
+fn to_json(
+    document: &Document,
+    file: Option<&Path>,
+    mass: &dyn Fn(JointId) -> Option<f32>,
+    problems: &[String],
+) -> Value {
     let skeleton = document.skeleton();
     let joint = |(id, _): (JointId, usize)| {
         let limits = skeleton[id]
@@ -88,7 +105,8 @@ fn to_json(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems:
             "mass": mass(id).map(number),
         })
     };
-    let report = json!({
+    json!({
+        "file": file.map(Path::to_string_lossy),
         "joints": skeleton.outline().into_iter().map(joint).collect::<Value>(),
         "clips": document.clips().map(|clip| json!({ "name": clip.name, "seconds": number(clip.seconds()), "ground_speed": clip.ground_speed().map(number) })).collect::<Value>(),
         "vertices": document.vertex_count(),
@@ -97,8 +115,7 @@ fn to_json(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems:
         "body": document.body_plan().ok().map(|plan| body_json(skeleton, &plan)),
         "ragdoll": document.ragdoll_asset().ok().map(|asset| formats::ragdoll_json(&asset)),
         "problems": problems,
-    });
-    format!("{report:#}\n")
+    })
 }
 
 fn to_text(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems: &[String]) -> String {

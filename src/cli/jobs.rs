@@ -79,7 +79,7 @@ pub(super) fn save_added(document: &mut Document, mut added: Vec<usize>, options
 pub(super) fn convert(model: &args::Model, clip: Option<&str>, is_fixing: bool, output: &Path) -> Result<()> {
     let is_bvh = !formats::is_godot_scene(output) && Format::of(output)? == Format::Bvh;
     ensure!(is_bvh || clip.is_none(), "--clip chooses the clip of a .bvh; other formats keep all of them or none");
-    let mut document = model.open()?;
+    let mut document = model.open_for(output)?;
     for problem in is_fixing.then(|| document.problems()).into_iter().flatten() {
         if let Some(fix) = problem.fix {
             document.fix(fix)?;
@@ -95,7 +95,7 @@ pub(super) fn pose(options: &args::Pose) -> Result<()> {
     if !is_picture {
         ensure_output(output, &[Format::Obj, Format::Glb, Format::Gltf], ".obj, .png, .glb or .gltf")?;
     }
-    let document = options.model.open()?;
+    let document = options.model.open_for(output)?;
     let (clip, time) = options.moment.find(&document)?;
     let mut editor = if options.set.is_empty() && options.reach.is_empty() {
         Editor::plain(document)
@@ -135,7 +135,8 @@ pub(super) fn pose(options: &args::Pose) -> Result<()> {
 
 #[cfg(feature = "viewer")]
 fn picture(editor: &Editor, skinning: Skinning, output: &Path) -> Result<()> {
-    formats::film::write_png(crate::render::picture(editor, skinning).map_err(|error| error.in_file(output))?, output)
+    let picture = crate::render::picture(editor, skinning).map_err(|error| error.in_file(output))?;
+    formats::film::write_png(editor.document(), picture, output)
 }
 
 #[cfg(not(feature = "viewer"))]

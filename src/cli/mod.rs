@@ -19,6 +19,7 @@ use clap::{CommandFactory, Parser};
 
 use args::{Arguments, Job, Model};
 
+use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::formats::{self, Opened};
 
@@ -26,7 +27,8 @@ use crate::formats::{self, Opened};
 pub fn main() -> ExitCode {
     refuse_unknown_command();
     let Arguments { model, job } = Arguments::parse();
-    match job.map_or_else(|| view(&model), |job| batch::for_each_model(job, run)) {
+    let start = |()| job.map_or_else(|| view(&model), |job| batch::for_each_model(job, run));
+    match formats::interrupt::install_handlers().and_then(start) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::tell("error", &error.to_string());
@@ -52,7 +54,7 @@ fn run(job: &Job) -> Result<()> {
     let about =
         |model: &Model, result: Result<()>| result.map_err(|e| model.model.iter().fold(e, |e, path| e.in_file(path)));
     match job {
-        Job::Info { model, json } => info::print(model.open_quietly()?, *json),
+        Job::Info { model, json } => info::print(model.open_quietly()?, model.model.as_deref(), *json),
         Job::Convert { model, clip, fix, output } => about(model, jobs::convert(model, clip.as_deref(), *fix, output)),
         Job::Retarget(retarget) => about(&retarget.model, motion::retarget(retarget)),
         Job::Render(render) => about(&render.model, motion::render(render)),
@@ -85,6 +87,7 @@ impl Model {
             }
         })?;
         let document = &mut opened.document;
+        self.other_inputs.iter().for_each(|path| document.provenance.add_input(path));
         for (correction, name) in &self.limb {
             let joint = jobs::find_joint(document, name)
                 .map_err(|error| self.model.iter().fold(error, |error, path| error.in_file(path)))?;
@@ -98,11 +101,16 @@ impl Model {
     }
 
     /// For a command that relies on the body plan, which says what it is unsure of.
-    fn open_figure(&self) -> Result<crate::document::Document> {
-        self.open().inspect(jobs::tell_doubts)
+    fn open_figure_for(&self, output: &Path) -> Result<Document> {
+        self.open_for(output).inspect(jobs::tell_doubts)
     }
 
-    fn open(&self) -> Result<crate::document::Document> {
+    /// Refuses an `output` that cannot be written before any work is done.
+    fn open_for(&self, output: &Path) -> Result<Document> {
+        self.open().and_then(|document| formats::ensure_writable(&document, output).map(|()| document))
+    }
+
+    fn open(&self) -> Result<Document> {
         let opened = self.open_quietly()?;
         let name = self.model.as_deref().unwrap_or(Path::new("mannequin"));
         opened

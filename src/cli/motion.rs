@@ -5,28 +5,22 @@ use std::path::Path;
 use super::args;
 use super::jobs::{ensure_clip_output, find_joint, save_added};
 use super::terminal::{self, tell, with_progress};
-use crate::editor::{RetargetOptions, Work, script};
-use crate::error::{Error, Result, plain};
+use crate::editor::{RetargetOptions, Work, retarget_folder, script};
+use crate::error::{Result, plain};
 use crate::formats::{self, file};
 
 pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
-    if let Some(output) = &options.output {
-        ensure_clip_output(output)?;
-        let is_own = options.model.model.as_ref().is_some_and(|model| file::is_same(model, output));
-        if file::is_same(&options.from, output) && !is_own {
-            return Err(
-                Error::new("the motion comes from this file, and would be lost; choose another output").in_file(output)
-            );
-        }
-    }
-    let mut document = options.model.open_figure()?;
+    let mut document = match &options.output {
+        Some(output) => ensure_clip_output(output).and_then(|()| options.model.open_figure_for(output))?,
+        None => options.model.open()?,
+    };
     let correction = |(joint, other): &(String, String)| {
         Ok((find_joint(&document, joint)?, Some(other.clone()).filter(|name| !name.is_empty())))
     };
     let corrections: Vec<_> = options.map.iter().map(correction).collect::<Result<_>>()?;
     let mut report = String::new();
     if options.show_map {
-        let source = formats::open(&options.from)?.document;
+        let source = formats::open(options.listing.iter().flatten().next().unwrap_or(&options.from))?.document;
         for (joint, found) in document.match_joints(&source) {
             let found = found.map(|other| source.skeleton[other].name.clone());
             let other = corrections.iter().rfind(|pair| pair.0 == joint).map_or(found, |pair| pair.1.clone());
@@ -37,8 +31,14 @@ pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
     let Some(output) = &options.output else { return Ok(()) };
     let (reference_time, reference) = (options.reference_time, options.reference.clone());
     let (extras, before) = (RetargetOptions { all: options.all, reference_time, reference }, document.clips.len());
-    let work = Work::Retarget(options.from.clone(), options.clip.clone(), corrections, extras);
-    with_progress(|progress| work.run(&mut document, progress))?.iter().for_each(|note| tell("warning", note));
+    let (from, clip) = (options.from.clone(), options.clip.clone());
+    let warnings = with_progress(|progress| match &options.listing {
+        Some(files) => {
+            retarget_folder(&mut document, (&from, files), (clip.as_deref(), &corrections, &extras), progress)
+        }
+        None => Work::Retarget(from, clip, corrections, extras).run(&mut document, progress),
+    })?;
+    warnings.iter().for_each(|warning| tell("warning", warning));
     let added: Vec<_> = (before..document.clips.len()).collect();
     if let Some(name) = &options.name {
         crate::error::ensure!(added.len() == 1, "--name names one clip, and the folder has {}", added.len());
@@ -55,7 +55,7 @@ pub(super) fn render(options: &args::Render) -> Result<()> {
     use crate::formats::film::{FilmKind, write_film};
     use crate::view::{Film, Options, Pace};
 
-    let (kind, document) = (FilmKind::of(&options.output)?, options.model.open()?);
+    let (kind, document) = (FilmKind::of(&options.output)?, options.model.open_for(&options.output)?);
     crate::error::ensure!(!document.clips.is_empty(), "the model has no clip to draw; `sinew pose` draws a still");
     let clip = options.clip.as_ref().map_or(Ok(0), |name| document.find_clip(name))?;
     let mut editor = Editor::new(document);
@@ -72,7 +72,7 @@ pub(super) fn render(options: &args::Render) -> Result<()> {
                     .report("Drawing", at as f32 / count as f32)
                     .map(|()| renderer.photograph(&film.frame(&editor, at), pixels.into()))
             };
-            write_film((0..count).map(frame), (count, options.fps), &options.output)
+            write_film(editor.document(), (0..count).map(frame), (count, options.fps), &options.output)
         })
     };
     with_progress(draw).map_err(|error| error.in_file(&options.output))

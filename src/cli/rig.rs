@@ -56,7 +56,7 @@ pub(super) fn rig(options: &args::Rig) -> Result<()> {
         &[Format::Glb, Format::Gltf, Format::Rig, Format::Obj],
         ".glb, .gltf, .obj or .rig.toml",
     )?;
-    let mut document = options.model.open()?;
+    let mut document = options.model.open_for(&options.output)?;
     if let Some(up) = options.up {
         ensure!(document.skeleton.base().is_none(), "--up turns a bare mesh, and this model has a skeleton");
         let up = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z][up as usize];

@@ -33,7 +33,7 @@ pub(super) fn staged(document: &Document, &args::Ground { size, floor }: &args::
 
 pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
     ensure_clip_output(&options.output.path)?;
-    let mut document = options.model.open_figure()?;
+    let mut document = options.model.open_figure_for(&options.output.path)?;
     if document.skeleton.joints().all(|joint| !document.skeleton[joint].is_inferred) {
         document.infer_limits();
     }
@@ -70,7 +70,7 @@ pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
 
 pub(super) fn springs(options: &args::Springs) -> Result<()> {
     ensure_clip_output(&options.output.path)?;
-    let mut document = options.model.open()?;
+    let mut document = options.model.open_for(&options.output.path)?;
     let mut staged = document.clone();
     for (name, spring) in &options.chain {
         staged.physics.springs.insert(find_joint(&document, name)?, *spring);
@@ -90,7 +90,7 @@ pub(super) fn springs(options: &args::Springs) -> Result<()> {
 
 pub(super) fn walk(options: &args::Walk) -> Result<()> {
     ensure_clip_output(&options.output.path)?;
-    let mut document = options.model.open_figure()?;
+    let mut document = options.model.open_figure_for(&options.output.path)?;
     let (staged, &args::Walk { stride, cadence, bounce, arm_swing, fps, .. }) =
         (staged(&document, &options.ground), options);
     let pace = options.gait.map(|name| [Pace::Walk, Pace::Trot, Pace::Gallop, Pace::Run][name as usize]);

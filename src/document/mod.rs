@@ -12,6 +12,7 @@ pub(crate) mod markers;
 mod memory;
 mod motion;
 pub(crate) mod pins;
+mod provenance;
 mod repair;
 mod reshape;
 mod retargeting;
@@ -31,6 +32,7 @@ pub(crate) use diagnose::{Fix, Problem};
 
 pub(crate) use brush::{Brush, Dab};
 pub(crate) use memory::unshared_bytes;
+pub(crate) use provenance::{FileRole, Fingerprint, Provenance};
 pub use retargeting::Retarget;
 pub(crate) use symmetry::mirror_plane;
 
@@ -58,6 +60,7 @@ pub struct Document {
     pub(crate) has_automatic_weights: bool,
     /// What the reader kept of the opened file, for its writer. Only they know its type.
     pub(crate) source: Option<Arc<dyn Any + Send + Sync>>,
+    pub(crate) provenance: Provenance,
 }
 
 impl Document {

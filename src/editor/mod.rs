@@ -46,7 +46,7 @@ use crate::math::{Angles, Bounds};
 use crate::ragdoll::{Anatomy, Ragdoll, Stage};
 use crate::skeleton::{JointId, Pose};
 use crate::verlet::Web;
-pub(crate) use retargeting::{RetargetOptions, motion_files, reference_pose};
+pub(crate) use retargeting::{RetargetOptions, motion_files, reference_pose, retarget_folder};
 
 #[derive(Debug)]
 pub(crate) struct Editor {

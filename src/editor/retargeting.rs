@@ -21,8 +21,15 @@ pub(crate) struct RetargetOptions {
 /// Each is a joint, and the name of the one that it should follow.
 type Corrections = [(JointId, Option<String>)];
 
+/// Opens a file that `target` draws on, which no save of `target` may then replace.
+fn open_input(target: &Document, path: &Path, progress: &Progress) -> Result<Opened> {
+    target.provenance.add_input(path);
+    formats::open_with(path, None, progress)
+        .inspect(|input| target.provenance.add_inputs_of(&input.document.provenance))
+}
+
 pub(crate) fn reference_pose(
-    source: &Document,
+    (target, source): (&Document, &Document),
     clip: usize,
     options: &RetargetOptions,
     progress: &Progress,
@@ -30,7 +37,7 @@ pub(crate) fn reference_pose(
     let Some(path) = &options.reference else {
         return Ok(options.reference_time.map(|time| source.clips[clip].pose_at(&source.skeleton, time)));
     };
-    let other = formats::open_with(path, None, progress)?.document;
+    let other = open_input(target, path, progress)?.document;
     let theirs = options
         .reference_time
         .zip(other.clips.first())
@@ -57,7 +64,7 @@ fn clips_of(
     (clip, corrections, options): (Option<&str>, &Corrections, &RetargetOptions),
     progress: &Progress,
 ) -> Result<(Vec<Clip>, Vec<String>)> {
-    let Opened { document: source, mut warnings } = formats::open_with(from, None, progress)?;
+    let Opened { document: source, mut warnings } = open_input(document, from, progress)?;
     let look_up = || {
         ensure!(!source.clips.is_empty(), NotFound: "it has no motion to retarget");
         let first = clip.map_or(Ok(0), |name| source.find_clip(name))?;
@@ -65,7 +72,7 @@ fn clips_of(
         Ok(Retarget {
             clips: if options.all && clip.is_none() { (0..source.clips.len()).collect() } else { vec![first] },
             corrections: corrections.iter().map(|(joint, name)| Ok((*joint, find(name)?))).collect::<Result<_>>()?,
-            reference: reference_pose(&source, first, options, progress)?,
+            reference: reference_pose((document, &source), first, options, progress)?,
         })
     };
     let wanted = look_up().map_err(|error: Error| error.in_file(from))?;
@@ -74,18 +81,20 @@ fn clips_of(
     Ok((document.retarget_all(&source, &wanted, progress)?, warnings))
 }
 
-/// Those of a folder's files that may hold clips, in order.
-pub(crate) fn motion_files(folder: &Path) -> Result<Vec<PathBuf>> {
+/// Those of a folder's files that may hold clips, in order. A file that `is_target` is given motion, and lends none.
+pub(crate) fn motion_files(folder: &Path, is_target: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     let entries = std::fs::read_dir(folder).map_err(|error| Error::from(error).in_file(folder))?;
     let has_clips = |path: &PathBuf| {
-        path.is_file() && matches!(Format::of(path), Ok(Format::Glb | Format::Gltf | Format::Fbx | Format::Bvh))
+        path.is_file()
+            && !is_target(path)
+            && matches!(Format::of(path), Ok(Format::Glb | Format::Gltf | Format::Fbx | Format::Bvh))
     };
     let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(has_clips).collect();
     paths.sort();
     Ok(paths)
 }
 
-/// Adds the clips, and returns warnings. In a folder, a file that cannot be used is only a warning.
+/// Adds the clips of a file or a folder, and returns warnings.
 pub(super) fn retarget(
     document: &mut Document,
     from: &Path,
@@ -96,7 +105,17 @@ pub(super) fn retarget(
         let (clips, warnings) = clips_of(document, from, (clip, corrections, options), progress)?;
         return clips.into_iter().try_for_each(|clip| document.add_clip(clip).map(drop)).map(|()| warnings);
     }
-    let paths = motion_files(from)?;
+    let paths = motion_files(from, |path| document.provenance.is_own(path))?;
+    retarget_folder(document, (from, &paths), (clip, corrections, options), progress)
+}
+
+/// Adds the clips of these files of a folder. One that cannot be used is only a warning.
+pub(crate) fn retarget_folder(
+    document: &mut Document,
+    (from, paths): (&Path, &[PathBuf]),
+    (clip, corrections, options): (Option<&str>, &Corrections, &RetargetOptions),
+    progress: &Progress,
+) -> Result<Vec<String>> {
     let (options, before, mut warnings) =
         (&RetargetOptions { all: true, ..options.clone() }, document.clips.len(), Vec::new());
     for (done, path) in paths.iter().enumerate() {
@@ -114,7 +133,7 @@ pub(super) fn retarget(
         }
     }
     if document.clips.len() == before {
-        let cause = warnings.first().map_or("the folder has no glTF, FBX or BVH file".to_owned(), |first| {
+        let cause = warnings.first().map_or("the folder has no other glTF, FBX or BVH file".to_owned(), |first| {
             format!("no file of the folder can be used: {first}")
         });
         return Err(Error::of(ErrorKind::NotFound, cause).in_file(from));

@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
+use unicode_normalization::UnicodeNormalization;
+
+use crate::document::Provenance;
 use crate::error::{Error, ErrorKind, Result, bail, ensure};
 
 /// The largest file that is read. It is about the most that a GLB can hold.
@@ -12,7 +15,8 @@ const MAX_BYTES: u64 = 4 << 30;
 /// Where a model's bytes came from.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Location<'a> {
-    Disk(&'a Path),
+    /// With the record of the files that are read.
+    Disk(&'a Path, &'a Provenance),
     /// With a file name. Nothing is beside it.
     Memory(&'a Path),
     /// A save that is being checked, whose images are not looked at.
@@ -22,16 +26,24 @@ pub(super) enum Location<'a> {
 impl<'a> Location<'a> {
     /// The file's name without its ending.
     pub fn stem(self) -> std::borrow::Cow<'a, str> {
-        let (Self::Disk(path) | Self::Memory(path)) = self else { return "".into() };
+        let (Self::Disk(path, _) | Self::Memory(path)) = self else { return "".into() };
         path.file_stem().unwrap_or_default().to_string_lossy()
     }
 
     /// Where the side file `name` is looked for.
     pub fn folder_for(self, name: &str) -> Result<&'a Path> {
         match self {
-            Self::Disk(path) => Ok(folder_of(path)),
+            Self::Disk(path, _) => Ok(folder_of(path)),
             _ => bail!(NotFound: "\"{name}\" is a separate file, and the model was not opened from a folder"),
         }
+    }
+
+    /// The bytes of a side file, which no output may then replace.
+    pub fn read_side_file(self, path: &Path) -> Result<Vec<u8>> {
+        if let Self::Disk(_, provenance) = self {
+            provenance.add_input(path);
+        }
+        read(path)
     }
 }
 
@@ -64,11 +76,8 @@ pub(crate) fn ensure_real(bytes: &[u8]) -> Result<()> {
 /// Text in whatever encoding it was saved in, with every kind of line end made `\n`.
 pub(crate) fn decode_text(bytes: &[u8]) -> String {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    // It is slow, and learns nothing from ASCII, which is nearly all of a model.
-    let names = bytes.split_inclusive(|byte| b"\n\r\"".contains(byte)).filter(|piece| !piece.is_ascii());
-    names.take(if bytes.is_ascii() { 0 } else { usize::MAX }).for_each(|name| _ = detector.feed(name, false));
-    // A few names are little to go by, so the detector is told to expect Western Europe.
-    let text = detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes).0;
+    detector.feed(bytes, true);
+    let text = detector.guess(None, Utf8Detection::Allow).decode(bytes).0;
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
 }
 
@@ -96,8 +105,9 @@ pub(crate) fn find_beside(folder: &Path, name: &str) -> Result<PathBuf> {
     }
     let steps: Vec<_> = name.split(['/', '\\']).filter(|step| !step.is_empty() && !step.ends_with(':')).collect();
     let tails = (0..steps.len()).map(|first| steps[first..].to_vec());
-    let in_usual_folder = steps.last().map(|&file| vec!["textures", file]);
-    let found = tails.chain(in_usual_folder).find_map(|tail| tail.into_iter().try_fold(folder.to_owned(), step_into));
+    // A pack keeps its textures in a folder beside the model, or beside the folder that the model is in.
+    let in_pack = steps.last().into_iter().flat_map(|&file| [vec!["textures", file], vec!["..", "textures", file]]);
+    let found = tails.chain(in_pack).find_map(|tail| tail.into_iter().try_fold(folder.to_owned(), step_into));
     found.ok_or_else(|| Error::of(ErrorKind::NotFound, format!("the file \"{name}\" is missing")))
 }
 
@@ -135,11 +145,10 @@ fn step_into(folder: PathBuf, name: &str) -> Option<PathBuf> {
     if exact.exists() {
         return Some(exact);
     }
-    let entries = std::fs::read_dir(folder).ok()?.flatten();
-    entries
-        .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == name.to_lowercase())
-        .map(|e| e.path())
-        .min()
+    // macOS writes an accent as a character of its own, and other systems as part of its letter.
+    let folded = |name: &str| name.to_lowercase().nfc().collect::<String>();
+    let (entries, wanted) = (std::fs::read_dir(folder).ok()?.flatten(), folded(name));
+    entries.filter(|entry| folded(&entry.file_name().to_string_lossy()) == wanted).map(|entry| entry.path()).min()
 }
 
 #[cfg(test)]
@@ -157,6 +166,18 @@ mod tests {
             decode_text(&encoding_rs::SHIFT_JIS.encode("JOINT 左ひざ\nJOINT センター").0),
             "JOINT 左ひざ\nJOINT センター"
         );
+    }
+
+    #[test]
+    fn a_packs_texture_is_found_beside_the_source_folder_however_its_accents_are_written() {
+        let pack = tempfile::tempdir().unwrap();
+        ["source", "Textures"].iter().for_each(|name| std::fs::create_dir(pack.path().join(name)).unwrap());
+        for (on_disk, named) in [("te\u{302}te.png", "t\u{ea}te.png"), ("\u{e9}p\u{e9}e.png", "e\u{301}pe\u{301}e.png")]
+        {
+            std::fs::write(pack.path().join("Textures").join(on_disk), on_disk).unwrap();
+            let found = find_image(&pack.path().join("source"), &format!(r"C:\art\{named}")).unwrap();
+            assert_eq!(read(&found).unwrap(), on_disk.as_bytes());
+        }
     }
 
     #[test]

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use image::RgbaImage;
 
-use super::staging;
+use super::{ensure_writable, staging};
+use crate::document::Document;
 use crate::error::{Error, Result};
 
 /// A contact sheet is this many pictures wide.
@@ -31,21 +32,30 @@ impl FilmKind {
     }
 }
 
-pub(crate) fn write_png(picture: RgbaImage, path: &Path) -> Result<()> {
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    image::DynamicImage::from(picture).into_rgb8().write_to(&mut bytes, image::ImageFormat::Png).map_err(Error::new)?;
-    staging::write(path, bytes.get_ref())
+fn write_picture(document: &Document, bytes: Vec<u8>, path: &Path) -> Result<()> {
+    staging::write_output(document, &[(path.to_owned(), bytes)], || Ok(()))
 }
 
-/// Writes `count` frames of one size, `fps` to the second.
+/// Writes a picture of `document`.
+pub(crate) fn write_png(document: &Document, picture: RgbaImage, path: &Path) -> Result<()> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::DynamicImage::from(picture).into_rgb8().write_to(&mut bytes, image::ImageFormat::Png).map_err(Error::new)?;
+    write_picture(document, bytes.into_inner(), path)
+}
+
+/// Writes `count` frames of `document`, of one size, `fps` to the second.
 pub(crate) fn write_film(
+    document: &Document,
     frames: impl Iterator<Item = Result<RgbaImage>>,
     (count, fps): (usize, f32),
     path: &Path,
 ) -> Result<()> {
     match FilmKind::of(path)? {
-        FilmKind::Gif => staging::write(path, &gif(frames, fps)?),
-        FilmKind::Sequence => frames.enumerate().try_for_each(|(at, frame)| write_png(frame?, &numbered(path, at + 1))),
+        FilmKind::Gif => write_picture(document, gif(frames, fps)?, path),
+        FilmKind::Sequence => {
+            (1..=count).try_for_each(|number| ensure_writable(document, &numbered(path, number)))?;
+            frames.zip(1..).try_for_each(|(frame, number)| write_png(document, frame?, &numbered(path, number)))
+        }
         FilmKind::Sheet => {
             let (mut sheet, columns) = (RgbaImage::default(), COLUMNS.min(count as u32));
             for (frame, at) in frames.zip(0u32..) {
@@ -61,7 +71,7 @@ pub(crate) fn write_film(
                     i64::from(at / columns * down),
                 );
             }
-            write_png(sheet, path)
+            write_png(document, sheet, path)
         }
     }
 }

@@ -6,6 +6,8 @@ pub(crate) mod file;
 pub(crate) mod film;
 mod gltf;
 mod godot;
+mod guard;
+pub(crate) mod interrupt;
 mod obj;
 pub(crate) mod preferences;
 mod ragdoll_json;
@@ -15,13 +17,14 @@ pub(crate) mod staging;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use file::Location;
+pub(crate) use guard::{accept_change, ensure_writable};
 pub(crate) use ragdoll_json::ragdoll_json;
 
-use crate::document::Document;
+use crate::document::{Document, Fingerprint, Provenance};
 use crate::error::{Error, ErrorKind, Result, bail, ensure};
 use crate::progress::Progress;
 use crate::skeleton::Pose;
@@ -117,6 +120,8 @@ pub(crate) fn open_with(path: &Path, skeleton: Option<&Path>, progress: &Progres
     if let Some(skeleton) = skeleton.or(found.as_deref()) {
         add_skeleton(&mut opened, skeleton, progress)?;
     }
+    // The skeleton beside an OBJ is part of the model itself, and may be saved again.
+    found.filter(|_| skeleton.is_none()).iter().try_for_each(|own| accept_change(&opened.document, own))?;
     Ok(opened)
 }
 
@@ -125,14 +130,19 @@ pub(crate) fn add_skeleton(opened: &mut Opened, skeleton: &Path, progress: &Prog
     if rig.document.skeleton.base().is_none() {
         return Err(Error::new("it has no joints to use as a skeleton").in_file(skeleton));
     }
+    opened.document.provenance.add_inputs_of(&rig.document.provenance);
     opened.warnings.extend(opened.document.take_skeleton(&rig.document, progress)?);
     Ok(())
 }
 
 fn open_alone(path: &Path) -> Result<Opened> {
-    file::read(path)
-        .and_then(|bytes| decode(bytes, Format::of(path)?, Location::Disk(path)))
-        .map_err(|error| error.in_file(path))
+    let open = || {
+        let (bytes, provenance) = (file::read(path)?, Provenance::default());
+        provenance.add_own(path, Fingerprint::of(&bytes));
+        let Opened { document, warnings } = decode(bytes, Format::of(path)?, Location::Disk(path, &provenance))?;
+        Ok(Opened { document: Document { provenance, ..document }, warnings })
+    };
+    open().map_err(|error: Error| error.in_file(path))
 }
 
 /// Opens a model that is in memory, and touches no file. The ending of `name`, such as `knight.glb`, tells the format.
@@ -162,15 +172,19 @@ fn decode(bytes: Vec<u8>, format: Format, location: Location) -> Result<Opened> 
 /// The built-in figure: 1.8 m tall, with anatomical limits and the clips `idle`, `walk` and `wave`.
 pub fn mannequin() -> Document {
     let bytes = include_bytes!("../../models/mannequin.glb");
-    gltf::read(bytes.to_vec(), Location::Memory(Path::new("mannequin.glb")), &mut Vec::new())
-        .expect("a test opens the built-in model")
+    let read = gltf::read(bytes.to_vec(), Location::Memory(Path::new("mannequin.glb")), &mut Vec::new());
+    Document { provenance: Provenance::built_in(), ..read.expect("a test opens the built-in model") }
 }
 
 /// Saves as `.glb`, `.gltf`, `.vrm`, `.obj` (the rest pose), `.bvh` (the first clip) or
 /// `.rig.toml` (the skeleton). A glTF keeps everything that its source had. A `.tscn` is a Godot 4 scene with a live
 /// ragdoll, and has its model and its script beside it.
 ///
-/// The new bytes are read back and compared with the model first. The file appears whole or not at all.
+/// The new bytes are read back and compared with the model first. The file appears whole or not at all, in a
+/// folder that is made if it is missing.
+///
+/// It refuses to replace a file that the model reads, such as its texture; the model's own file, if that has changed since
+/// ([`ErrorKind::FileChanged`]); or another character with the [`mannequin`].
 pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<()> {
     save_clip(document, None, path.as_ref()).map(drop)
 }
@@ -184,11 +198,18 @@ pub(crate) fn save_clip(document: &Document, clip: Option<usize>, path: &Path) -
         if Format::of(path)? == Format::Obj {
             return save_posed(document, document.skeleton.rest(), Skinning::Linear, path).map(|()| Vec::new());
         }
-        let encoded = encode(document, clip, path, Some(path))?;
-        let check = || (encoded.check)(&encoded.bytes).map_err(refusal);
-        staging::write_checked(path, &encoded.bytes, check).map(|()| encoded.notes)
+        let Encoded { bytes, notes, check } = encode(document, clip, path, Some(path))?;
+        write_model(document, &[(path.to_owned(), bytes)], check).map(|()| notes)
     };
     save().map_err(|error| error.in_file(path))
+}
+
+/// The last of `files` holds the model, and must pass `check`. The others are its side files.
+fn write_model(document: &Document, files: &[(PathBuf, Vec<u8>)], check: impl Fn(&[u8]) -> Result<()>) -> Result<()> {
+    let Some((path, bytes)) = files.last() else { return Ok(()) };
+    staging::write_output(document, files, || check(bytes).map_err(refusal))?;
+    document.provenance.add_own(path, Fingerprint::of(bytes));
+    Ok(())
 }
 
 /// What [`save`] would write to a file called `name`, checked in the same way. An OBJ is several files, and is refused.
@@ -226,9 +247,7 @@ pub fn save_posed(document: &Document, pose: &Pose, skinning: Skinning, path: im
             bail!("a posed mesh is saved as .obj");
         }
         ensure!(!document.parts.is_empty(), "the model has no mesh to write; `sinew rig` grows one around a skeleton");
-        let files = obj::encode(document, pose, skinning, path)?;
-        files.last().map_or(Ok(()), |(_, bytes)| obj::check(document, bytes)).map_err(refusal)?;
-        staging::write_all(&files)
+        write_model(document, &obj::encode(document, pose, skinning, path)?, |bytes| obj::check(document, bytes))
     };
     write().map_err(|error| error.in_file(path))
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{file, staging};
-use crate::document::Document;
+use crate::document::{Document, Fingerprint};
 use crate::error::{Error, Result};
 
 const MODEL: &str = "model.glb";
@@ -21,6 +21,8 @@ const NOTES: &str = "notes.json";
 pub(crate) struct Notes {
     /// The file that the model came from.
     pub path: Option<PathBuf>,
+    /// What that file held then.
+    pub fingerprint: Option<Fingerprint>,
     /// A pose that was not keyed, as it is pasted.
     pub pose: Option<String>,
 }
@@ -63,7 +65,7 @@ impl Shelf {
     }
 
     pub fn keep(&self, document: &Document, notes: &Notes) -> Result<()> {
-        super::save(document, self.model())?;
+        staging::write(&self.model(), &super::save_bytes(document, MODEL)?)?;
         staging::write(&self.folder.join(NOTES), &serde_json::to_vec(notes).map_err(Error::new)?)
     }
 

@@ -1,19 +1,22 @@
 //! Writing files so that each holds its old bytes or all of the new, and a set appears together or not at all.
 
-use std::fs::OpenOptions;
+use std::fs::{File, Metadata, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
 use super::file::folder_of;
+use super::guard;
+use super::interrupt::Deferral;
+use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
 /// New bytes beside the file that they will replace. Dropping it leaves no trace.
-pub(crate) struct Staged {
+struct Staged {
     temporary: TempPath,
     target: PathBuf,
     /// As the user named it.
@@ -34,14 +37,33 @@ fn follow_links(path: &Path) -> Result<PathBuf> {
     bail!("it is a link that leads in a circle")
 }
 
+/// The file that is at `target`, if there is one and it can be replaced.
+fn replaced_file(target: &Path) -> Result<Option<Metadata>> {
+    let old = std::fs::metadata(target).ok();
+    ensure!(old.as_ref().is_none_or(|old| old.is_file()), "this is not an ordinary file");
+    ensure!(old.as_ref().is_none_or(|old| !old.permissions().readonly()), "the file is read-only");
+    Ok(old)
+}
+
+/// Fails if no file could be written at `path`. A folder that is missing can be made, and is not made yet.
+pub(super) fn ensure_possible(path: &Path) -> Result<()> {
+    let probe = || {
+        let (target, _deferral) = (std::path::absolute(follow_links(path)?)?, Deferral::new());
+        replaced_file(&target)?;
+        let nearest = target.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&target);
+        ensure!(nearest.is_dir(), "{} is not a folder", nearest.display());
+        // The error would name the temporary file, which means nothing to the user.
+        tempfile::tempfile_in(nearest).map(drop).map_err(|error| std::io::Error::from(error.kind()).into())
+    };
+    probe().map_err(cannot_write(path))
+}
+
 impl Staged {
-    pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
+    fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
         let stage = || -> Result<Self> {
             let target = follow_links(path)?;
-            let old = std::fs::metadata(&target).ok();
-            ensure!(old.as_ref().is_none_or(|old| old.is_file()), "this is not an ordinary file");
-            ensure!(old.as_ref().is_none_or(|old| !old.permissions().readonly()), "the file is read-only");
-            ensure!(folder_of(&target).is_dir(), "its folder does not exist");
+            let old = replaced_file(&target)?;
+            std::fs::create_dir_all(folder_of(&target))?;
             // A new file gets the user's usual permissions. A copy of an old one is private until it has the old one's.
             let mut options = OpenOptions::new();
             options.write(true).create_new(true);
@@ -59,29 +81,37 @@ impl Staged {
         stage().map_err(cannot_write(path))
     }
 
-    pub fn commit(self) -> Result<()> {
+    fn commit(self) -> Result<()> {
         self.temporary.persist(self.target).map_err(|failed| cannot_write(&self.path)(failed.error.into()))
     }
 }
 
-/// Replaces `path` in one step.
+/// Replaces a file that is no model's output, such as the preferences, in one step.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let _deferral = Deferral::new();
     Staged::new(path, bytes)?.commit()
 }
 
-/// The same, if the bytes pass `check`. That runs while they go to the disk.
-pub(super) fn write_checked(path: &Path, bytes: &[u8], check: impl FnOnce() -> Result<()>) -> Result<()> {
+/// Writes the files of one of `document`'s outputs in order, or else none that is new. The last is the one that the user
+/// named. `check` may refuse them, and runs while they go to the disk.
+pub(super) fn write_output(
+    document: &Document,
+    files: &[(PathBuf, Vec<u8>)],
+    check: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let deferral = Deferral::new();
     let (staged, checked) = std::thread::scope(|scope| {
-        let staging = scope.spawn(|| Staged::new(path, bytes));
+        let staging =
+            scope.spawn(|| files.iter().map(|(path, bytes)| Staged::new(path, bytes)).collect::<Result<Vec<_>>>());
         let checked = check();
         (staging.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), checked)
     });
-    checked.and(staged)?.commit()
-}
-
-/// Writes every file, in order, or else none that is new.
-pub(super) fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
-    let staged = files.iter().map(|(path, bytes)| Staged::new(path, bytes)).collect::<Result<Vec<_>>>()?;
+    let staged = checked.and(staged)?;
+    let Some(named) = staged.last() else { return Ok(()) };
+    // Where a folder can be locked, no other save comes between the test and the rename.
+    let _lock = File::open(folder_of(&named.target)).inspect(|folder| _ = folder.lock());
+    guard::ensure_replaceable(document, &named.path)?;
+    deferral.ensure_not_interrupted()?;
     let mut created = Vec::new();
     for file in staged {
         created.extend((!file.target.exists()).then(|| file.target.clone()));
@@ -99,12 +129,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.obj");
         write(&path, b"old").unwrap();
-        assert!(write_checked(&path, b"new", || Err(Error::new("damaged"))).is_err());
+        let model = Document::default();
+        assert!(write_output(&model, &[(path.clone(), b"new".to_vec())], || Err(Error::new("damaged"))).is_err());
         let mut locked = std::fs::metadata(&path).unwrap().permissions();
         locked.set_readonly(true);
         std::fs::set_permissions(&path, locked).unwrap();
         let files = [(path.with_extension("mtl"), b"side".to_vec()), (path.clone(), b"new".to_vec())];
-        assert!(write_all(&files).unwrap_err().to_string().contains("read-only"));
+        assert!(write_output(&model, &files, || Ok(())).unwrap_err().to_string().contains("read-only"));
         assert_eq!(std::fs::read(&path).unwrap(), b"old");
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }

@@ -36,11 +36,12 @@ impl Export {
         };
         let film = Film::new(cx.editor, pace, pixels, Some(cx.view.camera), cx.view.options)?;
         let (count, (pictures, drawn)) = (film.times.len(), sync_channel(4));
+        let document = cx.editor.document().clone();
         cx.start_job("Exporting", move |progress| {
             let frame = |at: usize| {
                 progress.report("Drawing", at as f32 / count as f32).and_then(|()| drawn.recv().map_err(Error::new))
             };
-            write_film((0..count).map(frame), (count, FPS), &path)?;
+            write_film(&document, (0..count).map(frame), (count, FPS), &path)?;
             Ok(vec![Request::Tell(format!("Saved {}", path.display()))])
         });
         Ok(Self { film, next: 0, waiting: None, pictures })

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use egui::Ui;
 
 use super::context::{Context, Request};
-use super::dialogs::{PathBox, RetargetBox, Unsaved};
+use super::dialogs::{FileChanged, PathBox, RetargetBox, Unsaved};
 use super::model::Model;
 use super::purpose::{Next, Purpose};
 use crate::document::Document;
 use crate::editor::{Command, Done, Work};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::formats::film::FilmKind;
 use crate::formats::{self, Format, Opened};
 use crate::progress::Progress;
@@ -135,11 +135,15 @@ fn write(cx: &mut Context, purpose: Purpose, path: PathBuf) {
         if owes_weights {
             document.auto_weight(progress)?;
         }
-        match purpose {
-            Purpose::ExportPose => formats::save_posed(&document, &pose, skinning, &path)?,
-            Purpose::Script => formats::staging::write(&path, script.as_bytes())?,
-            _ => notes.extend(formats::save_clip(&document, clip, &path)?),
+        let written = match purpose {
+            Purpose::ExportPose => formats::save_posed(&document, &pose, skinning, &path),
+            Purpose::Script => formats::staging::write(&path, script.as_bytes()),
+            _ => formats::save_clip(&document, clip, &path).map(|more| notes.extend(more)),
+        };
+        if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::FileChanged) {
+            return Ok(vec![Request::Dialog(Box::new(FileChanged { purpose, path }))]);
         }
+        written?;
         let unkeyed = if is_pose_lost { ", without the pose: K keys it" } else { "" };
         let mut requests = vec![Request::Tell(format!("Saved {}{unkeyed}", path.display())), Request::Notes(notes)];
         if let Purpose::Save(next) = purpose {

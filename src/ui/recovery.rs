@@ -6,6 +6,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::model::Model;
+use crate::document::FileRole;
 use crate::error::Result;
 use crate::formats::recovery::{Notes, Shelf};
 
@@ -68,7 +69,11 @@ impl Recovery {
             (self.kept, self.changed) = (editor.changes(), None);
             let shelf = self.shelf.clone().map_or_else(|| Shelf::new(&self.root).map(Arc::new), Ok)?;
             let path = model.path.as_ref().and_then(|path| std::path::absolute(path).ok());
-            let notes = Notes { path, pose: editor.has_unkeyed_edits().then(|| editor.pose_text()) };
+            let fingerprint = match path.as_ref().and_then(|path| editor.document().provenance.role(path)) {
+                Some(FileRole::Own(fingerprint)) => Some(fingerprint),
+                _ => None,
+            };
+            let notes = Notes { path, fingerprint, pose: editor.has_unkeyed_edits().then(|| editor.pose_text()) };
             let document = editor.document().clone();
             self.shelf = Some(shelf.clone());
             self.writing = Some(std::thread::spawn(move || shelf.keep(&document, &notes)));

@@ -59,6 +59,9 @@ pub(in crate::cli) struct Retarget {
     /// The BVH or model whose motion is taken, or a folder of them
     #[arg(long, value_name = "FILE")]
     pub from: PathBuf,
+    /// If that is a folder, its files as they were when the run began, without the models.
+    #[arg(skip)]
+    pub listing: Option<Vec<PathBuf>>,
     /// Its clip, by name or index [default: the first, and all those of a folder]
     #[arg(long)]
     pub clip: Option<String>,

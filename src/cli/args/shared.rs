@@ -24,6 +24,9 @@ pub(in crate::cli) struct Model {
     /// Corrects the direction that the figure faces: an axis such as -z, or X,Y,Z. It is saved with the model
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, value_parser = direction)]
     pub forward: Option<Vec3>,
+    /// The files that the run reads besides, for this model or for another of its batch.
+    #[arg(skip)]
+    pub other_inputs: Vec<PathBuf>,
 }
 
 #[derive(Args)]

@@ -40,7 +40,7 @@ pub(super) fn read(text: &str, location: Location, warnings: &mut Vec<String>) -
     let mut clip = Clip::from_poses(location.stem(), &skeleton, &poses, fps, []);
     clip.origin = Some(Origin { file: id, animation: 0 });
     let clips = (!poses.is_empty()).then(|| Arc::new(clip)).into_iter().collect();
-    let path = if let Location::Disk(path) = location { Some(std::path::absolute(path)?) } else { None };
+    let path = if let Location::Disk(path, _) = location { Some(std::path::absolute(path)?) } else { None };
     let source = Kept { id, path, zero, upright, opened: skeleton.clone() };
     Ok(Document { skeleton, clips, source: Some(Arc::new(source)), ..Document::default() })
 }

@@ -134,6 +134,15 @@ fn hierarchy(words: &mut Words) -> Result<(Vec<Joint>, Vec<Channel>, bool)> {
     Ok((joints, channels, false))
 }
 
+fn ensure_room(frames: usize, joints: &[Joint]) -> Result<()> {
+    ensure!(
+        frames.saturating_mul(joints.len()) <= MAX_TRANSFORMS,
+        LimitExceeded: "{frames} frames of {} joints pass the limit of {MAX_TRANSFORMS} joint keys",
+        joints.len()
+    );
+    Ok(())
+}
+
 fn motion(
     words: &mut Words,
     joints: &[Joint],
@@ -142,16 +151,14 @@ fn motion(
 ) -> Result<(Vec<Pose>, f32)> {
     words.expect("Frames")?;
     let stated = words.number("the number of frames")?;
+    ensure_room(stated.max(0.0) as usize, joints)?;
     words.expect("Frame").and_then(|()| words.expect("Time"))?;
     let seconds = words.number("the frame time")?;
     ensure!((1e-4..=100.0).contains(&seconds), "the frame time must be from 0.0001 to 100 seconds, not {seconds}");
     let (rest, mut poses) =
         (Pose { locals: joints.iter().map(|joint| joint.rest).collect(), morphs: Vec::new() }, Vec::new());
     while let Some(first) = words.next() {
-        ensure!(
-            (poses.len() + 1) * joints.len() <= MAX_TRANSFORMS,
-            LimitExceeded: "it passes the limit of {MAX_TRANSFORMS} joint keys"
-        );
+        ensure_room(poses.len() + 1, joints)?;
         let values: Vec<_> = std::iter::once(first).chain(std::mem::take(&mut words.rest).split_whitespace()).collect();
         let (frame, have, need) = (poses.len() + 1, values.len(), channels.len());
         ensure!(have == need, "frame {frame} has {have} numbers for {need} channels: the file is truncated or damaged");

@@ -68,7 +68,7 @@ pub(super) fn fetch(uri: &str, location: Location, reach: Reach) -> Result<Vec<u
     let folder = location.folder_for(&name)?;
     let find = if reach == Reach::Buffer { file::find_buffer } else { file::find_image };
     let path = find(folder, &name).or_else(|error| find(folder, uri).or(Err(error)))?;
-    let bytes = file::read(&path).and_then(|bytes| file::ensure_real(&bytes).map(|()| bytes));
+    let bytes = location.read_side_file(&path).and_then(|bytes| file::ensure_real(&bytes).map(|()| bytes));
     bytes.map_err(|error| error.at(format!("\"{name}\"")))
 }
 

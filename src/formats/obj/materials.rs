@@ -30,12 +30,12 @@ pub(super) fn read(
         for name in if is_one { vec![line.as_str()] } else { line.split_whitespace().collect() } {
             let load = || -> Result<_> {
                 let path = file::find_beside(folder, name.trim_matches('"'))?;
-                let text = tidy(&file::decode_text(&file::read(&path)?));
+                let text = tidy(&file::decode_text(&location.read_side_file(&path)?));
                 Ok((tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|error| Error::new(error).at(name))?.0, path))
             };
             match load() {
                 Ok((found, path)) => {
-                    let mut maps = Maps { folder: file::folder_of(&path), images: &mut images, warnings };
+                    let mut maps = Maps { location, folder: file::folder_of(&path), images: &mut images, warnings };
                     materials.extend(found.iter().map(|mtl| (mtl.name.clone(), Arc::new(convert(mtl, &mut maps)))));
                 }
                 Err(error) => warnings.push(format!("materials are left out: {error}")),
@@ -107,6 +107,7 @@ fn is_normal_map(image: &Image) -> bool {
 }
 
 struct Maps<'a> {
+    location: file::Location<'a>,
     folder: &'a Path,
     images: &'a mut HashMap<PathBuf, Arc<Image>>,
     warnings: &'a mut Vec<String>,
@@ -147,7 +148,10 @@ impl Maps<'_> {
     fn image(&mut self, name: &str) -> Result<Arc<Image>> {
         let path = file::find_image(self.folder, name)?;
         if !self.images.contains_key(&path) {
-            let image = Image::new(path.file_name().unwrap_or_default().to_string_lossy(), file::read(&path)?);
+            let image = Image::new(
+                path.file_name().unwrap_or_default().to_string_lossy(),
+                self.location.read_side_file(&path)?,
+            );
             image.check()?;
             self.images.insert(path.clone(), Arc::new(image));
         }

@@ -165,7 +165,8 @@ fn a_clip_comes_back_from_a_bvh() {
 #[test]
 fn work_is_offered_only_once_its_window_has_gone() {
     use recovery::{Notes, Shelf};
-    let (folder, notes) = (tempfile::tempdir().unwrap(), Notes { path: Some("a.glb".into()), pose: None });
+    let (folder, notes) =
+        (tempfile::tempdir().unwrap(), Notes { fingerprint: None, path: Some("a.glb".into()), pose: None });
     let shelf = Shelf::new(folder.path()).unwrap();
     shelf.keep(&mannequin(), &notes).unwrap();
     assert!(Shelf::abandoned(folder.path()).is_none());

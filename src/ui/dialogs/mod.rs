@@ -8,5 +8,5 @@ mod retarget;
 
 pub(super) use key_list::KeyList;
 pub(super) use path::PathBox;
-pub(super) use prompts::{Failure, NameClip, Recover, Unsaved};
+pub(super) use prompts::{Failure, FileChanged, NameClip, Recover, Unsaved};
 pub(super) use retarget::RetargetBox;

@@ -1,5 +1,6 @@
 //! Boxes of a sentence and a few buttons.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::{Label, RichText, Ui};
@@ -9,7 +10,7 @@ use crate::formats;
 use crate::formats::recovery::{Notes, Shelf};
 use crate::ui::context::{Context, Dialog, Request};
 use crate::ui::model::{Model, file_name};
-use crate::ui::purpose::Next;
+use crate::ui::purpose::{Next, Purpose};
 use crate::ui::theme;
 use crate::ui::widgets::choices;
 
@@ -84,6 +85,29 @@ impl Dialog for Unsaved {
     }
 }
 
+/// Asks what to do about a save whose file another program has changed.
+pub(in crate::ui) struct FileChanged {
+    pub purpose: Purpose,
+    pub path: PathBuf,
+}
+
+impl Dialog for FileChanged {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Context) -> bool {
+        ui.heading(format!("{} has changed since it was opened", file_name(&self.path)));
+        ui.weak("Another program or window has saved it. Replacing it loses what was changed there.");
+        let pressed = choices(ui, &["Save as…", "Replace it", "Cancel"]);
+        match pressed {
+            Some(0) => cx.ask_for_path(self.purpose.clone()),
+            Some(1) => cx.send(match formats::accept_change(cx.editor.document(), &self.path) {
+                Ok(()) => Request::UsePath(self.purpose.clone(), self.path.clone()),
+                Err(error) => Request::Complain(error),
+            }),
+            _ => {}
+        }
+        pressed.is_some()
+    }
+}
+
 /// Offers the work that a crash left behind.
 pub(in crate::ui) struct Recover {
     pub shelf: Arc<Shelf>,
@@ -102,6 +126,9 @@ impl Dialog for Recover {
                 cx.start_job("Recovering", move |_| {
                     let mut model =
                         Model { path: notes.path, ..Model::new(formats::open(shelf.model())?, Some(shelf.model())) };
+                    if let Some((path, fingerprint)) = model.path.as_ref().zip(notes.fingerprint) {
+                        model.editor.document().provenance.add_own(path, fingerprint);
+                    }
                     model.editor.mark_unsaved();
                     notes.pose.iter().try_for_each(|pose| model.editor.paste(pose).map(drop))?;
                     Ok(vec![Request::Replace(Box::new(model), Some(shelf))])

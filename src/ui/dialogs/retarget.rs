@@ -65,7 +65,8 @@ impl RetargetBox {
     pub fn read(cx: &mut Context, path: PathBuf) {
         let document = cx.editor.document().clone();
         cx.start_job("Reading the motion", move |progress| {
-            let files = path.is_dir().then(|| motion_files(&path)).transpose()?;
+            let is_own = |file: &Path| document.provenance.is_own(file);
+            let files = path.is_dir().then(|| motion_files(&path, is_own)).transpose()?;
             let source = match &files {
                 Some(files) => files
                     .iter()
@@ -121,7 +122,7 @@ impl RetargetBox {
             self.matches.iter().filter(|(_, [found, wanted])| found != wanted).map(|row| (row.0, row.1[1])).collect();
         let options = self.options();
         Task::start(ui, move |progress| {
-            let reference = reference_pose(&source, at, &options, progress)?;
+            let reference = reference_pose((&target, &source), at, &options, progress)?;
             if source.clips[at].seconds() > PREVIEW_SECONDS {
                 source.clips.edit(at, |clip| clip.trim(0.0, PREVIEW_SECONDS))?;
             }
