@@ -157,6 +157,16 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// A number for people to read: to two decimals, with no trailing zeros and no minus before 0.
+pub(crate) fn rounded(number: f32) -> f64 {
+    (f64::from(number) * 100.0).round() / 100.0 + 0.0
+}
+
+/// A direction as it is typed, such as `0,0,-1`.
+pub(crate) fn rounded_vector(vector: glam::Vec3) -> String {
+    format!("{},{},{}", rounded(vector.x), rounded(vector.y), rounded(vector.z))
+}
+
 /// Refuses a value outside `low` to `high`, or NaN.
 pub(crate) fn ensure_within(what: &str, value: f32, low: f32, high: f32) -> Result<()> {
     match (low..=high).contains(&value) {

@@ -1,4 +1,4 @@
-//! The speed of a clip that is keyed on the spot: that at which its planted feet move backward.
+//! How fast a gait goes over the ground. One that is keyed on the spot goes as fast as its planted feet move backward.
 
 use glam::Vec3;
 
@@ -12,6 +12,36 @@ const MAX_INTERVAL: f32 = 1.0 / 30.0;
 const CONTACT: f32 = 0.04;
 /// Feet that move slower than this many leg lengths a second only shuffle.
 const MIN_SPEED: f32 = 0.25;
+
+/// A clip that is no loop has one speed if each of so many parts of it is within this share of its mean.
+const STEADY_PARTS: usize = 3;
+const STEADY_TOLERANCE: f32 = 0.3;
+
+/// In model units a second, if the clip is a gait: a loop that goes somewhere, or a take that keeps a steady pace.
+pub(crate) fn ground_speed(rig: &Rig, clip: &Clip) -> Option<f32> {
+    let (skeleton, seconds) = (&*rig.skeleton, clip.seconds());
+    let hips = |time: f32| skeleton.model_transform(&clip.pose_at(skeleton, time), Some(rig.plan.hips())).translation;
+    let pace = |from: f32, to: f32| Vec3::from(hips(to) - hips(from)).with_y(0.0) / (to - from);
+    let speed = if clip.loops == Some(true) {
+        (pace(0.0, seconds) + treadmill_velocity(rig, clip, seconds / 2.0) * rig.metre).length()
+    } else {
+        let part = seconds / STEADY_PARTS as f32;
+        let speeds: [f32; STEADY_PARTS] =
+            std::array::from_fn(|at| pace(at as f32 * part, (at + 1) as f32 * part).length());
+        let mean = speeds.iter().sum::<f32>() / STEADY_PARTS as f32;
+        mean * f32::from(speeds.iter().all(|speed| (speed - mean).abs() < STEADY_TOLERANCE * mean))
+    };
+    Some(speed).filter(|&speed| speed > MIN_SPEED * rig.legs.first().map_or(rig.size(), |leg| leg.length) * rig.metre)
+}
+
+/// Lets `change` edit a gait, and scales its saved ground speed by what that does to the speed that is measured.
+pub(crate) fn tracking_ground_speed<T>(rig: &Rig, clip: &mut Clip, change: impl FnOnce(&mut Clip) -> T) -> T {
+    let (saved, before) = (clip.ground_speed(), ground_speed(rig, clip));
+    let outcome = change(clip);
+    let factor = before.map_or(Some(1.0), |before| ground_speed(rig, clip).map(|after| after / before));
+    clip.set_ground_speed(saved.zip(factor).map(|(saved, factor)| saved * factor));
+    outcome
+}
 
 /// In m/s in model space, about `time`. It is zero for a clip that stands, or that really travels.
 pub(crate) fn treadmill_velocity(rig: &Rig, clip: &Clip, time: f32) -> Vec3 {

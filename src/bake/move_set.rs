@@ -14,6 +14,7 @@ use super::recording::Recording;
 use super::springs::swing;
 use super::touch_up::touch_up;
 use super::walk::{Walk, walk_steps};
+use crate::body::Posture;
 use crate::control::{Build, Gait, Idle, Outcome, Pace, Proportions, State, Tempo, Walker};
 use crate::error::{Result, ensure_within};
 use crate::gait::Walkers;
@@ -29,6 +30,12 @@ use crate::skeleton::Pose;
 const BLOWS: [f32; 3] = [0.4, 0.75, 0.45];
 /// An animal is struck from this direction, in figure space, as it falls on its side.
 const FLANK: Vec3 = Vec3::new(-0.9, 0.0, -0.43);
+/// The knockdown's blow also lifts the figure, at this many of its units of speed, so that it takes no step.
+const SWEEP_LIFT: f32 = 0.42;
+/// A foot is clear of the floor from this share of the figure's size.
+const FOOT_CLEARANCE: f32 = 0.03;
+/// How much of the knockdown's travel a step with a foot down takes out, beside a step with none.
+const GROUNDED_WEIGHT: f32 = 0.01;
 /// A jump ends this many of a person's seconds after it lands, and lasts no more than the second number.
 const LANDING: [f32; 2] = [0.6, 4.0];
 /// A clip eases into the idle's first pose over so many steps.
@@ -42,7 +49,8 @@ const LANDED: f32 = 0.1;
 pub struct MoveSet {
     /// Goes before each clip's name.
     pub prefix: String,
-    /// Whether the walk, the run and the knockdown go along the floor, for an engine that reads root motion.
+    /// Whether the walk and the run go along the floor, for an engine that reads root motion. The other clips join each
+    /// other on the spot either way.
     pub travels: bool,
     /// Chooses the takes of the hit, the knockdown and the death.
     pub seed: u64,
@@ -65,6 +73,7 @@ pub(crate) struct Move {
     /// Of a walk or a run, in model units a second.
     pub ground_speed: Option<f32>,
     pub has_springs: bool,
+    pub loops: bool,
 }
 
 struct Studio<'a> {
@@ -129,8 +138,10 @@ fn rebase(asset: &RagdollAsset, pose: &mut Pose, placement: Placement) {
     }
 }
 
-fn share_of(placement: Placement, share: f32) -> Placement {
-    Placement { position: placement.position * share, rotation: Quat::IDENTITY.slerp(placement.rotation, share) }
+/// Part of the way from the world's own space to `placement`, turning about the figure's `home`.
+fn share_of(placement: Placement, home: Vec3, share: f32) -> Placement {
+    let rotation = Quat::IDENTITY.slerp(placement.rotation, share);
+    Placement { position: home.lerp(placement.to_world(home), share) - rotation * home, rotation }
 }
 
 impl Studio<'_> {
@@ -138,7 +149,7 @@ impl Studio<'_> {
     fn cut(&self, name: &'static str, steps: &[Pose]) -> Result<Move> {
         let (poses, fps) = keys_of_round(steps, (steps.len() - 1) as f32 * Ragdoll::STEP, self.set.fps)?;
         let has_springs = (self.springs)(&self.stance).joints().next().is_some();
-        Ok(Move { name, poses, fps, ground_speed: None, has_springs })
+        Ok(Move { name, poses, fps, ground_speed: None, has_springs, loops: false })
     }
 
     /// Swings the springs through steps that start in the stance, and ends them there if it `returns`.
@@ -183,7 +194,7 @@ impl Studio<'_> {
         steps[0].clone_from(&self.stance);
         close_round(&mut steps, self.stage.asset.skeleton().joints());
         self.finish(&mut steps, true);
-        self.cut("idle", &steps)
+        Ok(Move { loops: true, ..self.cut("idle", &steps)? })
     }
 
     fn gait(&self, name: &'static str, pace: Pace) -> Result<Move> {
@@ -195,7 +206,7 @@ impl Studio<'_> {
         let ground_speed = speed * asset.units_per_metre();
         let travel = asset.plan().forward * ground_speed * seconds * f32::from(self.set.travels);
         swing((self.springs)(&steps[0]), &mut steps, Some(travel));
-        Ok(Move { ground_speed: Some(ground_speed), ..self.cut(name, &steps)? })
+        Ok(Move { ground_speed: Some(ground_speed), loops: true, ..self.cut(name, &steps)? })
     }
 
     fn jump(&self) -> Result<Move> {
@@ -214,7 +225,9 @@ impl Studio<'_> {
 
     fn strike(&self, outcome: Outcome) -> Result<Take> {
         let direction = if self.figure.build == Build::Person { Vec3::NEG_Z } else { FLANK };
-        let push = self.stage.asset.plan().facing * direction * BLOWS[outcome as usize] * self.tempo.speed_unit;
+        let lift = Vec3::Y * SWEEP_LIFT * f32::from(outcome == Outcome::Knockdown);
+        let push =
+            self.stage.asset.plan().facing * (direction * BLOWS[outcome as usize] + lift) * self.tempo.speed_unit;
         let reaction = Reaction { outcome, push, stands_firm: true, seed: self.set.seed, ..Reaction::default() };
         bake_reaction(self.spawn()?, &reaction, self.temperament, &self.unwatched)
     }
@@ -223,34 +236,41 @@ impl Studio<'_> {
         let Take { mut steps, placement, .. } = self.strike(Outcome::Stagger)?;
         let last = steps.len() as f32 - 1.0;
         for (step, pose) in steps.iter_mut().enumerate() {
-            rebase(&self.stage.asset, pose, share_of(placement, smoothstep(step as f32 / last)));
+            rebase(&self.stage.asset, pose, share_of(placement, self.figure.rig.home, smoothstep(step as f32 / last)));
         }
         self.finish(&mut steps, true);
         self.cut("hit", &steps)
     }
 
-    /// And the get-up, which ends over the origin. Unless the set travels, the knockdown's travel is taken out on its
-    /// way down, while nothing is planted.
+    /// From 0 with a foot on the floor to 1 with all of them clear of it.
+    fn airborne(&self, pose: &Pose) -> f32 {
+        let (rig, mut posture) = (&*self.figure.rig, Posture::new(&self.figure.rig));
+        posture.read(rig, &rig.skeleton.model_pose(pose));
+        let soles = rig.legs.iter().filter_map(|leg| posture.lowest(rig, rig.hull(leg.last())));
+        ramp(soles.map(|low| low.1.y - rig.home.y).fold(f32::MAX, f32::min), 0.0, FOOT_CLEARANCE * rig.size())
+    }
+
+    /// And the get-up, which ends where the idle stands. The way between the two places is taken out of the fall while
+    /// the figure is in the air, so that nothing slides.
     fn knockdown(&self) -> Result<(Vec<Move>, Vec<String>)> {
         let (Take { mut steps, down, placement, notes }, asset) =
             (self.strike(Outcome::Knockdown)?, &*self.stage.asset);
         let lying = down.end.clamp(2, steps.len() - 1) - 1;
         let height = |step: usize| asset.skeleton().model_pose(&steps[step]).position(asset.plan().hips()).y;
         let low = height(lying) + LANDED * (height(0) - height(lying));
-        let landed = down.clone().find(|&step| height(step) < low).unwrap_or(lying).max(down.start + 1);
-        let share = |step: usize| ramp(step as f32, down.start as f32 / 2.0, landed as f32);
-        if self.set.travels {
-            self.finish(&mut steps, false);
+        let landed = down.clone().find(|&step| height(step) < low).unwrap_or(lying).max(1);
+        let weight = |step: usize| {
+            let bell = (std::f32::consts::PI * (step as f32 - 0.5) / landed as f32).sin();
+            bell * (GROUNDED_WEIGHT + self.airborne(&steps[step - 1]).min(self.airborne(&steps[step])))
+        };
+        let weights: Vec<_> = (1..=landed).map(weight).collect();
+        let (whole, mut done) = (weights.iter().sum::<f32>(), 0.0);
+        for (step, pose) in steps.iter_mut().enumerate().skip(1) {
+            done += weights.get(step - 1).copied().unwrap_or(0.0);
+            rebase(asset, pose, share_of(placement, asset.rig.home, done / whole));
         }
-        let fall = self.cut("knockdown", &steps[..=lying])?;
-        steps.iter_mut().enumerate().for_each(|(step, pose)| rebase(asset, pose, share_of(placement, share(step))));
-        if self.set.travels {
-            ease_into(&mut steps, &self.settled, JOIN_STEPS);
-        } else {
-            self.finish(&mut steps, true);
-        }
-        let fall = if self.set.travels { fall } else { self.cut("knockdown", &steps[..=lying])? };
-        Ok((vec![fall, self.cut("get-up", &steps[lying..])?], notes))
+        self.finish(&mut steps, true);
+        Ok((vec![self.cut("knockdown", &steps[..=lying])?, self.cut("get-up", &steps[lying..])?], notes))
     }
 
     fn death(&self) -> Result<Move> {

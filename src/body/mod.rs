@@ -24,11 +24,11 @@ mod t_pose;
 mod take;
 
 pub(crate) use dimensions::{BARE_RADIUS, Dimensions};
-pub(crate) use find::{Evidence, find_plan, prop_meshes};
+pub(crate) use find::{Evidence, find_plan, prop_meshes, skinned_joints};
 pub(crate) use hull::{HullPoint, hulls};
 pub(crate) use limb_ik::{LimbChain, frame};
 pub(crate) use mirroring::Mirroring;
-pub(crate) use names::{is_supple, is_twist};
+pub(crate) use names::{Label, Term, is_supple, is_twist, words};
 pub use naming::Naming;
 pub(crate) use naming::standard_names;
 pub use plan::{BodyPlan, Finger, FingerName, Limb, Side};

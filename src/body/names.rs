@@ -149,7 +149,7 @@ pub(crate) fn is_supple(name: &str) -> bool {
 }
 
 /// In lower case, parted at punctuation, digits and capitals. An exporter's `prefix:` is left out.
-fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.rsplit([':', '|']).next().unwrap_or_default().chars().collect();
     let mut words = Vec::<String>::new();
     for (at, &letter) in letters.iter().enumerate().filter(|(_, letter)| letter.is_alphabetic()) {

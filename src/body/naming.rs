@@ -34,6 +34,14 @@ const LEG: [[&str; 3]; 3] = [["UpperLeg", "UpLeg", "thigh"], ["LowerLeg", "Leg",
 const TOES: [&str; 3] = ["Toes", "ToeBase", "ball"];
 
 impl Naming {
+    /// The name of the bone above the hips, if the convention has one.
+    pub(crate) fn root(self) -> Option<&'static str> {
+        match self {
+            Self::Unreal => Some("root"),
+            Self::Godot => Some("Root"),
+            Self::Vrm | Self::Mixamo => None,
+        }
+    }
     fn name(self, side: Option<Side>, words: [&str; 3]) -> String {
         let capital = side.map_or("", |side| if side == Side::Left { "Left" } else { "Right" });
         let whole = format!("{capital}{}", words[0]);

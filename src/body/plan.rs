@@ -3,7 +3,8 @@
 use glam::{Quat, Vec3};
 
 use crate::settings::BodyPart;
-use crate::skeleton::{JointId, ModelPose, Pose};
+use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
+use crate::skin::Part;
 
 /// The figure's own left or right.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -121,6 +122,14 @@ pub struct BodyPlan {
     /// Each guess that may be wrong, as a sentence with the way to correct it.
     pub doubts: Vec<String>,
 
+    /// If the file holds several characters, the top joint of each in the file's order. The plan is of one of them.
+    pub(crate) characters: Vec<JointId>,
+    /// For each node, whether it is another character's.
+    pub(crate) bystanders: Vec<bool>,
+    /// Joints outside the figure's own tree that go with one of its joints: a loose weapon, IK bones, and the copy of the
+    /// skeleton that some clothes have.
+    pub(crate) followers: Vec<JointId>,
+
     /// For each node, as are the next three.
     pub(crate) parts: Vec<BodyPart>,
     /// What it moves with, as the mesh has it. None for the root of the figure, and for what stays behind.
@@ -189,6 +198,22 @@ impl BodyPlan {
 }
 
 impl BodyPlan {
+    /// Whether `node` goes wherever the body does, and does not stay behind as a root does.
+    pub(crate) fn carries(&self, node: JointId) -> bool {
+        node == self.order[0] || self.parents[node.index()].is_some()
+    }
+
+    /// The skeleton's roots, without those of other characters.
+    pub(crate) fn own_roots<'a>(&'a self, skeleton: &'a Skeleton) -> impl Iterator<Item = JointId> + 'a {
+        skeleton.roots().iter().copied().filter(|root| !self.bystanders[root.index()])
+    }
+
+    /// Whether a mesh is wholly another character's.
+    pub(crate) fn is_bystanders(&self, skeleton: &Skeleton, part: &Part) -> bool {
+        let is_theirs = |vertex| part.owner(skeleton, vertex).is_some_and(|joint| self.bystanders[joint.index()]);
+        !self.characters.is_empty() && (0..part.mesh.positions.len()).all(is_theirs)
+    }
+
     /// Whether sliding `joint` is how an animator moves the body: it is the hips, or a control that carries them.
     pub(crate) fn moves_figure(&self, joint: JointId) -> bool {
         joint == self.hips() || joint == self.order[0]

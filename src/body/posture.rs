@@ -245,9 +245,8 @@ impl Posture {
     /// Writes it as a pose of the skeleton, in a model space that is at `origin` and has this `orientation`.
     pub fn write(&self, rig: &Rig, (origin, orientation): (Vec3, Quat), pose: &mut Pose) {
         let (plan, undone) = (&*rig.plan, orientation.conjugate());
-        let is_carried = |node: JointId| plan.parents[node.index()].is_some() || node == plan.order[0];
         // A node's rotation from the reference pose, and where its pivot is, in model space.
-        let moved = |node: Option<JointId>| match node.filter(|&node| is_carried(node)) {
+        let moved = |node: Option<JointId>| match node.filter(|&node| plan.carries(node)) {
             Some(node) => (
                 undone * self.rotation(node) * plan.facing.conjugate(),
                 undone * (self.position(node) - origin) * rig.metre,

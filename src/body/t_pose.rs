@@ -16,6 +16,11 @@ const MAX_ASYMMETRY: f32 = 0.15;
 /// faces along it.
 const MAX_SWAY: f32 = 1.7;
 const SNAP_ANGLE: f32 = 0.2;
+/// A clip whose hips stay within this share of a leg's length is keyed on the spot. It faces along the nearest axis,
+/// however far its stance is turned from that.
+const ON_THE_SPOT: f32 = 0.5;
+/// A standing leg of two bones spans at least this share of its length.
+const MIN_STRAIGHTNESS: f32 = 0.85;
 
 /// A flat foot slopes from the ankle to the toes by this many radians at most. A runner's may never be flat.
 const MAX_INSTEP: f32 = 0.58;
@@ -28,11 +33,20 @@ pub(crate) fn is_standing(plan: &BodyPlan) -> bool {
         span(&pair[0]).reflect(left).distance(span(&pair[pair.len() - 1])) <= MAX_ASYMMETRY * span(&pair[0]).length()
     };
     let is_below = |leg: &Limb| span(leg).y < -span(leg).length() / 2.0;
+    let is_straight =
+        |leg: &Limb| leg.bones.len() != 2 || span(leg).length() >= MIN_STRAIGHTNESS * length_of(plan, leg);
     plan.is_person()
         && plan.legs.iter().all(is_below)
+        && plan.legs.iter().all(is_straight)
         && is_even(&plan.legs)
         && plan.arms.chunks(2).all(is_even)
         && position(plan.head.unwrap_or(plan.chest())).y > position(plan.hips()).y
+}
+
+/// Along its bones.
+fn length_of(plan: &BodyPlan, limb: &Limb) -> f32 {
+    let position = |joint: JointId| plan.reference_model.position(joint);
+    limb.joints().zip(limb.joints().skip(1)).map(|(from, to)| position(from).distance(position(to))).sum()
 }
 
 fn mean(rotations: impl Iterator<Item = Quat>) -> Quat {
@@ -58,9 +72,13 @@ fn left_of(plan: &BodyPlan, models: &[ModelPose]) -> Vec3 {
     let first = models.first().map_or(Vec3::ZERO, of_frame);
     let steady = models.iter().map(of_frame).take_while(|left| left.angle_between(first) < MAX_SWAY);
     let left = steady.sum::<Vec3>().normalize_or(plan.facing * Vec3::X);
+    let wandering =
+        |model: &ModelPose| (model.position(plan.hips()) - models[0].position(plan.hips())).with_y(0.0).length();
+    let stays = models.iter().all(|model| wandering(model) < ON_THE_SPOT * length_of(plan, &plan.legs[0]));
+    let snap_angle = if stays { std::f32::consts::FRAC_PI_4 } else { SNAP_ANGLE };
     [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
         .into_iter()
-        .find(|axis| axis.angle_between(left) < SNAP_ANGLE)
+        .find(|axis| axis.angle_between(left) < snap_angle)
         .unwrap_or(left)
 }
 
@@ -112,6 +130,14 @@ pub(crate) fn t_pose(skeleton: &Skeleton, plan: &BodyPlan, frames: &[Pose]) -> P
             };
             align(joints[at], &own, frame(outward, wanted));
         }
+        // A wrist is straight, however the clip holds it.
+        let fingers = limb.end.filter(|_| !is_leg).map_or(&[][..], |hand| skeleton.children(hand));
+        if let Some(hand) = limb.end.filter(|_| !fingers.is_empty()) {
+            let along = |model: &ModelPose| {
+                fingers.iter().map(|&finger| model.position(finger) - model.position(hand)).sum::<Vec3>()
+            };
+            align(hand, &|model| Quat::from_rotation_arc(outward, along(model).normalize_or(outward)), Quat::IDENTITY);
+        }
         if let Some((foot, toe)) =
             limb.end.zip(limb.end.and_then(|end| skeleton.children(end).first().copied())).filter(|_| is_leg)
         {
@@ -132,5 +158,9 @@ pub(crate) fn t_pose(skeleton: &Skeleton, plan: &BodyPlan, frames: &[Pose]) -> P
             );
         }
     }
+    // Straightening its legs must not put its feet through the floor.
+    let ankles = |model: &ModelPose| plan.legs.iter().map(|leg| model.position(leg.last()).y).fold(f32::MAX, f32::min);
+    let lift = models.iter().map(ankles).reduce(f32::min).map_or(0.0, |low| low - ankles(&skeleton.model_pose(&pose)));
+    skeleton.place(&mut pose, Vec3::ZERO, Quat::IDENTITY, Vec3::Y * lift);
     pose
 }

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::args::{self, RootMotionName};
-use super::jobs::{ensure_clip_output, find_joint, save_with_clips};
+use super::jobs::{ensure_clip_output, find_joint, save_added, save_with_clips};
 use super::simulate::staged;
 use super::terminal::{tell, with_progress};
-use crate::bake::{Evolve, MoveSet, Reaction};
+use crate::bake::{Evolve, MoveSet, Reaction, RootMotion};
 use crate::control::Outcome;
 use crate::document::Document;
 use crate::error::Result;
@@ -58,7 +58,14 @@ pub(super) fn animate(options: &args::Animate) -> Result<()> {
     let set = MoveSet { prefix: options.prefix.clone(), travels, seed: options.seed, fps: options.fps };
     let (clips, notes) = with_progress(|progress| staged.move_set_with_notes(&set, progress))?;
     notes.iter().for_each(|note| tell("note", note));
-    save_with_clips(&mut document, clips, &options.output)
+    let added = clips.into_iter().map(|clip| document.add_clip(clip)).collect::<Result<Vec<_>>>()?;
+    if options.output.root_motion == Some(RootMotionName::Root) {
+        document
+            .gaits_from(added[0])
+            .into_iter()
+            .try_for_each(|gait| document.set_root_motion(gait, RootMotion::Root))?;
+    }
+    save_added(&mut document, added, &args::ClipOutput { root_motion: None, path: options.output.path.clone() })
 }
 
 pub(super) fn evolve(options: &args::Evolve) -> Result<()> {

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 
 use super::terminal;
 use crate::body::{BodyPlan, Limb};
+use crate::clip::Clip;
 use crate::document::{Document, Problem};
 use crate::editor::Editor;
-use crate::error::{Result, is_terminal_control, plain};
+use crate::error::{Result, counted, is_terminal_control, plain, rounded, rounded_vector};
 use crate::formats::{self, Opened};
 use crate::math::Axis;
 use crate::skeleton::{JointId, Skeleton};
@@ -56,7 +57,7 @@ fn body_json(skeleton: &Skeleton, plan: &BodyPlan) -> Value {
     json!({
         "forward": forward, "up": up, "upright": plan.is_upright, "head": plan.head.map(|head| &skeleton[head].name),
         "spine": names(&plan.spine), "neck": names(&plan.neck), "tail": names(&plan.tail),
-        "legs": legs, "arms": arms, "wings": wings, "doubts": plan.doubts,
+        "legs": legs, "arms": arms, "wings": wings, "characters": names(&plan.characters), "doubts": plan.doubts,
     })
 }
 
@@ -76,11 +77,8 @@ fn body_text(skeleton: &Skeleton, plan: &BodyPlan) -> String {
             joints.iter().map(|&joint| plain(&skeleton[joint].name)).collect::<Vec<_>>().join(", ")
         )
     };
-    let ([x, y, z], doubts) = (
-        plan.forward.to_array().map(|part| (100.0 * part).round() / 100.0 + 0.0),
-        plan.doubts.iter().map(|doubt| format!("  unsure: {}\n", plain(doubt))),
-    );
-    format!("\nBody, facing {x},{y},{z}\n")
+    let doubts = plan.doubts.iter().map(|doubt| format!("  unsure: {}\n", plain(doubt)));
+    format!("\nBody, facing {}\n", rounded_vector(plan.forward))
         + &rows.iter().filter(|row| !row.1.is_empty()).map(row).chain(doubts).collect::<String>()
 }
 
@@ -105,10 +103,14 @@ fn to_json(
             "mass": mass(id).map(number),
         })
     };
+    let clip = |clip: &Clip| {
+        let ground_speed = clip.ground_speed().map(number);
+        json!({ "name": clip.name, "seconds": number(clip.seconds()), "loops": document.loops(clip), "ground_speed": ground_speed })
+    };
     json!({
         "file": file.map(Path::to_string_lossy),
         "joints": skeleton.outline().into_iter().map(joint).collect::<Value>(),
-        "clips": document.clips().map(|clip| json!({ "name": clip.name, "seconds": number(clip.seconds()), "ground_speed": clip.ground_speed().map(number) })).collect::<Value>(),
+        "clips": document.clips().map(clip).collect::<Value>(),
         "vertices": document.vertex_count(),
         "triangles": document.triangle_count(),
         "junction_faces": document.junction_face_count(),
@@ -122,7 +124,8 @@ fn to_text(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems:
     let (skeleton, extent) = (document.skeleton(), document.bounds(document.skeleton().rest()).extent());
     let (vertices, triangles, junctions) =
         (document.vertex_count(), document.triangle_count(), document.junction_face_count());
-    let mut text = format!("{vertices} vertices, {triangles} triangles, {junctions} junction faces\n");
+    let mut text =
+        format!("{vertices} vertices, {}, {}\n", counted(triangles, "triangle"), counted(junctions, "junction face"));
     let _ = writeln!(text, "{:.3} × {:.3} × {:.3} units", extent.x, extent.y, extent.z);
     let label = |&(id, depth): &(JointId, usize)| {
         (id, format!("{}{}", " ".repeat(depth.min(MAX_INDENT)), plain(&skeleton[id].name)))
@@ -141,9 +144,9 @@ fn to_text(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems:
     }
     for (id, label) in rows {
         let range = |axis| {
-            skeleton[id]
-                .limits
-                .map_or("free".to_owned(), |limits| format!("{}..{}", limits[axis][0] + 0.0, limits[axis][1] + 0.0))
+            skeleton[id].limits.map_or("free".to_owned(), |limits| {
+                format!("{}..{}", rounded(limits[axis][0]), rounded(limits[axis][1]))
+            })
         };
         let [h, v, t] =
             if skeleton.base() == Some(id) { ["base", "", ""].map(String::from) } else { Axis::ALL.map(range) };
@@ -159,7 +162,8 @@ fn to_text(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems:
     text.extend(document.body_plan().map(|plan| body_text(skeleton, &plan)));
     let _ = writeln!(text, "\nClips ({})", document.clips().len());
     for (index, clip) in document.clips().enumerate() {
-        let _ = writeln!(text, "  {index:>3} {:>7.2} s  {}", clip.seconds(), plain(&clip.name));
+        let mark = if document.loops(clip) { "loop" } else { "" };
+        let _ = writeln!(text, "  {index:>3} {:>7.2} s  {mark:4}  {}", clip.seconds(), plain(&clip.name));
     }
     if !problems.is_empty() {
         let _ = writeln!(text, "\nProblems ({})", problems.len());

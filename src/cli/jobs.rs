@@ -4,11 +4,10 @@ use std::path::Path;
 
 use super::args::{self, Moment};
 use super::terminal::{self, tell};
-use crate::bake::RootMotion;
 use crate::clip::Clip;
 use crate::document::Document;
 use crate::editor::{ClipId, Command, Editor};
-use crate::error::{Error, Result, ensure, plain};
+use crate::error::{Error, Result, counted, ensure, plain};
 use crate::formats::{self, Format};
 
 use crate::skeleton::JointId;
@@ -60,27 +59,35 @@ pub(super) fn save_with_clips(document: &mut Document, clips: Vec<Clip>, options
 pub(super) fn save_added(document: &mut Document, mut added: Vec<usize>, options: &args::ClipOutput) -> Result<()> {
     let output = &options.path;
     if let Some(name) = options.root_motion {
-        let wanted = [RootMotion::Root, RootMotion::Hips, RootMotion::None][name as usize];
-        added.iter().try_for_each(|&clip| document.set_root_motion(clip, wanted))?;
+        added.iter().try_for_each(|&clip| document.set_root_motion(clip, name.into()))?;
     }
     save(document, added.last().copied(), output)?;
     if Format::of(output)? == Format::Bvh && added.len() > 1 {
         let dropped = added.drain(..added.len() - 1).count();
-        tell("warning", &format!("a BVH holds one clip, so the other {dropped} are not saved; a .glb holds all"));
+        tell("warning", &format!("a BVH holds one clip, so it lacks {}; a .glb holds all", counted(dropped, "other")));
     }
-    let unit = if document.dimensions().metre == 1.0 { "m/s" } else { "units/s" };
+    let metre = document.dimensions().metre;
+    let speed = |speed: f32| match metre == 1.0 {
+        true => format!(", ground speed {speed:.2} m/s"),
+        false => format!(", ground speed {:.2} m/s ({speed:.2} units/s)", speed / metre),
+    };
     let line = |clip: &Clip| {
-        let speed = clip.ground_speed().map_or_else(String::new, |speed| format!(", ground speed {speed:.2} {unit}"));
-        format!("added \"{}\": {:.2} s, {} keys{speed}\n", plain(&clip.name), clip.seconds(), clip.key_count())
+        let (keys, speed) = (counted(clip.key_count(), "key"), clip.ground_speed().map_or_else(String::new, speed));
+        format!("added \"{}\": {:.2} s, {keys}{speed}\n", plain(&clip.name), clip.seconds())
     };
     terminal::print(&added.into_iter().map(|at| line(&document.clips[at])).collect::<String>())
 }
 
-pub(super) fn convert(model: &args::Model, clip: Option<&str>, is_fixing: bool, output: &Path) -> Result<()> {
+pub(super) fn convert(options: &args::Convert) -> Result<()> {
+    let (model, clip, output) = (&options.model, options.clip.as_deref(), &options.output);
     let is_bvh = !formats::is_godot_scene(output) && Format::of(output)? == Format::Bvh;
     ensure!(is_bvh || clip.is_none(), "--clip chooses the clip of a .bvh; other formats keep all of them or none");
     let mut document = model.open_for(output)?;
-    for problem in is_fixing.then(|| document.problems()).into_iter().flatten() {
+    document.physics.size = options.size.or(document.physics.size);
+    for (names, loops) in [(&options.mark_loop, true), (&options.mark_once, false)] {
+        names.iter().try_for_each(|name| document.set_loops(document.find_clip(name)?, loops))?;
+    }
+    for problem in options.fix.then(|| document.problems()).into_iter().flatten() {
         if let Some(fix) = problem.fix {
             document.fix(fix)?;
             tell("note", &format!("repaired: {}", problem.text));

@@ -55,7 +55,7 @@ fn run(job: &Job) -> Result<()> {
         |model: &Model, result: Result<()>| result.map_err(|e| model.model.iter().fold(e, |e, path| e.in_file(path)));
     match job {
         Job::Info { model, json } => info::print(model.open_quietly()?, model.model.as_deref(), *json),
-        Job::Convert { model, clip, fix, output } => about(model, jobs::convert(model, clip.as_deref(), *fix, output)),
+        Job::Convert(convert) => about(&convert.model, jobs::convert(convert)),
         Job::Retarget(retarget) => about(&retarget.model, motion::retarget(retarget)),
         Job::Render(render) => about(&render.model, motion::render(render)),
         Job::Springs(springs) => about(&springs.model, simulate::springs(springs)),
@@ -88,9 +88,15 @@ impl Model {
         })?;
         let document = &mut opened.document;
         self.other_inputs.iter().for_each(|path| document.provenance.add_input(path));
+        let find = |document: &Document, name: &str| {
+            jobs::find_joint(document, name)
+                .map_err(|error| self.model.iter().fold(error, |error, path| error.in_file(path)))
+        };
+        if let Some(name) = &self.character {
+            document.physics.character = Some(find(document, name)?);
+        }
         for (correction, name) in &self.limb {
-            let joint = jobs::find_joint(document, name)
-                .map_err(|error| self.model.iter().fold(error, |error, path| error.in_file(path)))?;
+            let joint = find(document, name)?;
             match *correction {
                 values::Correction::Role(role) => _ = document.physics.limbs.insert(role, joint),
                 values::Correction::Part(part) => _ = document.physics.parts.insert(joint, part),

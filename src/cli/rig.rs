@@ -8,7 +8,7 @@ use super::terminal::{self, tell, with_progress};
 use crate::body::Naming;
 use crate::document::Document;
 use crate::document::markers::{Marker, move_marker};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, counted, ensure};
 use crate::formats::Format;
 use crate::math::Transform;
 use crate::progress::Progress;
@@ -25,10 +25,11 @@ fn skin(document: &mut Document, options: &args::Rig, progress: &Progress) -> Re
         .collect::<Result<Vec<_>>>()?;
     let is_bare = document.skeleton.base().is_none();
     let template = template.or((is_bare && (!markers.is_empty() || options.fingers)).then_some(Template::Biped));
+    let is_finishing = options.names.is_some() || options.fingers || options.twist || !markers.is_empty();
     let mut notes = match template {
         None if document.parts.is_empty() => document.grow_mesh(progress)?,
         // Opening it with a skeleton has skinned it already.
-        None if !is_bare && (document.has_automatic_weights || options.names.is_some()) => Vec::new(),
+        None if !is_bare && (document.has_automatic_weights || is_finishing) => Vec::new(),
         None if !is_bare => document.auto_weight(progress)?,
         _ => document.find_skeleton(template, progress)?,
     };
@@ -38,38 +39,43 @@ fn skin(document: &mut Document, options: &args::Rig, progress: &Progress) -> Re
             let is_mirrored = markers.iter().all(|other| Some(other.0) != marker.twin());
             move_marker(document, &plan, marker, position, is_mirrored)?;
         }
-        notes = document.auto_weight(progress)?;
+        if document.has_automatic_weights {
+            notes = document.auto_weight(progress)?;
+        }
     }
-    for (is_wanted, add) in
-        [(options.fingers, Document::add_fingers as fn(&mut _, &_) -> _), (options.twist, Document::add_twist_bones)]
-    {
-        let more = if is_wanted { add(document, progress)? } else { Vec::new() };
+    if options.fingers {
+        let more = document.add_fingers(progress)?;
         notes.extend(more.into_iter().filter(|note| !notes.contains(note)).collect::<Vec<_>>());
+    }
+    if options.twist {
+        document.add_twist_bones()?;
     }
     let naming = options.names.map(|name| [Naming::Vrm, Naming::Mixamo, Naming::Unreal, Naming::Godot][name as usize]);
     naming.map_or(Ok(()), |naming| document.name_joints(naming)).map(|()| notes)
 }
 
 pub(super) fn rig(options: &args::Rig) -> Result<()> {
-    ensure_output(
-        &options.output,
-        &[Format::Glb, Format::Gltf, Format::Rig, Format::Obj],
-        ".glb, .gltf, .obj or .rig.toml",
-    )?;
-    let mut document = options.model.open_for(&options.output)?;
+    let formats = [Format::Glb, Format::Gltf, Format::Rig, Format::Obj];
+    ensure_output(&options.output, &formats, ".glb, .gltf, .vrm or .rig.toml")?;
+    let (mut document, format) = (options.model.open_for(&options.output)?, Format::of(&options.output)?);
+    if format == Format::Obj && !document.parts.is_empty() {
+        let cause = "an OBJ holds no joints: save a .glb, or a .rig.toml of the same name, which opens with the OBJ";
+        return Err(Error::new(cause).in_file(&options.output));
+    }
     if let Some(up) = options.up {
         ensure!(document.skeleton.base().is_none(), "--up turns a bare mesh, and this model has a skeleton");
         let up = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z][up as usize];
         document.place_mesh(Transform { rotation: Quat::from_rotation_arc(up, Vec3::Y), ..Transform::IDENTITY })?;
     }
     with_progress(|progress| skin(&mut document, options, progress))?.iter().for_each(|note| tell("warning", note));
-    if Format::of(&options.output)? == Format::Rig {
+    if format == Format::Rig {
         document.infer_limits();
     }
     save(&document, None, &options.output)?;
-    terminal::print(&format!(
-        "{} vertices are skinned to {} joints\n",
-        document.vertex_count(),
-        document.skeleton.joints().count()
-    ))
+    let (vertices, joints) = (document.vertex_count(), counted(document.skeleton.joints().count(), "joint"));
+    terminal::print(&match format {
+        Format::Rig => format!("saved a skeleton of {joints}\n"),
+        Format::Obj => format!("saved a mesh of {vertices} vertices, without its skeleton\n"),
+        _ => format!("{vertices} vertices are skinned to {joints}\n"),
+    })
 }

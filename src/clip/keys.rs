@@ -220,6 +220,9 @@ impl Clip {
         let to = to.min(self.seconds());
         ensure!(0.0 <= from && from < to - SAME_TIME, "the part to keep must start before it ends, within the clip");
         self.stride = self.ground_speed().map(|speed| speed * (to - from));
+        if to - from < self.seconds() - SAME_TIME {
+            self.loops = self.loops.and(Some(false));
+        }
         for (_, track) in self.all_tracks_mut() {
             let inner = track.keys().into_iter().filter(|key| (from..=to).contains(&key.0));
             let keys =
@@ -236,6 +239,7 @@ impl Clip {
     pub(crate) fn close_loop(&mut self, skeleton: &Skeleton, end: f32) -> Result<()> {
         let end = end.max(self.seconds());
         ensure!(end > SAME_TIME && end <= LATEST_TIME, "move to the time at which the loop should end first");
+        (self.stride, self.loops) = (self.ground_speed().map(|speed| speed * end), Some(true));
         for (_, track) in self.all_tracks_mut() {
             let (width, skip) = (track.width(), track.rows() / 2 * track.width());
             let mut keys: Vec<_> = [track.key_at(0.0), track.key_at(end)].into_iter().chain(track.keys()).collect();

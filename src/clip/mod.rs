@@ -7,6 +7,8 @@ mod layer;
 mod list;
 mod pin;
 mod reduce;
+mod seam;
+mod spline;
 
 #[cfg(test)]
 mod tests;
@@ -14,11 +16,10 @@ mod track;
 
 pub(crate) use curve::Curve;
 pub(crate) use easing::Easing;
-use glam::Vec3;
 pub(crate) use keys::{LATEST_TIME, Span};
 pub(crate) use layer::{Layer, Mix, touched};
 pub(crate) use list::ClipList;
-pub(crate) use pin::Pin;
+pub(crate) use pin::{Pin, Pivot};
 pub use track::{Interpolation, Property, Track};
 pub(crate) use track::{SAME_TIME, unit};
 
@@ -69,6 +70,8 @@ pub struct Clip {
     pub(crate) has_springs: bool,
     /// How far a loop would go over the ground in one round, in model units. Unlike a speed, it holds when it is retimed.
     pub(crate) stride: Option<f32>,
+    /// Whether an engine should repeat it. It is none for a clip from elsewhere, until the user says.
+    pub(crate) loops: Option<bool>,
 }
 
 impl Clip {
@@ -116,8 +119,10 @@ impl Clip {
         let Some(first) = poses.first() else { return clip };
         for (joint, property) in channels(skeleton) {
             let read = |pose| property.read(skeleton, pose, joint);
-            let changes = poses.iter().any(|pose| !is_same(property, read(pose), read(first)));
-            if !changes && is_same(property, read(first), read(skeleton.rest())) && !is_required((joint, property)) {
+            let near = rounding(skeleton, (joint, property), read(first));
+            let is_same = |a, b| is_same(property, [a, b], near);
+            let changes = poses.iter().any(|pose| !is_same(read(pose), read(first)));
+            if !changes && is_same(read(first), read(skeleton.rest())) && !is_required((joint, property)) {
                 continue;
             }
             let keys = if changes { poses } else { &poses[..1] };
@@ -149,9 +154,20 @@ impl Clip {
         self.all_tracks().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max)
     }
 
-    /// For a walk or a run that Sinew made: how fast to move the figure so that its feet do not slide, in model units a second.
+    /// For a walk or a run that Sinew made or retargeted: how fast to move the figure so that its feet do not slide, in model units a second.
     pub fn ground_speed(&self) -> Option<f32> {
         self.stride.map(|stride| stride / self.seconds()).filter(|speed| speed.is_finite())
+    }
+
+    pub(crate) fn set_ground_speed(&mut self, speed: Option<f32>) {
+        self.stride = speed.map(|speed| speed * self.seconds());
+    }
+
+    /// Every joint that its keys, its layers and its pins name.
+    pub(crate) fn joints(&self) -> impl Iterator<Item = JointId> {
+        let masks = self.layers.iter().flat_map(|layer| &layer.mix.mask).copied();
+        let layered = self.layered_channels().into_iter().map(|channel| channel.0);
+        self.tracks.iter().map(|track| track.joint).chain(layered).chain(masks)
     }
 
     /// Its own tracks, its layers', and the foreign ones.
@@ -179,23 +195,6 @@ impl Clip {
         let before = times().filter_map(|times| times[..times.partition_point(|&t| t < seconds - SAME_TIME)].last());
         let after = times().filter_map(|times| times.get(times.partition_point(|&t| t <= seconds + SAME_TIME)));
         [before.copied().reduce(f32::max), after.copied().reduce(f32::min)]
-    }
-
-    /// How far it travels in one round, in model units, if it ends in the pose that it starts in.
-    pub(crate) fn loop_travel(&self, skeleton: &Skeleton) -> Option<Vec3> {
-        /// As a share of the skeleton's size.
-        const LOOP_GAP: f32 = 0.02;
-        /// A root or a helper may stay behind, so this share of the joints speaks for all.
-        const QUORUM: f32 = 0.9;
-        let [first, last] = [0.0, self.seconds()].map(|time| skeleton.model_pose(&self.pose_at(skeleton, time)));
-        let moves: Vec<_> = skeleton.joints().map(|joint| last.position(joint) - first.position(joint)).collect();
-        let (near, travel) = (LOOP_GAP * skeleton.bounds().size(), *moves.get(moves.len() / 2)?);
-        let agreeing = moves.iter().filter(|moved| moved.distance(travel) < near).count();
-        (agreeing as f32 >= QUORUM * moves.len() as f32).then_some(if travel.length() < near {
-            Vec3::ZERO
-        } else {
-            travel
-        })
     }
 
     /// How many keys all tracks have together.
@@ -296,10 +295,22 @@ pub(crate) fn times_of<'a>(tracks: impl Iterator<Item = &'a Track>) -> Vec<f32> 
     times
 }
 
-/// Whether two values differ by no more than rounding, which is no reason for a key on every frame.
-fn is_same(property: Property, a: &[f32], b: &[f32]) -> bool {
-    const ROUNDING: f32 = 1e-6;
-    let near = ROUNDING * a.iter().fold(0.0, |most: f32, part| most.max(part.abs()));
+/// How much the numbers of a channel near `value` may change by rounding alone, which is no reason for a key on every frame.
+fn rounding(skeleton: &Skeleton, (joint, property): Channel, value: &[f32]) -> f32 {
+    /// Of a quaternion's parts, and as a share of the skeleton's size.
+    const UNSEEN: f32 = 2e-5;
+    /// As a share of a number: a few of its last bits.
+    const PRECISION: f32 = 1e-6;
+    let largest = value.iter().fold(0.0, |most: f32, part| most.max(part.abs()));
+    if property != Property::Translation {
+        return UNSEEN * largest;
+    }
+    let parent_scale = skeleton.rest_model().or_identity(skeleton[joint].parent).matrix3.x_axis.length();
+    let unseen = Some(UNSEEN * skeleton.bounds().size() / parent_scale).filter(|unseen| unseen.is_finite());
+    unseen.unwrap_or(0.0).max(PRECISION * largest)
+}
+
+fn is_same(property: Property, [a, b]: [&[f32]; 2], near: f32) -> bool {
     let is_near = |sign: f32| a.iter().zip(b).all(|(a, b)| (a - sign * b).abs() <= near);
     is_near(1.0) || property == Property::Rotation && is_near(-1.0)
 }

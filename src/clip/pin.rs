@@ -1,6 +1,7 @@
 //! Holding a hand or a foot in place for a range of a clip.
 
 use glam::{Affine3A, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::{Channel, Property, SAME_TIME};
 use crate::error::{Result, ensure};
@@ -34,6 +35,16 @@ pub(crate) struct Pin {
     pub velocity: Vec3,
     /// The joint's. With none the point is held only along the floor, and the foot rolls and lifts as the clip has it.
     pub rotation: Option<Quat>,
+    /// The other points of a sole that take over from `point` as the foot rolls, in order of time.
+    pub pivots: Vec<Pivot>,
+}
+
+/// From `time` on this point is held instead. Its `offset` from the pin's own position is in model space.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pivot {
+    pub time: f32,
+    pub point: Vec3,
+    pub offset: Vec3,
 }
 
 fn rotate(skeleton: &Skeleton, pose: &mut Pose, joint: JointId, by: Quat) {
@@ -46,7 +57,9 @@ impl Pin {
         let is_known = self.bones.iter().chain([&self.joint]).all(|joint| joint.index() < skeleton.len());
         ensure!(is_known && !self.bones.is_empty(), "a pin's joint is not in the skeleton");
         let vectors = [self.hinge, self.point, self.position, self.velocity, Vec3::new(self.from, self.to, self.fade)];
-        let is_sound = vectors.into_iter().all(is_in_range) && self.rotation.is_none_or(Quat::is_normalized);
+        let pivots = self.pivots.iter().flat_map(|pivot| [pivot.point, pivot.offset, Vec3::splat(pivot.time)]);
+        let is_sound =
+            vectors.into_iter().chain(pivots).all(is_in_range) && self.rotation.is_none_or(Quat::is_normalized);
         ensure!(is_sound && self.fade >= 0.0, "a pin has a number that is out of range");
         ensure!(self.from <= self.to, "a pin must start before it ends");
         Ok(())
@@ -110,7 +123,9 @@ impl Pin {
             return;
         }
         let (end, before) = (skeleton.model_transform(pose, Some(self.joint)), self.effector(skeleton, pose));
-        let shift = (self.position_at(seconds) - end.transform_point3(self.point)) * share;
+        let pivot = self.pivots[..self.pivots.partition_point(|pivot| pivot.time <= seconds)].last();
+        let (point, offset) = pivot.map_or((self.point, Vec3::ZERO), |pivot| (pivot.point, pivot.offset));
+        let shift = (self.position_at(seconds) + offset - end.transform_point3(point)) * share;
         self.reach(skeleton, pose, before + if self.rotation.is_some() { shift } else { shift.with_y(0.0) });
         if !self.bones.contains(&self.joint) {
             let above = skeleton.model_transform(pose, skeleton[self.joint].parent);

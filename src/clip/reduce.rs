@@ -29,7 +29,7 @@ impl Clip {
         for track in self.tracks.iter_mut().filter(|track| is_reducible(track)) {
             let (above, property) = (skeleton.rest_model().or_identity(skeleton[track.joint].parent), track.property);
             keep_needed(track, share, |a, b| match property {
-                Property::Rotation => reach * rotation_vector(unit(a) * unit(b).inverse()).length(),
+                Property::Rotation => reach * angle_between(a, b),
                 _ => above.transform_vector3(Vec3::from_slice(a) - Vec3::from_slice(b)).length(),
             });
         }
@@ -37,6 +37,10 @@ impl Clip {
 }
 
 impl Track {
+    /// Drops keys of a linear rotation track that are within `radians` of the arc between those that stay.
+    pub(super) fn thin_rotation(&mut self, radians: f32) {
+        keep_needed(self, radians, angle_between);
+    }
     /// Drops keys that are within `radians` of the line between those that stay. It is left linear.
     pub(super) fn thin(&mut self, skeleton: &Skeleton, radians: f32) {
         /// A move counts as the turn of a lever this share of the skeleton's size.
@@ -47,12 +51,16 @@ impl Track {
         let lever = LEVER * skeleton.bounds().size() / above.matrix3.x_axis.length();
         if self.times.len() > 2 {
             keep_needed(self, radians, |a, b| match property {
-                Property::Rotation => rotation_vector(unit(a) * unit(b).inverse()).length(),
+                Property::Rotation => angle_between(a, b),
                 Property::Translation => Vec3::from_slice(a).distance(Vec3::from_slice(b)) / lever,
                 _ => a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max),
             });
         }
     }
+}
+
+fn angle_between(a: &[f32], b: &[f32]) -> f32 {
+    rotation_vector(unit(a) * unit(b).inverse()).length()
 }
 
 /// Douglas–Peucker: keeps the worst key of a span until none is more than `allowed` away.

@@ -1,18 +1,15 @@
-//! What finishes a rig: fingers, twist bones, and the names that an engine expects.
-
-use std::collections::HashSet;
-use std::sync::Arc;
+//! What finishes a rig: fingers and twist bones.
 
 use glam::{Affine3A, Vec3};
 
 use super::Document;
 use super::reshape::{Draft, drafts_of, reshape};
-use crate::body::{Limb, Naming, is_twist, standard_names};
-use crate::error::{Result, ensure};
+use crate::body::{Limb, Naming, is_twist};
+use crate::error::{Result, counted, ensure};
 use crate::math::Transform;
 use crate::math::geometry::along_segment;
-use crate::rigging::find_fingers;
-use crate::skeleton::{Joint, JointId, Skeleton};
+use crate::rigging::{find_fingers, twist_share};
+use crate::skeleton::{Joint, JointId};
 use crate::skin::Surface;
 
 /// A hand is looked for from this share of the way along the forearm, in case the wrist is too far out.
@@ -21,18 +18,24 @@ const HAND_START: f32 = 0.85;
 const TWIST_SHARES: [f32; 2] = [0.25, 0.75];
 
 /// Returns its index. It has its parent's axes.
-fn add(drafts: &mut Vec<Draft>, name: String, parent: usize, position: Vec3) -> usize {
+pub(super) fn add(drafts: &mut Vec<Draft>, name: String, parent: usize, position: Vec3) -> usize {
     let model = Affine3A { translation: position.into(), ..drafts[parent].model };
     drafts.push(Draft::new(Joint::new(name, None, Transform::IDENTITY), Some(parent), model));
     drafts.len() - 1
 }
 
-/// Returns a warning for each hand in which it found few.
+/// The new joints come last, and no other is renumbered. Returns a warning for each hand in which it found few.
 pub(super) fn add_fingers(document: &mut Document) -> Result<Vec<String>> {
     let (plan, skeleton, parts) = (document.body_plan()?, document.skeleton.clone(), document.visible_parts());
     let hands: Vec<_> =
         plan.arms.iter().filter(|arm| arm.fingers.is_empty()).filter_map(|arm| Some((arm, arm.end?))).collect();
-    ensure!(!hands.is_empty() && !parts.is_empty(), "the figure has no hand that lacks fingers");
+    ensure!(
+        plan.arms.iter().any(|arm| arm.end.is_some()) && !parts.is_empty(),
+        "the figure has no hand to find fingers in"
+    );
+    if hands.is_empty() {
+        return Ok(vec!["its hands have fingers already, and keep those".to_owned()]);
+    }
     let (surface, mut drafts, mut notes) = (Surface::new(&skeleton, &parts), drafts_of(&skeleton), Vec::new());
     let mut owners = vec![None; surface.points.len()];
     for (part, points) in parts.iter().zip(&surface.point_of).filter(|own| own.0.binding.is_some()) {
@@ -49,16 +52,17 @@ pub(super) fn add_fingers(document: &mut Document) -> Result<Vec<String>> {
                 && along_segment(surface.points[point], elbow, wrist) > HAND_START
         };
         let fingers = find_fingers(surface.part(is_hand), elbow.lerp(wrist, HAND_START));
-        let count = fingers.len();
-        notes.extend(
-            (count < 3).then(|| format!("the {} hand is taken for a mitten, and gets {count} chains", arm.side.name())),
-        );
+        if fingers.len() < 3 {
+            let chains = counted(fingers.len(), "chain");
+            notes.push(format!("the {} hand is taken for a mitten, and gets {chains} of joints", arm.side.name()));
+        }
         for (finger, joints) in fingers {
-            let name = |at: usize| Naming::Vrm.finger(arm.side, finger, at);
-            joints
-                .into_iter()
-                .enumerate()
-                .fold(hand.index(), |parent, (at, position)| add(&mut drafts, name(at), parent, position));
+            let mut parent = hand.index();
+            for (at, position) in joints.into_iter().enumerate() {
+                let name = Naming::Vrm.finger(arm.side, finger, at);
+                parent = add(&mut drafts, name.clone(), parent, position);
+                document.humanoid.enter(&name, JointId::new(parent));
+            }
         }
     }
     reshape(document, drafts).map(|_| notes)
@@ -72,34 +76,21 @@ pub(super) fn add_twists(document: &mut Document) -> Result<()> {
     };
     let bones =
         plan.arms.iter().flat_map(|arm| long_bones(arm, 2)).chain(plan.legs.iter().flat_map(|leg| long_bones(leg, 1)));
+    let mut added = Vec::new();
     for ((bone, next), share) in bones {
         let is_plain = skeleton.parent(next) == Some(bone)
             && !skeleton.children(bone).iter().any(|&child| is_twist(&skeleton[child].name));
         if is_plain {
-            let position = skeleton.rest_model().position(bone).lerp(skeleton.rest_model().position(next), share);
-            add(&mut drafts, format!("{}Twist", skeleton[bone].name), bone.index(), position);
+            let ends = [bone, next].map(|joint| skeleton.rest_model().position(joint));
+            let position = ends[0].lerp(ends[1], share);
+            let twist = add(&mut drafts, format!("{}Twist", skeleton[bone].name), bone.index(), position);
+            added.push((bone, JointId::new(twist), position, ends));
         }
     }
-    ensure!(drafts.len() > skeleton.len(), "the figure has no long bone that lacks a twist bone");
-    reshape(document, drafts).map(drop)
-}
-
-/// Any other node that has one of the new names gets "_old" after it.
-pub(super) fn rename(document: &mut Document, naming: Naming) -> Result<()> {
-    let plan = document.body_plan()?;
-    ensure!(plan.is_person(), "those names are for a person, and the figure does not stand upright on two legs");
-    let (names, mut joints) = (standard_names(&document.skeleton, &plan, naming), document.skeleton.to_joints());
-    let mut taken: HashSet<_> = names.iter().map(|own| own.1.clone()).collect();
-    let renamed: HashSet<_> = names.iter().map(|own| own.0.index()).collect();
-    let clashing: Vec<_> =
-        (0..joints.len()).filter(|at| !renamed.contains(at) && taken.contains(&joints[*at].name)).collect();
-    taken.extend(joints.iter().map(|joint| joint.name.clone()));
-    for at in clashing {
-        while !taken.insert(joints[at].name.clone()) {
-            joints[at].name += "_old";
-        }
+    ensure!(!added.is_empty(), "the figure has no long bone that lacks a twist bone");
+    reshape(document, drafts)?;
+    for (bone, twist, position, ends) in added {
+        document.bindings().hand_over(bone, twist, |point| twist_share(point, position, ends));
     }
-    names.into_iter().for_each(|(joint, name)| joints[joint.index()].name = name);
-    document.skeleton = Arc::new(Skeleton::new(joints)?);
     Ok(())
 }

@@ -156,7 +156,7 @@ pub(crate) fn delete(document: &mut Document, joint: JointId) -> Result<Option<J
     document.humanoid.renumber(|other| (other != joint).then_some(other));
     let mut drafts = drafts_of(&document.skeleton);
     // It stays as a plain node if the file needs it, or if its children would not move as before without it.
-    let is_keyed = document.clips().flat_map(|clip| &clip.tracks).any(|track| track.joint == joint);
+    let is_keyed = document.clips().any(|clip| clip.joints().any(|own| own == joint));
     let (scale, has_children) = (skeleton[joint].rest.scale, drafts.iter().any(|d| d.parent == Some(joint.index())));
     let is_stretched = !scale.abs_diff_eq(Vec3::splat(scale.x), 1e-5 * scale.x.abs());
     if skeleton[joint].is_pinned

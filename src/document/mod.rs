@@ -1,24 +1,31 @@
 //! Everything that is saved: the skeleton, the meshes, the clips and the physics settings.
 //!
-//! [`Document`] has its methods in four files: here its data, and in `rig`, `motion` and `retargeting` what can be done
-//! with it. The other files are functions, which take the least that they need: most see no clips, or cannot change them.
+//! This file has [`Document`]'s data, and the files of its subjects have what can be done with it. Their functions take
+//! the least that they need: most see no clips, or cannot change them.
 
 mod brush;
+mod cycle_search;
 mod details;
 mod diagnose;
+pub(crate) mod foot_lock;
 pub(crate) mod joints;
 pub(crate) mod layers;
+mod looping;
 pub(crate) mod markers;
 mod memory;
 mod motion;
+mod naming;
 pub(crate) mod pins;
 mod provenance;
+mod rekey;
 mod repair;
 mod reshape;
 mod retargeting;
 mod retire;
 mod rig;
+mod root_motion;
 mod skins;
+mod source_pose;
 pub(crate) mod surgery;
 mod symmetry;
 
@@ -36,6 +43,7 @@ pub(crate) use provenance::{FileRole, Fingerprint, Provenance};
 pub use retargeting::Retarget;
 pub(crate) use symmetry::mirror_plane;
 
+use crate::body::BodyPlan;
 use crate::clip::{Clip, ClipList};
 use crate::error::{Error, ErrorKind, Result, bail, ensure};
 use crate::math::{Bounds, MAX_COORDINATE, is_in_range};
@@ -133,6 +141,13 @@ impl Document {
     /// The parts that the user has not hidden. Only they shape the body plan and the ragdoll.
     pub(crate) fn visible_parts(&self) -> Vec<Part> {
         self.parts.iter().filter(|part| !self.is_hidden(part)).cloned().collect()
+    }
+
+    /// The visible parts, without those of any other character in the file.
+    pub(crate) fn figure_parts(&self, plan: &BodyPlan) -> Vec<Part> {
+        let mut parts = self.visible_parts();
+        parts.retain(|part| !plan.is_bystanders(&self.skeleton, part));
+        parts
     }
 
     /// The shown parts, and then the others.

@@ -32,13 +32,14 @@ impl Document {
     /// Of the figure, or with no skeleton of the model.
     pub(crate) fn dimensions(&self) -> Dimensions {
         match self.body_plan() {
-            Ok(plan) => Dimensions::new(&self.skeleton, &self.visible_parts(), &plan, self.physics.size),
+            Ok(plan) => Dimensions::new(&self.skeleton, &self.figure_parts(&plan), &plan, self.physics.size),
             Err(_) => Dimensions::of_bounds(self.bounds(self.skeleton.rest()), self.physics.size),
         }
     }
 
     fn find_bodies(&self) -> Result<(Anatomy, Strands)> {
-        find_bodies(&self.skeleton, &self.visible_parts(), Arc::new(self.body_plan()?), &self.physics.body())
+        let plan = self.body_plan()?;
+        find_bodies(&self.skeleton, &self.figure_parts(&plan), Arc::new(plan), &self.physics.body())
     }
 
     /// Guesses limits for the joints that have none of their own, from the mesh and the clips.
@@ -69,7 +70,8 @@ impl Document {
     /// Works out the model's bodies, masses, shapes and limits, for a [`RagdollWorld`](crate::ragdoll::RagdollWorld).
     pub fn ragdoll_asset(&self) -> Result<Arc<RagdollAsset>> {
         let (skeleton, anatomy, strands) = self.limited()?;
-        Ok(Arc::new(RagdollAsset::new(skeleton, &self.visible_parts(), (anatomy, &strands), self.physics.damping)))
+        let parts = self.figure_parts(&anatomy.plan);
+        Ok(Arc::new(RagdollAsset::new(skeleton, &parts, (anatomy, &strands), self.physics.damping)))
     }
 
     /// The model's floor and obstacles, with no figure yet.
@@ -157,7 +159,7 @@ impl Document {
 
     fn clip_of_keys(&self, name: &str, mut keys: Vec<Pose>, fps: f32) -> Clip {
         bake::drop_rounding(&self.skeleton, &mut keys);
-        self.clip_of_poses(name, &keys, fps)
+        Clip { loops: Some(false), ..self.clip_of_poses(name, &keys, fps) }
     }
 
     /// A copy with no slope and no obstacles.
@@ -192,9 +194,9 @@ impl Document {
         for Move { name, poses, fps, .. } in &moves {
             keyed.clips.add(self.clip_of_keys(name, poses.clone(), *fps));
         }
-        let clip = |Move { name, poses, fps, ground_speed, has_springs }| {
+        let clip = |Move { name, poses, fps, ground_speed, has_springs, loops }| {
             let clip = keyed.clip_of_keys(&format!("{}{name}", set.prefix), poses, fps);
-            Clip { stride: ground_speed.map(|speed| speed * clip.seconds()), has_springs, ..clip }
+            Clip { stride: ground_speed.map(|speed| speed * clip.seconds()), has_springs, loops: Some(loops), ..clip }
         };
         Ok((moves.into_iter().map(clip).collect(), notes))
     }
@@ -253,7 +255,8 @@ impl Document {
         let speed = walk.speed * walk.gait.stride * walk.gait.cadence * walkers.ragdoll.asset.units_per_metre();
         let (keys, fps) = bake::bake_walk(walkers, walk, progress)?;
         let (clip, goes) = (self.clip_of_keys(name, keys, fps), walk.direction.motion().0 != Vec3::ZERO);
-        Ok(Clip { stride: (walk.seconds.is_none() && goes).then(|| speed * clip.seconds()), ..clip })
+        let loops = walk.seconds.is_none();
+        Ok(Clip { stride: (loops && goes).then(|| speed * clip.seconds()), loops: Some(loops), ..clip })
     }
 
     /// A copy of a clip in which the [springy chains](crate::ragdoll::Physics::springs) swing, with

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::Affine3A;
 
 use super::Document;
-use crate::clip::{Property, Track};
+use super::rekey::Change;
 use crate::error::{Result, ensure};
 use crate::math::{Transform, safe_inverse};
 use crate::skeleton::{Joint, JointId, Skeleton};
@@ -43,10 +43,9 @@ pub(super) fn drafts_of(skeleton: &Skeleton) -> Vec<Draft> {
         .collect()
 }
 
-/// Returns where each draft is in the new skeleton. Layers and pins are merged into their clips.
+/// Returns where each draft is in the new skeleton. Layers and pins follow their joints.
 pub(super) fn reshape(document: &mut Document, drafts: Vec<Draft>) -> Result<Vec<Option<JointId>>> {
     ensure!(drafts.len() <= usize::from(u16::MAX), LimitExceeded: "the skeleton would pass the limit of {} joints", u16::MAX);
-    document.clips.flatten(&document.skeleton);
     let (old, order) = (document.skeleton.clone(), parents_first(&drafts)?);
     let mut ids = vec![None; drafts.len()];
     order.iter().enumerate().for_each(|(at, &draft)| ids[draft] = Some(JointId::new(at)));
@@ -99,21 +98,11 @@ pub(super) fn reshape(document: &mut Document, drafts: Vec<Draft>) -> Result<Vec
         let (joints, inverse_binds) = skin.joints.iter().zip(&skin.inverse_binds).map(rebound).unzip();
         Some(Skin { joints, inverse_binds, origin: skin.origin })
     });
-    let is_affected =
-        |track: &Track| ids[track.joint.index()] != Some(track.joint) || changes[track.joint.index()].is_some();
+    let change = Change { old: &old, new: &new, ids: &ids, spaces: &changes };
+    let is_affected = |joint: JointId| ids[joint.index()] != Some(joint) || changes[joint.index()].is_some();
     for at in 0..document.clips.len() {
-        if document.clips[at].tracks.iter().any(is_affected) {
-            document.clips.edit(at, |clip| {
-                let seconds = clip.seconds();
-                clip.tracks.retain(|track| ids[track.joint.index()].is_some());
-                for track in &mut clip.tracks {
-                    let (before, after) = (&old[track.joint].rest, &new[id(track.joint)].rest);
-                    changes[track.joint.index()].iter().for_each(|change| follow(track, change, before, after));
-                    track.joint = id(track.joint);
-                }
-                clip.hold_until(&new, seconds);
-                clip.tracks.iter().try_for_each(|track| track.validate(&new))
-            })?;
+        if document.clips[at].is_layered() || document.clips[at].joints().any(is_affected) {
+            document.clips.edit(at, |clip| change.carry(clip))?;
         }
     }
     document.physics.renumber(|joint| ids[joint.index()]);
@@ -146,31 +135,4 @@ fn parents_first(drafts: &[Draft]) -> Result<Vec<usize>> {
         order.extend(waiting.into_iter().rev());
     }
     Ok(order)
-}
-
-/// Keeps each key as far from the new rest transform as it was from the old.
-fn follow(track: &mut Track, change: &Affine3A, before: &Transform, after: &Transform) {
-    let (rows, width) = (track.rows(), track.width());
-    let is_unchanged = match track.property {
-        Property::Translation => false,
-        Property::Rotation => before.rotation == after.rotation,
-        Property::Scale => before.scale == after.scale || before.scale.abs().min_element() == 0.0,
-        Property::Morphs => true,
-    };
-    if is_unchanged {
-        return;
-    }
-    for (row, value) in Arc::make_mut(&mut track.values).chunks_exact_mut(width).enumerate() {
-        match track.property {
-            Property::Translation if row % rows == rows / 2 => {
-                (change.transform_vector3(Vec3::from_slice(value) - before.translation) + after.translation)
-                    .write_to_slice(value);
-            }
-            Property::Translation => change.transform_vector3(Vec3::from_slice(value)).write_to_slice(value),
-            Property::Rotation => {
-                (after.rotation * before.rotation.inverse() * Quat::from_slice(value)).write_to_slice(value);
-            }
-            _ => (Vec3::from_slice(value) * after.scale / before.scale).write_to_slice(value),
-        }
-    }
 }

@@ -1,10 +1,14 @@
 //! Taking out the old skeleton, once a new one moves the meshes.
 
+use std::sync::Arc;
+
 use super::Document;
 use super::reshape::{drafts_of, reshape};
+use crate::body::{Label, Term};
 use crate::clip::Property;
 use crate::error::Result;
 use crate::skeleton::{JointId, Skeleton};
+use crate::skin::Part;
 
 /// For each node, whether it is a joint or has one below it.
 pub(super) fn skeletal_nodes(skeleton: &Skeleton) -> Vec<bool> {
@@ -18,8 +22,23 @@ pub(super) fn skeletal_nodes(skeleton: &Skeleton) -> Vec<bool> {
     is_skeletal
 }
 
+/// For each old node, whether it stays a joint: a VRM's fingers, eyes and jaw, and springy chains, where the new
+/// skeleton has nothing in their place.
+fn kept_joints(old: &Document, heirs: &[Option<JointId>]) -> Vec<bool> {
+    let (was, mut is_kept) = (&old.skeleton, vec![false; old.skeleton.len()]);
+    let details =
+        old.humanoid.0.iter().filter(|(bone, _)| matches!(Label::of(bone).term, Some(Term::Finger(_) | Term::Face)));
+    details.map(|own| own.1).chain(old.physics.springs.keys()).for_each(|top| is_kept[top.index()] = true);
+    for joint in was.joints() {
+        let is_below_kept = was.parent(joint).is_some_and(|parent| is_kept[parent.index()]);
+        is_kept[joint.index()] = (is_kept[joint.index()] || is_below_kept) && heirs[joint.index()].is_none();
+    }
+    is_kept
+}
+
 /// Removes the joints of `old`, which are plain nodes here at the same indices. What hung from them, such as a
-/// socket, a camera or a collider, hangs from the joint that takes their place.
+/// socket, a camera or a collider, hangs from the joint that takes their place. So do the [`kept_joints`], with their
+/// weights and their keys.
 pub(super) fn retire_joints(document: &mut Document, old: &Document) -> Result<()> {
     let was = &old.skeleton;
     if was.base().is_none() {
@@ -29,6 +48,8 @@ pub(super) fn retire_joints(document: &mut Document, old: &Document) -> Result<(
     for (joint, source) in document.match_joints(old) {
         source.into_iter().for_each(|source| _ = heirs[source.index()].get_or_insert(joint));
     }
+    let is_kept = kept_joints(old, &heirs);
+    was.joints().filter(|joint| is_kept[joint.index()]).for_each(|joint| heirs[joint.index()] = Some(joint));
     let named = |bone: &str| document.skeleton.joints().find(|&joint| document.skeleton[joint].name == bone);
     let mut table: Vec<_> = old.humanoid.0.keys().filter_map(|bone| Some((bone.clone(), named(bone)?))).collect();
     for (bone, joint) in old.humanoid.0.iter().filter(|(bone, _)| named(bone).is_none()) {
@@ -48,6 +69,10 @@ pub(super) fn retire_joints(document: &mut Document, old: &Document) -> Result<(
     document.skins().flat_map(|skin| &skin.joints).for_each(|joint| is_bound[joint.index()] = true);
     let mut has_child = vec![false; drafts.len()];
     for node in was.nodes().rev() {
+        if is_kept[node.index()] {
+            drafts[node.index()].parent = was.parent(node).and_then(|parent| heirs[parent.index()]).map(JointId::index);
+            continue;
+        }
         let (at, draft) = (node.index(), &mut drafts[node.index()]);
         let is_needed = was[node].is_pinned || holds_mesh[at] || is_bound[at] || has_child[at];
         // A tip that only gave a bone its length goes with the bone.
@@ -61,12 +86,39 @@ pub(super) fn retire_joints(document: &mut Document, old: &Document) -> Result<(
     }
     // The new joints do what the old ones' keys did.
     for at in 0..document.clips.len() {
-        let is_old = |joint: JointId| is_skeletal.get(joint.index()) == Some(&true) && was.carrier(joint).is_some();
+        let is_old = |joint: JointId| {
+            is_skeletal.get(joint.index()) == Some(&true) && was.carrier(joint).is_some() && !is_kept[joint.index()]
+        };
         document.clips.edit(at, |clip| {
             let seconds = clip.seconds();
             clip.tracks.retain(|track| track.property == Property::Morphs || !is_old(track.joint));
             clip.hold_until(&document.skeleton, seconds);
         });
     }
-    reshape(document, drafts).map(drop)
+    was.joints()
+        .filter(|joint| is_kept[joint.index()])
+        .for_each(|joint| drafts[joint.index()].joint = was[joint].clone());
+    let mut springs = old.physics.clone();
+    springs.springs.retain(|top, _| is_kept[top.index()]);
+    springs.spring_rigs.retain(|top, _| is_kept[top.index()]);
+    (document.physics.springs, document.physics.spring_rigs) = (springs.springs, springs.spring_rigs);
+    let ids = reshape(document, drafts)?;
+    give_back_weights(document, old, |joint| ids[joint.index()].filter(|_| is_kept[joint.index()]));
+    Ok(())
+}
+
+/// Gives each old joint that has a `new` id the weights that it had.
+fn give_back_weights(document: &mut Document, old: &Document, new: impl Fn(JointId) -> Option<JointId>) {
+    let mut is_taken = vec![false; document.skeleton.len()];
+    old.skeleton.joints().filter_map(&new).for_each(|joint| is_taken[joint.index()] = true);
+    let Some(other) = document.skeleton.base().filter(|_| is_taken.contains(&true)) else { return };
+    let donor = |part: &Part| {
+        let mut donor = part.clone();
+        for binding in donor.binding.iter_mut() {
+            Arc::make_mut(&mut binding.skin).joints.iter_mut().for_each(|joint| *joint = new(*joint).unwrap_or(other));
+        }
+        donor
+    };
+    document.bindings().take_weights(&old.all_parts().map(donor).collect::<Vec<_>>(), &is_taken);
+    document.has_automatic_weights = false;
 }

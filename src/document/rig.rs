@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-use super::Document;
 use super::brush::{self, Dab};
-use super::details;
 use super::diagnose::{self, Fix, Problem};
 use super::reshape::{Draft, drafts_of, reshape};
 use super::retire::{retire_joints, skeletal_nodes};
 use super::skins::Bindings;
-use super::{repair, symmetry};
+use super::{Document, Retarget, details, naming, repair, symmetry};
+use crate::body::{BodyPlan, Label, Naming, Term, skinned_joints};
 use crate::clip::{Clip, Property};
 use crate::error::{Result, ensure};
 use crate::math::{Mirror, Transform};
@@ -30,18 +29,47 @@ impl Document {
     }
 
     /// Skins every mesh to the skeleton with automatic weights, in place of any that it had.
-    /// The meshes stay where they are. Returns what had to be guessed.
+    /// The meshes stay where they are, and IK bones and other helpers get no skin. Returns what had to be guessed.
     pub fn auto_weight(&mut self, progress: &Progress) -> Result<Vec<String>> {
-        if self.parts.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.bindings().auto_weight(progress).inspect(|_| self.has_automatic_weights = true)
+        self.weight_without(&self.helpers(), progress)
     }
 
-    /// The same as [`auto_weight`](Self::auto_weight).
-    #[deprecated = "it is now `auto_weight`"]
-    pub fn weigh(&mut self, progress: &Progress) -> Result<Vec<String>> {
-        self.auto_weight(progress)
+    /// For each node, whether it only steers or marks the rig, or is another character's.
+    fn helpers(&self) -> Vec<bool> {
+        let (skeleton, is_skinned) = (&*self.skeleton, skinned_joints(&self.skeleton, &self.parts));
+        // Sinew's own weights do not show what a joint is for, unless there are joints that they have left out.
+        let has_gaps = skeleton.joints().any(|joint| !is_skinned[joint.index()]);
+        let is_judged = is_skinned.contains(&true) && (has_gaps || !self.has_automatic_weights);
+        let plan = is_judged.then(|| self.body_plan().ok()).flatten();
+        let is_helper = |joint: JointId| {
+            let label = Label::of(&skeleton[joint].name);
+            let has_hips =
+                skeleton.children(joint).iter().any(|&child| Label::of(&skeleton[child].name).is(Term::Hips));
+            let is_named = label.is_control || label.stem.ends_with("root") && has_hips;
+            let is_apart =
+                |plan: &BodyPlan| !plan.carries(joint) || plan.followers.contains(&joint) || label.is(Term::Prop);
+            plan.as_ref().is_some_and(|plan| plan.bystanders[joint.index()])
+                || !is_skinned[joint.index()] && (is_named || plan.as_ref().is_some_and(is_apart))
+        };
+        let helpers: Vec<_> = skeleton.nodes().map(|node| !skeleton[node].is_plain && is_helper(node)).collect();
+        if skeleton.joints().all(|joint| helpers[joint.index()]) { vec![false; helpers.len()] } else { helpers }
+    }
+
+    /// A mesh that hangs whole from a helper, as a sword does from its socket, stays as it is.
+    fn weight_without(&mut self, is_helper: &[bool], progress: &Progress) -> Result<Vec<String>> {
+        let is_on_helper = |part: &Part| {
+            let is_owned = |vertex| part.owner(&self.skeleton, vertex).is_some_and(|joint| is_helper[joint.index()]);
+            (0..part.mesh.positions.len()).all(is_owned)
+        };
+        let (places, mut parts): (Vec<_>, Vec<_>) =
+            self.parts.iter().cloned().enumerate().filter(|own| !is_on_helper(&own.1)).unzip();
+        if parts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let notes = Bindings { parts: &mut parts, ..self.bindings() }.auto_weight(is_helper, progress)?;
+        places.into_iter().zip(parts).for_each(|(at, part)| self.parts[at] = part);
+        self.has_automatic_weights = true;
+        Ok(notes)
     }
 
     /// Paints weights on the mesh as it is in `pose`.
@@ -76,8 +104,9 @@ impl Document {
     pub(crate) fn take_skeleton(&mut self, other: &Self, progress: &Progress) -> Result<Vec<String>> {
         let (mut rigged, mut other) = (self.clone(), other.clone());
         [&mut rigged, &mut other].into_iter().for_each(|model| model.clips.flatten(&model.skeleton));
-        rigged.replace_joints(&other)?;
-        let mut notes = rigged.auto_weight(progress)?;
+        let (ids, mut is_helper) = (rigged.replace_joints(&other)?, vec![false; rigged.skeleton.len()]);
+        ids.iter().zip(other.helpers()).for_each(|(id, helps)| id.iter().for_each(|id| is_helper[id.index()] = helps));
+        let mut notes = rigged.weight_without(&is_helper, progress)?;
         let is_skeletal = skeletal_nodes(&self.skeleton);
         let moves_joints = |clip: &Clip| {
             clip.is_layered()
@@ -89,15 +118,21 @@ impl Document {
         let moving: Vec<_> = (0..self.clips.len()).filter(|&clip| moves_joints(&self.clips[clip])).collect();
         for &clip in &moving {
             progress.report("Carrying clips over", clip as f32 / self.clips.len() as f32)?;
-            let retargeted = rigged
-                .retarget(self, clip, &[])
-                .map_err(|error| error.at("its clips cannot follow the new skeleton"))?;
-            let tracks = retargeted.tracks.into_iter().filter(|track| track.joint.index() >= self.skeleton.len());
-            rigged.clips.edit(clip, |clip| clip.tracks.extend(tracks));
+            let wanted = Retarget { clips: vec![clip], is_own_motion: true, ..Retarget::default() };
+            let fitted = rigged.retarget_all(self, &wanted, &Progress::default());
+            let fitted = fitted.map_err(|error| error.at("its clips cannot follow the new skeleton"))?.remove(0);
+            let speed = self.clips[clip].ground_speed().and(fitted.ground_speed());
+            let tracks = fitted.tracks.into_iter().filter(|track| track.joint.index() >= self.skeleton.len());
+            rigged.clips.edit(clip, |clip| {
+                clip.tracks.extend(tracks);
+                clip.set_ground_speed(speed);
+            });
         }
         if !moving.is_empty() {
             notes.push("its clips were fitted to the new skeleton, and may differ a little".to_owned());
             notes.extend(rigged.unmatched_limbs(self, &[]));
+            let has_layers = self.clips().any(Clip::is_layered);
+            notes.extend(has_layers.then(|| "their layers and pins are merged into their keys".to_owned()));
         }
         retire_joints(&mut rigged, self)?;
         rigged.ensure_in_range()?;
@@ -106,7 +141,8 @@ impl Document {
         Ok(notes)
     }
 
-    fn replace_joints(&mut self, other: &Self) -> Result<()> {
+    /// Returns where each of the nodes of `other` is now.
+    fn replace_joints(&mut self, other: &Self) -> Result<Vec<Option<JointId>>> {
         let theirs = &other.skeleton;
 
         // The old joints are plain nodes until nothing refers to them.
@@ -131,13 +167,14 @@ impl Document {
             let tracks: Vec<_> =
                 kept.filter_map(|t| Some(crate::clip::Track { joint: ids[t.joint.index()]?, ..t.clone() })).collect();
             if !tracks.is_empty() {
-                self.add_clip(Clip { tracks, ..Clip::new(&clip.name) })?;
+                self.add_clip(Clip { tracks, loops: clip.loops, stride: clip.stride, ..Clip::new(&clip.name) })?;
             }
         }
         if let Some(node) = other.placement().filter(|_| self.placement().is_none()) {
-            self.place_mesh(theirs[node].rest)?;
+            let moved = self.move_meshes(theirs[node].rest)?;
+            ids.iter_mut().for_each(|id| *id = id.and_then(|id| moved[id.index()]));
         }
-        Ok(())
+        Ok(ids)
     }
 
     /// Gives the mesh a new skeleton, and skins it to that: `template` fitted to it, or with none the one that suits it.
@@ -149,26 +186,38 @@ impl Document {
         Ok(warning.into_iter().chain(notes).collect())
     }
 
-    /// Finds the fingers of each hand that has none, and makes all weights afresh. Returns what had to be guessed.
+    /// Finds the fingers of each hand that has none. A file's own weights are kept, but for the fingers' share of the
+    /// hands. Returns what had to be guessed.
     pub fn add_fingers(&mut self, progress: &Progress) -> Result<Vec<String>> {
-        let mut changed = self.clone();
-        let notes = [details::add_fingers(&mut changed)?, changed.auto_weight(progress)?].concat();
+        let (mut changed, known) = (self.clone(), self.skeleton.len());
+        let (mut notes, mut is_helper) = (details::add_fingers(&mut changed)?, self.helpers());
+        if changed.skeleton.len() > known {
+            let mut weighted = changed.clone();
+            is_helper.resize(changed.skeleton.len(), false);
+            let weighting_notes = weighted.weight_without(&is_helper, progress)?;
+            if self.has_automatic_weights {
+                (changed, notes) = (weighted, [notes, weighting_notes].concat());
+            } else {
+                let is_finger: Vec<_> = changed.skeleton.nodes().map(|node| node.index() >= known).collect();
+                changed.bindings().take_weights(&weighted.all_parts().cloned().collect::<Vec<_>>(), &is_finger);
+            }
+        }
         *self = changed;
         Ok(notes)
     }
 
-    /// Adds a twist bone to each forearm, upper arm and thigh that has none, and makes all weights afresh. Walks,
+    /// Adds a twist bone to each forearm, upper arm and thigh that has none, with a share of that bone's weights. Walks,
     /// reactions and borrowed clips then share each bone's roll with it.
-    pub fn add_twist_bones(&mut self, progress: &Progress) -> Result<Vec<String>> {
+    pub fn add_twist_bones(&mut self) -> Result<()> {
         let mut changed = self.clone();
-        let notes = details::add_twists(&mut changed).and_then(|()| changed.auto_weight(progress))?;
-        *self = changed;
-        Ok(notes)
+        details::add_twists(&mut changed).map(|()| *self = changed)
     }
 
-    /// Renames a person's joints from its body plan, so that an engine's own retargeting knows them.
-    pub fn name_joints(&mut self, naming: crate::body::Naming) -> Result<()> {
-        details::rename(self, naming)
+    /// Renames a person's joints from its body plan, so that an engine's own retargeting knows them. The root, spine
+    /// joints, neck and collar bones that the engine expects are added where they are missing, and move no skin.
+    pub fn name_joints(&mut self, naming: Naming) -> Result<()> {
+        let mut changed = self.clone();
+        naming::conform(&mut changed, naming).map(|()| *self = changed)
     }
 
     /// Grows one smooth, skinned surface round the skeleton, as thick as the joints' radii.
@@ -183,6 +232,11 @@ impl Document {
 
     /// Moves, turns and scales the meshes by `change`, in model space. The joints stay where they are.
     pub(crate) fn place_mesh(&mut self, change: Transform) -> Result<()> {
+        self.move_meshes(change).map(drop)
+    }
+
+    /// The same, and returns each node's new id.
+    fn move_meshes(&mut self, change: Transform) -> Result<Vec<Option<JointId>>> {
         let is_sound = change.rotation.length().is_normal() && change.to_affine().inverse().is_finite();
         ensure!(is_sound, "the mesh's placement needs a rotation, and a scale that is not zero");
         let change = Transform { rotation: change.rotation.normalize(), ..change };
@@ -219,6 +273,6 @@ impl Document {
                 .any(|&joint| !skeleton[joint].is_plain)
                 .then(|| Skin { inverse_binds, ..(**skin).clone() })
         });
-        self.ensure_in_range()
+        self.ensure_in_range().map(|()| ids)
     }
 }

@@ -13,6 +13,9 @@ use crate::rigging;
 use crate::skeleton::{JointId, Pose, Skeleton};
 use crate::skin::{Binding, Part, Skin, Skinning, Weights};
 
+/// What every engine plays.
+const MAX_INFLUENCES: usize = 4;
+
 impl Skin {
     pub(super) fn slot_of(&self, joint: JointId) -> Option<usize> {
         self.joints.iter().position(|&known| known == joint)
@@ -65,7 +68,11 @@ impl Bindings<'_> {
         let (skeleton, positions) = (self.skeleton, self.positions(self.skeleton.rest()));
         self.change_skins(|skin| skin.with_joint(skeleton, to, skin.slot_of(from)?));
         for (part, positions) in self.all_parts_mut().zip(positions) {
-            let moved = |(vertex, position)| (vertex, slot_weight(part, vertex, from) * share(position));
+            // A fifth influence would push out one of the artist's, so a full vertex gives all of the weight or none.
+            let fitted =
+                |vertex, share: f32| if part.slots(vertex).count() < MAX_INFLUENCES { share } else { share.round() };
+            let moved =
+                |(vertex, position)| (vertex, slot_weight(part, vertex, from) * fitted(vertex, share(position)));
             let moved: Vec<_> = positions.into_iter().enumerate().map(moved).filter(|moved| moved.1 > 0.0).collect();
             if !moved.is_empty() {
                 let before = part.clone();
@@ -74,6 +81,39 @@ impl Bindings<'_> {
                 });
                 part.keep_rest_shape(&before, skeleton);
             }
+        }
+    }
+
+    /// Lists `joint` in every skin that has a joint above it, or for a root one below it. No vertex follows it yet.
+    pub fn list_joint(&mut self, joint: JointId) {
+        let skeleton = self.skeleton;
+        self.change_skins(|skin| {
+            let above = skeleton.ancestry(joint).skip(1).find_map(|above| skin.slot_of(above));
+            let below = || skin.joints.iter().position(|&own| skeleton.ancestry(own).any(|above| above == joint));
+            skin.with_joint(skeleton, joint, above.or_else(below)?)
+        });
+    }
+
+    /// Gives the joints that `is_taken` the weights that they have in `donors`, which are the same meshes on the same
+    /// skeleton. Each vertex's other weights shrink to make room.
+    pub fn take_weights(&mut self, donors: &[Part], is_taken: &[bool]) {
+        let skeleton = self.skeleton;
+        skeleton.joints().filter(|joint| is_taken[joint.index()]).for_each(|joint| self.list_joint(joint));
+        for (part, donor) in self.all_parts_mut().zip(donors).filter(|pair| pair.1.binding.is_some()) {
+            let before = part.clone();
+            let Some(Binding { skin, weights }) = &mut part.binding else { continue };
+            for vertex in 0..weights.vertices() {
+                let taken = donor.influences(skeleton, vertex).filter(|own| is_taken[own.0.index()]);
+                let mut influences: Vec<_> =
+                    taken.filter_map(|(joint, weight)| Some((skin.slot_of(joint)? as u16, weight))).collect();
+                let left = 1.0 - influences.iter().map(|own| own.1).sum::<f32>();
+                if !influences.is_empty() {
+                    influences.extend(weights.of(vertex).map(|(slot, weight)| (slot as u16, weight * left)));
+                    Arc::make_mut(weights).make_room(MAX_INFLUENCES);
+                    Arc::make_mut(weights).set(vertex, &mut influences);
+                }
+            }
+            part.keep_rest_shape(&before, skeleton);
         }
     }
 
@@ -132,8 +172,8 @@ impl Bindings<'_> {
 
     /// Skins every mesh to the skeleton with automatic weights, in place of any that it had.
     /// The meshes stay where they are. Returns what had to be guessed.
-    pub fn auto_weight(&mut self, progress: &Progress) -> Result<Vec<String>> {
-        let (mut weights, notes) = rigging::auto_weight(self.skeleton, self.parts, progress)?;
+    pub fn auto_weight(&mut self, is_helper: &[bool], progress: &Progress) -> Result<Vec<String>> {
+        let (mut weights, notes) = rigging::auto_weight(self.skeleton, is_helper, self.parts, progress)?;
         let (skeleton, companions) = (self.skeleton, self.companions());
         let unshown = self.unshown.iter_mut().zip(companions).filter_map(|(part, belongs)| belongs.then_some(part));
         let mut unshown: Vec<_> = unshown.collect();
@@ -179,7 +219,7 @@ fn transfer_weights(skeleton: &Skeleton, parts: &[Part], weights: &[Weights], ot
     let nearest = Nearest::new(parts.iter().flat_map(|part| rest_positions(skeleton, part)));
     let sources: Vec<_> = weights.iter().flat_map(|own| (0..own.vertices()).map(move |vertex| (own, vertex))).collect();
     let transfer = |part: &&mut Part| {
-        let mut weights = Weights::new(part.mesh.positions.len(), 4);
+        let mut weights = Weights::new(part.mesh.positions.len(), MAX_INFLUENCES);
         for (vertex, position) in rest_positions(skeleton, part).into_iter().enumerate() {
             let (source, at) = sources[nearest.to(position).unwrap_or(0)];
             weights.set(vertex, &mut source.of(at).map(|(slot, share)| (slot as u16, share)).collect::<Vec<_>>());
@@ -199,7 +239,7 @@ pub(super) fn rewrite(
     let Some(binding) = part.binding.as_mut().filter(|_| !vertices.is_empty()) else { return };
     let [Some(first), Some(second)] = joints.map(|joint| binding.skin.slot_of(joint)) else { return };
     let weights = Arc::make_mut(&mut binding.weights);
-    weights.make_room(4);
+    weights.make_room(MAX_INFLUENCES);
     // All of them are saved afresh, and so scaled.
     weights.unbalanced.clear();
     weights.not_numbers.clear();

@@ -2,8 +2,9 @@
 
 use glam::{Quat, Vec3};
 
-use crate::bake::ensure_room_for;
-use crate::body::{BodyPlan, Mirroring};
+use super::cycle_search::find_cycle;
+use crate::bake::{ensure_room_for, ground_speed};
+use crate::body::{Mirroring, Rig};
 use crate::clip::{Clip, Interpolation, LATEST_TIME, Span, Track};
 use crate::error::{Result, ensure, ensure_within};
 use crate::math::geometry::{heading_of, ramp, wrapped};
@@ -22,8 +23,8 @@ struct Placing(Vec3, Quat, Vec3);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Surgeon<'a> {
-    pub skeleton: &'a Skeleton,
-    pub plan: &'a BodyPlan,
+    skeleton: &'a Skeleton,
+    rig: &'a Rig,
 }
 
 pub(crate) fn reverse(clip: &mut Clip) -> Result<()> {
@@ -37,17 +38,20 @@ pub(crate) fn retime(clip: &mut Clip, factor: f32) -> Result<()> {
     clip.retime(&[ALL], factor, 0.0, false)
 }
 
-impl Surgeon<'_> {
+impl<'a> Surgeon<'a> {
+    pub fn new(rig: &'a Rig) -> Self {
+        Self { skeleton: &rig.skeleton, rig }
+    }
     fn placed(&self, clip: &Clip, time: f32, Placing(pivot, rotation, shift): Placing) -> Pose {
         let mut pose = clip.pose_at(self.skeleton, time);
-        self.skeleton.place(&mut pose, pivot, rotation, shift);
+        self.skeleton.place_roots(self.rig.plan.own_roots(self.skeleton), &mut pose, (pivot, rotation), shift);
         pose
     }
 
     /// The floor below the hips, and the angle about Y by which they are turned from the reference pose.
     fn footing(&self, clip: &Clip, time: f32) -> (Vec3, f32) {
-        let (plan, hips) =
-            (self.plan, self.skeleton.model_transform(&clip.pose_at(self.skeleton, time), Some(self.plan.hips())));
+        let plan = &*self.rig.plan;
+        let hips = self.skeleton.model_transform(&clip.pose_at(self.skeleton, time), Some(plan.hips()));
         let turn = rotation_of(&hips) * rotation_of(&plan.reference_model[plan.hips()]).conjugate() * plan.facing;
         // On its side, its left points up and says nothing.
         let ahead = (turn * Vec3::X).cross(Vec3::Y) + turn * Vec3::Z * (turn * Vec3::X).y.abs();
@@ -79,7 +83,7 @@ impl Surgeon<'_> {
     }
 
     pub fn mirror(&self, clip: &mut Clip) -> Result<()> {
-        let mirroring = Mirroring::new(self.skeleton, self.plan);
+        let mirroring = Mirroring::new(self.skeleton, &self.rig.plan);
         clip.tracks =
             self.rekey(&[clip], &Self::times(clip), |time| mirroring.pose(&clip.pose_at(self.skeleton, time)))?;
         Ok(())
@@ -118,7 +122,7 @@ impl Surgeon<'_> {
             }
             pose
         })?;
-        clip.stride = None;
+        (clip.stride, clip.loops) = (None, Some(false));
         Ok(())
     }
 
@@ -137,28 +141,40 @@ impl Surgeon<'_> {
             let round = (time / length).floor();
             self.placed(clip, time - round * length, Placing(Vec3::ZERO, Quat::IDENTITY, travel * round))
         })?;
-        clip.stride = speed.map(|speed| speed * clip.seconds());
+        clip.set_ground_speed(speed);
         Ok(())
     }
 
-    /// Fades its last `blend` seconds into its first, which leaves it that much shorter. Its travel is kept.
+    /// Fades its last `blend` seconds into its first, which leaves it that much shorter. Its travel and its turn are kept.
     pub fn make_loop(&self, clip: &mut Clip, blend: f32) -> Result<()> {
         ensure!(
             blend > 0.0 && blend <= clip.seconds() / 2.0,
             "the blend must be over 0, and half of the clip's length at most"
         );
         let (end, speed) = (clip.seconds() - blend, clip.ground_speed());
-        let Placing(pivot, _, shift) = self.onto(self.footing(clip, end), self.footing(clip, 0.0));
+        let back = self.onto(self.footing(clip, end), self.footing(clip, 0.0));
         let mut times = clip.sample_times(FPS, |_| true);
         times.retain(|&time| time < end - crate::clip::SAME_TIME);
         times.push(end);
         let tracks = self.rekey(&[clip], &times, |time| {
-            let mut pose = self.placed(clip, end + time.min(blend), Placing(pivot, Quat::IDENTITY, shift));
+            let mut pose = self.placed(clip, end + time.min(blend), back);
             pose.blend(&clip.pose_at(self.skeleton, time), ramp(time, 0.0, blend));
             pose
         })?;
         clip.trim(0.0, end)?;
-        (clip.tracks, clip.stride) = (tracks, speed.map(|speed| speed * end));
+        (clip.tracks, clip.loops) = (tracks, Some(true));
+        clip.set_ground_speed(ground_speed(self.rig, clip).or(speed));
         Ok(())
+    }
+
+    /// Cuts out the best single cycle, and closes it by fading up to `blend` seconds of what followed into its start.
+    pub fn find_loop(&self, clip: &mut Clip, blend: f32) -> Result<()> {
+        let [from, to] = find_cycle((self.skeleton, &self.rig.plan), clip, |time| self.footing(clip, time))?;
+        let blend = blend.min(clip.seconds() - to).min((to - from) / 2.0);
+        clip.trim(from, to + blend)?;
+        if blend >= FPS.recip() {
+            return self.make_loop(clip, blend);
+        }
+        clip.close_loop(self.skeleton, 0.0).map(|()| clip.set_ground_speed(ground_speed(self.rig, clip)))
     }
 }

@@ -32,10 +32,10 @@ fn add_baked(
 ) -> Result<String> {
     let mut clip = state.document.record(name, steps, fps)?;
     error.map_or(Ok(()), |error| state.document.reduce_keys(&mut clip, error))?;
-    let (seconds, keys) = (clip.seconds(), clip.key_count());
+    let (seconds, keys) = (clip.seconds(), crate::error::counted(clip.key_count(), "key"));
     state.add_clip(clip)?;
     state.clock = Clock { time: time.min(seconds), is_playing: false, ..state.clock };
-    Ok(format!("Baked \"{}\": {seconds:.2} s, {keys} keys", state.clip().map_or("", |clip| &clip.name)))
+    Ok(format!("Baked \"{}\": {seconds:.2} s, {keys}", state.clip().map_or("", |clip| &clip.name)))
 }
 
 pub(super) fn bake(state: &mut State, simulation: &mut Simulation, fps: f32, error: Option<f32>) -> Result<String> {
@@ -126,7 +126,8 @@ fn key_on(state: &mut State, simulation: &mut Simulation) -> Result<()> {
         for (frame, pose) in poses.iter().enumerate().skip(1) {
             clip.key_pose(skeleton, end + frame as f32 * FRAME, pose);
         }
-        Ok(clip.seconds())
+        (clip.stride, clip.loops) = (None, clip.loops.and(Some(false)));
+Ok(clip.seconds())
     })?;
     Ok(())
 }

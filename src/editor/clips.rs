@@ -78,6 +78,11 @@ pub(super) fn rename(state: &mut State, name: String) -> Result<()> {
     })
 }
 
+pub(super) fn mark_loop(state: &mut State, loops: bool) -> Result<()> {
+    let clip = state.chosen_clip()?;
+    state.edit().set_loops(clip, loops)
+}
+
 pub(super) fn duplicate(state: &mut State) -> Result<()> {
     state.add_clip((*state.document.clips[state.chosen_clip()?]).clone())
 }
@@ -117,8 +122,8 @@ pub(super) fn edit_curve(
 
 /// Changes the chosen clip as a whole.
 pub(super) fn operate(state: &mut State, change: impl FnOnce(Surgeon, &mut Clip) -> Result<()>) -> Result<()> {
-    let plan = state.shared_plan()?;
-    state.edit_merged(|clip, skeleton| change(Surgeon { skeleton, plan: &plan }, clip))?;
+    let rig = state.rig()?;
+    state.edit_merged(|clip, _| change(Surgeon::new(&rig), clip))?;
     state.clock.time = state.clock.time.min(state.clip().map_or(0.0, Clip::seconds));
     Ok(())
 }

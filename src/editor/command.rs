@@ -74,6 +74,10 @@ commands! {
     "close-loop" CloseLoop(end: f32) => state.edit_merged(|clip, skeleton| clip.close_loop(skeleton, end));
     /// Fades the clip's end into its start, over so many seconds.
     "make-loop" MakeLoop(blend: f32) => clips::operate(state, |surgeon, clip| surgeon.make_loop(clip, blend));
+    /// Cuts out the best single cycle, and closes it with so many seconds of crossfade.
+    "find-loop" FindLoop(blend: f32) => clips::operate(state, |surgeon, clip| surgeon.find_loop(clip, blend));
+    /// Says whether an engine should repeat the chosen clip.
+    "mark-loop" MarkLoop(loops: bool) => clips::mark_loop(state, loops);
     "mirror-clip" MirrorClip => clips::operate(state, |surgeon, clip| surgeon.mirror(clip));
     "reverse" Reverse => state.edit_merged(|clip, _| surgery::reverse(clip));
     "retime" Retime(factor: f32) => state.edit_merged(|clip, _| surgery::retime(clip, factor));
@@ -172,7 +176,7 @@ commands! {
         rig::reshape(state, is_mirrored, |document, mirror| joints::move_to(document, joint, position, mirror).map(Some));
     /// Moves a person's chin, groin, wrist, elbow or knee, and the joints between follow.
     "marker" MoveMarker(marker: Marker, position: Vec3, is_mirrored: bool) => rig::move_marker(state, marker, position, is_mirrored);
-    "name-joints" NameJoints(naming: Naming) => state.edit().name_joints(naming).map(|()| state.derive());
+    "name-joints" NameJoints(naming: Naming) => rig::reshape(state, false, |document, _| document.name_joints(naming).map(|()| None));
     "rename-joint" RenameJoint(joint: JointId, name: String) => joints::rename(state.edit(), joint, &name);
     "reparent" Reparent(joint: JointId, parent: JointId) =>
         rig::reshape(state, false, |document, _| joints::reparent(document, joint, parent).map(Some));

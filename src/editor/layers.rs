@@ -25,10 +25,8 @@ pub(super) fn add(state: &mut State, name: &str) -> Result<()> {
 pub(super) fn add_clip(state: &mut State, other: ClipId, mask: Vec<JointId>) -> Result<()> {
     let layer =
         layers::layer_of_clip(&state.document.skeleton, &state.document.clips[other.0], mask, state.clock.time)?;
-    let (plan, seconds) = (state.shared_plan()?, layer.keys.seconds() + layer.mix.falloff.unwrap_or(0.0));
-    state.edit_clip(|clip, skeleton| {
-        if clip.is_layered() { Ok(()) } else { Surgeon { skeleton, plan: &plan }.repeat(clip, seconds) }
-    })?;
+    let (rig, seconds) = (state.rig()?, layer.keys.seconds() + layer.mix.falloff.unwrap_or(0.0));
+    state.edit_clip(|clip, _| if clip.is_layered() { Ok(()) } else { Surgeon::new(&rig).repeat(clip, seconds) })?;
     push(state, layer)
 }
 
@@ -101,7 +99,9 @@ pub(super) fn unhold(state: &mut State, number: Option<usize>) -> Result<()> {
 
 pub(super) fn lock_feet(state: &mut State) -> Result<String> {
     let rig = state.document.rig()?;
-    state.edit_clip(|clip, _| pins::lock_feet(clip, &rig)).map(|count| format!("Locked {count} foot contacts"))
+    state
+        .edit_clip(|clip, _| crate::document::foot_lock::lock_feet(clip, &rig))
+        .map(|count| format!("Locked {}", crate::error::counted(count, "foot contact")))
 }
 
 pub(super) fn clear_floor(state: &mut State) -> Result<Option<String>> {

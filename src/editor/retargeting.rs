@@ -58,14 +58,15 @@ pub(crate) fn reference_pose(
     Ok(Some(pose))
 }
 
+/// A climb can only be told from the body's own rise on a root bone, so the model is given one if a clip climbs.
 fn clips_of(
-    document: &Document,
+    document: &mut Document,
     from: &Path,
-    (clip, corrections, options): (Option<&str>, &Corrections, &RetargetOptions),
+    (clip, corrections, options): (Option<&str>, &mut Corrections, &RetargetOptions),
     progress: &Progress,
 ) -> Result<(Vec<Clip>, Vec<String>)> {
     let Opened { document: source, mut warnings } = open_input(document, from, progress)?;
-    let look_up = || {
+    let look_up = |document: &Document| {
         ensure!(!source.clips.is_empty(), NotFound: "it has no motion to retarget");
         let first = clip.map_or(Ok(0), |name| source.find_clip(name))?;
         let find = |name: &Option<String>| name.as_ref().map(|name| source.skeleton.find_numbered(name)).transpose();
@@ -73,12 +74,22 @@ fn clips_of(
             clips: if options.all && clip.is_none() { (0..source.clips.len()).collect() } else { vec![first] },
             corrections: corrections.iter().map(|(joint, name)| Ok((*joint, find(name)?))).collect::<Result<_>>()?,
             reference: reference_pose((document, &source), first, options, progress)?,
+            ..Retarget::default()
         })
     };
-    let wanted = look_up().map_err(|error: Error| error.in_file(from))?;
+    let mut wanted = look_up(document).map_err(|error: Error| error.in_file(from))?;
+    if source.has_climb(&wanted.clips)
+        && let Some(ids) = document.ensure_root_bone()?
+    {
+        let joints =
+            corrections.iter_mut().map(|pair| &mut pair.0).chain(wanted.corrections.iter_mut().map(|pair| &mut pair.0));
+        joints.for_each(|joint| *joint = ids[joint.index()].unwrap_or(*joint));
+        warnings.push("the source's root bone climbs, so the model is given a root bone too".to_owned());
+    }
     warnings.extend(corrections.iter().filter_map(|correction| source.skeleton.ambiguity(correction.1.as_ref()?)));
     warnings.extend(document.unmatched_limbs(&source, &wanted.corrections));
-    Ok((document.retarget_all(&source, &wanted, progress)?, warnings))
+    let (clips, notes) = document.retarget_with_notes(&source, &wanted, progress)?;
+    Ok((clips, [warnings, notes].concat()))
 }
 
 /// Those of a folder's files that may hold clips, in order. A file that `is_target` is given motion, and lends none.
@@ -102,7 +113,7 @@ pub(super) fn retarget(
     progress: &Progress,
 ) -> Result<Vec<String>> {
     if !from.is_dir() {
-        let (clips, warnings) = clips_of(document, from, (clip, corrections, options), progress)?;
+        let (clips, warnings) = clips_of(document, from, (clip, &mut corrections.to_vec(), options), progress)?;
         return clips.into_iter().try_for_each(|clip| document.add_clip(clip).map(drop)).map(|()| warnings);
     }
     let paths = motion_files(from, |path| document.provenance.is_own(path))?;
@@ -118,6 +129,7 @@ pub(crate) fn retarget_folder(
 ) -> Result<Vec<String>> {
     let (options, before, mut warnings) =
         (&RetargetOptions { all: true, ..options.clone() }, document.clips.len(), Vec::new());
+    let corrections = &mut corrections.to_vec();
     for (done, path) in paths.iter().enumerate() {
         progress.report("Retargeting", done as f32 / paths.len() as f32)?;
         match clips_of(document, path, (clip, corrections, options), &Progress::default()) {

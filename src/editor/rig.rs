@@ -18,7 +18,7 @@ pub(super) fn move_marker(
     position: glam::Vec3,
     is_mirrored: bool,
 ) -> Result<Option<String>> {
-    let plan = state.shared_plan()?;
+    let plan = state.plan()?.clone();
     reshape(state, false, |document, _| {
         markers::move_marker(document, &plan, marker, position, is_mirrored).map(|()| None)
     })

@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{Quat, Vec3};
 
 use super::clock::Clock;
-use crate::body::{BodyPlan, Dimensions};
+use crate::bake;
+use crate::body::{BodyPlan, Dimensions, Rig};
 use crate::clip::Clip;
 use crate::document::Document;
 use crate::error::{Error, Result, ensure};
@@ -33,6 +34,8 @@ pub(crate) struct State {
     /// What is worked out from the document, and kept until the skeleton or the meshes change.
     pub(super) anatomy: Option<Arc<Anatomy>>,
     pub(super) bounds: Bounds,
+    /// The same, once something has asked for it.
+    rig: Option<Arc<Rig>>,
     /// Whether automatic weights are owed since the skeleton changed.
     pub(super) are_weights_stale: bool,
     /// What the user has changed and not yet keyed.
@@ -53,6 +56,7 @@ impl State {
             revision: 0,
             anatomy,
             bounds,
+            rig: None,
             are_weights_stale: false,
             edits,
             pins,
@@ -72,7 +76,12 @@ impl State {
     /// Works out the bodies, and the limits that follow from them.
     pub(super) fn derive(&mut self) {
         self.bounds = self.document.bounds(self.document.skeleton.rest());
-        self.anatomy = self.document.derive_anatomy().map(Arc::new);
+        (self.anatomy, self.rig) = (self.document.derive_anatomy().map(Arc::new), None);
+    }
+
+    pub(super) fn rig(&mut self) -> Result<Arc<Rig>> {
+        let rig = self.rig.take().map_or_else(|| self.document.rig().map(Arc::new), Ok)?;
+        Ok(self.rig.insert(rig).clone())
     }
 
     pub(super) fn set_physics(&mut self, physics: Physics) -> Result<()> {
@@ -98,12 +107,6 @@ impl State {
             .ok_or_else(|| Error::new("the model has no skeleton: give it one under Rig"))
     }
 
-    pub(super) fn shared_plan(&self) -> Result<Arc<BodyPlan>> {
-        self.anatomy
-            .as_ref()
-            .map_or_else(|| self.document.body_plan().map(Arc::new), |anatomy| Ok(anatomy.plan.clone()))
-    }
-
     /// Of the figure, or with none of the model.
     pub(super) fn dimensions(&self) -> Dimensions {
         self.anatomy
@@ -119,9 +122,18 @@ impl State {
         self.clock.clip.ok_or_else(|| Error::new("no clip is chosen: press K to start one"))
     }
 
-    pub(super) fn edit_clip<T>(&mut self, change: impl FnOnce(&mut Clip, &Skeleton) -> Result<T>) -> Result<T> {
+    fn change_clip<T>(&mut self, change: impl FnOnce(&mut Clip, &Skeleton) -> Result<T>) -> Result<T> {
         let (at, Document { clips, skeleton, .. }) = (self.chosen_clip()?, self.edit());
         clips.edit(at, |clip| change(clip, skeleton))
+    }
+
+    /// A gait's ground speed follows whatever the change does to its steps.
+    pub(super) fn edit_clip<T>(&mut self, change: impl FnOnce(&mut Clip, &Skeleton) -> Result<T>) -> Result<T> {
+        let rig = self.clip().and_then(Clip::ground_speed).and_then(|_| self.rig().ok());
+        self.change_clip(|clip, skeleton| match rig {
+            Some(rig) => bake::tracking_ground_speed(&rig, clip, |clip| change(clip, skeleton)),
+            None => change(clip, skeleton),
+        })
     }
 
     /// The chosen layer's keys, or else the clip's own.
@@ -136,7 +148,7 @@ impl State {
     /// The clip as a whole, with its layers and pins merged in first.
     pub(super) fn edit_merged<T>(&mut self, change: impl FnOnce(&mut Clip, &Skeleton) -> Result<T>) -> Result<T> {
         self.clock.layer = None;
-        self.edit_clip(|clip, skeleton| {
+        self.change_clip(|clip, skeleton| {
             if clip.is_layered() {
                 *clip = clip.flattened(skeleton);
             }

@@ -21,7 +21,7 @@ commands! {
     "take-skeleton" TakeSkeleton(path: PathBuf) => take_skeleton(document, &path, progress);
     "grow-mesh" GrowMesh => document.grow_mesh(progress);
     "add-fingers" AddFingers => document.add_fingers(progress);
-    "add-twist-bones" AddTwistBones => document.add_twist_bones(progress);
+    "add-twist-bones" AddTwistBones => document.add_twist_bones();
     "weigh" Weigh => document.auto_weight(progress);
     "bake-walk" Walk(walk: Walk) => bake_walk(document, &walk, progress);
     /// Adds what the figure does when it is struck in this clip, or as it stands at ease.

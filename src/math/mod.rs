@@ -7,6 +7,7 @@ mod dual_quat;
 pub(crate) mod geometry;
 mod mirror;
 mod transform;
+mod travel;
 
 pub use angles::{Angles, Axis};
 pub use bounds::Bounds;
@@ -15,6 +16,7 @@ pub(crate) use dual_quat::DualQuat;
 pub(crate) use mirror::Mirror;
 pub use transform::Transform;
 pub(crate) use transform::{rotation_of, rotation_vector, safe_inverse};
+pub(crate) use travel::{Travel, yaw_of};
 
 /// With no early exit, so that it runs on vectors.
 pub(crate) fn are_finite(numbers: &[f32]) -> bool {

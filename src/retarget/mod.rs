@@ -3,11 +3,14 @@
 //! Joints are matched by their parts, and posed in model space. Then the feet are planted as the source's are, and the
 //! skin is kept above the floor.
 
+mod grip;
 mod mapping;
+mod morphs;
 mod transfer;
 
 use glam::Vec3;
 pub(crate) use mapping::{Mapping, namesakes};
+pub(crate) use morphs::MorphMapping;
 use transfer::Transfer;
 
 use crate::body::{Footfalls, Posture, Rig, Take};
@@ -43,11 +46,13 @@ pub(crate) fn same_rig(source: &Rig, target: &Rig) -> Option<Vec<Option<JointId>
 }
 
 /// The target's pose for each of the source's, and where a position of the source's model space is in the target's.
+/// The source's floor is `descent` model units below where it starts, if it goes down stairs or a ladder.
 pub(crate) fn retarget<'a>(
     source: &'a Rig,
     target: &'a Rig,
     mapping: &'a Mapping,
     (poses, frames): (&[Pose], Frames),
+    descent: f32,
 ) -> (Vec<Pose>, impl Fn(Vec3) -> Vec3 + use<'a>) {
     let transfer = Transfer::new(source, target, mapping);
     let read = |pose: &Pose| {
@@ -55,14 +60,20 @@ pub(crate) fn retarget<'a>(
         posture.read(source, &source.skeleton.model_pose(pose));
         posture
     };
-    let theirs = Take { rig: source, postures: poses.iter().map(read).collect(), frames, floor: source.home.y };
+    let descent = descent / source.metre;
+    let theirs =
+        Take { rig: source, postures: poses.iter().map(read).collect(), frames, floor: source.home.y - descent };
     let posed = |theirs: &Posture| {
         let mut ours = Posture::new(target);
         transfer.pose(theirs, &mut ours);
         ours
     };
-    let mut ours =
-        Take { rig: target, postures: theirs.postures.iter().map(posed).collect(), frames, floor: target.home.y };
+    let mut ours = Take {
+        rig: target,
+        postures: theirs.postures.iter().map(posed).collect(),
+        frames,
+        floor: target.home.y - descent * transfer.scale,
+    };
 
     let mut legs: Vec<_> = transfer
         .limbs()

@@ -183,6 +183,8 @@ impl<'a> Transfer<'a> {
             }
         }
         ours.solve(target, pelvis);
+        super::grip::keep_hands_together(self, theirs, ours);
+        ours.solve(target, pelvis);
         let is_automatic = |arm: &&LimbChain| arm.bones.iter().all(|bone| !self.mapping.corrected.contains(bone));
         target.arms.iter().filter(is_automatic).for_each(|arm| ours.share_roll(target, arm, ROLL_SHARE));
         target.legs.iter().for_each(|leg| ours.share_roll(target, leg, 0.0));

@@ -10,4 +10,4 @@ pub(crate) use finding::{find_fingers, find_skeleton};
 
 pub use sculpt::Sculpt;
 pub(crate) use sculpt::grow;
-pub(crate) use weights::auto_weight;
+pub(crate) use weights::{auto_weight, twist_share};

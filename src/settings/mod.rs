@@ -57,6 +57,8 @@ pub struct Physics {
     pub parts: BTreeMap<JointId, BodyPart>,
     /// The direction that the figure faces in model space, where the plan has it wrong.
     pub forward: Option<Vec3>,
+    /// In a file of several characters, any joint of the one to work on.
+    pub character: Option<JointId>,
     /// What a VRM says of the springy chains beyond that, by the same joints. It stays in the VRM's own data.
     pub(crate) spring_rigs: BTreeMap<JointId, SpringRig>,
     /// The names of the meshes that are not drawn, and do not shape the ragdoll.
@@ -88,6 +90,7 @@ impl Default for Physics {
             limbs: BTreeMap::new(),
             parts: BTreeMap::new(),
             forward: None,
+            character: None,
         }
     }
 }
@@ -104,7 +107,12 @@ impl Physics {
     }
 
     pub(crate) fn corrections(&self) -> Corrections {
-        Corrections { limbs: self.limbs.clone(), parts: self.parts.clone(), forward: self.forward }
+        Corrections {
+            limbs: self.limbs.clone(),
+            parts: self.parts.clone(),
+            forward: self.forward,
+            character: self.character,
+        }
     }
 
     pub(crate) fn secondary(&self) -> SecondarySettings {
@@ -126,6 +134,7 @@ impl Physics {
             .chain(self.springs.keys())
             .chain(self.parts.keys())
             .chain(self.limbs.values())
+            .chain(&self.character)
             .copied()
             .chain(hung)
     }
@@ -138,6 +147,7 @@ impl Physics {
             self.spring_rigs.iter().filter_map(|(&joint, rig)| Some((new(joint)?, rig.renumbered(&new)))).collect();
         self.parts = self.parts.iter().filter_map(|(&joint, &part)| Some((new(joint)?, part))).collect();
         self.limbs = self.limbs.iter().filter_map(|(&role, &joint)| Some((role, new(joint)?))).collect();
+        self.character = self.character.and_then(&new);
         let drape = |drape: &Drape| {
             let other = drape.other.map_or(Some(None), |other| new(other).map(Some))?;
             Some(Drape { joint: new(drape.joint)?, other, ..*drape })

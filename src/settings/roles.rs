@@ -88,4 +88,5 @@ pub(crate) struct Corrections {
     pub limbs: BTreeMap<Role, JointId>,
     pub parts: BTreeMap<JointId, BodyPart>,
     pub forward: Option<Vec3>,
+    pub character: Option<JointId>,
 }

@@ -23,13 +23,20 @@ pub(crate) const REQUIRED_BONES: [&str; 15] = [
     "rightHand",
 ];
 
-/// By the file's own name for each bone. It is empty for a model that is no VRM.
+/// By each bone's name in VRM 1. It is empty for a model that is no VRM.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub(crate) struct Humanoid(pub BTreeMap<String, JointId>);
 
 impl Humanoid {
     pub fn joint(&self, bone: &str) -> Option<JointId> {
         self.0.get(bone).copied()
+    }
+
+    /// Enters a new joint in a VRM's table, unless that has the bone already.
+    pub fn enter(&mut self, bone: &str, joint: JointId) {
+        if !self.0.is_empty() {
+            self.0.entry(bone.to_owned()).or_insert(joint);
+        }
     }
 
     /// Follows a change to the skeleton. A bone whose joint is gone is dropped.

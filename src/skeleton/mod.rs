@@ -148,6 +148,14 @@ impl Skeleton {
         self.find(name).or_else(|error| self.joints().find(|joint| Some(joint.index()) == number).ok_or(error))
     }
 
+    /// How a user can name `joint`: by its name in quotes, or by its number if an earlier joint has that name.
+    pub(crate) fn label(&self, joint: JointId) -> String {
+        match self.find(&self[joint].name) {
+            Ok(first) if first == joint => format!("\"{}\"", self[joint].name),
+            _ => format!("@{}", joint.index()),
+        }
+    }
+
     /// A warning, if several joints have this name.
     pub(crate) fn ambiguity(&self, name: &str) -> Option<String> {
         const MAX_LISTED: usize = 8;
@@ -281,10 +289,21 @@ impl Skeleton {
 
     /// Moves the whole figure, every root of it, by a turn about `pivot` and then a shift, in model space.
     pub fn place(&self, pose: &mut Pose, pivot: Vec3, rotation: Quat, shift: Vec3) {
+        self.place_roots(self.roots.iter().copied(), pose, (pivot, rotation), shift);
+    }
+
+    /// The same for some of the roots.
+    pub(crate) fn place_roots(
+        &self,
+        roots: impl Iterator<Item = JointId>,
+        pose: &mut Pose,
+        (pivot, rotation): (Vec3, Quat),
+        shift: Vec3,
+    ) {
         if rotation == Quat::IDENTITY && shift == Vec3::ZERO {
             return;
         }
-        for &root in &self.roots {
+        for root in roots {
             let above = self.model_transform(pose, self[root].parent);
             let local: &mut Transform = &mut pose[root];
             let position = rotation * (above.transform_point3(local.translation) - pivot) + pivot + shift;

@@ -15,6 +15,7 @@ pub(super) fn of(editor: &Editor) -> Vec<String> {
         let remedy = match flag {
             "" => "",
             _ if flag.starts_with("--forward") => " If the arrow on the floor is wrong, turn it under Facing.",
+            _ if flag.starts_with("--character") => " The Body tab chooses another.",
             _ => " If that is wrong, click the joint and say what it is.",
         };
         format!("{}.{remedy}", sentence(&plain(guess)))

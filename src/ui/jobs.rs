@@ -9,6 +9,7 @@ use super::dialogs::Failure;
 use super::task::Task;
 use super::{theme, widgets};
 use crate::editor::{Command, Done, Editor, Work};
+use crate::error::counted;
 
 /// A job that is over sooner than this never shows its box.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -75,19 +76,23 @@ pub(super) fn start_work(cx: &mut Context, work: Work) {
     cx.start_job(if is_rigging { "Rigging" } else { "Making clips" }, move |progress| {
         let before = document.clips().len();
         let notes = work.clone().run(&mut document, progress)?;
-        let (joints, added) = (document.skeleton().joints().count(), document.clips().len().saturating_sub(before));
+        let (joints, added) =
+            (counted(document.skeleton().joints().count(), "joint"), document.clips().len().saturating_sub(before));
         let made = match document.clips().last() {
             _ if is_rigging => {
-                format!("Skinned to {joints} joints. Drag any that is misplaced, or press R to let it fall.")
+                format!("Skinned to {joints}. Drag any that is misplaced, or press R to let it fall.")
             }
             Some(clip) if added == 1 => format!("Added \"{}\"", clip.name),
             _ => format!("Added {added} clips. C steps through them."),
         };
+        let has_notes = !notes.is_empty();
         let mut requests = vec![
             Request::Run(Command::Work(work, Done(Some(Box::new(document))))),
             Request::Notes(notes),
             Request::Tell(made),
         ];
+        // What was guessed or left out is shown at once, and not behind a button.
+        requests.extend(has_notes.then(|| Request::Adjust(Box::new(|view| view.shows_problems = true))));
         if is_rigging {
             requests.push(Request::ShowPanel("Bones"));
         } else {

@@ -7,13 +7,13 @@ use super::widgets::{hint, sentence};
 use super::{doubts, theme};
 use crate::document::Problem;
 use crate::editor::{ClipId, Command};
-use crate::error::plain;
+use crate::error::{counted, plain};
 use crate::view::Colouring;
 
 /// For the status line.
 pub(super) fn button(ui: &mut Ui, cx: &mut Context) {
     let count = cx.model.notes.len() + cx.model.problems.1.len() + doubts::of(cx.editor).len();
-    let label = RichText::new(if count == 1 { "1 note".to_owned() } else { format!("{count} notes") });
+    let label = RichText::new(counted(count, "note"));
     if count > 0 && ui.button(label.color(theme::ACCENT)).clicked() {
         cx.adjust(|view| view.shows_problems ^= true);
     }

@@ -10,7 +10,7 @@ use super::panel::Panel;
 use super::widgets::sentence;
 use super::{problems, theme};
 use crate::editor::Editor;
-use crate::error::{Error, plain};
+use crate::error::{Error, counted, plain};
 use crate::gait::{State, walker};
 
 const MESSAGE_TIME: Duration = Duration::from_secs(6);
@@ -48,9 +48,9 @@ impl Status {
             ui.separator();
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 ui.weak(format!(
-                    "{} joints, {} triangles",
-                    document.skeleton().joints().count(),
-                    document.triangle_count()
+                    "{}, {}",
+                    counted(document.skeleton().joints().count(), "joint"),
+                    counted(document.triangle_count(), "triangle")
                 ));
                 problems::button(ui, cx);
                 job.into_iter().for_each(|job| job.show_bar(ui));

@@ -365,9 +365,10 @@ impl Workbench {
         }
         let is_bake = matches!(command, Command::Bake(..) | Command::Splice(..));
         let makes_motion = is_bake || matches!(command, Command::Work(..));
+        let is_move_set = matches!(command, Command::Work(Work::Animate(_), _));
         let clips = self.model.editor.document().clips().len();
         let outcome = self.model.editor.apply(command);
-        let has_worked = self.report(outcome) && (!makes_motion || self.place_root_motion(clips));
+        let has_worked = self.report(outcome) && (!makes_motion || self.place_root_motion(clips, is_move_set));
         if let Some(clip) = self.model.editor.clip().filter(|_| is_bake && has_worked) {
             self.parts.dialogs.push(Box::new(NameClip::new(&clip.name)));
         }
@@ -375,10 +376,11 @@ impl Workbench {
     }
 
     /// Gives the clips from the `first` on the root motion that the user wants, in the undo step that made them.
-    fn place_root_motion(&mut self, first: usize) -> bool {
+    fn place_root_motion(&mut self, first: usize, is_move_set: bool) -> bool {
         let (editor, Some(wanted)) = (&mut self.model.editor, self.view.output.root_motion) else { return true };
         let (chosen, count) = (editor.clock().clip, editor.document().clips().len());
-        let outcome = (first..count).try_for_each(|clip| {
+        let clips = if is_move_set { editor.document().gaits_from(first) } else { (first..count).collect() };
+        let outcome = clips.into_iter().try_for_each(|clip| {
             if editor.clock().clip != Some(clip) {
                 editor.apply(Command::ChooseClip(Some(ClipId(clip))))?;
             }

@@ -5,10 +5,11 @@
 //! paired branches, which of those stand on the floor, which end is the front, and the bones within each limb.
 
 mod branches;
+mod characters;
 mod facing;
 mod fingers;
+mod followers;
 mod hinges;
-mod props;
 mod reference;
 mod segments;
 mod skin;
@@ -17,17 +18,18 @@ mod tree;
 mod trunk;
 
 use branches::Pair;
+use characters::Cast;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use hinges::Axes;
 use skin::Skin;
-pub(crate) use skin::prop_meshes;
+pub(crate) use skin::{prop_meshes, skinned_joints};
 use symmetry::Symmetry;
 use tree::Tree;
 use trunk::Trunk;
 
 use super::names::{Label, Term};
 use super::plan::{BodyPlan, Limb, Side};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, rounded_vector};
 use crate::math::Bounds;
 use crate::settings::{BodyPart, Corrections};
 use crate::skeleton::{Humanoid, JointId, Pose, Skeleton};
@@ -99,10 +101,16 @@ fn bare_bones(skeleton: &Skeleton, positions: &[Vec3], labels: &[Label]) -> Vec<
     if is_bone.contains(&true) { is_bone } else { skeleton.nodes().map(|node| !skeleton[node].is_plain).collect() }
 }
 
-/// With the reference pose, whether it has no mesh, and whether each node moves any.
-fn tree(evidence: Evidence, base: JointId) -> (Tree, Pose, bool, Vec<bool>) {
+/// With the reference pose, whether it has no mesh, whether each node moves any, and the file's characters.
+fn tree(evidence: Evidence, base: JointId) -> (Tree, Pose, bool, Vec<bool>, Cast) {
     let Evidence { skeleton, parts, .. } = evidence;
     let mut moves_skin = skin::skinned_joints(skeleton, parts);
+    let mut counts = if parts.is_empty() { vec![true; skeleton.len()] } else { moves_skin.clone() };
+    parts.iter().filter_map(|part| part.owner(skeleton, 0)).for_each(|joint| counts[joint.index()] = true);
+    let cast = characters::find(skeleton, parts, &counts, evidence.corrections.character);
+    let drop_outsiders =
+        |flags: &mut [bool]| flags.iter_mut().zip(&cast.is_outside).for_each(|(own, out)| *own &= !out);
+    drop_outsiders(&mut moves_skin);
     let flesh: Vec<_> = parts.iter().filter(|part| !skin::is_prop_mesh(skeleton, part, &moves_skin)).collect();
     let pose = evidence.reference.cloned().or_else(|| reference::bind_pose(skeleton, parts, &moves_skin));
     let pose = pose.unwrap_or_else(|| skeleton.rest().clone());
@@ -119,6 +127,7 @@ fn tree(evidence: Evidence, base: JointId) -> (Tree, Pose, bool, Vec<bool>) {
         moves_skin = bare_bones(skeleton, &positions, &labels);
         skin = Skin::of_bones(skeleton, &model, &moves_skin);
     }
+    skin.drop_nodes(&cast.is_outside);
     // A finger that moves no skin is still a finger: an engine may hang a glove or a ring on it.
     let mut is_in_hand = vec![false; skeleton.len()];
     for (joint, parent) in skeleton.joints().filter_map(|joint| Some((joint, skeleton.parent(joint)?))) {
@@ -129,9 +138,11 @@ fn tree(evidence: Evidence, base: JointId) -> (Tree, Pose, bool, Vec<bool>) {
             && !(label.is_tip || label.is_control)
             && !skeleton.children(joint).is_empty();
     }
-    let tree = Tree::new(skeleton, positions, skin, &moves_skin, labels, base);
+    drop_outsiders(&mut moves_skin);
+    let tree = Tree::new(skeleton, positions, skin, &moves_skin, labels, cast.chosen.unwrap_or(base));
     parts.iter().filter_map(|part| part.owner(skeleton, 0)).for_each(|joint| moves_skin[joint.index()] = true);
-    (tree, pose, is_bare, moves_skin)
+    drop_outsiders(&mut moves_skin);
+    (tree, pose, is_bare, moves_skin, cast)
 }
 
 /// From a space in which the skeleton is about 1 long, around the origin, to model space.
@@ -154,10 +165,20 @@ fn unit_space(skeleton: &Skeleton, parts: &[Part]) -> Affine3A {
 pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
     let (skeleton, no_skeleton) =
         (evidence.skeleton, || Error::of(ErrorKind::Unsupported, "the model has no skeleton; `sinew rig` makes one"));
-    let (mut tree, pose, is_bare, moves_skin) = tree(evidence, skeleton.base().ok_or_else(no_skeleton)?);
+    let (mut tree, pose, is_bare, moves_skin, cast) = tree(evidence, skeleton.base().ok_or_else(no_skeleton)?);
     let (mut symmetry, mut doubts) = (Symmetry::find(&tree), Vec::new());
     let mut pairs = branches::pairs(&tree, &mut symmetry);
     let (across, name) = (symmetry.mirror.normal, |joint: JointId| format!("\"{}\"", skeleton[joint].name));
+    if let Some(chosen) = cast.chosen.filter(|_| !cast.tops.is_empty() && evidence.corrections.character.is_none()) {
+        let others: Vec<_> = cast.tops.iter().filter(|&&top| top != chosen).map(|&top| skeleton.label(top)).collect();
+        doubts.push(format!(
+            "the file holds {} characters, and only the one with the joint {} is moved; `--character JOINT` chooses \
+             another: {}",
+            cast.tops.len(),
+            skeleton.label(chosen),
+            others.join(", ")
+        ));
+    }
     let up = branches::up_axis(&tree, &pairs, across);
     let list = |pairs: &[Pair], part: BodyPart| {
         pairs.iter().filter(|pair| pair.part == part).map(|pair| name(pair.roots[0])).collect::<Vec<_>>().join(", ")
@@ -208,8 +229,8 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
     let forward = given.unwrap_or(ahead * 1f32.copysign(vote)) + Vec3::ZERO;
     if given.is_none() && vote.abs() < facing::MIN_MARGIN && !legs.is_empty() {
         doubts.push(format!(
-            "little shows which way it faces, and {},{},{} is a guess; `--forward X,Y,Z` corrects that",
-            forward.x, forward.y, forward.z
+            "little shows which way it faces, and {} is a guess; `--forward X,Y,Z` corrects that",
+            rounded_vector(forward)
         ));
     }
     if up != Vec3::Y {
@@ -220,6 +241,7 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
     for limbs in [&mut legs, &mut arms, &mut wings] {
         limbs.iter_mut().for_each(|limb| limb.girdle.retain(|joint| !symmetry.is_central[joint.index()]));
         arrange(&tree, &symmetry, limbs, axes);
+        limbs.chunks_exact_mut(2).for_each(|pair| make_alike(&tree, &symmetry, pair));
     }
     let has_forelegs = legs.len() > 2;
     for (at, leg) in legs.iter_mut().enumerate() {
@@ -273,6 +295,9 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
         wings,
         is_upright,
         doubts,
+        characters: cast.tops,
+        bystanders: cast.is_outside,
+        followers: Vec::new(),
         parts,
         parents,
         pivots,
@@ -285,7 +310,10 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
     label_parts(&mut plan, &tree);
     adopt_riders(&mut plan, skeleton, &tree, &moves_skin);
     stand_up(&mut plan, skeleton, unit_space(skeleton, evidence.parts));
-    props::hand_over(&mut plan, skeleton);
+    followers::attach_all(&mut plan, skeleton, &moves_skin, &cast.copies);
+    for node in skeleton.nodes() {
+        plan.bystanders[node.index()] &= !plan.carries(node);
+    }
     Ok(plan)
 }
 
@@ -309,6 +337,22 @@ fn arrange(tree: &Tree, symmetry: &Symmetry, limbs: &mut [Limb], axes: Axes) {
         {
             limbs.swap(at - 1, at);
         }
+    }
+}
+
+/// Gives the two sides of a symmetric pair the same bones. A sword in one hand can tip a close call on that side alone.
+fn make_alike(tree: &Tree, symmetry: &Symmetry, pair: &mut [Limb]) {
+    let depth = |limb: &Limb| tree.ancestry(limb.last()).count();
+    let rank = |limb: &Limb| (limb.joints().count(), std::cmp::Reverse(depth(limb)));
+    let model = usize::from(rank(&pair[1]) > rank(&pair[0]));
+    let (own, other) = (pair[model].clone(), &mut pair[1 - model]);
+    let has_twin = |joint: JointId| tree.ancestry(symmetry.twin(joint)).any(|above| above == other.root());
+    let is_stated = |joint: JointId| tree.label(joint).is_certain;
+    if own.girdle.iter().copied().chain(own.joints()).all(has_twin) && !other.joints().any(is_stated) {
+        let twins = |joints: &[JointId]| joints.iter().map(|&joint| symmetry.twin(joint)).collect();
+        let toe = own.toe.filter(|&toe| has_twin(toe)).map(|toe| symmetry.twin(toe)).or(other.toe);
+        (other.girdle, other.bones, other.toe) = (twins(&own.girdle), twins(&own.bones), toe);
+        other.end = own.end.map(|end| symmetry.twin(end));
     }
 }
 

@@ -105,7 +105,7 @@ pub(super) struct Skin {
 }
 
 /// For each node, whether any skinned vertex moves with it.
-pub(super) fn skinned_joints(skeleton: &Skeleton, parts: &[Part]) -> Vec<bool> {
+pub(crate) fn skinned_joints(skeleton: &Skeleton, parts: &[Part]) -> Vec<bool> {
     let mut is_skinned = vec![false; skeleton.len()];
     for (part, binding) in parts.iter().filter_map(|part| Some((part, part.binding.as_ref()?))) {
         let used = binding.weights.used_slots(binding.skin.joints.len()).into_iter().enumerate().filter(|slot| slot.1);
@@ -171,6 +171,12 @@ impl Skin {
             }
         }
         Self { patches, seams: BTreeMap::new(), is_bare: true }
+    }
+
+    /// Forgets the skin of each node that `is_dropped`.
+    pub fn drop_nodes(&mut self, is_dropped: &[bool]) {
+        self.patches.iter_mut().zip(is_dropped).filter(|own| *own.1).for_each(|own| *own.0 = Patch::EMPTY);
+        self.seams.retain(|joints, _| joints.iter().all(|joint| !is_dropped[joint.index()]));
     }
 
     pub fn seam(&self, a: JointId, b: JointId) -> Seam {

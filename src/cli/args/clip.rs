@@ -16,6 +16,9 @@ pub(in crate::cli) struct Clip {
     /// Keeps what lies between two times, in seconds
     #[arg(long, value_name = "FROM,TO", value_parser = range)]
     pub trim: Option<[f32; 2]>,
+    /// Cuts the best single cycle out of a longer take, and closes it
+    #[arg(long, conflicts_with = "is_loop")]
+    pub find_loop: bool,
     /// Swaps left and right
     #[arg(long)]
     pub mirror: bool,
@@ -34,7 +37,7 @@ pub(in crate::cli) struct Clip {
     /// Fades its end into its start, so that it loops
     #[arg(long = "loop")]
     pub is_loop: bool,
-    /// Seconds of crossfade, for --then and --loop
+    /// Seconds of crossfade, for --find-loop, --then and --loop
     #[arg(long, value_name = "S", default_value_t = 0.25, value_parser = within(0.0, 3600.0))]
     pub blend: f32,
     /// Lifts any skin that is under the floor

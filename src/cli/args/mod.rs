@@ -44,19 +44,7 @@ pub(super) enum Job {
     Pose(Pose),
     /// Saves a model in another format
     #[command(after_help = "Example:\n  sinew convert flower.obj -o flower.glb")]
-    Convert {
-        #[command(flatten)]
-        model: Model,
-        /// The clip that a .bvh holds, by name or index [default: the first]
-        #[arg(long)]
-        clip: Option<String>,
-        /// Repairs the weights and names that `info` finds fault with
-        #[arg(long)]
-        fix: bool,
-        /// A .glb, .gltf, .obj, .bvh or .rig.toml, or a .tscn for a Godot scene with a live ragdoll
-        #[arg(short, long, value_name = "OUT")]
-        output: PathBuf,
-    },
+    Convert(Convert),
     /// Lets the model fall, and adds the fall as a new clip
     #[command(
         after_help = "Example:\n  sinew ragdoll knight.glb --clip Run --time 0.4 --push 0,0,-2 --name death -o out.glb"
@@ -116,7 +104,7 @@ impl Job {
         Some(match self {
             Self::Info { model, .. } => (model, None),
             Self::Retarget(Retarget { model, output, .. }) => (model, output.as_mut()),
-            Self::Convert { model, output, .. }
+            Self::Convert(Convert { model, output, .. })
             | Self::Pose(Pose { model, output, .. })
             | Self::Rig(Rig { model, output, .. })
             | Self::Render(Render { model, output, .. }) => (model, Some(output)),

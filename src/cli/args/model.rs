@@ -31,6 +31,30 @@ pub(in crate::cli) struct Pose {
 }
 
 #[derive(Args)]
+pub(in crate::cli) struct Convert {
+    #[command(flatten)]
+    pub model: Model,
+    /// The clip that a .bvh holds, by name or index [default: the first]
+    #[arg(long)]
+    pub clip: Option<String>,
+    /// Repairs the weights and names that `info` finds fault with
+    #[arg(long)]
+    pub fix: bool,
+    /// How many metres the model's longest side really is. It is saved with the model, and sizes a Godot scene
+    #[arg(long, value_name = "M", value_parser = within(0.01, 1000.0))]
+    pub size: Option<f32>,
+    /// Marks a clip as one that an engine should repeat; may be repeated
+    #[arg(long, value_name = "CLIP")]
+    pub mark_loop: Vec<String>,
+    /// Marks a clip as one that plays once; may be repeated
+    #[arg(long, value_name = "CLIP")]
+    pub mark_once: Vec<String>,
+    /// A .glb, .gltf, .obj, .bvh or .rig.toml, or a .tscn for a Godot scene with a live ragdoll
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
 pub(in crate::cli) struct Rig {
     #[command(flatten)]
     pub model: Model,
@@ -47,7 +71,7 @@ pub(in crate::cli) struct Rig {
     /// Adds twist bones to the forearms, the upper arms and the thighs
     #[arg(long)]
     pub twist: bool,
-    /// Names a person's joints as this does. Alone on a rigged model, it keeps the weights
+    /// Names a person's joints as this does, and keeps the weights. It adds the root, spine joints, neck and collar bones that the engine expects
     #[arg(long, value_enum, ignore_case = true)]
     pub names: Option<NamingName>,
     /// Stands a bare mesh up first, if this axis of its file is the one that points to the sky

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use glam::Vec3;
 
+use crate::bake::RootMotion;
 use crate::cli::values::{Correction, correction, direction, finite, within};
 
 #[derive(Args)]
@@ -24,6 +25,9 @@ pub(in crate::cli) struct Model {
     /// Corrects the direction that the figure faces: an axis such as -z, or X,Y,Z. It is saved with the model
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, value_parser = direction)]
     pub forward: Option<Vec3>,
+    /// In a file of several characters, works on the one that has this joint. It is saved with the model
+    #[arg(long, value_name = "JOINT")]
+    pub character: Option<String>,
     /// The files that the run reads besides, for this model or for another of its batch.
     #[arg(skip)]
     pub other_inputs: Vec<PathBuf>,
@@ -59,7 +63,7 @@ pub(in crate::cli) struct ClipOutput {
     pub path: PathBuf,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(in crate::cli) enum RootMotionName {
     /// On the root bone, which is added if there is none
     Root,
@@ -67,4 +71,14 @@ pub(in crate::cli) enum RootMotionName {
     Hips,
     /// It is taken out
     None,
+}
+
+impl From<RootMotionName> for RootMotion {
+    fn from(name: RootMotionName) -> Self {
+        match name {
+            RootMotionName::Root => Self::Root,
+            RootMotionName::Hips => Self::Hips,
+            RootMotionName::None => Self::None,
+        }
+    }
 }

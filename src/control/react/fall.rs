@@ -190,7 +190,11 @@ impl Fall {
                 };
         }
         drive.relaxes_limits = self.now.age < TAKEOVER;
-        let hold = Hold::new(rig.plan.hips(), Vec3::ZERO, STEERING_RATE * tick / STEP);
+        let hold = Hold::new(
+            rig.plan.hips(),
+            rig.skeleton.rest_model().position(rig.plan.hips()),
+            STEERING_RATE * tick / STEP,
+        );
         drive.holds.push(Hold {
             lever: STEERING_LEVER,
             max_force: 0.0,

@@ -68,11 +68,10 @@ impl Start {
                 easy.rotation(chain.last()).conjugate() * posture.rotation(chain.last()),
             )
         };
-        let is_carried = |node: JointId| plan.parents[node.index()].is_some() || node == plan.order[0];
         let rebase = |&node: &JointId| {
             let parent = rig.skeleton[node]
                 .parent
-                .filter(|&parent| !is_carried(parent) && model[parent] != plan.reference_model[parent])?;
+                .filter(|&parent| !plan.carries(parent) && model[parent] != plan.reference_model[parent])?;
             Some((node, safe_inverse(&model[parent]) * plan.reference_model[parent]))
         };
         let mut start = Self {
@@ -140,7 +139,7 @@ impl Start {
             pose[node] = Transform::from_affine(change * pose[node].to_affine());
         }
         for node in body.figure.rig.skeleton.nodes() {
-            if plan.parents[node.index()].is_none() && node != plan.order[0] {
+            if !plan.carries(node) {
                 pose[node] = self.pose[node];
             } else {
                 pose[node].translation += self.translations[node.index()] * share;

@@ -413,5 +413,5 @@ macro_rules! settings {
 settings!(
     "size" size, "floor" floor, "slope" slope, "gravity" gravity, "friction" friction, "damping" damping,
     "strength" strength, "stays-up" stays_up, "obstacles" obstacles, "bodies" bodies, "springs" springs, "drapes" drapes, "limbs" limbs,
-    "parts" parts, "forward" forward, "temperament" temperament, "hidden" hidden
+    "parts" parts, "forward" forward, "character" character, "temperament" temperament, "hidden" hidden
 );

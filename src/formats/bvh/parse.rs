@@ -174,7 +174,10 @@ fn motion(
         poses.push(pose);
     }
     if poses.len() as f32 != stated {
-        warnings.push(format!("it says that it has {stated} frames, but has {}: it may be truncated", poses.len()));
+        warnings.push(format!(
+            "it has {}, and its header says {stated}: it may be truncated",
+            crate::error::counted(poses.len(), "frame")
+        ));
     }
     // Frame times are written short: 0.0083333 stands for 1/120.
     let fps = seconds.recip();

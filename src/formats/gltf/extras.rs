@@ -34,6 +34,8 @@ struct Saved {
     /// What starts at each joint, and the direction that the figure faces, where the user has corrected the body plan.
     parts: Option<Vec<(Named, String)>>,
     forward: Option<[f32; 3]>,
+    /// A joint of the character to work on, in a file of several.
+    character: Option<Named>,
     /// The names of the nodes whose meshes the user has hidden.
     hidden: Option<Vec<String>>,
 }
@@ -170,6 +172,7 @@ pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings
             let part = BodyPart::named(part)?;
             physics.parts.extend(joint(named).map(|joint| (joint, part)));
         }
+        physics.character = saved.character.as_ref().and_then(&mut joint);
         (physics.forward, physics.hidden) = (saved.forward.map(Into::into), saved.hidden.unwrap_or_default());
         physics.validate().map(|()| physics)
     };
@@ -305,6 +308,7 @@ pub(super) fn write(json: &mut Value, [opened, document]: [&Document; 2], nodes:
     let parts = physics.parts.iter().map(|(&joint, part)| (named(joint), part.name().to_owned()));
     (saved.parts, saved.forward) =
         ((!physics.parts.is_empty()).then(|| parts.collect()), physics.forward.map(Into::into));
+    saved.character = physics.character.map(named);
     saved.hidden = (!physics.hidden.is_empty()).then(|| physics.hidden.clone());
     let mut world = Physics { forward: None, hidden: Vec::new(), ..physics.clone() };
     world.renumber(|_| None);
@@ -321,6 +325,7 @@ pub(super) fn write(json: &mut Value, [opened, document]: [&Document; 2], nodes:
         && saved.limbs.is_none()
         && saved.parts.is_none()
         && saved.hidden.is_none()
+        && saved.character.is_none()
         && saved.forward.is_none();
     if is_empty && owner["extras"].get("sinew").is_none() {
         return Ok(());

@@ -16,6 +16,7 @@ use serde_json::Value;
 
 use container::{Chunk, Written};
 pub(super) use read::read;
+pub(super) use write::Layout;
 
 use super::Encoded;
 use crate::clip::Property;
@@ -49,8 +50,9 @@ struct Source<'a> {
 pub(super) fn encode<'a>(document: &'a Document, ending: &str) -> Result<Encoded<'a>> {
     let (written, layout) = write::write(document)?;
     let lost = Some(written.chunks.len()).filter(|&count| count > 0 && ending == "gltf");
-    let notes =
-        lost.map(|count| format!("{count} chunks of the GLB that Sinew does not know are left out; a .glb keeps them"));
+    let notes = lost.map(|count| {
+        format!("a .gltf has no room for the GLB's {}; a .glb has", crate::error::counted(count, "unknown chunk"))
+    });
     let bytes = match ending {
         "gltf" => written.into_text(),
         "glb" => written.into_glb()?,
@@ -60,15 +62,11 @@ pub(super) fn encode<'a>(document: &'a Document, ending: &str) -> Result<Encoded
     Ok(Encoded { bytes, notes: notes.into_iter().collect(), check })
 }
 
-/// The model as a GLB that has passed the check of a save, with its JSON then changed by `patch`. That is given the node
-/// of each of the model's, and the clip of each animation.
-pub(super) fn encode_patched(
-    document: &Document,
-    patch: impl FnOnce(&mut Value, &[usize], &[usize]),
-) -> Result<Vec<u8>> {
+/// The model as a GLB that has passed the check of a save, with its JSON then changed by `patch`.
+pub(super) fn encode_patched(document: &Document, patch: impl FnOnce(&mut Value, &Layout)) -> Result<Vec<u8>> {
     let (mut written, layout) = write::write(document)?;
     gate::check(document, &layout, &written.clone().into_glb()?).map_err(super::refusal)?;
-    patch(&mut written.json, &layout.nodes, &layout.clips);
+    patch(&mut written.json, &layout);
     written.into_glb()
 }
 

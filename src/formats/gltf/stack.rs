@@ -1,12 +1,13 @@
-//! A clip's layers and pins, in its animation's `extras.sinew.stack`. The animation itself has them merged in.
+//! A clip's layers, pins and rotation splines, in its animation's `extras.sinew.stack`. The animation itself has their
+//! result, as keys that every engine plays.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::clip::{Clip, Interpolation, Layer, Mix, Pin, Track, touched};
+use crate::clip::{Clip, Interpolation, Layer, Mix, Pin, Pivot, Track, touched};
 use crate::error::{Error, Result, ensure};
 use crate::skeleton::{JointId, Skeleton};
 
@@ -21,7 +22,7 @@ type Named = (usize, String);
 
 #[derive(Serialize, Deserialize)]
 struct Stack {
-    /// The clip's own tracks for what the layers and pins move.
+    /// The clip's own tracks for what the layers and pins move, and its rotation splines.
     base: Vec<SavedTrack>,
     layers: Vec<SavedLayer>,
     pins: Vec<SavedPin>,
@@ -59,18 +60,35 @@ struct SavedPin {
     position: Vec3,
     velocity: Vec3,
     rotation: Option<Quat>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pivots: Vec<Pivot>,
 }
 
-/// `nodes` gives each joint's node.
-pub(super) fn write(animation: &mut Value, clip: &Clip, skeleton: &Skeleton, nodes: &[usize]) -> Result<()> {
-    if !clip.is_layered() {
+/// Whether `extras.sinew` can be added to an animation without replacing another tool's extras.
+pub(super) fn has_room(animation: &Value) -> bool {
+    [&animation["extras"], &animation["extras"]["sinew"]].iter().all(|value| value.is_object() || value.is_null())
+}
+
+/// `flat` is `clip` as the animation has it, and `nodes` gives each joint's node.
+pub(super) fn write(
+    animation: &mut Value,
+    [clip, flat]: [&Clip; 2],
+    skeleton: &Skeleton,
+    nodes: &[usize],
+) -> Result<()> {
+    let (layered, splines) = (clip.layered_channels(), flat.tracks.iter().filter(|track| track.is_rotation_spline()));
+    let saved_splines: HashSet<_> = splines.map(|track| track.joint).collect();
+    let is_replaced = |own: &&Track| {
+        layered.contains(&(own.joint, own.property)) || own.is_rotation_spline() && !saved_splines.contains(&own.joint)
+    };
+    let base: Vec<_> = clip.tracks.iter().filter(is_replaced).collect();
+    if !clip.is_layered() && base.is_empty() {
         let own = animation.pointer_mut("/extras/sinew").and_then(Value::as_object_mut);
         own.into_iter().for_each(|own| _ = own.shift_remove("stack"));
         return Ok(());
     }
-    let has_room = |value: &Value| value.is_object() || value.is_null();
     ensure!(
-        has_room(&animation["extras"]) && has_room(&animation["extras"]["sinew"]),
+        has_room(animation),
         "the extras of \"{}\" are not an object, so there is no room for its layers; merge them",
         clip.name
     );
@@ -90,25 +108,13 @@ pub(super) fn write(animation: &mut Value, clip: &Clip, skeleton: &Skeleton, nod
         mask: mix.mask.iter().map(named).collect(),
         tracks: keys.tracks.iter().map(track).collect(),
     };
-    let pin = |&Pin {
-                   ref joint,
-                   ref bones,
-                   is_detached,
-                   hinge,
-                   point,
-                   from,
-                   to,
-                   fade,
-                   position,
-                   velocity,
-                   rotation,
-               }: &Pin| {
-        let (joint, bones) = (named(joint), bones.iter().map(named).collect());
-        SavedPin { joint, bones, detached: is_detached, hinge, point, from, to, fade, position, velocity, rotation }
+    let pin = |pin: &Pin| {
+        let Pin { is_detached: detached, hinge, point, from, to, fade, position, velocity, rotation, .. } = *pin;
+        let (joint, bones, pivots) = (named(&pin.joint), pin.bones.iter().map(named).collect(), pin.pivots.clone());
+        SavedPin { joint, bones, detached, hinge, point, from, to, fade, position, velocity, rotation, pivots }
     };
-    let channels = clip.layered_channels();
     let stack = Stack {
-        base: clip.tracks.iter().filter(|own| channels.contains(&(own.joint, own.property))).map(track).collect(),
+        base: base.into_iter().map(track).collect(),
         layers: clip.layers.iter().map(layer).collect(),
         pins: clip.pins.iter().map(pin).collect(),
     };
@@ -147,16 +153,18 @@ pub(super) fn read(raw: &Value, flat: &Clip, skeleton: &Skeleton) -> Result<Clip
     let pin = |saved: SavedPin| {
         let SavedPin { detached: is_detached, hinge, point, from, to, fade, position, velocity, rotation, .. } = saved;
         let (joint, bones) = (joint(&saved.joint)?, joints(&saved.bones)?);
-        let pin = Pin { joint, bones, is_detached, hinge, point, from, to, fade, position, velocity, rotation };
+        let pivots = saved.pivots;
+        let pin = Pin { joint, bones, is_detached, hinge, point, from, to, fade, position, velocity, rotation, pivots };
         pin.validate(skeleton).map(|()| pin)
     };
     let (layers, pins) =
         (layers.into_iter().map(layer).collect::<Result<_>>()?, pins.into_iter().map(pin).collect::<Result<_>>()?);
     let mut clip = Clip { layers, pins, ..flat.clone() };
-    let channels = clip.layered_channels();
+    let (base, mut channels) = (tracks(base)?, clip.layered_channels());
+    channels.extend(base.iter().map(|track| (track.joint, track.property)));
     let is_moved = |track: &Track| channels.contains(&(track.joint, track.property));
     clip.tracks.retain(|track| !is_moved(track));
-    clip.tracks.extend(tracks(base)?);
+    clip.tracks.extend(base);
 
     let times = crate::clip::times_of(flat.tracks.iter().filter(|track| is_moved(track)));
     let agrees = |&time: &f32| {

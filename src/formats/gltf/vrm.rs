@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::references::visit_mut;
 use super::{index, list};
@@ -14,12 +14,21 @@ use crate::skeleton::{Humanoid, JointId};
 /// Gives the joint of one of the file's nodes.
 type Joints<'a> = &'a dyn Fn(usize) -> Option<JointId>;
 
+/// The thumb's first two bones, as version 0 and version 1 name them.
+const THUMB_BONES: [[&str; 2]; 2] = [["ThumbProximal", "ThumbMetacarpal"], ["ThumbIntermediate", "ThumbProximal"]];
+
+/// A bone's name in version `to`, from its name in the other.
+fn renamed(bone: &str, to: usize) -> String {
+    let thumb = THUMB_BONES.iter().find_map(|names| Some(bone.strip_suffix(names[1 - to])?.to_owned() + names[to]));
+    thumb.unwrap_or_else(|| bone.to_owned())
+}
+
 pub(super) fn humanoid(json: &Value, joint: Joints) -> Humanoid {
     let table = |extension: &str| &json["extensions"][extension]["humanoid"]["humanBones"];
-    let old = list(table("VRM")).iter().filter_map(|entry| Some((entry["bone"].as_str()?, entry)));
+    let old = list(table("VRM")).iter().filter_map(|entry| Some((renamed(entry["bone"].as_str()?, 1), entry)));
     let new = ["VRMC_vrm", "VRMC_vrm_animation"].into_iter().filter_map(|name| table(name).as_object()).flatten();
-    let entries = old.chain(new.map(|(bone, entry)| (bone.as_str(), entry)));
-    Humanoid(entries.filter_map(|(bone, entry)| Some((bone.to_owned(), joint(index(&entry["node"])?)?))).collect())
+    let entries = old.chain(new.map(|(bone, entry)| (bone.clone(), entry)));
+    Humanoid(entries.filter_map(|(bone, entry)| Some((bone, joint(index(&entry["node"])?)?))).collect())
 }
 
 /// Brings the file's table from `before` to `after`. `nodes` gives each joint's node.
@@ -31,12 +40,22 @@ pub(super) fn set_humanoid(json: &mut Value, [before, after]: [&Humanoid; 2], no
         }
         found => found.is_some() || before.joint(bone).is_none(),
     };
+    let added =
+        || after.0.iter().filter(|own| before.joint(own.0).is_none()).map(|(bone, joint)| (bone, nodes[joint.index()]));
+    let bone_of = |entry: &Value| renamed(entry["bone"].as_str().unwrap_or_default(), 1);
     visit_mut(json, "extensions/*/humanoid/humanBones", &mut |table| match table {
-        Value::Array(entries) => entries.retain_mut(|entry| {
-            let bone = entry["bone"].as_str().unwrap_or_default().to_owned();
-            update(&bone, entry)
-        }),
-        Value::Object(entries) => entries.retain(|bone, entry| update(bone, entry)),
+        Value::Array(entries) => {
+            entries.retain_mut(|entry| update(&bone_of(entry), entry));
+            for (bone, node) in added() {
+                if entries.iter().all(|entry| bone_of(entry) != *bone) {
+                    entries.push(json!({ "bone": renamed(bone, 0), "node": node, "useDefaultValues": true }));
+                }
+            }
+        }
+        Value::Object(entries) => {
+            entries.retain(|bone, entry| update(bone, entry));
+            added().for_each(|(bone, node)| _ = entries.entry(bone).or_insert_with(|| json!({ "node": node })));
+        }
         _ => {}
     });
 }

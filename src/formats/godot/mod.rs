@@ -8,8 +8,9 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 use super::{file, gltf, staging};
+use crate::body::Dimensions;
 use crate::document::Document;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, rounded};
 
 const SCRIPT: &str = include_str!("ragdoll.gd");
 /// What tells a scene and a script of ours from the user's own. Godot keeps both when it saves them.
@@ -35,8 +36,15 @@ pub(super) fn save(document: &Document, path: &Path) -> Result<Vec<String>> {
         is_replaced(&script_path, has_text(SCRIPT_MARK))? && file::decode_text(&file::read(&script_path)?) != SCRIPT;
 
     let (asset, mut notes) = (document.ragdoll_asset()?, Vec::new());
-    let model = model::Model::new(document, &mut notes)?;
-    let scene = scene::write(&asset, &model.bones, stem, &names);
+    let (model, Dimensions { figure, metre, .. }) =
+        (model::Model::new(document, asset.plan(), &mut notes)?, asset.anatomy.dimensions);
+    if metre != 1.0 {
+        let (units, metres) = (rounded(figure.size()), rounded(figure.size() / metre));
+        let remedy = if document.physics.size.is_none() { "; --size says otherwise" } else { "" };
+        notes.push(format!("the model is {units} units long, and the scene makes it {metres} m{remedy}"));
+    }
+    notes.extend(asset.plan().doubts.iter().cloned());
+    let scene = scene::write((&asset, document.physics.floor), &model.bones, stem, &names);
     let script = (!is_edited).then(|| (script_path, SCRIPT.into()));
     let files: Vec<_> =
         script.into_iter().chain([(model_path, model.bytes), (path.to_owned(), scene.into_bytes())]).collect();

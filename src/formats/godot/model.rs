@@ -5,14 +5,15 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
-use crate::clip::Clip;
+use crate::body::BodyPlan;
 use crate::document::Document;
 use crate::error::Result;
 use crate::formats::gltf::{self, index, list};
-use crate::skeleton::Skeleton;
+use crate::skin::Part;
 
 /// What Godot calls the node that it makes for the bones.
 pub(super) const SKELETON: &str = "Skeleton3D";
+pub(super) const SIMULATOR: &str = "Ragdoll";
 const SCENE: &str = "Model";
 /// In the asset's extras.
 const MARK: &str = "sinewGodotExport";
@@ -27,11 +28,10 @@ const UNDERSTOOD: [&str; 8] = [
     "KHR_texture_basisu",
     "EXT_texture_webp",
 ];
-/// A clip that ends as it begins, and has one of these in its name, is a loop however still its ends are.
-const LOOP_WORDS: [&str; 8] = ["idle", "walk", "run", "sprint", "jog", "gallop", "swim", "fly"];
-/// Any other must go through its seam with this share of its mean speed, and that far in the same direction.
-const SEAM_SPEED: f32 = 0.3;
-const SEAM_SAMPLES: usize = 30;
+/// The importer repeats a clip whose name starts or ends with one of these, in any letter case.
+const LOOP_WORDS: [&str; 2] = ["loop", "cycle"];
+/// The nodes that the importer and the scene add. The model's own must not have their names.
+const RESERVED: [&str; 4] = [SKELETON, SCENE, SIMULATOR, "AnimationPlayer"];
 
 pub(super) struct Model {
     pub bytes: Vec<u8>,
@@ -44,29 +44,87 @@ pub(super) fn is_ours(json: &Value) -> bool {
 }
 
 impl Model {
-    pub fn new(document: &Document, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn new(document: &Document, plan: &BodyPlan, notes: &mut Vec<String>) -> Result<Self> {
         let (mut bones, mut foreign) = (Vec::new(), None);
-        let bytes = gltf::encode_patched(document, |json, nodes, clips| {
-            let required = list(&json["extensionsRequired"]).iter().filter_map(Value::as_str);
-            foreign = required.into_iter().find(|name| !UNDERSTOOD.contains(name)).map(String::from);
-            let joints = make_one_skeleton(json, document.skeleton.joints().map(|joint| nodes[joint.index()]));
-            let names = name_nodes(json, &joints);
-            bones = nodes.iter().map(|&node| names[node].clone()).collect();
-            for (at, clip) in clips.iter().map(|&clip| &document.clips[clip]).enumerate() {
-                // The importer takes this ending off again.
-                let is_marked = ["loop", "cycle"].iter().any(|word| clip.name.to_lowercase().ends_with(word));
-                if is_loop(&document.skeleton, clip) && !is_marked {
-                    json["animations"][at]["name"] = json!(format!("{}-loop", clip.name));
+        let is_shown = |part: &Part| !document.is_hidden(part) && !plan.is_bystanders(&document.skeleton, part);
+        let mut document = document.clone();
+        for at in 0..document.clips.len() {
+            document.clips.edit(at, |clip| {
+                *clip = clip.flattened(&document.skeleton);
+                clip.linearise_splines(|_| true);
+            });
+        }
+        let (document, mut renamed) = (&document, Vec::new());
+        let bytes =
+            gltf::encode_patched(document, |json, gltf::Layout { nodes, parts, clips }| {
+                let shown = document.parts.iter().zip(parts).filter(|own| is_shown(own.0)).map(|own| own.1.0);
+                keep_meshes(json, &shown.collect());
+                make_one_scene(json);
+                let required = list(&json["extensionsRequired"]).iter().filter_map(Value::as_str);
+                foreign = required.into_iter().find(|name| !UNDERSTOOD.contains(name)).map(String::from);
+                let joints = make_one_skeleton(json, document.skeleton.joints().map(|joint| nodes[joint.index()]));
+                let names = name_nodes(json, &joints);
+                bones = nodes.iter().map(|&node| names[node].clone()).collect();
+                for (at, clip) in clips.iter().map(|&clip| &document.clips[clip]).enumerate() {
+                    let name = clip_name(&clip.name, document.loops(clip));
+                    renamed.extend((name != clip.name && !document.loops(clip)).then(|| {
+                        format!("Godot would repeat a clip named \"{}\", so there it is \"{name}\"", clip.name)
+                    }));
+                    json["animations"][at]["name"] = json!(name);
                 }
-            }
-            json["asset"]["extras"] = json!({ MARK: true, "original": json["asset"]["extras"] });
-        })?;
+                json["asset"]["extras"] = json!({ MARK: true, "original": json["asset"]["extras"] });
+            })?;
         match foreign.filter(|_| document.source.is_some()) {
             Some(name) => {
                 notes.push(format!("Godot cannot read {name}, so the model is written afresh, with plain materials"));
-                Self::new(&Document { source: None, ..document.clone() }, notes)
+                Self::new(&Document { source: None, ..document.clone() }, plan, notes)
             }
-            None => Ok(Self { bytes, bones }),
+            None => {
+                notes.append(&mut renamed);
+                Ok(Self { bytes, bones })
+            }
+        }
+    }
+}
+
+/// The name that makes the importer repeat a clip if it `loops`, and otherwise not. It takes `-loop` off again.
+fn clip_name(name: &str, loops: bool) -> String {
+    let lower = name.to_lowercase();
+    let stem = lower.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter <= ' ' || letter == '_');
+    let starts = LOOP_WORDS.iter().any(|word| lower.starts_with(word));
+    let ends = |text: &str| LOOP_WORDS.iter().any(|word| text.ends_with(word));
+    match loops {
+        true if starts || ends(&lower) => name.to_owned(),
+        true => format!("{name}-loop"),
+        false => format!("{}{name}{}", if starts { "once_" } else { "" }, if ends(stem) { "_once" } else { "" }),
+    }
+}
+
+/// Takes the mesh off every node but the `shown`. Godot would draw one that is hidden, or outside the scene.
+fn keep_meshes(json: &mut Value, shown: &HashSet<usize>) {
+    let nodes = json["nodes"].as_array_mut().into_iter().flatten().enumerate().filter(|own| !shown.contains(&own.0));
+    for node in nodes.filter_map(|own| own.1.as_object_mut()) {
+        node.retain(|key, _| !["mesh", "skin", "weights"].contains(&key.as_str()));
+    }
+    for animation in json.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten() {
+        let is_orphan = |channel: &Value| {
+            channel["target"]["path"] == "weights"
+                && index(&channel["target"]["node"]).is_some_and(|node| !shown.contains(&node))
+        };
+        animation["channels"].as_array_mut().into_iter().for_each(|channels| channels.retain(|own| !is_orphan(own)));
+    }
+}
+
+/// Gives the file one scene, of all its roots, which the importer puts under a node of its own.
+fn make_one_scene(json: &mut Value) {
+    let children: HashSet<_> =
+        list(&json["nodes"]).iter().flat_map(|node| list(&node["children"])).filter_map(index).collect();
+    let roots: Vec<_> = (0..list(&json["nodes"]).len()).filter(|node| !children.contains(node)).collect();
+    (json["scenes"], json["scene"]) = (json!([{ "name": SCENE, "nodes": roots }]), json!(0));
+    // With this extension, which Godot's own exporter writes, the importer would read node 0 alone.
+    for key in ["extensionsUsed", "extensionsRequired"] {
+        if let Some(Value::Array(names)) = json.get_mut(key) {
+            names.retain(|name| name != "GODOT_single_root");
         }
     }
 }
@@ -83,14 +141,13 @@ fn make_one_skeleton(json: &mut Value, joints: impl Iterator<Item = usize>) -> B
         std::iter::successors(Some(joint), |&node| parents[node]).take_while(|&node| bones.insert(node)).for_each(drop);
     }
     json["skins"] = list(&json["skins"]).iter().cloned().chain([json!({ "joints": bones })]).collect();
-    json["scenes"].as_array_mut().into_iter().flatten().for_each(|scene| scene["name"] = json!(SCENE));
     bones
 }
 
 /// Gives each node a name that the importer leaves alone, and returns them all. Bones have the first choice.
 fn name_nodes(json: &mut Value, bones: &BTreeSet<usize>) -> Vec<String> {
     let count = list(&json["nodes"]).len();
-    let (mut names, mut taken) = (vec![String::new(); count], HashSet::from([SKELETON, SCENE].map(String::from)));
+    let (mut names, mut taken) = (vec![String::new(); count], HashSet::from(RESERVED.map(String::from)));
     let mut numbers = std::collections::HashMap::new();
     for at in bones.iter().copied().chain((0..count).filter(|at| !bones.contains(at))) {
         let own = json["nodes"][at]["name"].as_str().filter(|name| !name.is_empty());
@@ -110,21 +167,4 @@ fn name_nodes(json: &mut Value, bones: &BTreeSet<usize>) -> Vec<String> {
 /// Without what a node's name may not hold.
 pub(super) fn node_name(name: &str) -> String {
     name.replace(['.', ':', '@', '/', '"', '%'], "_")
-}
-
-/// A hit or a jump ends as it begins too, but at rest.
-pub(super) fn is_loop(skeleton: &Skeleton, clip: &Clip) -> bool {
-    if clip.seconds() <= 0.0 || clip.loop_travel(skeleton).is_none() {
-        return false;
-    }
-    let pose = |sample: usize| {
-        skeleton.model_pose(&clip.pose_at(skeleton, clip.seconds() * sample as f32 / SEAM_SAMPLES as f32))
-    };
-    let poses: Vec<_> = (0..=SEAM_SAMPLES).map(pose).collect();
-    let shift = |at: usize, joint| poses[at + 1].position(joint) - poses[at].position(joint);
-    let agreement =
-        |a: usize, b: usize| skeleton.joints().map(|joint| shift(a, joint).dot(shift(b, joint))).sum::<f32>();
-    let mean = (0..SEAM_SAMPLES).map(|at| agreement(at, at)).sum::<f32>() / SEAM_SAMPLES as f32;
-    let is_named = LOOP_WORDS.iter().any(|word| clip.name.to_lowercase().contains(word));
-    is_named || agreement(0, SEAM_SAMPLES - 1) > SEAM_SPEED * SEAM_SPEED * mean
 }

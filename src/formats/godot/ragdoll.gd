@@ -30,8 +30,12 @@ class Recovery:
 			get_skeleton().set_bone_global_pose(bone, to_skeleton * poses[bone])
 
 
+func _enter_tree() -> void:
+	if is_node_ready():
+		_mend_joints.call_deferred()
+
+
 func _ready() -> void:
-	var mover: Node3D = _mover()
 	for child: Node in simulator.get_children():
 		var body: PhysicalBone3D = child as PhysicalBone3D
 		if body == null:
@@ -40,8 +44,7 @@ func _ready() -> void:
 		# A scene cannot save collision exceptions.
 		for other: String in body.get_meta("ignores", PackedStringArray()):
 			body.add_collision_exception_with(simulator.find_child(other, false, false))
-		if mover is PhysicsBody3D:
-			body.add_collision_exception_with(mover)
+	_ignore_mover()
 	_recovery.active = false
 	skeleton.add_child(_recovery)
 
@@ -119,6 +122,47 @@ func root_motion(mixer: AnimationMixer) -> Vector3:
 
 func _mover() -> Node3D:
 	return get_parent() as Node3D if get_parent() is PhysicsBody3D else self
+
+
+func _ignore_mover() -> void:
+	if _mover() is PhysicsBody3D:
+		for body: PhysicalBone3D in _bodies.values():
+			body.add_collision_exception_with(_mover())
+
+
+## Godot counts a joint's limits from the pose that its bodies have as they enter the tree. After a
+## pool or a change of parent that is a pose of some clip, so the joints are made again at rest.
+func _mend_joints() -> void:
+	if not is_inside_tree():
+		return
+	var placed: Dictionary[PhysicalBone3D, Transform3D] = {}
+	for body: PhysicalBone3D in _bodies.values():
+		placed[body] = body.global_transform
+		var rest: Transform3D = skeleton.get_bone_global_rest(body.get_bone_id())
+		body.global_transform = skeleton.global_transform * rest * body.body_offset
+	for body: PhysicalBone3D in _bodies.values():
+		_remake_joint(body)
+	for body: PhysicalBone3D in _bodies.values():
+		body.global_transform = placed[body]
+	_ignore_mover()
+
+
+func _remake_joint(body: PhysicalBone3D) -> void:
+	var separate: Joint3D = body.get_node_or_null("Joint") as Joint3D
+	if separate != null:
+		body.remove_child(separate)
+		body.add_child(separate)
+	# A change of type is the one thing that makes a bone's own joint again, and it clears the limits.
+	var limits: Dictionary[String, Variant] = {}
+	for property: Dictionary in body.get_property_list():
+		var key: String = property["name"]
+		if key.begins_with("joint_constraints/"):
+			limits[key] = body.get(key)
+	var type: PhysicalBone3D.JointType = body.joint_type
+	body.joint_type = PhysicalBone3D.JOINT_TYPE_NONE
+	body.joint_type = type
+	for key: String in limits:
+		body.set(key, limits[key])
 
 
 ## Brings the clip's hips over a point, and its feet to the ground there.

@@ -1,11 +1,12 @@
-//! The text of the scene. Its root's space is the model's at rest, in metres.
+//! The text of the scene. In its root's space the figure stands on the origin and faces +Z, in metres.
 
 use std::collections::HashMap;
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::SCENE_MARK;
-use super::model::{SKELETON, node_name};
+use super::model::{SIMULATOR, SKELETON, node_name};
+use crate::body::BodyPart;
 use crate::math::safe_inverse;
 use crate::ragdoll::{BodyDescription, RagdollAsset};
 use crate::skeleton::JointId;
@@ -20,6 +21,8 @@ const HINGE: [f32; 2] = [30.0, 0.25];
 const WELDED: [f32; 2] = [0.15, 0.8];
 /// A pivot within this share of the figure's size of its bone is on it.
 const ON_THE_BONE: f32 = 1e-3;
+/// The model's own origin is under the figure if it is within this share of the figure's size of its middle.
+const ORIGIN_TOLERANCE: f32 = 0.15;
 /// Godot's values of `PhysicalBone3D.JointType`.
 const HINGE_JOINT: u32 = 3;
 const SIX_DOF_JOINT: u32 = 5;
@@ -49,7 +52,10 @@ struct Bone {
 
 fn bones(asset: &RagdollAsset) -> Vec<Bone> {
     let (skeleton, bodies) = (asset.skeleton(), asset.describe());
-    let is_stray = |&joint: &JointId| asset.anatomy.is_loose(skeleton, joint) && asset.anatomy.body_at(joint).is_none();
+    let is_stray = |&joint: &JointId| {
+        let is_ik_bone = asset.plan().followers.contains(&joint) && asset.plan().part(joint) == BodyPart::Helper;
+        asset.anatomy.is_loose(skeleton, joint) && asset.anatomy.body_at(joint).is_none() && !is_ik_bone
+    };
     let weld = |joint: JointId| {
         let (parent, pivot) = (asset.body_of(joint)?, skeleton.rest_model().position(joint) / asset.units_per_metre());
         let BodyDescription { mass, centre, capsule, .. } = bodies[parent];
@@ -136,12 +142,28 @@ fn shape(body: &BodyDescription, number: usize) -> (String, Affine3A) {
     (text, Affine3A::from_rotation_translation(rotation, body.capsule.from + along / 2.0 - body.centre))
 }
 
+/// From the model's space, scaled to metres, to the scene's. `floor` is the user's, in model units. A model whose own
+/// origin is under the figure keeps that as the point that it turns about.
+fn standing(asset: &RagdollAsset, floor: Option<f32>) -> Affine3A {
+    let (figure, metre) = (asset.anatomy.dimensions.figure, asset.units_per_metre());
+    let own = Vec3::Y * figure.centre().y;
+    let is_under = own.distance(figure.centre()) < ORIGIN_TOLERANCE * figure.size();
+    let middle = if asset.plan().is_upright { asset.rig.home * metre } else { figure.centre() };
+    let origin = if is_under { own } else { middle }.with_y(floor.unwrap_or(figure.min.y)) / metre;
+    Affine3A::from_rotation_y(-asset.rig.heading()) * Affine3A::from_translation(-origin)
+}
+
 /// `names` has the bone of each of the skeleton's nodes, and `files` are the model and the script.
-pub(super) fn write(asset: &RagdollAsset, names: &[String], title: &str, files: &[String; 2]) -> String {
+pub(super) fn write(
+    (asset, floor): (&RagdollAsset, Option<f32>),
+    names: &[String],
+    title: &str,
+    files: &[String; 2],
+) -> String {
     let (skeleton, bones, scale) = (asset.skeleton(), bones(asset), asset.units_per_metre().recip());
     let to_metres = Affine3A::from_scale(Vec3::splat(scale));
     let (node, simulator) =
-        (|at: usize| node_name(&names[bones[at].body.joint.index()]), format!("Model/{SKELETON}/Ragdoll"));
+        (|at: usize| node_name(&names[bones[at].body.joint.index()]), format!("Model/{SKELETON}/{SIMULATOR}"));
     let numbers: HashMap<_, _> = bones.iter().enumerate().map(|(at, bone)| (bone.body.joint, at)).collect();
     let root = crate::bake::root_bone(skeleton, asset.plan()).map_or("", |root| &names[root.index()]);
     let mut resources = vec![
@@ -158,9 +180,9 @@ pub(super) fn write(asset: &RagdollAsset, names: &[String], title: &str, files: 
         ),
         format!(
             "[node name=\"Model\" parent=\".\" instance=ExtResource(\"model\")]\ntransform = {}\n",
-            transform(to_metres)
+            transform(standing(asset, floor) * to_metres)
         ),
-        format!("[node name=\"Ragdoll\" type=\"PhysicalBoneSimulator3D\" parent=\"Model/{SKELETON}\"]\n"),
+        format!("[node name=\"{SIMULATOR}\" type=\"PhysicalBoneSimulator3D\" parent=\"Model/{SKELETON}\"]\n"),
     ];
     for (at, Bone { body, is_welded }) in bones.iter().enumerate() {
         // A body has no scale, whatever its bone has.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::math::geometry::along_segment;
-use crate::skeleton::Skeleton;
+use crate::skeleton::{JointId, Skeleton};
 
 /// As a share of the model's size. It is enough to give the bone a direction.
 pub(super) const MIN_TIP_LENGTH: f32 = 1e-3;
@@ -30,15 +30,20 @@ impl Bone {
     }
 }
 
-/// A segment from each joint to each child, and one of no length yet for each tip.
-pub(super) fn of(skeleton: &Skeleton, shrink: impl Fn(Vec3) -> Vec3) -> Vec<Bone> {
+/// A segment from each joint to each child, and one of no length yet for each tip. No segment touches a joint that
+/// `is_helper`.
+pub(super) fn of(skeleton: &Skeleton, is_helper: &[bool], shrink: impl Fn(Vec3) -> Vec3) -> Vec<Bone> {
     let position = |joint| shrink(skeleton.rest_model().position(joint));
     let (mut bones, mut slots) = (Vec::new(), vec![0; skeleton.len()]);
     skeleton.joints().zip(0..=u16::MAX).for_each(|(joint, slot)| slots[joint.index()] = slot);
     let stand = crate::rigging::stand::joint(skeleton);
-    let has_bone = |joint| super::twists::bone_end(skeleton, joint).is_none() && Some(joint) != stand;
+    let has_bone = |joint: JointId| {
+        super::twists::bone_end(skeleton, joint).is_none() && Some(joint) != stand && !is_helper[joint.index()]
+    };
     for (joint, slot) in skeleton.joints().zip(0..=u16::MAX).filter(|own| has_bone(own.0)) {
-        let (from, children) = (position(joint), skeleton.children(joint));
+        let children: Vec<_> =
+            skeleton.children(joint).iter().copied().filter(|child| !is_helper[child.index()]).collect();
+        let from = position(joint);
         let parent = skeleton.parent(joint).map(|parent| slots[parent.index()]);
         let bone = |&child| Bone {
             slot,

@@ -15,8 +15,9 @@ mod shell;
 mod twists;
 
 use glam::Vec3;
+pub(crate) use twists::twist_share;
 
-use crate::error::{Result, ensure};
+use crate::error::{Result, counted, ensure};
 use crate::math::Bounds;
 use crate::mesh::RayTree;
 use crate::progress::Progress;
@@ -44,9 +45,10 @@ fn add_influence(influences: &mut [(u16, f32)], slot: u16, weight: f32) {
 }
 
 /// Weights for each part at rest, on the slots of [`Skin::at_rest`](crate::skin::Skin::at_rest),
-/// and a sentence for each thing that had to be guessed.
+/// and a sentence for each thing that had to be guessed. A node that `is_helper` gets no skin.
 pub(crate) fn auto_weight(
     skeleton: &Skeleton,
+    is_helper: &[bool],
     parts: &[Part],
     progress: &Progress,
 ) -> Result<(Vec<Weights>, Vec<String>)> {
@@ -67,7 +69,7 @@ pub(crate) fn auto_weight(
         rayon::join(|| graph::Graph::new(&shell), || RayTree::new(&shell.surface.points, &shell.surface.triangles));
 
     progress.report("Finding bones", 0.2)?;
-    let mut bones = bones::of(skeleton, shrink);
+    let mut bones = bones::of(skeleton, is_helper, shrink);
     let claims = claims::settle(&shell, &graph, &tree, &mut bones, progress)?;
     drop(tree);
     let mut shares = diffusion::solve(&graph, &claims, skeleton.joints().count(), progress)?;
@@ -109,11 +111,12 @@ pub(crate) fn auto_weight(
     let idle: Vec<_> = skeleton
         .joints()
         .zip(is_used)
-        .filter(|(_, is_used)| !is_used)
+        .filter(|(joint, is_used)| !is_used && !is_helper[joint.index()])
         .map(|(joint, _)| &skeleton[joint].name)
         .collect();
     if let Some(first) = idle.first() {
-        let others = if idle.len() > 1 { format!(" or {} other joints", idle.len() - 1) } else { String::new() };
+        let others =
+            if idle.len() > 1 { format!(" or {}", counted(idle.len() - 1, "other joint")) } else { String::new() };
         notes.push(format!(
             "no vertex follows \"{first}\"{others}: the bones are outside the mesh, or others are nearer"
         ));

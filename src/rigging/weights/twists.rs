@@ -17,6 +17,13 @@ pub(super) fn bone_end(skeleton: &Skeleton, joint: JointId) -> Option<JointId> {
     skeleton.children(parent).iter().copied().find(|&other| !crate::body::is_twist(&skeleton[other].name))
 }
 
+/// The share of its parent's weight at `point` that a twist bone takes. The bone is at `own`, between the two `ends` of
+/// the long bone.
+pub(crate) fn twist_share(point: Vec3, own: Vec3, [from, to]: [Vec3; 2]) -> f32 {
+    let [far, near] = if along_segment(own, from, to) < 0.5 { [to, from] } else { [from, to] };
+    ramp(along_segment(point, far, near), TAKEOVER[0], TAKEOVER[1])
+}
+
 /// `points` are the shell's, and `shrink` takes model space there.
 pub(super) fn share_out(
     skeleton: &Skeleton,
@@ -31,10 +38,9 @@ pub(super) fn share_out(
             [twist, parent, end].map(|joint| shrink(skeleton.rest_model().position(joint))),
             [parent, twist].map(slot),
         );
-        let [far, near] = if along_segment(own, from, to) < 0.5 { [to, from] } else { [from, to] };
         for (&point, influences) in points.iter().zip(&mut *weights) {
             let Some(at) = influences.iter().position(|own| own.0 == slots[0] && own.1 > 0.0) else { continue };
-            let taken = influences[at].1 * ramp(along_segment(point, far, near), TAKEOVER[0], TAKEOVER[1]);
+            let taken = influences[at].1 * twist_share(point, own, [from, to]);
             influences[at].1 -= taken;
             influences.sort_by(|a, b| b.1.total_cmp(&a.1));
             add_influence(influences, slots[1], taken);

@@ -92,7 +92,13 @@ impl RetargetBox {
 
     fn clip_row(&mut self, ui: &mut Ui) {
         if let Some(files) = self.files {
-            return hint(ui, &format!("Every clip of its {files} files. The first file stands for them all below."));
+            return hint(
+                ui,
+                &format!(
+                    "Every clip of its {}. The first file stands for them all below.",
+                    crate::error::counted(files, "file")
+                ),
+            );
         }
         let clips = &self.source.clips;
         let label = |clip: Option<usize>| {
@@ -129,7 +135,7 @@ impl RetargetBox {
             let clip = target
                 .retarget_all(
                     &source,
-                    &Retarget { clips: vec![at], corrections, reference: reference.clone() },
+                    &Retarget { clips: vec![at], corrections, reference: reference.clone(), ..Retarget::default() },
                     progress,
                 )?
                 .remove(0);

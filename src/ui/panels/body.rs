@@ -53,6 +53,7 @@ impl Panel for BodyPanel {
             .iter()
             .for_each(|doubt| _ = ui.label(RichText::new(doubt).size(12.5).color(theme::ACCENT)));
         let mut physics = cx.editor.document().physics().clone();
+        character_row(ui, cx.editor, plan, &mut physics);
         self.joint_rows(ui, cx.editor, plan, &mut physics);
         facing_row(ui, plan, &mut physics);
         correction_rows(ui, cx.editor, &mut physics);
@@ -201,6 +202,17 @@ fn summary(plan: &BodyPlan) -> String {
     let last = phrases.pop().unwrap_or_default();
     let list = if phrases.is_empty() { last } else { format!("{} and {last}", phrases.join(", ")) };
     format!("{}, with {list}.", if plan.is_upright { "Upright" } else { "Level" })
+}
+
+/// For a file of several characters.
+fn character_row(ui: &mut Ui, editor: &Editor, plan: &BodyPlan, physics: &mut Physics) {
+    let Some(&before) = plan.characters.iter().find(|top| !plan.bystanders[top.index()]) else { return };
+    let label = |(&top, number): (&JointId, usize)| (top, format!("{number}: {}", name(editor, top)));
+    let (characters, mut chosen): (Vec<_>, _) = (plan.characters.iter().zip(1..).map(label).collect(), before);
+    choice_row(ui, "Character", &mut chosen, &characters.iter().map(|own| (own.0, &*own.1)).collect::<Vec<_>>());
+    if chosen != before {
+        physics.character = Some(chosen);
+    }
 }
 
 fn facing_row(ui: &mut Ui, plan: &BodyPlan, physics: &mut Physics) {

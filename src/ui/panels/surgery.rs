@@ -70,11 +70,16 @@ impl Panel for SurgeryPanel {
         });
 
         heading(ui, "Loop and join");
+        let mut loops = document.loops(clip);
+        if ui.checkbox(&mut loops, "An engine repeats it").on_hover_text("Saved with the clip").changed() {
+            cx.run(Command::MarkLoop(loops));
+        }
         slider(ui, ("Crossfade", theme::TEXT), &mut self.blend, 0.0..=1.5, " s");
         offer(
             ui,
             cx,
             [
+                ("Find a loop", "Keeps the best single cycle, and closes it", moves, Command::FindLoop(self.blend)),
                 (
                     "Blend its ends",
                     "Fades its end into its start, which shortens it",

@@ -6,7 +6,7 @@ use super::File;
 use super::nodes::Tree;
 use super::tables::{Animation, Channel, Sampler};
 use crate::clip::{Clip, ClipList, ForeignTrack, Origin, Property, Track};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, counted};
 use crate::skeleton::{JointId, Skeleton};
 
 pub(super) fn clips(
@@ -24,6 +24,7 @@ pub(super) fn clips(
             ..Clip::new(name.map_or_else(|| format!("clip {at}"), String::from))
         };
         clip.has_springs = raw.extras["sinew"]["springs"] == true;
+        clip.loops = raw.extras["sinew"]["loops"].as_bool();
         clip.tracks.reserve_exact(raw.channels.len());
         for (number, channel) in raw.channels.iter().enumerate() {
             match track(file, tree, skeleton, raw, channel)
@@ -41,7 +42,10 @@ pub(super) fn clips(
         clips.push(Arc::new(clip));
     }
     if unplayed > 0 {
-        warnings.push(format!("{unplayed} animation channels move no node or morph: they are kept but not played"));
+        warnings.push(format!(
+            "what moves no node or morph is kept but not played: {}",
+            counted(unplayed, "animation channel")
+        ));
     }
     Ok(clips.into_iter().collect())
 }
@@ -52,7 +56,9 @@ pub(super) fn with_stacks(file: &File, opened: &crate::document::Document, warni
         let stack = raw.extras["sinew"].get("stack");
         match stack.map(|stack| crate::formats::gltf::stack::read(stack, flat, &opened.skeleton)) {
             Some(Ok(clip)) => return Arc::new(clip),
-            Some(Err(error)) => warnings.push(format!("the layers of \"{}\" stay merged into it: {error}", flat.name)),
+            Some(Err(error)) => {
+                warnings.push(format!("the layers and curves of \"{}\" stay merged into it: {error}", flat.name))
+            }
             None => {}
         }
         flat.clone()

@@ -119,7 +119,8 @@ pub(super) fn read(
         }
     }
     if skipped > 0 {
-        warnings.push(format!("{skipped} primitives have no triangles (points or lines): they are kept but not shown"));
+        warnings
+            .push(format!("points and lines are kept but not shown: {}", crate::error::counted(skipped, "primitive")));
     }
     warnings
         .extend(fault.map(|fault| format!("a mesh that is not shown is damaged, and will not follow edits: {fault}")));

@@ -8,31 +8,59 @@ use super::buffer::{UNSIGNED_BYTE, Usage};
 use super::{nodes, remove};
 use crate::clip::{Clip, Interpolation, Property, Track};
 use crate::document::Document;
-use crate::formats::gltf::{PATHS, Source, Written, channel_target, index, list};
+use crate::formats::gltf::{PATHS, Source, Written, channel_target, index, list, number, stack};
 
 /// A clip as it was opened, and its JSON.
 type Original<'a> = (&'a Clip, &'a Value);
+
+fn original<'a>(source: &'a Source, clip: &Clip) -> Option<Original<'a>> {
+    let at = clip.origin.filter(|origin| origin.file == source.kept.id)?.animation;
+    Some((&**source.opened.clips.get(at)?, &source.json["animations"][at]))
+}
+
+/// The clips as an engine gets them: with their layers and pins merged in, and with linear keys for each rotation spline
+/// that Sinew made or changed. A spline that came with the file is saved as it came.
+pub(super) fn playable(source: &Source, document: &Document) -> Document {
+    let mut flat = document.clone();
+    flat.clips.flatten(&document.skeleton);
+    for at in 0..flat.clips.len() {
+        let old = original(source, &flat.clips[at]);
+        let came_with_file =
+            |track: &Track| old.is_some_and(|old| old.0.tracks.iter().any(|own| own.has_keys_of(track)));
+        let is_new = |track: &Track| track.is_rotation_spline() && !came_with_file(track);
+        if old.is_none_or(|old| stack::has_room(old.1)) && flat.clips[at].tracks.iter().any(is_new) {
+            flat.clips.edit(at, |clip| clip.linearise_splines(is_new));
+        }
+    }
+    flat
+}
+
+/// Brings what `extras.sinew` says of an animation up to date. What has not changed since `old` keeps its spelling.
+fn write_facts(animation: &mut Value, clip: &Clip, old: Option<&Clip>) {
+    let facts = |clip: &Clip| {
+        [clip.has_springs.then_some(json!(true)), clip.ground_speed().map(number), clip.loops.map(Value::from)]
+    };
+    let before = old.map(facts).unwrap_or_default();
+    for ((key, now), before) in ["springs", "groundSpeed", "loops"].into_iter().zip(facts(clip)).zip(before) {
+        match now {
+            _ if now == before => {}
+            Some(value) => animation["extras"]["sinew"][key] = value,
+            None => remove(&mut animation["extras"]["sinew"], key),
+        }
+    }
+}
 
 /// Returns the clip of each animation.
 pub(super) fn write(out: &mut Written, source: &Source, document: &Document, nodes: &[usize]) -> Vec<usize> {
     let (mut animations, mut written) = (Vec::new(), Vec::new());
     for (at, clip) in document.clips().enumerate() {
-        let origin = clip.origin.filter(|origin| origin.file == source.kept.id).map(|origin| origin.animation);
-        let old = origin.and_then(|at| Some((&**source.opened.clips.get(at)?, &source.json["animations"][at])));
+        let old = original(source, clip);
         let mut animation = old.map_or(json!({}), |(_, raw)| raw.clone());
         if old.is_none_or(|(old, _)| old.name != clip.name) {
             animation["name"] = json!(clip.name);
         }
-        let has_room = |value: &Value| value.is_object() || value.is_null();
-        if has_room(&animation["extras"]) && has_room(&animation["extras"]["sinew"]) {
-            if clip.has_springs {
-                animation["extras"]["sinew"]["springs"] = json!(true);
-            }
-            if let Some(speed) =
-                clip.ground_speed().filter(|&speed| old.is_none_or(|old| old.0.ground_speed() != Some(speed)))
-            {
-                animation["extras"]["sinew"]["groundSpeed"] = crate::formats::gltf::number(speed);
-            }
+        if stack::has_room(&animation) {
+            write_facts(&mut animation, clip, old.map(|old| old.0));
         }
         let mut channels = Channels { out, source, nodes, old, inputs: HashMap::new(), written: Vec::new() };
         if channels.add_all(document, clip) {

@@ -45,7 +45,7 @@ fn remove(object: &mut Value, key: &str) {
 }
 
 /// Where the model's pieces are in the written file.
-pub(super) struct Layout {
+pub(in crate::formats) struct Layout {
     /// The node of each joint and plain node.
     pub nodes: Vec<usize>,
     /// The node and primitive of each part, the shown ones first.
@@ -67,15 +67,15 @@ pub(super) fn write(document: &Document) -> Result<(Written, Layout)> {
     let mut skins = skins::Skins::new(source, document, &nodes);
     let mut parts = parts::write(&mut out, source, document, &nodes, &mut skins)?;
     let dropped = skins.finish(&mut out);
-    let mut flat = document.clone();
-    flat.clips.flatten(&document.skeleton);
+    let flat = clips::playable(source, document);
     let clips = clips::write(&mut out, source, &flat, &nodes);
     vrm::set_humanoid(&mut out.json, [&source.opened.humanoid, &document.humanoid], &nodes);
     let moved = orphans::drop(&mut out, source, [removed, dropped])?;
     let addresses = nodes.iter_mut().chain(parts.iter_mut().map(|part| &mut part.0));
     addresses.for_each(|node| *node = moved.get(node).copied().unwrap_or(*node));
     for (animation, &clip) in clips.iter().enumerate() {
-        stack::write(&mut out.json["animations"][animation], &document.clips[clip], &document.skeleton, &nodes)?;
+        let forms = [&*document.clips[clip], &*flat.clips[clip]];
+        stack::write(&mut out.json["animations"][animation], forms, &document.skeleton, &nodes)?;
     }
     extras::write(&mut out.json, [source.opened, &flat], &nodes)?;
     out.finish_buffer(source);
