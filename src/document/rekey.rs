@@ -34,7 +34,7 @@ impl Change<'_> {
             self.carry_tracks(&mut layer.keys.tracks, layer.mix.is_additive)?;
             layer.mix.mask = layer.mix.mask.iter().filter_map(|joint| self.ids[joint.index()]).collect();
         }
-        if clip.seconds() < seconds || clip.all_tracks().next().is_none() {
+        if !clip.is_layered() || clip.seconds() < seconds {
             clip.hold_until(self.new, seconds);
         }
         Ok(())

@@ -157,9 +157,9 @@ mod tests {
 
     #[test]
     fn every_encoding_gives_the_same_text() {
-        let utf16: Vec<u8> = "\u{feff}tête\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [&utf16[..], b"t\xeate\rb", "\u{feff}tête\nb".as_bytes()] {
-            assert_eq!(decode_text(bytes), "tête\nb");
+        let utf16: Vec<u8> = "\u{feff}épaule\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [&utf16[..], b"\xe9paule\rb", "\u{feff}épaule\nb".as_bytes()] {
+            assert_eq!(decode_text(bytes), "épaule\nb");
         }
         assert_eq!(decode_text(b"JOINT c\x9cur\x92s\n"), "JOINT cœur’s\n");
         assert_eq!(

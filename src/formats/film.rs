@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use image::RgbaImage;
 
-use super::{ensure_writable, staging};
+use super::{ensure_writable, guard};
 use crate::document::Document;
 use crate::error::{Error, Result};
 
@@ -33,7 +33,7 @@ impl FilmKind {
 }
 
 fn write_picture(document: &Document, bytes: Vec<u8>, path: &Path) -> Result<()> {
-    staging::write_output(document, &[(path.to_owned(), bytes)], || Ok(()))
+    guard::write_output(document, &[(path.to_owned(), bytes)], || Ok(()))
 }
 
 /// Writes a picture of `document`.

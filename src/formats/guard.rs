@@ -1,10 +1,10 @@
 //! Which existing files a save may replace.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Format, file, godot, mannequin, staging};
+use super::{Format, file, mannequin, staging};
 use crate::document::{Document, FileRole, Fingerprint};
-use crate::error::{Result, bail, ensure};
+use crate::error::{Error, Result, bail, ensure};
 use crate::skeleton::Skeleton;
 
 /// Two bones are as long as each other to within this share of their length.
@@ -18,7 +18,16 @@ pub(crate) fn ensure_writable(document: &Document, path: &Path) -> Result<()> {
     staging::ensure_possible(path).and_then(|()| ensure_replaceable(document, path))
 }
 
-pub(super) fn ensure_replaceable(document: &Document, path: &Path) -> Result<()> {
+/// Writes the files of one of `document`'s outputs, of which the last is the one that the user named. `check` may refuse them.
+pub(super) fn write_output(
+    document: &Document,
+    files: &[(PathBuf, Vec<u8>)],
+    check: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    staging::write_all(files, check, |path| ensure_replaceable(document, path))
+}
+
+fn ensure_replaceable(document: &Document, path: &Path) -> Result<()> {
     let test = || {
         match document.provenance.role(path) {
             Some(FileRole::Input) => bail!("this run reads the file, so it is not replaced; choose another output"),
@@ -34,7 +43,7 @@ pub(super) fn ensure_replaceable(document: &Document, path: &Path) -> Result<()>
         }
         Ok(())
     };
-    test().map_err(|error: crate::Error| error.in_file(path))
+    test().map_err(|error: Error| error.in_file(path))
 }
 
 /// Lets the next save replace `path`, whatever has been done to that file. The user must have agreed.
@@ -44,7 +53,7 @@ pub(crate) fn accept_change(document: &Document, path: &Path) -> Result<()> {
 
 /// A model that cannot be read counts as one, since it may still be of use to its owner.
 fn holds_another_character(path: &Path) -> bool {
-    let path = if super::is_godot_scene(path) { &godot::model_path(path) } else { path };
+    let path = if super::is_godot_scene(path) { &super::godot_model_path(path) } else { path };
     if Format::of(path).is_err() || !path.metadata().is_ok_and(|about| about.len() > 0) {
         return false;
     }

@@ -66,6 +66,11 @@ pub(crate) fn is_godot_scene(path: &Path) -> bool {
     ending(path) == "tscn"
 }
 
+/// The GLB that goes with such a scene.
+fn godot_model_path(scene: &Path) -> PathBuf {
+    scene.with_extension("model.glb")
+}
+
 /// A number that no other opened file has.
 fn new_file_id() -> u64 {
     static OPENED: AtomicU64 = AtomicU64::new(1);
@@ -207,7 +212,7 @@ pub(crate) fn save_clip(document: &Document, clip: Option<usize>, path: &Path) -
 /// The last of `files` holds the model, and must pass `check`. The others are its side files.
 fn write_model(document: &Document, files: &[(PathBuf, Vec<u8>)], check: impl Fn(&[u8]) -> Result<()>) -> Result<()> {
     let Some((path, bytes)) = files.last() else { return Ok(()) };
-    staging::write_output(document, files, || check(bytes).map_err(refusal))?;
+    guard::write_output(document, files, || check(bytes).map_err(refusal))?;
     document.provenance.add_own(path, Fingerprint::of(bytes));
     Ok(())
 }

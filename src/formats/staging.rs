@@ -7,9 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use super::file::folder_of;
-use super::guard;
 use super::interrupt::Deferral;
-use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
 
 /// As many as Linux follows.
@@ -92,12 +90,12 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     Staged::new(path, bytes)?.commit()
 }
 
-/// Writes the files of one of `document`'s outputs in order, or else none that is new. The last is the one that the user
-/// named. `check` may refuse them, and runs while they go to the disk.
-pub(super) fn write_output(
-    document: &Document,
+/// Writes every file in order, or else none that is new. `check` may refuse them, and runs while they go to the disk.
+/// `guard` may refuse the last file's path, just before that is replaced.
+pub(super) fn write_all(
     files: &[(PathBuf, Vec<u8>)],
     check: impl FnOnce() -> Result<()>,
+    guard: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<()> {
     let deferral = Deferral::new();
     let (staged, checked) = std::thread::scope(|scope| {
@@ -110,7 +108,7 @@ pub(super) fn write_output(
     let Some(named) = staged.last() else { return Ok(()) };
     // Where a folder can be locked, no other save comes between the test and the rename.
     let _lock = File::open(folder_of(&named.target)).inspect(|folder| _ = folder.lock());
-    guard::ensure_replaceable(document, &named.path)?;
+    guard(&named.path)?;
     deferral.ensure_not_interrupted()?;
     let mut created = Vec::new();
     for file in staged {
@@ -129,13 +127,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.obj");
         write(&path, b"old").unwrap();
-        let model = Document::default();
-        assert!(write_output(&model, &[(path.clone(), b"new".to_vec())], || Err(Error::new("damaged"))).is_err());
+
+        assert!(write_all(&[(path.clone(), b"new".to_vec())], || Err(Error::new("damaged")), |_| Ok(())).is_err());
         let mut locked = std::fs::metadata(&path).unwrap().permissions();
         locked.set_readonly(true);
         std::fs::set_permissions(&path, locked).unwrap();
         let files = [(path.with_extension("mtl"), b"side".to_vec()), (path.clone(), b"new".to_vec())];
-        assert!(write_output(&model, &files, || Ok(())).unwrap_err().to_string().contains("read-only"));
+        assert!(write_all(&files, || Ok(()), |_| Ok(())).unwrap_err().to_string().contains("read-only"));
         assert_eq!(std::fs::read(&path).unwrap(), b"old");
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }

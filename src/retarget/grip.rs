@@ -1,10 +1,9 @@
 //! Keeping two hands together: on one weapon, in a clap or in a guard. Matching only the arms' angles parts them on any
 //! figure with other shoulders.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
-use super::transfer::{Matched, Transfer};
-use crate::body::Posture;
+use crate::body::{LimbChain, Posture, Rig};
 use crate::math::geometry::ramp;
 
 /// Hands work together if they are nearer than the first share of an arm's length, and not at all beyond the second.
@@ -16,14 +15,13 @@ const APART_WIDTH: f32 = 0.9;
 /// The pair is drawn toward each shoulder that cannot reach it, in turn, so many times.
 const REACH_PASSES: usize = 8;
 
-/// Moves the wrists of `ours` so that they lie to each other as the source's do. Call it between two solves.
-pub(super) fn keep_hands_together(transfer: &Transfer, theirs: &Posture, ours: &mut Posture) {
-    let (source, target) = (transfer.source, transfer.target);
-    let can_bend = |arm: &Matched| !arm.is_leg && !arm.is_corrected && arm.ours.1.bones.len() > 1;
-    let mut arms = transfer.limbs().filter(can_bend);
-    let Some(arms) = arms.next().zip(arms.next()).map(<[Matched; 2]>::from) else { return };
-    let [from, to] = [arms.map(|arm| arm.theirs.1), arms.map(|arm| arm.ours.1)];
-
+/// Moves the wrists of `ours` so that they lie to each other as the source's do. `rotation` takes the source's space to the
+/// target's. Call it between two solves.
+pub(super) fn keep_hands_together(
+    (source, from, theirs): (&Rig, [&LimbChain; 2], &Posture),
+    (target, to, ours): (&Rig, [&LimbChain; 2], &mut Posture),
+    rotation: Quat,
+) {
     let span = theirs.bottom(source, from[1]) - theirs.bottom(source, from[0]);
     let (across, width) =
         (theirs.position(from[1].bones[0]) - theirs.position(from[0].bones[0])).normalize_and_length();
@@ -33,7 +31,7 @@ pub(super) fn keep_hands_together(transfer: &Transfer, theirs: &Posture, ours: &
         return;
     }
     let wrists = to.map(|arm| ours.bottom(target, arm));
-    let half = transfer.rotation * span * (to[0].length / from[0].length) / 2.0;
+    let half = rotation * span * (to[0].length / from[0].length) / 2.0;
     let mut middle: Vec3 = wrists[0].midpoint(wrists[1]);
     for (arm, offset) in to.into_iter().zip([-half, half]).cycle().take(2 * REACH_PASSES) {
         let shoulder = ours.position(arm.bones[0]);

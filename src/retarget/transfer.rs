@@ -6,6 +6,7 @@
 
 use glam::{Quat, Vec3};
 
+use super::grip::keep_hands_together;
 use super::mapping::Mapping;
 use crate::body::{FingerName, Limb, LimbChain, Posture, Rig, frame};
 use crate::skeleton::JointId;
@@ -183,7 +184,11 @@ impl<'a> Transfer<'a> {
             }
         }
         ours.solve(target, pelvis);
-        super::grip::keep_hands_together(self, theirs, ours);
+        let mut arms = self.limbs().filter(|arm| !arm.is_leg && !arm.is_corrected && arm.ours.1.bones.len() > 1);
+        if let Some(arms) = arms.next().zip(arms.next()).map(<[Matched; 2]>::from) {
+            let (from, to) = (arms.map(|arm| arm.theirs.1), arms.map(|arm| arm.ours.1));
+            keep_hands_together((source, from, theirs), (target, to, ours), self.rotation);
+        }
         ours.solve(target, pelvis);
         let is_automatic = |arm: &&LimbChain| arm.bones.iter().all(|bone| !self.mapping.corrected.contains(bone));
         target.arms.iter().filter(is_automatic).for_each(|arm| ours.share_roll(target, arm, ROLL_SHARE));

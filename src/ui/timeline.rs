@@ -103,8 +103,8 @@ fn clip_chooser(ui: &mut Ui, cx: &mut Context) {
             chosen = first.0;
             ui.close();
         }
-        // The list keeps the height that a search left it with, unless it is told to take more.
-        let rows = found.len().min(MAX_UNSEARCHED) as f32;
+        // A list that a search had made short would stay so: egui remembers a popup's size.
+        let rows = cx.editor.document().clips().len().min(MAX_UNSEARCHED) as f32;
         ui.set_min_height(rows * (ui.spacing().interact_size.y + ui.spacing().item_spacing.y));
         for (at, name) in found {
             if ui.selectable_value(&mut chosen, at, name).clicked() {

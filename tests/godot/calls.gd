@@ -18,7 +18,8 @@ func _initialize() -> void:
 	plane.shape = WorldBoundaryShape3D.new()
 	ground.add_child(plane)
 	root.add_child(ground)
-	for test: Callable in [_falls_and_recovers, _one_arm_hangs, _a_knee_stops, _clips_travel]:
+	var tests: Array[Callable] = [_falls_and_recovers, _one_arm_hangs, _a_knee_stops]
+	for test: Callable in tests + [_a_pooled_knee_stops, _clips_travel, _a_clip_turns]:
 		_figure = SCENE.instantiate()
 		root.add_child(_figure)
 		await _wait(1)
@@ -74,11 +75,20 @@ func _a_knee_stops() -> void:
 		_expect("the knee's bend", rad_to_deg(bend), limit - KNEE_SLACK, limit + KNEE_SLACK)
 
 
-func _clips_travel() -> void:
-	_expect("the run's loop mode", _player().get_animation("run").loop_mode, 1.0, 1.0)
-	_expect("the death's loop mode", _player().get_animation("death").loop_mode, 0.0, 0.0)
+func _a_pooled_knee_stops() -> void:
+	_player().play("run")
+	_player().seek(0.45, true)
+	await _wait(2)
+	root.remove_child(_figure)
+	root.add_child(_figure)
+	_player().play("idle")
+	await _a_knee_stops()
+
+
+## A tree that plays one clip, with its root motion taken out.
+func _tree_of(animation: StringName) -> AnimationTree:
 	var clip: AnimationNodeAnimation = AnimationNodeAnimation.new()
-	clip.animation = &"run"
+	clip.animation = animation
 	var tree: AnimationTree = AnimationTree.new()
 	tree.tree_root = clip
 	_player().stop()
@@ -86,6 +96,24 @@ func _clips_travel() -> void:
 	tree.anim_player = tree.get_path_to(_player())
 	await _wait(2)
 	_figure.use_root_motion(tree)
+	return tree
+
+
+func _a_clip_turns() -> void:
+	var tree: AnimationTree = await _tree_of(&"turn")
+	var turn: float = 0.0
+	for step: int in 120:
+		await _wait(1)
+		turn += _figure.root_turn(tree)
+		_figure.position += _figure.root_motion(tree)
+	_expect("the turn to the left in two seconds", turn, 1.5, 4.0)
+	_expect("the way that it wandered", _figure.position.length(), 0.0, 0.1)
+
+
+func _clips_travel() -> void:
+	_expect("the run's loop mode", _player().get_animation("run").loop_mode, 1.0, 1.0)
+	_expect("the death's loop mode", _player().get_animation("death").loop_mode, 0.0, 0.0)
+	var tree: AnimationTree = await _tree_of(&"run")
 	var travel: Vector3 = Vector3.ZERO
 	for step: int in 120:
 		await _wait(1)

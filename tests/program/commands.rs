@@ -134,7 +134,8 @@ fn a_save_that_fails_or_is_killed_midway_leaves_the_old_file_whole() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     let folder = tempdir().unwrap();
     let path = folder.path().join("out.glb");
-    std::fs::write(&path, "precious").unwrap();
+    sinew(folder.path(), "pose -o out.glb");
+    let precious = std::fs::read(&path).unwrap();
     let limited = |first: &str| {
         let line = format!("{first} ulimit -f 64; exec \"$0\" convert -o out.glb");
         std::process::Command::new("sh")
@@ -153,7 +154,7 @@ fn a_save_that_fails_or_is_killed_midway_leaves_the_old_file_whole() {
         assert_eq!(run(folder.path(), "convert -o out.glb").status.code(), Some(1));
         std::fs::set_permissions(&folder, PermissionsExt::from_mode(0o755)).unwrap();
     }
-    assert_eq!(std::fs::read(&path).unwrap(), b"precious");
+    assert!(std::fs::read(&path).unwrap() == precious);
 }
 
 #[test]

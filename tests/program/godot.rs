@@ -14,6 +14,7 @@ fn the_script_falls_hangs_and_recovers_and_a_knee_stops_at_its_limit() {
     fs::write(project.join("project.godot"), include_str!("../godot/project.godot")).unwrap();
     fs::write(project.join("calls.gd"), include_str!("../godot/calls.gd")).unwrap();
     sinew(folder.path(), "animate --root-motion root -o figure.glb");
+    sinew(folder.path(), "walk figure.glb --direction turn-left --loop --root-motion root --name turn -o figure.glb");
     sinew(&project.join("any folder"), "convert ../../figure.glb -o figure.tscn");
 
     let godot = |options: &[&str]| {

@@ -3,6 +3,7 @@
 mod blender;
 mod commands;
 mod godot;
+mod guards;
 mod imports;
 mod layers;
 #[cfg(all(feature = "viewer", target_os = "linux"))]

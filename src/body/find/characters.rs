@@ -9,6 +9,8 @@ use crate::skin::Part;
 /// A character has at least so many joints, and so many chains that end. A bow, a cape or a foot on an IK bone has fewer.
 const MIN_JOINTS: usize = 6;
 const MIN_ENDS: usize = 3;
+/// The top joints of two characters that share a skin are at least this share of the larger one's size apart.
+const MIN_SPACING: f32 = 0.5;
 /// No more candidates than this are compared with each other.
 const MAX_CHARACTERS: usize = 64;
 /// A skeleton is a copy of another if this share of its joints lie on the other's, to within a share of that one's size.
@@ -58,12 +60,19 @@ fn branches(skeleton: &Skeleton, parts: &[Part], moves_skin: &[bool]) -> Vec<Bra
 }
 
 impl Branch {
-    /// The halves of one body share a skin or a root, and stand in the same place.
+    /// The halves of one body share a skin or a root, and their top joints are near each other.
     fn is_apart_from(&self, other: &Self, skeleton: &Skeleton) -> bool {
         let root = |branch: &Self| skeleton.ancestry(branch.joints[0]).last();
         let has_own_skin = !self.skins.is_empty() && self.skins.is_disjoint(&other.skins) && root(self) != root(other);
         let gap = (self.bounds.min - other.bounds.max).max(other.bounds.min - self.bounds.max);
-        has_own_skin || gap.x.max(gap.z) > self.bounds.size().min(other.bounds.size()) / 10.0
+        let [from, to] = [self, other].map(|branch| skeleton.rest_model().position(branch.joints[0]));
+        let is_far = from.distance(to) > MIN_SPACING * self.bounds.size().max(other.bounds.size());
+        has_own_skin || gap.x.max(gap.z) > 0.0 && is_far && self.is_beside(other)
+    }
+
+    /// Whether the lowest joints of the two are about level, as on one floor.
+    fn is_beside(&self, other: &Self) -> bool {
+        (self.bounds.min.y - other.bounds.min.y).abs() < self.bounds.extent().y.min(other.bounds.extent().y) / 4.0
     }
 
     /// Each of its joints that lies on one of `other`'s, with that one, if nearly all do.

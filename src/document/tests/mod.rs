@@ -1,13 +1,17 @@
 mod bodies;
+mod characters;
 mod dialects;
 mod falls;
+mod finishing_rigs;
 mod gaits;
+mod loops;
 mod move_sets;
 mod odd_figures;
 mod reactions;
 mod retargeting;
 mod rigging;
 mod root_motion;
+mod sources;
 mod springs;
 mod walks;
 
@@ -22,6 +26,30 @@ use crate::skin::Skinning;
 pub(crate) fn vertices(document: &Document, pose: &Pose) -> Vec<Vec3> {
     let (skeleton, model) = (document.skeleton(), document.skeleton().model_pose(pose));
     document.parts.iter().flat_map(|part| part.deform(skeleton, pose, &model, Skinning::Linear).positions).collect()
+}
+
+/// The document that a script leaves.
+fn scripted(text: &str) -> Document {
+    let editor = crate::editor::script::run(text, std::path::Path::new("."), &Default::default(), |_, _| ());
+    editor.unwrap().document().clone()
+}
+
+fn reopened(document: &Document) -> Document {
+    crate::formats::open_bytes(crate::formats::save_bytes(document, "a.glb").unwrap(), "a.glb").unwrap().document
+}
+
+/// `document` under one more node, which has this transform.
+pub(crate) fn placed(document: &Document, transform: crate::math::Transform) -> Document {
+    let mut file: serde_json::Value =
+        serde_json::from_slice(&crate::formats::save_bytes(document, "a.gltf").unwrap()).unwrap();
+    let top = serde_json::json!({
+        "children": file["scenes"][0]["nodes"], "translation": transform.translation, "rotation": transform.rotation,
+        "scale": transform.scale,
+    });
+    file["scenes"][0]["nodes"] = serde_json::json!([file["nodes"].as_array().unwrap().len()]);
+    file["nodes"].as_array_mut().unwrap().push(top);
+    file.as_object_mut().unwrap().remove("extras");
+    crate::formats::open_bytes(file.to_string(), "a.gltf").unwrap().document
 }
 
 /// The same, at a time in `clip`.

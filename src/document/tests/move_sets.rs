@@ -47,3 +47,23 @@ fn evolution_improves_and_a_seed_repeats_it_on_any_number_of_threads() {
     assert!(scores[2] > scores[0], "{scores:?}");
     assert!(learn(1) == (scores, best));
 }
+
+#[test]
+fn a_knockdown_falls_without_skating_however_far_from_the_origin_the_figure_stands() {
+    for distance in [0.0, 1000.0] {
+        let away = crate::math::Transform {
+            translation: glam::vec3(distance, 0.0, distance),
+            ..crate::math::Transform::IDENTITY
+        };
+        let model = super::placed(&crate::formats::mannequin(), away);
+        let clips = model.move_set(&Default::default(), &Default::default()).unwrap();
+        let [idle, fall, rise] = [0, 5, 6].map(|at| &clips[at]);
+        let skin = |clip, time| super::vertices_at(&model, clip, time);
+        assert!(skin(fall, 99.0).iter().all(|point| point.y < 0.7));
+        assert!(super::furthest_apart(&skin(fall, 99.0), &skin(rise, 0.0)) < 2e-3);
+        assert!(super::furthest_apart(&skin(rise, 99.0), &skin(idle, 0.0)) < 2e-3);
+        let (toes, hips) = (super::path_of(&model, fall, "leftToes"), super::path_of(&model, fall, "hips"));
+        let is_planted = |&key: &usize| toes[key].y.max(toes[key - 1].y) < toes[0].y + 0.01 && hips[key].y > 0.7;
+        assert!((1..toes.len()).filter(is_planted).map(|key| toes[key].distance(toes[key - 1])).sum::<f32>() < 0.05);
+    }
+}

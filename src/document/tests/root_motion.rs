@@ -88,3 +88,21 @@ fn a_root_that_carries_skin_travels_with_the_body() {
         assert!(gone.distance(travel(&model, &model.clips[0], "hips")) < 0.02, "{wanted:?}: {gone}");
     }
 }
+
+#[test]
+fn a_turn_on_the_spot_goes_to_the_root_and_nothing_is_seen_to_change() {
+    for seconds in ["none", "3"] {
+        let walk = format!("bake-walk 0 {seconds} off 30 1 1 1 1 1 1 direction turn-left\n");
+        let (before, after) = (super::scripted(&walk), super::scripted(&format!("{walk}root-motion root")));
+        let (clip, skeleton) = (&after.clips[3], &after.skeleton);
+        let turn = |name: &str| {
+            let joint = skeleton.find(name).unwrap();
+            let [first, last] =
+                [0.0, 99.0].map(|time| skeleton.turn(&skeleton.model_pose(&clip.pose_at(skeleton, time)), joint));
+            last * first.conjugate()
+        };
+        assert!(turn("root").angle_between(turn("hips")) < 0.1 && turn("root").angle_between(Quat::IDENTITY) > 0.5);
+        let [was, is] = [&before, &after].map(|model| super::vertices_at(model, &model.clips[3], 0.6));
+        assert!(furthest_apart(&was, &is) < 2e-3);
+    }
+}

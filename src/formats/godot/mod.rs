@@ -5,9 +5,9 @@ mod scene;
 #[cfg(test)]
 mod tests;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{file, gltf, staging};
+use super::{file, gltf, guard};
 use crate::body::Dimensions;
 use crate::document::Document;
 use crate::error::{Error, Result, ensure, rounded};
@@ -16,11 +16,6 @@ const SCRIPT: &str = include_str!("ragdoll.gd");
 /// What tells a scene and a script of ours from the user's own. Godot keeps both when it saves them.
 const SCENE_MARK: &str = "metadata/sinew_export";
 const SCRIPT_MARK: &str = "## A ragdoll from Sinew.";
-
-/// The GLB that goes with a scene.
-pub(super) fn model_path(scene: &Path) -> PathBuf {
-    scene.with_extension("model.glb")
-}
 
 /// Returns what the user should know.
 pub(super) fn save(document: &Document, path: &Path) -> Result<Vec<String>> {
@@ -48,7 +43,7 @@ pub(super) fn save(document: &Document, path: &Path) -> Result<Vec<String>> {
     let script = (!is_edited).then(|| (script_path, SCRIPT.into()));
     let files: Vec<_> =
         script.into_iter().chain([(model_path, model.bytes), (path.to_owned(), scene.into_bytes())]).collect();
-    staging::write_output(document, &files, || Ok(()))?;
+    guard::write_output(document, &files, || Ok(()))?;
     notes.extend(replaces_scene.then(|| {
         "the scene of an earlier export is replaced; keep your own nodes in a scene that instances it".into()
     }));

@@ -107,17 +107,31 @@ func body_of(bone: String) -> PhysicalBone3D:
 
 
 ## Makes an [AnimationTree] or an [AnimationPlayer] take the travel out of its clips, for
-## [method root_motion].
+## [method root_motion] and [method root_turn].
 func use_root_motion(mixer: AnimationMixer) -> void:
 	var path: NodePath = mixer.get_node(mixer.root_node).get_path_to(skeleton)
 	mixer.root_motion_track = NodePath("%s:%s" % [path, root_bone])
 
 
-## How far the clips of [param mixer] went in its last frame, in metres in the world.
+## How far the clips of [param mixer] went in its last frame, in metres in the world. It is counted
+## from the way that the figure faces now, so turn the figure by [method root_turn] too.
 func root_motion(mixer: AnimationMixer) -> Vector3:
-	var parent: int = skeleton.get_bone_parent(skeleton.find_bone(root_bone))
+	var turned: Basis = Basis(mixer.get_root_motion_rotation_accumulator())
+	return _root_axes() * turned.inverse() * mixer.get_root_motion_position()
+
+
+## How far the clips of [param mixer] turned in its last frame, in radians to the left.
+func root_turn(mixer: AnimationMixer) -> float:
+	var axes: Basis = _root_axes().orthonormalized()
+	return (axes * Basis(mixer.get_root_motion_rotation()) * axes.inverse()).get_euler().y
+
+
+## The root bone's own axes at rest, in the world, with the scale of its parent.
+func _root_axes() -> Basis:
+	var bone: int = skeleton.find_bone(root_bone)
+	var parent: int = skeleton.get_bone_parent(bone)
 	var above: Basis = skeleton.get_bone_global_rest(parent).basis if parent >= 0 else Basis()
-	return skeleton.global_basis * above * mixer.get_root_motion_position()
+	return skeleton.global_basis * above * skeleton.get_bone_rest(bone).basis.orthonormalized()
 
 
 func _mover() -> Node3D:

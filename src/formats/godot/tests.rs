@@ -1,8 +1,12 @@
 use std::fs;
 use std::sync::Arc;
 
+use glam::{Mat3, Quat, Vec3};
+
 use super::*;
+use crate::document::tests::{furthest_apart, placed, vertices};
 use crate::formats::{self, mannequin};
+use crate::math::Transform;
 use crate::skeleton::Skeleton;
 
 #[test]
@@ -48,10 +52,54 @@ fn an_export_replaces_its_own_files_but_keeps_a_changed_script() {
     assert_eq!(fs::read_to_string(script).unwrap(), changed);
 }
 
+/// The JSON of the model that an export of `model` writes, the scene, and the notes.
+fn exported(model: &Document) -> (serde_json::Value, String, Vec<String>) {
+    let folder = tempfile::tempdir().unwrap();
+    let (scene, notes) = (folder.path().join("a.tscn"), save(model, &folder.path().join("a.tscn")).unwrap());
+    (
+        gltf::json_of(fs::read(formats::godot_model_path(&scene)).unwrap()).unwrap(),
+        fs::read_to_string(scene).unwrap(),
+        notes,
+    )
+}
+
 #[test]
-fn only_the_idle_the_walk_and_the_run_of_a_move_set_are_loops() {
-    let model = mannequin();
-    let clips = model.move_set(&Default::default(), &Default::default()).unwrap();
-    let loops: Vec<_> = clips.iter().filter(|clip| model.loops(clip)).map(|clip| &clip.name).collect();
-    assert_eq!(loops, ["idle", "walk", "run"]);
+fn the_scene_stands_a_sunken_backward_giant_on_the_origin_and_says_that_it_resizes() {
+    let own = Transform {
+        translation: Vec3::new(30.0, -3.0, 8.0),
+        rotation: Quat::from_rotation_y(2.0),
+        scale: Vec3::splat(4.0),
+    };
+    let model = placed(&mannequin(), own);
+    let (_, scene, notes) = exported(&model);
+    let line = scene.split("instance=ExtResource(\"model\")]\ntransform = Transform3D(").nth(1).unwrap();
+    let numbers: Vec<f32> = line.split(')').next().unwrap().split(", ").map(|number| number.parse().unwrap()).collect();
+    let to_scene = |point| Mat3::from_cols_slice(&numbers).transpose() * point + Vec3::from_slice(&numbers[9..]);
+    let stood: Vec<_> = vertices(&model, model.skeleton.rest()).into_iter().map(to_scene).collect();
+    assert!(furthest_apart(&stood, &vertices(&mannequin(), mannequin().skeleton.rest())) < 0.03);
+    assert!(notes[0].contains("1.8 m"), "{notes:?}");
+}
+
+#[test]
+fn the_model_has_one_plain_scene_no_hidden_mesh_and_no_name_that_misleads_the_importer() {
+    let mut file: serde_json::Value =
+        serde_json::from_slice(&formats::save_bytes(&mannequin(), "a.gltf").unwrap()).unwrap();
+    let body = gltf::list(&file["nodes"]).iter().find(|node| node["mesh"] == 0).unwrap().clone();
+    for name in ["Ragdoll", "AnimationPlayer", "spare"] {
+        let mut copy = body.clone();
+        copy["name"] = name.into();
+        file["nodes"].as_array_mut().unwrap().push(copy);
+    }
+    file.as_object_mut().unwrap().retain(|key, _| !key.starts_with("scene"));
+    (file["extensionsUsed"], file["animations"][2]["name"]) = (vec!["GODOT_single_root"].into(), "recycle".into());
+    let mut model = formats::open_bytes(file.to_string(), "a.gltf").unwrap().document;
+    model.physics.hidden.push("spare".into());
+    let json = exported(&model).0;
+    let shown = gltf::list(&json["nodes"]).iter().filter(|node| !node["mesh"].is_null()).map(|node| &node["name"]);
+    assert_eq!(shown.collect::<Vec<_>>(), ["mannequin", "Ragdoll_2", "AnimationPlayer_2"]);
+    assert!(json["scene"] == 0 && gltf::list(&json["extensionsUsed"]).is_empty());
+    assert_eq!(
+        gltf::list(&json["animations"]).iter().map(|own| &own["name"]).collect::<Vec<_>>(),
+        ["idle-loop", "walk-loop", "recycle_once"]
+    );
 }

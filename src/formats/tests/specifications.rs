@@ -241,3 +241,12 @@ fn morph_targets_are_added_by_their_weights_before_the_node_moves_them() {
         assert_eq!(vertices(&model, &clip.pose_at(&model.skeleton, 0.5)), expected([0.25, -0.5]));
     }
 }
+
+#[test]
+fn a_bvh_past_the_limit_of_keys_is_refused_from_its_header() {
+    let text = sample_text("arm.bvh");
+    let (start, rest) = text.split_once("Frames:").unwrap();
+    let error =
+        open_bytes("a.bvh", format!("{start}Frames: 90000000\n{}", rest.split_once('\n').unwrap().1)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::LimitExceeded);
+}

@@ -92,3 +92,30 @@ fn a_spliced_fall_gets_up_only_if_that_is_asked_for() {
     };
     assert!(head_at_end(true) > 1.3 && head_at_end(false) < 0.8);
 }
+
+#[test]
+fn a_save_asks_before_it_replaces_what_another_program_has_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.glb");
+    formats::save(&formats::mannequin(), &path).unwrap();
+    let (mut screen, mut other) = (screen(), formats::open(&path).unwrap().document);
+    *screen.state_mut() = Workbench::new(formats::open(&path).unwrap(), Some(path.clone()));
+    other.clips.remove(0);
+    formats::save(&other, &path).unwrap();
+    for (answer, clips) in [("Cancel", 2), ("Replace it", 3)] {
+        press(&mut screen, Modifiers::COMMAND, &[Key::S]);
+        click(&mut screen, answer);
+        assert_eq!(formats::open(&path).unwrap().document.clips().len(), clips);
+    }
+}
+
+#[test]
+fn the_list_of_clips_is_as_tall_after_a_search_as_before() {
+    let mut model = formats::mannequin();
+    (0..12).for_each(|_| _ = model.add_clip((*model.clips[0]).clone()).unwrap());
+    let mut screen = screen_of(model);
+    click(&mut screen, "Clip");
+    enter(&mut screen, "Search clips", "wave");
+    click_all(&mut screen, &["Clip", "idle 3"]);
+    assert_eq!(editor(&screen).clip().unwrap().name, "idle 3");
+}
