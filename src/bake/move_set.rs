@@ -27,11 +27,11 @@ use crate::settings::Temperament;
 use crate::skeleton::Pose;
 
 /// The blows of the hit, the knockdown and the death, in the figure's units of speed.
-const BLOWS: [f32; 3] = [0.4, 0.75, 0.45];
+const BLOWS: [f32; 3] = [0.4, 0.3, 0.45];
 /// An animal is struck from this direction, in figure space, as it falls on its side.
 const FLANK: Vec3 = Vec3::new(-0.9, 0.0, -0.43);
 /// The knockdown's blow also lifts the figure, at this many of its units of speed, so that it takes no step.
-const SWEEP_LIFT: f32 = 0.42;
+const SWEEP_LIFT: f32 = 0.5;
 /// A foot is clear of the floor from this share of the figure's size.
 const FOOT_CLEARANCE: f32 = 0.03;
 /// How much of the knockdown's travel a step with a foot down takes out, beside a step with none.

@@ -57,7 +57,7 @@ fn fill_gaps(drafts: &mut Vec<Draft>, plan: &mut BodyPlan) {
         let neck = chest.lerp(position(drafts, head), NECK_SHARE);
         plan.neck.extend(insert_above(drafts, &[head], neck));
     }
-    for arm in plan.arms.iter_mut().take(2).filter(|arm| arm.girdle.is_empty()) {
+    for arm in plan.arms.iter_mut().take(2).filter(|arm| arm.girdle.is_empty() && arm.bones.len() > 1) {
         let shoulder = position(drafts, arm.bones[0]);
         let middle = chest + (shoulder - chest).project_onto_normalized(plan.up);
         arm.girdle.extend(insert_above(drafts, &arm.bones[..1], middle.lerp(shoulder, COLLAR_SHARE)));

@@ -18,7 +18,8 @@ const MAX_FINGER: f32 = 0.6;
 /// Each run of joints from a fork below `hand` to a tip, and where it ends.
 fn digits(tree: &Tree, hand: JointId, is_bare: bool, max_length: f32) -> Vec<(Vec<JointId>, Vec3)> {
     let is_flesh = |joint: JointId| {
-        !tree.is_prop[joint.index()] && !matches!(tree.label(joint).term, Some(Term::Twist | Term::Appendage))
+        !tree.is_prop[joint.index()]
+            && !matches!(tree.label(joint).term, Some(Term::Twist | Term::Appendage | Term::Hand))
     };
     let leaves = tree
         .subtree(hand)
