@@ -163,7 +163,7 @@ impl Evolution {
         touch_up(&self.start.asset, self.start.world.surroundings(), &mut poses, None);
         let (seconds, generations) = ((poses.len() - 1) as f32 * Ragdoll::STEP, self.scores.len());
         let ending = if has_fallen { ", and then falls; try more generations or another seed" } else { "" };
-        let generations = crate::error::counted(generations as usize, "generation");
+        let generations = crate::error::counted(generations, "generation");
         Ok((poses, format!("after {generations} it walks {distance:.1} m in {seconds:.1} s{ending}")))
     }
 
