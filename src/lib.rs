@@ -17,43 +17,33 @@
 //! ```
 //!
 //! Y is up, space is right-handed, and angles are in degrees. Without the default `viewer`
-//! feature the crate links no window or GL library.
+//! feature the crate links no window or GL library. A game that only plays characters needs `sinew-runtime` alone, whose modules
+//! are here too.
 
 #![warn(missing_docs)]
 // Much of the editor is reached only through the viewer.
 #![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
-// In the order of the layers: each imports only from those before it.
-mod error;
+use sinew_runtime::error;
+#[doc(inline)]
+pub use sinew_runtime::{
+    Error, ErrorKind, Result, body, clip, glam, ik, math, motion as control, ragdoll, skeleton, verlet,
+};
+
+// In the order of the layers: each imports only from the runtime, and from those before it.
 mod progress;
-
-pub mod math;
-
-pub mod skeleton;
 
 pub mod mesh;
 
-pub mod clip;
+mod keys;
 
 pub mod skin;
 
 mod settings;
 
-pub mod body;
-
-pub mod ik;
-
 pub mod rigging;
 
-pub mod verlet;
-
-pub mod ragdoll;
-
 mod secondary;
-
-pub mod control;
-
-pub mod gait;
 
 mod retarget;
 
@@ -83,10 +73,12 @@ pub mod cli;
 #[doc(hidden)]
 pub mod probe;
 
-pub use bake::{Fall, RootMotion, Walk};
-pub use document::{Document, Retarget};
-pub use error::{Error, ErrorKind, Result};
-pub use glam;
+#[cfg(test)]
+#[path = "../crates/runtime/src/samples.rs"]
+mod samples;
+
+pub use bake::{Fall, MoveSet};
+pub use document::Document;
 pub use progress::Progress;
 
 #[cfg(doctest)]

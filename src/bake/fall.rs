@@ -103,7 +103,9 @@ impl Handover {
     }
 
     pub fn spawn(&self) -> Spawn<'_> {
-        let previous = self.previous.as_ref().map(|(pose, seconds)| (pose, *seconds));
-        Spawn { previous, velocity: self.velocity, spin: self.spin, seed: self.seed, ..Spawn::new(&self.pose) }
+        let mut spawn = Spawn::new(&self.pose).moving(self.velocity);
+        spawn.previous = self.previous.as_ref().map(|(pose, seconds)| (pose, *seconds));
+        (spawn.spin, spawn.seed) = (self.spin, self.seed);
+        spawn
     }
 }

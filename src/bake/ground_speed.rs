@@ -10,6 +10,8 @@ const SAMPLES: usize = 60;
 const MAX_INTERVAL: f32 = 1.0 / 30.0;
 /// A sole is planted within this share of its leg's length of the lowest that it gets.
 const CONTACT: f32 = 0.04;
+/// One sample in so many may dip below that, between two keys.
+const DIPS: usize = 8;
 /// Feet that move slower than this many leg lengths a second only shuffle.
 const MIN_SPEED: f32 = 0.25;
 
@@ -58,7 +60,9 @@ pub(crate) fn treadmill_velocity(rig: &Rig, clip: &Clip, time: f32) -> Vec3 {
     for leg in rig.legs.iter().filter(|_| interval > 0.0) {
         let hull = rig.hull(leg.last());
         let lows: Vec<_> = postures.iter().filter_map(|posture| posture.lowest(rig, hull)).collect();
-        let level = lows.iter().map(|low| low.1.y).fold(f32::MAX, f32::min) + CONTACT * leg.length;
+        let mut heights: Vec<_> = lows.iter().map(|low| low.1.y).collect();
+        heights.sort_by(f32::total_cmp);
+        let level = heights.get(heights.len() / DIPS).map_or(0.0, |floor| floor + CONTACT * leg.length);
         for (pair, next) in lows.windows(2).zip(&postures[1..]).filter(|(pair, _)| pair[0].1.y.max(pair[1].1.y) < level)
         {
             let point = hull[pair[0].0];

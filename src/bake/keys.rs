@@ -52,10 +52,23 @@ pub(crate) fn drop_rounding(skeleton: &Skeleton, poses: &mut [Pose]) {
     }
 }
 
-/// Takes the last `count` of `steps` smoothly to `pose`.
-pub(super) fn ease_into(steps: &mut [Pose], pose: &Pose, count: usize) {
-    for (left, step) in steps.iter_mut().rev().take(count).enumerate() {
-        step.blend(pose, 1.0 - crate::math::geometry::smoothstep(left as f32 / count as f32));
+/// A baked clip, before it has tracks.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Keys {
+    pub poses: Vec<Pose>,
+    /// How many of those there are a second.
+    pub fps: f32,
+    pub events: Vec<crate::clip::Event>,
+    pub loops: bool,
+    /// Of a loop that goes somewhere, in model units a second.
+    pub ground_speed: Option<f32>,
+}
+
+impl Keys {
+    /// About `fps` a second, of which the first and the last are exactly those of `recording`.
+    pub fn of(recording: super::Recording, fps: f32) -> Result<Self> {
+        let (poses, fps) = keys_of_round(&recording.steps, recording.seconds(), fps)?;
+        Ok(Self { poses, fps, events: recording.events, ..Self::default() })
     }
 }
 

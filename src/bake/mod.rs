@@ -13,33 +13,30 @@
 //! # Ok::<(), sinew::Error>(())
 //! ```
 
-mod clearance;
+mod capture;
 mod evolution;
 mod fall;
 mod ground_speed;
 mod keys;
+mod missing;
 mod move_set;
 mod reaction;
 mod recording;
 mod root_motion;
-mod search;
 mod springs;
-mod touch_up;
 mod walk;
 
-pub use evolution::{Evolution, Evolve};
+pub(crate) use capture::capture;
+pub(crate) use evolution::{Evolution, Evolve};
 pub use fall::Fall;
 pub(crate) use fall::Handover;
 pub(crate) use ground_speed::{ground_speed, tracking_ground_speed, treadmill_velocity};
-pub(crate) use keys::{drop_rounding, ensure_room_for, poses_of_steps};
+pub(crate) use keys::{Keys, drop_rounding, ensure_room_for, poses_of_steps};
 pub use move_set::MoveSet;
-pub(crate) use move_set::{Move, bake_move_set};
-pub use reaction::Reaction;
-pub(crate) use reaction::{Take, bake_reaction, relaxed_stance};
+pub(crate) use move_set::{Baker, bake_move_set};
+pub(crate) use reaction::{Reaction, bake_reaction};
 pub(crate) use recording::Recording;
 pub use recording::record;
-pub use root_motion::RootMotion;
-pub(crate) use root_motion::{move_joint_alone, move_travel, root_bone, travelling_root};
-pub(crate) use springs::{bake_springs, supple_chains};
-pub(crate) use walk::bake_walk;
-pub use walk::{Direction, Walk};
+pub(crate) use root_motion::{RootMotion, move_joint_alone, move_travel, root_bone, travelling_root};
+pub(crate) use springs::bake_springs;
+pub(crate) use walk::{Direction, Walk, bake_walk, stand_at_home};

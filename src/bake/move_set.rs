@@ -1,58 +1,48 @@
-//! The clips that a game needs. The loops close, and all the others start or end in the idle's first pose.
+//! Baking moves into clips. Each is a walker that plays the move, recorded.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
-use super::clearance::clear_ground;
-use super::fall::Handover;
-use super::keys::{close_round, ease_into, keys_of_round};
-use super::reaction::{Reaction, Take, bake_reaction, relaxed_stance};
+use super::keys::Keys;
+use super::missing;
 use super::recording::Recording;
-use super::springs::swing;
-use super::touch_up::touch_up;
-use super::walk::{Walk, walk_steps};
+use super::walk::{bake_cycle, space, spawn_walker, stand_at_home};
 use crate::body::Posture;
-use crate::control::{Build, Gait, Idle, Outcome, Pace, Proportions, State, Tempo, Walker};
-use crate::error::{Result, ensure_within};
-use crate::gait::Walkers;
-use crate::math::geometry::{ramp, smoothstep};
-use crate::math::{rotation_of, safe_inverse};
+use crate::clip::Clip;
+use crate::control::{Goals, Manner, MoveLibrary, Pace, Poser, Repertoire, Style, Temperament, measure};
+use crate::error::{Result, ensure, ensure_within};
 use crate::progress::Progress;
-use crate::ragdoll::{Placement, Ragdoll, RagdollAsset};
-use crate::secondary::Springs;
-use crate::settings::Temperament;
+use crate::ragdoll::{Placement, RagdollAsset, RagdollWorld};
 use crate::skeleton::Pose;
 
-/// The blows of the hit, the knockdown and the death, in the figure's units of speed.
-const BLOWS: [f32; 3] = [0.4, 0.3, 0.45];
-/// An animal is struck from this direction, in figure space, as it falls on its side.
-const FLANK: Vec3 = Vec3::new(-0.9, 0.0, -0.43);
-/// The knockdown's blow also lifts the figure, at this many of its units of speed, so that it takes no step.
-const SWEEP_LIFT: f32 = 0.5;
-/// A foot is clear of the floor from this share of the figure's size.
-const FOOT_CLEARANCE: f32 = 0.03;
-/// How much of the knockdown's travel a step with a foot down takes out, beside a step with none.
-const GROUNDED_WEIGHT: f32 = 0.01;
-/// A jump ends this many of a person's seconds after it lands, and lasts no more than the second number.
-const LANDING: [f32; 2] = [0.6, 4.0];
-/// A clip eases into the idle's first pose over so many steps.
-const JOIN_STEPS: usize = 14;
-/// A fall has landed once its hips have this share of their drop left.
-const LANDED: f32 = 0.1;
+/// One seed in so many leaves the temperament as it is, and the others make it more or less dramatic by up to this.
+const DRAMA_SPREAD: f32 = 0.3;
 
-/// How a figure's move set is made.
+/// Which moves a figure is given, and how they are made.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct MoveSet {
+    /// The name of a set, such as `basic`, `enemy`, `player` or `all`, or the path of a `.set.toml`.
+    pub set: String,
+    /// Names of moves, or paths of `.move.toml` files. If there are any, they are made in place of the set.
+    pub moves: Vec<String>,
+    /// Folders of move files and sets, which add to the built-in ones or replace them by name.
+    pub libraries: Vec<PathBuf>,
+    /// Whether to leave out the moves that the model has clips for, and start the others from its own idle.
+    pub only_missing: bool,
+    /// A posture and a tempo for all of them.
+    pub style: Style,
+    /// From 0 for life-like to 1 for a cartoon. None suits the figure's proportions.
+    pub energy: Option<f32>,
     /// Goes before each clip's name.
     pub prefix: String,
-    /// Whether the walk and the run go along the floor, for an engine that reads root motion. The other clips join each
-    /// other on the spot either way.
+    /// Whether gaits, rolls, dodges and turns go along the floor, for an engine that reads root motion.
     pub travels: bool,
-    /// Chooses the takes of the hit, the knockdown and the death.
+    /// Chooses the variations of the hits, the knockdown and the deaths.
     pub seed: u64,
     /// Keys a second.
     pub fps: f32,
@@ -60,222 +50,106 @@ pub struct MoveSet {
 
 impl Default for MoveSet {
     fn default() -> Self {
-        Self { prefix: String::new(), travels: false, seed: 0, fps: 30.0 }
+        Self {
+            set: "basic".into(),
+            moves: Vec::new(),
+            libraries: Vec::new(),
+            only_missing: false,
+            style: Style::Plain,
+            energy: None,
+            prefix: String::new(),
+            travels: false,
+            seed: 0,
+            fps: 30.0,
+        }
     }
 }
 
-/// One clip of it.
-pub(crate) struct Move {
-    pub name: &'static str,
-    pub poses: Vec<Pose>,
-    /// How many of those there are a second.
-    pub fps: f32,
-    /// Of a walk or a run, in model units a second.
-    pub ground_speed: Option<f32>,
-    pub has_springs: bool,
-    pub loops: bool,
-}
-
-struct Studio<'a> {
+/// What every job of one figure's set shares.
+pub(crate) struct Baker {
     /// Level ground, with no figure on it.
-    stage: &'a Ragdoll,
-    set: &'a MoveSet,
-    temperament: Temperament,
-    springs: &'a (dyn Fn(&Pose) -> Springs + Sync),
-    figure: Arc<Proportions>,
-    tempo: Tempo,
-    stance: Pose,
-    /// The same, with its springs at rest.
-    settled: Pose,
-    /// The parts report to this, and no one watches.
-    unwatched: Progress,
+    world: RagdollWorld,
+    asset: Arc<RagdollAsset>,
+    moves: Arc<Repertoire>,
+    /// The first pose of the model's own idle, if the moves start from that.
+    own_idle: Option<Pose>,
+    set: MoveSet,
+    /// The moves to make, in order.
+    pub names: Vec<String>,
 }
 
-type Scene = fn(&Studio) -> Result<(Vec<Move>, Vec<String>)>;
+impl Baker {
+    /// `set` names moves of `library` alone, and no files. `clips` are the model's own.
+    pub fn new(
+        world: RagdollWorld,
+        asset: Arc<RagdollAsset>,
+        clips: &[Arc<Clip>],
+        library: &MoveLibrary,
+        set: &MoveSet,
+        mut temperament: Temperament,
+    ) -> Result<Self> {
+        ensure_within("the frame rate", set.fps, 1.0, 1000.0)?;
+        let rig = asset.rig.clone();
+        let mut names = if set.moves.is_empty() { library.set(&set.set, Some(&rig))? } else { set.moves.clone() };
+        ensure!(!names.is_empty(), "this body can do none of the moves of the set \"{}\"", set.set);
+        let mut own_idle = None;
+        if set.only_missing {
+            let owned = missing::owned_moves(clips, library)?;
+            names.retain(|name| !missing::is_owned(name, &owned));
+            own_idle = missing::own_idle(clips, &owned).map(|idle| idle.pose_at(&rig.skeleton, 0.0));
+        }
+        if set.seed > 1 {
+            let change = DRAMA_SPREAD * (2.0 * fastrand::Rng::with_seed(set.seed).f32() - 1.0);
+            temperament.dramatic = (temperament.dramatic + change).clamp(0.0, 1.0);
+        }
+        let stance = |pose: &Pose| {
+            let (mut posture, anchor) =
+                (Posture::new(&rig), Placement { position: rig.home, rotation: Quat::from_rotation_y(rig.heading()) });
+            posture.read(&rig, &rig.skeleton.model_pose(pose));
+            measure(&mut Poser::new(rig.clone()), &posture, anchor, &Goals::new(&rig))
+        };
+        let mut manner = Manner::default();
+        (manner.energy, manner.style, manner.temperament) = (set.energy, set.style, temperament);
+        (manner.guards, manner.own_idle) =
+            (names.iter().any(|name| name == "combat-idle"), own_idle.as_ref().map(stance));
+        let moves = Repertoire::new(&asset, library, manner)?;
+        Ok(Self { world, asset, moves, own_idle, set: set.clone(), names })
+    }
 
-/// The moves, and what the figure's body kept it from doing. `springs` makes its chains, at rest in a pose.
-pub(crate) fn bake_move_set(
-    stage: &Ragdoll,
-    (set, temperament): (&MoveSet, Temperament),
-    springs: &(dyn Fn(&Pose) -> Springs + Sync),
-    progress: &Progress,
-) -> Result<(Vec<Move>, Vec<String>)> {
-    ensure_within("the frame rate", set.fps, 1.0, 1000.0)?;
-    let (figure, stance) = (Arc::new(Proportions::new(stage.asset.rig.clone())), relaxed_stance(stage));
-    let mut still = vec![stance.clone(); 2];
-    swing(springs(&stance), &mut still, None);
-    let (tempo, settled, unwatched) = (Tempo::new(&figure), still.remove(0), Progress::default());
-    let studio = Studio { stage, set, temperament, springs, figure, tempo, stance, settled, unwatched };
-    let scenes: [Scene; 7] = [
-        |studio| Ok((vec![studio.idle()?], Vec::new())),
-        |studio| Ok((vec![studio.gait("walk", Pace::Walk)?], Vec::new())),
-        |studio| Ok((vec![studio.gait("run", Pace::Run)?], Vec::new())),
-        |studio| Ok((vec![studio.jump()?], Vec::new())),
-        |studio| Ok((vec![studio.hit()?], Vec::new())),
-        |studio| studio.knockdown(),
-        |studio| Ok((vec![studio.death()?], Vec::new())),
-    ];
+    pub fn bake(&self, name: &str) -> Result<Keys> {
+        let (mut world, rig, set) = (self.world.clone(), &self.asset.rig, &self.set);
+        let usual = self.moves.get(name, false)?;
+        let is_sided = ["left", "right"].iter().any(|side| name.contains(side));
+        let is_mirrored =
+            usual.is_reaction && set.seed % 2 == 1 && !is_sided && !rig.arms.iter().any(|arm| arm.is_holding());
+        let mut walker = stand_at_home(&self.moves, &world)?;
+        self.own_idle.iter().for_each(|pose| walker.keep_details_of(pose.clone()));
+        let (home, facing) = (walker.placement(), walker.animator.stepper.facing());
+        walker.cue(world.surroundings(), name, is_mirrored)?;
+        walker.face(Some(facing * Vec3::Z));
+        if let Some(gait) = &usual.gait {
+            let direction = Quat::from_rotation_y(gait.parameters.direction.to_radians()) * Vec3::Z;
+            walker.steer(facing * direction * walker.animator.usual_speed(Pace::Walk, direction));
+            return bake_cycle(world, &self.asset, walker, !set.travels, set.fps);
+        }
+        let velocity = facing * Vec3::Z * usual.speed * f32::from(set.travels);
+        walker.steer(velocity);
+        walker.animator.stepper.velocity = velocity;
+        let figure = spawn_walker(&mut world, &self.asset, walker)?;
+        let job = ("", &Progress::default());
+        let recording =
+            Recording::run((&mut world, figure), space(home, home, !set.travels), usual.seconds(), job, |_| Ok(false))?;
+        let ground_speed = (usual.speed > 0.0).then_some(usual.speed * self.asset.units_per_metre());
+        Ok(Keys { loops: usual.loops, ground_speed, ..Keys::of(recording, set.fps)? })
+    }
+}
+
+/// Each of the baker's moves, in order.
+pub(crate) fn bake_move_set(baker: &Baker, progress: &Progress) -> Result<Vec<Keys>> {
     let done = AtomicUsize::new(0);
-    let shoot = |scene: &Scene| {
-        progress.report("Animating", done.fetch_add(1, Ordering::Relaxed) as f32 / scenes.len() as f32)?;
-        scene(&studio)
+    let job = |name: &String| {
+        progress.report("Animating", done.fetch_add(1, Ordering::Relaxed) as f32 / baker.names.len() as f32)?;
+        baker.bake(name)
     };
-    let (moves, notes): (Vec<_>, Vec<_>) = scenes.par_iter().map(shoot).collect::<Result<_>>()?;
-    Ok((moves.into_iter().flatten().collect(), notes.concat()))
-}
-
-/// Moves the figure in `pose` from the world into the model space at `placement`. Helpers that carry no body stay.
-fn rebase(asset: &RagdollAsset, pose: &mut Pose, placement: Placement) {
-    let (skeleton, metre) = (asset.skeleton(), asset.units_per_metre());
-    let is_carried = |joint| asset.body_of(joint).is_some();
-    for top in skeleton.joints().filter(|&joint| is_carried(joint) && !skeleton.ancestry(joint).skip(1).any(is_carried))
-    {
-        let parent = skeleton.model_transform(pose, skeleton[top].parent);
-        let (axes, position) = (rotation_of(&parent), parent.transform_point3(pose[top].translation));
-        pose[top].translation = safe_inverse(&parent).transform_point3(placement.to_local(position / metre) * metre);
-        pose[top].rotation =
-            (axes.conjugate() * placement.rotation.conjugate() * axes * pose[top].rotation).normalize();
-    }
-}
-
-/// Part of the way from the world's own space to `placement`, turning about the figure's `home`.
-fn share_of(placement: Placement, home: Vec3, share: f32) -> Placement {
-    let rotation = Quat::IDENTITY.slerp(placement.rotation, share);
-    Placement { position: home.lerp(placement.to_world(home), share) - rotation * home, rotation }
-}
-
-impl Studio<'_> {
-    /// Its first and last keys are exactly those of `steps`.
-    fn cut(&self, name: &'static str, steps: &[Pose]) -> Result<Move> {
-        let (poses, fps) = keys_of_round(steps, (steps.len() - 1) as f32 * Ragdoll::STEP, self.set.fps)?;
-        let has_springs = (self.springs)(&self.stance).joints().next().is_some();
-        Ok(Move { name, poses, fps, ground_speed: None, has_springs, loops: false })
-    }
-
-    /// Swings the springs through steps that start in the stance, and ends them there if it `returns`.
-    fn finish(&self, steps: &mut [Pose], returns: bool) {
-        steps[0].clone_from(&self.stance);
-        swing((self.springs)(&self.stance), steps, None);
-        clear_ground(&self.figure.rig, self.stage.world.surroundings(), steps, returns);
-        touch_up(&self.stage.asset, self.stage.world.surroundings(), steps, Some(&self.settled));
-        ease_into(steps, &self.settled, JOIN_STEPS * usize::from(returns));
-    }
-
-    fn spawn(&self) -> Result<Ragdoll> {
-        let mut ragdoll = self.stage.clone();
-        ragdoll.add_figure(&Handover::still(self.stance.clone()).spawn()).map(|_| ragdoll)
-    }
-
-    /// Records a walker that `direct` has set up, until `is_over`.
-    fn perform(
-        &self,
-        direct: impl FnOnce(&mut Walker),
-        mut is_over: impl FnMut(usize, &Walker) -> bool,
-    ) -> Result<Vec<Pose>> {
-        let (Ragdoll { mut world, ids, .. }, rig) = (self.spawn()?, &self.figure.rig);
-        let mut walker = Walker::of(self.figure.clone(), world.surroundings(), rig.home, rig.heading());
-        direct(&mut walker);
-        world.set_controller(ids[0], walker)?;
-        let mut recording = Recording::start(&world, ids[0])?;
-        while world.controller(ids[0]).is_some_and(|walker| !is_over(recording.steps.len() - 1, walker)) {
-            recording.step(&mut world, ids[0])?;
-        }
-        Ok(recording.steps)
-    }
-
-    fn idle(&self) -> Result<Move> {
-        let count = Idle::steps(self.tempo.tick());
-        let direct = |walker: &mut Walker| {
-            walker.idle = Some(Idle { phase: 0.0, weight: 1.0 });
-            // One that hovers beats its wings a whole number of times.
-            walker.body.intent.beat = Some(count as u32 / 12);
-        };
-        let mut steps = self.perform(direct, |step, _| step == count)?;
-        steps[0].clone_from(&self.stance);
-        close_round(&mut steps, self.stage.asset.skeleton().joints());
-        self.finish(&mut steps, true);
-        Ok(Move { loops: true, ..self.cut("idle", &steps)? })
-    }
-
-    fn gait(&self, name: &'static str, pace: Pace) -> Result<Move> {
-        let gait = Gait { pace: Some(pace), ..Gait::default() };
-        let (speed, is_in_place) = (self.tempo.usual_speed(&gait, Vec3::Z), !self.set.travels);
-        let walk = Walk { speed, is_in_place, fps: self.set.fps, gait, ..Walk::default() };
-        let mut steps = walk_steps(Walkers::new(self.stage.clone())?, &walk, &self.unwatched)?;
-        let (asset, seconds) = (&self.stage.asset, (steps.len() - 1) as f32 * Ragdoll::STEP);
-        let ground_speed = speed * asset.units_per_metre();
-        let travel = asset.plan().forward * ground_speed * seconds * f32::from(self.set.travels);
-        swing((self.springs)(&steps[0]), &mut steps, Some(travel));
-        Ok(Move { ground_speed: Some(ground_speed), loops: true, ..self.cut(name, &steps)? })
-    }
-
-    fn jump(&self) -> Result<Move> {
-        let (mut landed, tick) = (0.0, self.tempo.tick());
-        let direct = |walker: &mut Walker| {
-            walker.idle = None;
-            walker.jump();
-        };
-        let mut steps = self.perform(direct, |step, walker| {
-            landed = (landed + tick) * f32::from(walker.state() != State::Jumping);
-            landed > LANDING[0] || step as f32 * tick > LANDING[1]
-        })?;
-        self.finish(&mut steps, true);
-        self.cut("jump", &steps)
-    }
-
-    fn strike(&self, outcome: Outcome) -> Result<Take> {
-        let direction = if self.figure.build == Build::Person { Vec3::NEG_Z } else { FLANK };
-        let lift = Vec3::Y * SWEEP_LIFT * f32::from(outcome == Outcome::Knockdown);
-        let push =
-            self.stage.asset.plan().facing * (direction * BLOWS[outcome as usize] + lift) * self.tempo.speed_unit;
-        let reaction = Reaction { outcome, push, stands_firm: true, seed: self.set.seed, ..Reaction::default() };
-        bake_reaction(self.spawn()?, &reaction, self.temperament, &self.unwatched)
-    }
-
-    fn hit(&self) -> Result<Move> {
-        let Take { mut steps, placement, .. } = self.strike(Outcome::Stagger)?;
-        let last = steps.len() as f32 - 1.0;
-        for (step, pose) in steps.iter_mut().enumerate() {
-            rebase(&self.stage.asset, pose, share_of(placement, self.figure.rig.home, smoothstep(step as f32 / last)));
-        }
-        self.finish(&mut steps, true);
-        self.cut("hit", &steps)
-    }
-
-    /// From 0 with a foot on the floor to 1 with all of them clear of it.
-    fn airborne(&self, pose: &Pose) -> f32 {
-        let (rig, mut posture) = (&*self.figure.rig, Posture::new(&self.figure.rig));
-        posture.read(rig, &rig.skeleton.model_pose(pose));
-        let soles = rig.legs.iter().filter_map(|leg| posture.lowest(rig, rig.hull(leg.last())));
-        ramp(soles.map(|low| low.1.y - rig.home.y).fold(f32::MAX, f32::min), 0.0, FOOT_CLEARANCE * rig.size())
-    }
-
-    /// And the get-up, which ends where the idle stands. The way between the two places is taken out of the fall while
-    /// the figure is in the air, so that nothing slides.
-    fn knockdown(&self) -> Result<(Vec<Move>, Vec<String>)> {
-        let (Take { mut steps, down, placement, notes }, asset) =
-            (self.strike(Outcome::Knockdown)?, &*self.stage.asset);
-        let lying = down.end.clamp(2, steps.len() - 1) - 1;
-        let height = |step: usize| asset.skeleton().model_pose(&steps[step]).position(asset.plan().hips()).y;
-        let low = height(lying) + LANDED * (height(0) - height(lying));
-        let landed = down.clone().find(|&step| height(step) < low).unwrap_or(lying).max(1);
-        let weight = |step: usize| {
-            let bell = (std::f32::consts::PI * (step as f32 - 0.5) / landed as f32).sin();
-            bell * (GROUNDED_WEIGHT + self.airborne(&steps[step - 1]).min(self.airborne(&steps[step])))
-        };
-        let weights: Vec<_> = (1..=landed).map(weight).collect();
-        let (whole, mut done) = (weights.iter().sum::<f32>(), 0.0);
-        for (step, pose) in steps.iter_mut().enumerate().skip(1) {
-            done += weights.get(step - 1).copied().unwrap_or(0.0);
-            rebase(asset, pose, share_of(placement, asset.rig.home, done / whole));
-        }
-        self.finish(&mut steps, true);
-        Ok((vec![self.cut("knockdown", &steps[..=lying])?, self.cut("get-up", &steps[lying..])?], notes))
-    }
-
-    fn death(&self) -> Result<Move> {
-        let mut steps = self.strike(Outcome::Death)?.steps;
-        self.finish(&mut steps, false);
-        self.cut("death", &steps)
-    }
+    baker.names.par_iter().map(job).collect::<Vec<_>>().into_iter().collect()
 }

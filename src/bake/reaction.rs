@@ -1,27 +1,20 @@
 //! Striking a figure, and baking what it does.
 
-use std::ops::Range;
-use std::sync::Arc;
-
 use glam::{Quat, Vec3};
 
-use super::clearance::clear_ground;
-use super::recording::Recording;
-use super::touch_up::touch_up;
-use crate::control::{Outcome, Proportions, Reactor, State, Walker};
+use super::keys::Keys;
+use super::recording::{Recording, Space};
+use crate::control::{Outcome, Reactor, Temperament};
 use crate::error::{Result, ensure, ensure_within};
 use crate::progress::Progress;
-use crate::ragdoll::{Placement, Ragdoll, RagdollAsset};
-use crate::settings::Temperament;
-use crate::skeleton::{JointId, Pose};
+use crate::ragdoll::{FigureId, RagdollWorld};
+use crate::skeleton::JointId;
 
-/// The longest reaction, in seconds for a figure 1 m long.
+/// The longest reaction, for a figure 1 m long.
 const MAX_SECONDS: f32 = 12.0;
-/// Once every joint is within this share of the figure's size of where it ends, it has the second number of steps left.
-const SETTLED: f32 = 0.015;
-const SETTLING_STEPS: usize = 16;
-/// A varied blow comes from up to this many radians to either side, and is harder or softer by up to the second share.
-const SPREAD: [f32; 2] = [0.3, 0.15];
+/// A varied blow comes from up to this far to either side, and is harder or softer by up to this share.
+const MAX_VEER_RAD: f32 = 0.3;
+const MAX_GAIN: f32 = 0.15;
 
 /// A blow, what it does, and how that is baked.
 #[derive(Debug, Clone, PartialEq)]
@@ -63,19 +56,12 @@ impl Default for Reaction {
     }
 }
 
-impl Outcome {
-    /// What its clip is called unless it is given a name.
-    pub(crate) fn name(self) -> &'static str {
-        ["stagger", "knockdown", "death"][self as usize]
-    }
-}
-
 impl Reaction {
-    /// Another take of it, with the blow a little changed. The same `number` gives the same one.
+    /// Another variation of it, with the blow a little changed. The same `number` gives the same one.
     #[must_use]
     pub fn varied(&self, number: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(fastrand::Rng::with_seed(self.seed).u64(..).wrapping_add(number));
-        let [turn, gain] = SPREAD.map(|most| most * (2.0 * random.f32() - 1.0));
+        let [turn, gain] = [MAX_VEER_RAD, MAX_GAIN].map(|most| most * (2.0 * random.f32() - 1.0));
         Self {
             push: Quat::from_rotation_y(turn) * self.push * (1.0 + gain),
             seed: random.u32(..).into(),
@@ -91,47 +77,16 @@ impl Reaction {
     }
 }
 
-/// A reaction's pose at the start and after each step.
-pub(crate) struct Take {
-    pub steps: Vec<Pose>,
-    /// Those in which it falls and lies.
-    pub down: Range<usize>,
-    /// Where its model space has gone by the end.
-    pub placement: Placement,
-    /// What its body kept it from doing.
-    pub notes: Vec<String>,
-}
-
-/// The pose in which the model stands at ease on its stage.
-pub(crate) fn relaxed_stance(ragdoll: &Ragdoll) -> Pose {
-    let (rig, mut pose) = (&ragdoll.asset.rig, Pose::default());
-    let walker =
-        Walker::of(Arc::new(Proportions::new(rig.clone())), ragdoll.world.surroundings(), rig.home, rig.heading());
-    walker.body.write(Placement::IDENTITY, &mut pose);
-    pose
-}
-
-/// Cuts short the time in which it creeps into its last pose.
-fn trim_ending(asset: &RagdollAsset, steps: &mut Vec<Pose>) {
-    let (skeleton, last) = (asset.skeleton(), steps[steps.len() - 1].clone());
-    let (end, near) = (skeleton.model_pose(&last), SETTLED * asset.anatomy.size);
-    let is_away = |pose: &Pose| {
-        let model = skeleton.model_pose(pose);
-        asset.bodies().iter().any(|body| model.position(body.joint).distance(end.position(body.joint)) > near)
-    };
-    steps.truncate(steps.iter().rposition(is_away).map_or(steps.len(), |away| away + SETTLING_STEPS));
-    super::keys::ease_into(steps, &last, SETTLING_STEPS);
-}
-
-/// Strikes the first figure of `ragdoll`.
+/// Strikes `figure`. Returns what it does, and sentences on what its body kept it from doing.
 pub(crate) fn bake_reaction(
-    ragdoll: Ragdoll,
+    mut world: RagdollWorld,
+    figure: FigureId,
     reaction: &Reaction,
     temperament: Temperament,
     progress: &Progress,
-) -> Result<Take> {
-    let Ragdoll { mut world, ids, asset, .. } = ragdoll;
-    let mut reactor = Reactor::new(&world, ids[0], reaction.outcome, reaction.seed)?;
+) -> Result<(Keys, Vec<String>)> {
+    let asset = world.figure(figure)?.asset().clone();
+    let mut reactor = Reactor::new(&world, figure, reaction.outcome, reaction.seed)?;
     let (notes, most) = (reactor.shortcomings(), reactor.max_stagger());
     ensure!(
         reaction.outcome != Outcome::Stagger || reaction.push.length() <= most,
@@ -141,35 +96,21 @@ pub(crate) fn bake_reaction(
     if reaction.stands_firm && reaction.outcome == Outcome::Stagger {
         reactor.stand_firm();
     }
-    world.set_controller(ids[0], reactor)?;
-    let (state, joint) = (world.figure(ids[0])?, reaction.joint.unwrap_or(asset.plan().chest()));
+    world.set_controller(figure, reactor)?;
+    let (state, joint) = (world.figure(figure)?, reaction.joint.unwrap_or(asset.plan().chest()));
     ensure!(
         asset.body_of(joint).is_some() || reaction.joint.is_none(),
         "that joint is no part of the body, so it cannot be struck"
     );
     let position = reaction.position.map_or(state.body(joint).position, |position| position / asset.units_per_metre());
-    world.push(ids[0], joint, position, reaction.push * asset.mass())?;
+    world.push(figure, joint, position, reaction.push * asset.mass())?;
 
-    let (mut recording, mut down) = (Recording::start(&world, ids[0])?, 0..0);
-    let longest = MAX_SECONDS * asset.size().sqrt().max(1.0);
-    super::ensure_room_for(asset.skeleton(), longest / Ragdoll::STEP)?;
-    while !world.is_finished(ids[0])? && recording.seconds() < longest {
-        progress.report("Reacting", recording.seconds() / longest)?;
-        recording.step(&mut world, ids[0])?;
-        if world.controller::<Reactor>(ids[0]).is_some_and(|reactor| reactor.state() == State::Limp) {
-            down = if down.is_empty() { recording.steps.len() - 1 } else { down.start }..recording.steps.len();
-        }
-    }
+    let (longest, is_over) =
+        (MAX_SECONDS * asset.size().sqrt().max(1.0), |world: &RagdollWorld| world.is_finished(figure));
+    let recording = Recording::run((&mut world, figure), Space::default(), longest, ("Reacting", progress), is_over)?;
     ensure!(
-        reaction.outcome == Outcome::Death || world.is_finished(ids[0])?,
+        reaction.outcome == Outcome::Death || world.is_finished(figure)?,
         "it has not found its feet after {longest:.0} s; try a softer push or more level ground"
     );
-    let mut steps = recording.steps;
-    if reaction.outcome != Outcome::Death {
-        trim_ending(&asset, &mut steps);
-    }
-    clear_ground(&asset.rig, world.surroundings(), &mut steps, reaction.outcome != Outcome::Death);
-    let given = steps[0].clone();
-    touch_up(&asset, world.surroundings(), &mut steps, Some(&given));
-    Ok(Take { steps, down, placement: world.placement(ids[0])?, notes })
+    Ok((Keys::of(recording, reaction.fps)?, notes))
 }

@@ -1,39 +1,85 @@
-//! Stepping a world and keeping one figure's poses.
+//! Stepping a world and keeping one figure's poses and events. Nothing changes them afterward: a baked clip is the live figure, recorded.
 
 use super::keys::ensure_room_for;
+use crate::clip::Event;
 use crate::error::{Result, ensure_within};
 use crate::progress::Progress;
 use crate::ragdoll::{FigureId, Placement, RagdollWorld};
 use crate::skeleton::Pose;
 
-/// In seconds: the longest bake, and the longest that waits for its controller to finish.
 pub(super) const MAX_SECONDS: f32 = 600.0;
+/// The longest bake that waits for its controller to finish.
 const MAX_SECONDS_UNTIL_FINISHED: f32 = 10.0;
 /// A length this many steps over a whole number is that number.
 const ROUNDING: f32 = 1e-3;
+
+/// The model space that poses are kept in.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Space {
+    /// It is at this placement in the world.
+    Fixed(Placement),
+    /// It goes with the figure's own, from which it is at this placement, so the figure stays on the spot.
+    Following(Placement),
+}
+
+impl Default for Space {
+    fn default() -> Self {
+        Self::Fixed(Placement::IDENTITY)
+    }
+}
 
 /// A figure at the start and after each step.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Recording {
     pub steps: Vec<Pose>,
-    /// Where the poses' model space is in the world.
-    pub space: Placement,
+    /// With their times in the recording.
+    pub events: Vec<Event>,
+    space: Space,
 }
 
 impl Recording {
-    pub fn start(world: &RagdollWorld, figure: FigureId) -> Result<Self> {
-        let mut recording = Self::default();
+    pub fn start(world: &RagdollWorld, figure: FigureId, space: Space) -> Result<Self> {
+        let mut recording = Self { space, ..Self::default() };
         recording.keep(world, figure).map(|()| recording)
+    }
+
+    /// Records for `seconds`, or until `is_over` says so after a step. `label` names the job in the progress.
+    pub fn run(
+        (world, figure): (&mut RagdollWorld, FigureId),
+        space: Space,
+        seconds: f32,
+        (label, progress): (&'static str, &Progress),
+        mut is_over: impl FnMut(&RagdollWorld) -> Result<bool>,
+    ) -> Result<Self> {
+        let count = (seconds / RagdollWorld::STEP - ROUNDING).ceil();
+        ensure_room_for(world.figure(figure)?.asset().skeleton(), count)?;
+        let mut recording = Self::start(world, figure, space)?;
+        for step in 0..count as usize {
+            progress.report(label, step as f32 / count)?;
+            recording.step(world, figure)?;
+            if is_over(world)? {
+                break;
+            }
+        }
+        Ok(recording)
     }
 
     pub fn step(&mut self, world: &mut RagdollWorld, figure: FigureId) -> Result<()> {
         world.step();
-        self.keep(world, figure)
+        self.keep(world, figure)?;
+        for (_, event) in world.events().filter(|(own, _)| *own == figure) {
+            self.events.push(Event::new(&event.name, self.seconds(), event.joint));
+        }
+        Ok(())
     }
 
-    pub fn keep(&mut self, world: &RagdollWorld, figure: FigureId) -> Result<()> {
+    fn keep(&mut self, world: &RagdollWorld, figure: FigureId) -> Result<()> {
+        let space = match self.space {
+            Space::Fixed(placement) => placement,
+            Space::Following(offset) => world.placement(figure)? * offset,
+        };
         let mut pose = Pose::default();
-        world.figure(figure)?.pose_into(self.space, &mut pose);
+        world.figure(figure)?.pose_into(space, &mut pose);
         self.steps.push(pose);
         Ok(())
     }
@@ -53,15 +99,7 @@ pub fn record(
 ) -> Result<Vec<Pose>> {
     let length = seconds.unwrap_or(MAX_SECONDS_UNTIL_FINISHED);
     ensure_within("the length in seconds", length, 0.0, MAX_SECONDS)?;
-    let count = (length / RagdollWorld::STEP - ROUNDING).ceil();
-    ensure_room_for(world.figure(figure)?.asset().skeleton(), count)?;
-    let mut recording = Recording::start(world, figure)?;
-    for step in 0..count as usize {
-        if seconds.is_none() && world.is_finished(figure)? {
-            break;
-        }
-        progress.report("Simulating", step as f32 / count)?;
-        recording.step(world, figure)?;
-    }
-    Ok(recording.steps)
+    let is_over = |world: &RagdollWorld| Ok(seconds.is_none() && world.is_finished(figure)?);
+    Recording::run((world, figure), Space::default(), length, ("Simulating", progress), is_over)
+        .map(|recording| recording.steps)
 }

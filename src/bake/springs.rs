@@ -3,31 +3,18 @@
 use glam::Vec3;
 
 use super::keys::{close_round, ensure_room_for, keys_of_round};
-use crate::body::{BodyPart, BodyPlan, is_supple};
 use crate::clip::{Clip, Property};
 use crate::error::{Result, ensure, ensure_within};
-use crate::ragdoll::Ragdoll;
+use crate::ragdoll::RagdollWorld;
 use crate::secondary::Springs;
-use crate::settings::Springiness;
-use crate::skeleton::{JointId, Pose, Skeleton};
+use crate::skeleton::{Pose, Skeleton};
 
 /// Seconds that the chains swing before the recording starts.
 const WARM_UP: f32 = 5.0;
 
-/// How a tail or an ear swings if the user has not said. With no gravity it rests as it was modelled.
-const SUPPLE: Springiness = Springiness { stiffness: 0.65, damping: 0.45, gravity: 0.0 };
-
-/// The first joint of the tail, and of each ear or strand of hair.
-pub(crate) fn supple_chains(skeleton: &Skeleton, plan: &BodyPlan) -> impl Iterator<Item = (JointId, Springiness)> {
-    let is_soft = |joint: JointId| plan.part(joint) == BodyPart::Appendage && is_supple(&skeleton[joint].name);
-    let soft = skeleton.joints().filter(move |&joint| is_soft(joint) && !skeleton.ancestry(joint).skip(1).any(is_soft));
-    // With no legs, a tail is what it moves by.
-    soft.chain(plan.tail.first().copied().filter(|_| !plan.legs.is_empty())).map(|joint| (joint, SUPPLE))
-}
-
 /// Lets `springs`, which are at rest in the first of `steps`, swing through all of them. A loop has its `travel`.
-pub(super) fn swing(mut springs: Springs, steps: &mut [Pose], travel: Option<Vec3>) {
-    let (count, warm_up) = (steps.len() - 1, (WARM_UP / Ragdoll::STEP) as usize);
+fn swing(mut springs: Springs, steps: &mut [Pose], travel: Option<Vec3>) {
+    let (count, warm_up) = (steps.len() - 1, (WARM_UP / RagdollWorld::STEP) as usize);
     let (lead, mut pose) = (if travel.is_some() { warm_up.next_multiple_of(count) } else { warm_up }, steps[0].clone());
     for step in 0..lead {
         pose.clone_from(&steps[travel.map_or(0, |_| step % count + 1)]);
@@ -44,12 +31,12 @@ pub(crate) fn bake_springs(skeleton: &Skeleton, clip: &Clip, springs: Springs, f
     ensure_within("the frame rate", fps, 1.0, 1000.0)?;
     let (seconds, travel) = (clip.seconds(), clip.loop_travel(skeleton));
     ensure!(seconds > 0.0, "\"{}\" is one pose, so nothing would swing", clip.name);
-    ensure_room_for(skeleton, seconds * fps.max(Ragdoll::STEP.recip()))?;
+    ensure_room_for(skeleton, seconds * fps.max(RagdollWorld::STEP.recip()))?;
     let joints: Vec<_> = springs.joints().collect();
     ensure!(!joints.is_empty(), "no chain is springy");
 
     // A whole number of steps, so that each round of a loop is the same.
-    let steps = (seconds / Ragdoll::STEP).round().max(1.0) as usize;
+    let steps = (seconds / RagdollWorld::STEP).round().max(1.0) as usize;
     let mut poses: Vec<_> =
         (0..=steps).map(|step| clip.pose_at(skeleton, seconds * step as f32 / steps as f32)).collect();
     swing(springs, &mut poses, travel);

@@ -1,60 +1,58 @@
 //! Making a figure walk, and baking that.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec3};
 
-use super::keys::{close_round, ensure_room_for, keys_of_round, poses_of_steps};
-use super::recording::{MAX_SECONDS, Recording};
-use super::touch_up::touch_up;
-use crate::control::{Gait, Tempo};
-use crate::error::{Result, ensure, ensure_within};
-use crate::gait::{State, Walkers, walker, walker_mut};
+use super::keys::{Keys, ensure_room_for};
+use super::recording::{MAX_SECONDS, Recording, Space};
+use crate::control::{Gait, Repertoire, State, Walker, top_speed};
+use crate::error::{Result, ensure, ensure_within, named_choices};
 use crate::progress::Progress;
-use crate::ragdoll::{Placement, Ragdoll, RagdollWorld};
-use crate::skeleton::Pose;
-use crate::verlet::Solid;
+use crate::ragdoll::{FigureId, Placement, RagdollAsset, RagdollWorld, Spawn};
 
-/// Seconds that it stands before the clip starts, and that it walks before a loop does.
-const SETTLING: [f32; 2] = [0.5, 5.0];
-/// No cycle is longer, in seconds.
-const MAX_CYCLE: f32 = 30.0;
+/// A figure goes for so many of a person's seconds before its loop is recorded.
+const SETTLING_S: f32 = 4.0;
+const MAX_CYCLE_S: f32 = 30.0;
 /// On the spot it turns this many radians in each of its time units.
 const TURN_RATE: f32 = 0.42;
+/// A cycle is rounded to whole keys only while those are fewer than so many steps apart.
+const MAX_BEAT: f32 = 4.5;
 
-/// Which way a figure goes, while it faces forward.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-#[non_exhaustive]
-pub enum Direction {
-    /// Straight ahead.
-    #[default]
-    Forward,
-    /// It backs away.
-    Backward,
-    /// It strafes to its own left.
-    Left,
-    /// It strafes to its own right.
-    Right,
-    /// It turns on the spot, whatever the speed.
-    TurnLeft,
-    /// The same, the other way.
-    TurnRight,
+named_choices! {
+    /// Which way a figure goes, while it faces forward.
+    Direction, "direction" {
+        /// Straight ahead.
+        Forward = "forward",
+        /// It backs away.
+        Backward = "backward",
+        /// It strafes to its own left.
+        Left = "left",
+        /// It strafes to its own right.
+        Right = "right",
+        /// It turns on the spot, whatever the speed.
+        TurnLeft = "turn-left",
+        /// The same, the other way.
+        TurnRight = "turn-right",
+    }
 }
 
 impl Direction {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Forward, Self::Backward, Self::Left, Self::Right, Self::TurnLeft, Self::TurnRight];
+    /// In figure space. It is zero for a turn.
+    pub(crate) fn vector(self) -> Vec3 {
+        [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X, Vec3::ZERO, Vec3::ZERO][self as usize]
+    }
 
-    /// In figure space, and the sign of its turn.
-    pub(crate) fn motion(self) -> (Vec3, f32) {
-        [(Vec3::Z, 0.0), (Vec3::NEG_Z, 0.0), (Vec3::X, 0.0), (Vec3::NEG_X, 0.0), (Vec3::ZERO, 1.0), (Vec3::ZERO, -1.0)]
-            [self as usize]
+    /// 1 to the left, and −1 to the right.
+    fn turn(self) -> f32 {
+        f32::from(self == Self::TurnLeft) - f32::from(self == Self::TurnRight)
     }
 }
 
 /// A walk or a run to bake.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Walk {
-    /// In m/s. It runs if that is fast. [`Document::usual_speed`](crate::Document::usual_speed) gives one that suits it.
+pub(crate) struct Walk {
+    /// In m/s. It runs if that is fast.
     pub speed: f32,
     /// The clip's length, from a standing start. None gives one seamless cycle, on level ground.
     pub seconds: Option<f32>,
@@ -62,9 +60,7 @@ pub struct Walk {
     pub is_in_place: bool,
     /// Keys a second.
     pub fps: f32,
-    /// Its manner.
     pub gait: Gait,
-    /// Which way it goes.
     pub direction: Direction,
 }
 
@@ -81,86 +77,93 @@ impl Default for Walk {
     }
 }
 
-impl Walk {
-    fn validate(&self, tempo: &Tempo) -> Result<()> {
-        ensure_within("the speed in m/s", self.speed, 0.0, 100.0)?;
-        ensure_within("the frame rate", self.fps, 1.0, 1000.0)?;
-        self.seconds.map_or(Ok(()), |seconds| ensure_within("the length in seconds", seconds, 0.01, MAX_SECONDS))?;
-        ensure!(
-            self.speed > 0.0 || self.seconds.is_some() || self.direction.motion().1 != 0.0,
-            "a loop needs a speed above 0"
-        );
-        let most = tempo.top_speed() * if self.direction == Direction::Forward { 1.0 } else { 0.5 };
-        ensure!(self.speed <= most, "its legs go no faster than {most:.1} m/s");
-        Ok(())
-    }
+/// A walker that stands where the model does, on the ground of `world`.
+pub(crate) fn stand_at_home(moves: &Arc<Repertoire>, world: &RagdollWorld) -> Result<Walker> {
+    let forward = Quat::from_rotation_y(moves.rig.heading()) * Vec3::Z;
+    // The floor may be set anywhere, so it is looked for from far above.
+    let from = moves.rig.home + Vec3::Y * moves.rig.hip_height;
+    let floors =
+        [Vec3::NEG_Y, Vec3::Y].map(|way| world.surroundings().cast_ray(from, way * crate::math::MAX_COORDINATE));
+    Walker::with_moves(
+        moves,
+        world.surroundings(),
+        floors[0].or(floors[1]).map_or(moves.rig.home, |hit| hit.position),
+        forward,
+    )
 }
 
-/// The keys' poses, and how many there are a second.
-pub(crate) fn bake_walk(walkers: Walkers, walk: &Walk, progress: &Progress) -> Result<(Vec<Pose>, f32)> {
-    let steps = walk_steps(walkers, walk, progress)?;
-    match walk.seconds {
-        Some(_) => Ok((poses_of_steps(&steps, walk.fps)?, walk.fps)),
-        None => keys_of_round(&steps, (steps.len() - 1) as f32 * Ragdoll::STEP, walk.fps),
-    }
+/// Adds a figure in the pose that `walker` has, and gives it to that.
+pub(super) fn spawn_walker(world: &mut RagdollWorld, asset: &Arc<RagdollAsset>, walker: Walker) -> Result<FigureId> {
+    let figure = world.spawn(asset, &Spawn::new(&walker.pose()).at(walker.placement()))?;
+    world.drive_mut(figure)?.placement = walker.placement();
+    world.set_controller(figure, walker).map(|()| figure)
 }
 
-/// The pose at the start and after each step.
-pub(super) fn walk_steps(mut walkers: Walkers, walk: &Walk, progress: &Progress) -> Result<Vec<Pose>> {
-    let (skeleton, tempo, figure) =
-        (walkers.ragdoll.asset.skeleton.clone(), *walker(&walkers.ragdoll, 0).tempo(), walkers.ragdoll.ids[0]);
-    walk.validate(&tempo)?;
-    ensure_room_for(&skeleton, walk.seconds.unwrap_or(1.0) * walk.fps.max(Ragdoll::STEP.recip()))?;
-    walkers.set_gait(walk.gait)?;
-    (0..(SETTLING[0] / Ragdoll::STEP) as usize).for_each(|_| walkers.step());
-    let (own, (direction, turn), steps_a_key) =
-        (walker_mut(&mut walkers.ragdoll, 0), walk.direction.motion(), (Ragdoll::STEP * walk.fps).recip());
-    let (origin, facing) = (own.placement(), own.body.stepper.facing());
-    own.steer(facing * direction * walk.speed);
-    own.face(Some(facing * Vec3::Z));
-    own.body.intent.spin = turn * TURN_RATE / tempo.time_unit;
-    own.body.intent.beat =
-        walk.seconds.is_none().then_some(if steps_a_key < 4.5 { (steps_a_key.round() as u32).max(1) } else { 1 });
-    let mut seconds = walk.seconds.unwrap_or(0.0);
-    if walk.seconds.is_none() {
-        (0..(SETTLING[1] / Ragdoll::STEP) as usize).for_each(|_| walkers.step());
-        seconds = walker(&walkers.ragdoll, 0).body.stepper.cycle;
-        ensure!(walkers.state(0) != State::Standing && seconds < MAX_CYCLE, "it takes no steps at that speed");
-        // A loop starts as the left hind foot lands.
-        let left = (1.0 - walker(&walkers.ragdoll, 0).body.stepper.phase) * seconds;
-        (0..(left / Ragdoll::STEP).round() as usize).for_each(|_| walkers.step());
-    }
-    // The model space in which the figure is where it stood at first.
-    let space = |walkers: &Walkers| {
-        let now = walker(&walkers.ragdoll, 0).placement();
-        let rotation = if turn == 0.0 { Quat::IDENTITY } else { now.rotation * origin.rotation.conjugate() };
-        Placement { position: now.position - rotation * origin.position, rotation }
-    };
-    let (mut recording, count) = (Recording::default(), (seconds / Ragdoll::STEP - 1e-3).ceil() as usize);
-    recording.space = space(&walkers);
-    recording.keep(&walkers.ragdoll.world, figure)?;
-    for step in 0..count {
-        progress.report("Walking", step as f32 / count as f32)?;
-        walkers.step();
-        recording.space = if walk.is_in_place { space(&walkers) } else { recording.space };
-        recording.keep(&walkers.ragdoll.world, figure)?;
-        ensure!(walkers.state(0) != State::Limp, "it fell over after {:.1} s; try a lower speed", recording.seconds());
-    }
-    let mut poses = recording.steps;
-    // Only a clip that goes where the figure went meets the ground that it met.
-    let is_in_world = walk.seconds.is_some() && !walk.is_in_place;
-    let mut level = RagdollWorld::new();
-    level.add_collider(Solid::floor(walkers.ragdoll.asset.rig.home.y + origin.position.y));
-    let ground = if is_in_world { &walkers.ragdoll.world } else { &level };
-    touch_up(&walkers.ragdoll.asset, ground.surroundings(), &mut poses, None);
-    if walk.seconds.is_some() {
-        return Ok(poses);
-    }
-    if turn == 0.0 || walk.is_in_place {
-        close_round(&mut poses, skeleton.joints());
-    }
-    if walk.is_in_place {
-        poses[count] = poses[0].clone();
-    }
-    Ok(poses)
+/// The model space in which a figure that stood at `home`, and now is at `now`, starts where it stood.
+pub(super) fn space(home: Placement, now: Placement, is_in_place: bool) -> Space {
+    if is_in_place { Space::Following(home.inverse()) } else { Space::Fixed(now * home.inverse()) }
+}
+
+/// Records one cycle of a `walker` that has been steered, from the landing of its left hind foot.
+pub(super) fn bake_cycle(
+    mut world: RagdollWorld,
+    asset: &Arc<RagdollAsset>,
+    mut walker: Walker,
+    is_in_place: bool,
+    fps: f32,
+) -> Result<Keys> {
+    let (home, steps_a_key) = (walker.placement(), (RagdollWorld::STEP * fps).recip());
+    walker.animator.intent.beat = Some(if steps_a_key < MAX_BEAT { (steps_a_key.round() as u32).max(1) } else { 1 });
+    let settling = (SETTLING_S / walker.animator.rig().quickness().min(1.0) / RagdollWorld::STEP) as usize;
+    (0..settling).for_each(|_| walker.rehearse(world.surroundings()));
+    let seconds = walker.animator.stepper.cycle;
+    ensure!(walker.state() != State::Standing && seconds < MAX_CYCLE_S, "it takes no steps at that speed");
+    let left = (1.0 - walker.animator.stepper.phase) * seconds / RagdollWorld::STEP;
+    (0..left.ceil() as usize).for_each(|_| walker.rehearse(world.surroundings()));
+    let (speed, space) = (walker.animator.stepper.velocity.length(), space(home, walker.placement(), is_in_place));
+    let figure = spawn_walker(&mut world, asset, walker)?;
+    let mut recording =
+        Recording::run((&mut world, figure), space, seconds, ("", &Progress::default()), |_| Ok(false))?;
+    // The landing that ends the cycle is the one that starts it.
+    let end = recording.seconds() - RagdollWorld::STEP / 2.0;
+    recording.events.iter_mut().filter(|event| event.time > end).for_each(|event| event.time = 0.0);
+    recording.events.sort_by(|a, b| a.time.total_cmp(&b.time));
+    let ground_speed = (speed > 0.0).then_some(speed * asset.units_per_metre());
+    Ok(Keys { loops: true, ground_speed, ..Keys::of(recording, fps)? })
+}
+
+pub(crate) fn bake_walk(
+    mut world: RagdollWorld,
+    asset: &Arc<RagdollAsset>,
+    moves: &Arc<Repertoire>,
+    walk: &Walk,
+    progress: &Progress,
+) -> Result<Keys> {
+    ensure_within("the speed in m/s", walk.speed, 0.0, 100.0).and(ensure_within(
+        "the frame rate",
+        walk.fps,
+        1.0,
+        1000.0,
+    ))?;
+    walk.seconds.map_or(Ok(()), |seconds| ensure_within("the length in seconds", seconds, 0.01, MAX_SECONDS))?;
+    ensure!(walk.speed > 0.0 || walk.seconds.is_some() || walk.direction.turn() != 0.0, "a loop needs a speed above 0");
+    let most = top_speed(&moves.rig) * if walk.direction == Direction::Forward { 1.0 } else { 0.5 };
+    ensure!(walk.speed <= most, "its legs go no faster than {most:.1} m/s");
+    ensure_room_for(asset.skeleton(), walk.seconds.unwrap_or(1.0) * walk.fps)?;
+
+    let mut walker = stand_at_home(moves, &world)?;
+    let facing = walker.animator.stepper.facing();
+    walker.set_gait(walk.gait)?;
+    walker.steer(facing * walk.direction.vector() * walk.speed);
+    walker.face(Some(facing * Vec3::Z));
+    walker.animator.intent.spin = walk.direction.turn() * TURN_RATE / moves.rig.time_unit;
+    let Some(seconds) = walk.seconds else { return bake_cycle(world, asset, walker, walk.is_in_place, walk.fps) };
+    let space = space(walker.placement(), walker.placement(), walk.is_in_place);
+    let figure = spawn_walker(&mut world, asset, walker)?;
+    let recording = Recording::run((&mut world, figure), space, seconds, ("Walking", progress), |world| {
+        let has_fallen = world.controller::<Walker>(figure).is_some_and(|walker| walker.state() == State::Limp);
+        ensure!(!has_fallen, "it fell over; try a lower speed");
+        Ok(false)
+    })?;
+    Keys::of(recording, walk.fps)
 }

@@ -6,14 +6,16 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::terminal;
-use crate::body::{BodyPlan, Limb};
+use crate::body::Limb;
+use crate::body::Rig;
 use crate::clip::Clip;
+use crate::clip::Event;
 use crate::document::{Document, Problem};
 use crate::editor::Editor;
 use crate::error::{Result, counted, is_terminal_control, plain, rounded, rounded_vector};
 use crate::formats::{self, Opened};
 use crate::math::Axis;
-use crate::skeleton::{JointId, Skeleton};
+use crate::skeleton::JointId;
 
 /// Deeper joints are not indented further.
 const MAX_INDENT: usize = 40;
@@ -24,7 +26,7 @@ pub(super) fn print(opened: Opened, file: Option<&Path>, as_json: bool) -> Resul
     let problems: Vec<_> =
         opened.warnings.into_iter().chain(found.map(|problem| format!("{}{}", problem.text, hint(&problem)))).collect();
     let editor = Editor::new(opened.document);
-    let mass = |joint| editor.anatomy().and_then(|anatomy| anatomy.body_at(joint)).map(|body| body.mass);
+    let mass = |joint| editor.ragdoll_bodies().and_then(|ragdoll| ragdoll.body_at(joint)).map(|body| body.mass);
     terminal::print(&match as_json {
         true => json_text(&to_json(editor.document(), file, &mass, &problems)),
         false => to_text(editor.document(), &mass, &problems),
@@ -32,7 +34,7 @@ pub(super) fn print(opened: Opened, file: Option<&Path>, as_json: bool) -> Resul
 }
 
 /// JSON itself escapes only the first 32 controls, and a terminal obeys others too.
-fn json_text(report: &Value) -> String {
+pub(super) fn json_text(report: &Value) -> String {
     let escaped = |letter: char| match is_terminal_control(letter) && letter != '\n' {
         true => format!("\\u{:04x}", u32::from(letter)),
         false => letter.to_string(),
@@ -45,7 +47,9 @@ fn number(value: f32) -> Value {
     value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
 }
 
-fn body_json(skeleton: &Skeleton, plan: &BodyPlan) -> Value {
+fn body_json(rig: &Rig) -> Value {
+    let (skeleton, plan) = (&*rig.skeleton, &*rig.plan);
+    let holds: Value = rig.arms.iter().zip(&plan.arms).map(|(arm, limb)| (limb.side.name(), arm.prop.name())).collect();
     let names = |joints: &[JointId]| joints.iter().map(|&joint| skeleton[joint].name.as_str()).collect::<Value>();
     let limb = |limb: &Limb| {
         let fingers: Value = limb.fingers.iter().map(|finger| names(&finger.joints)).collect();
@@ -55,13 +59,15 @@ fn body_json(skeleton: &Skeleton, plan: &BodyPlan) -> Value {
         [&plan.legs, &plan.arms, &plan.wings].map(|limbs| limbs.iter().map(limb).collect::<Value>());
     let [forward, up] = [plan.forward, plan.up].map(|axis| axis.to_array().map(|part| number(part + 0.0)));
     json!({
-        "forward": forward, "up": up, "upright": plan.is_upright, "head": plan.head.map(|head| &skeleton[head].name),
+        "kind": rig.kind.name(), "holds": holds,
+    "forward": forward, "up": up, "upright": plan.is_upright, "head": plan.head.map(|head| &skeleton[head].name),
         "spine": names(&plan.spine), "neck": names(&plan.neck), "tail": names(&plan.tail),
         "legs": legs, "arms": arms, "wings": wings, "characters": names(&plan.characters), "doubts": plan.doubts,
     })
 }
 
-fn body_text(skeleton: &Skeleton, plan: &BodyPlan) -> String {
+fn body_text(rig: &Rig) -> String {
+    let (skeleton, plan) = (&*rig.skeleton, &*rig.plan);
     let mut rows = vec![
         ("spine".to_owned(), plan.spine.clone()),
         ("neck".into(), plan.neck.clone()),
@@ -78,7 +84,10 @@ fn body_text(skeleton: &Skeleton, plan: &BodyPlan) -> String {
         )
     };
     let doubts = plan.doubts.iter().map(|doubt| format!("  unsure: {}\n", plain(doubt)));
-    format!("\nBody, facing {}\n", rounded_vector(plan.forward))
+    let laden = rig.arms.iter().zip(&plan.arms).filter(|(arm, _)| arm.is_holding());
+    let props: String =
+        laden.map(|(arm, limb)| format!(", {} in the {} hand", arm.prop.name(), limb.side.name())).collect();
+    format!("\nBody, facing {}: {}{props}\n", rounded_vector(plan.forward), rig.kind.name())
         + &rows.iter().filter(|row| !row.1.is_empty()).map(row).chain(doubts).collect::<String>()
 }
 
@@ -105,7 +114,12 @@ fn to_json(
     };
     let clip = |clip: &Clip| {
         let ground_speed = clip.ground_speed().map(number);
-        json!({ "name": clip.name, "seconds": number(clip.seconds()), "loops": document.loops(clip), "ground_speed": ground_speed })
+        let event =
+            |own: &Event| json!({ "name": &*own.name, "time": number(own.time), "joint": skeleton[own.joint].name });
+        json!({
+            "name": clip.name, "seconds": number(clip.seconds()), "loops": document.loops(clip), "ground_speed": ground_speed,
+            "events": clip.events.iter().map(event).collect::<Value>(),
+        })
     };
     json!({
         "file": file.map(Path::to_string_lossy),
@@ -114,7 +128,7 @@ fn to_json(
         "vertices": document.vertex_count(),
         "triangles": document.triangle_count(),
         "junction_faces": document.junction_face_count(),
-        "body": document.body_plan().ok().map(|plan| body_json(skeleton, &plan)),
+        "body": document.rig().ok().map(|rig| body_json(&rig)),
         "ragdoll": document.ragdoll_asset().ok().map(|asset| formats::ragdoll_json(&asset)),
         "problems": problems,
     })
@@ -159,7 +173,7 @@ fn to_text(document: &Document, mass: &dyn Fn(JointId) -> Option<f32>, problems:
     if skeleton.joints().any(|id| skeleton[id].is_inferred) {
         text.push_str("  * limits inferred from the mesh and the clips, in degrees from rest\n");
     }
-    text.extend(document.body_plan().map(|plan| body_text(skeleton, &plan)));
+    text.extend(document.rig().map(|rig| body_text(&rig)));
     let _ = writeln!(text, "\nClips ({})", document.clips().len());
     for (index, clip) in document.clips().enumerate() {
         let mark = if document.loops(clip) { "loop" } else { "" };

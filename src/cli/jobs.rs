@@ -9,6 +9,7 @@ use crate::document::Document;
 use crate::editor::{ClipId, Command, Editor};
 use crate::error::{Error, Result, counted, ensure, plain};
 use crate::formats::{self, Format};
+use crate::keys::Keying;
 
 use crate::skeleton::JointId;
 use crate::skin::Skinning;
@@ -33,7 +34,11 @@ pub(super) fn tell_doubts(document: &Document) {
 }
 
 pub(super) fn ensure_clip_output(path: &Path) -> Result<()> {
-    ensure_output(path, &[Format::Glb, Format::Gltf, Format::Bvh], ".glb, .gltf, .vrm or .bvh")
+    ensure_output(
+        path,
+        &[Format::Glb, Format::Gltf, Format::Bvh, Format::Move],
+        ".glb, .gltf, .vrm, .bvh or .move.toml",
+    )
 }
 
 /// Refuses an output that cannot hold the result, before any work is done.
@@ -62,9 +67,12 @@ pub(super) fn save_added(document: &mut Document, mut added: Vec<usize>, options
         added.iter().try_for_each(|&clip| document.set_root_motion(clip, name.into()))?;
     }
     save(document, added.last().copied(), output)?;
-    if Format::of(output)? == Format::Bvh && added.len() > 1 {
+    if matches!(Format::of(output)?, Format::Bvh | Format::Move) && added.len() > 1 {
         let dropped = added.drain(..added.len() - 1).count();
-        tell("warning", &format!("a BVH holds one clip, so it lacks {}; a .glb holds all", counted(dropped, "other")));
+        tell(
+            "warning",
+            &format!("such a file holds one clip, so it lacks {}; a .glb holds all", counted(dropped, "other")),
+        );
     }
     let metre = document.dimensions().metre;
     let speed = |speed: f32| match metre == 1.0 {
@@ -80,10 +88,13 @@ pub(super) fn save_added(document: &mut Document, mut added: Vec<usize>, options
 
 pub(super) fn convert(options: &args::Convert) -> Result<()> {
     let (model, clip, output) = (&options.model, options.clip.as_deref(), &options.output);
-    let is_bvh = !formats::is_godot_scene(output) && Format::of(output)? == Format::Bvh;
-    ensure!(is_bvh || clip.is_none(), "--clip chooses the clip of a .bvh; other formats keep all of them or none");
+    let has_one_clip = matches!(Format::of(output)?, Format::Bvh | Format::Move);
+    ensure!(
+        has_one_clip || clip.is_none(),
+        "--clip chooses the clip of a .bvh or a .move.toml; other formats keep all or none"
+    );
     let mut document = model.open_for(output)?;
-    document.physics.size = options.size.or(document.physics.size);
+    document.physics.body.size = options.size.or(document.physics.body.size);
     for (names, loops) in [(&options.mark_loop, true), (&options.mark_once, false)] {
         names.iter().try_for_each(|name| document.set_loops(document.find_clip(name)?, loops))?;
     }

@@ -59,6 +59,7 @@ fn run(job: &Job) -> Result<()> {
         Job::Retarget(retarget) => about(&retarget.model, motion::retarget(retarget)),
         Job::Render(render) => about(&render.model, motion::render(render)),
         Job::Springs(springs) => about(&springs.model, simulate::springs(springs)),
+        Job::Moves(moves) => about(&moves.model, acting::moves(moves)),
         Job::Walk(walk) => about(&walk.model, simulate::walk(walk)),
         Job::Run { script } => motion::run(script),
         Job::Pose(pose) => about(&pose.model, jobs::pose(pose)),
@@ -93,16 +94,15 @@ impl Model {
                 .map_err(|error| self.model.iter().fold(error, |error, path| error.in_file(path)))
         };
         if let Some(name) = &self.character {
-            document.physics.character = Some(find(document, name)?);
+            document.physics.corrections.character = Some(find(document, name)?);
         }
         for (correction, name) in &self.limb {
             let joint = find(document, name)?;
-            match *correction {
-                values::Correction::Role(role) => _ = document.physics.limbs.insert(role, joint),
-                values::Correction::Part(part) => _ = document.physics.parts.insert(joint, part),
-            }
+            document.physics.corrections.correct(joint, *correction);
         }
-        document.physics.forward = self.forward.or(document.physics.forward);
+        let own = &mut document.physics.corrections;
+        (own.forward, own.kind) = (self.forward.or(own.forward), self.kind.or(own.kind));
+        (own.left_hand, own.right_hand) = (self.left_hand.or(own.left_hand), self.right_hand.or(own.right_hand));
         Ok(opened)
     }
 

@@ -5,14 +5,13 @@ use glam::{Quat, Vec3};
 use super::args;
 use super::jobs::{ensure_output, save};
 use super::terminal::{self, tell, with_progress};
-use crate::body::Naming;
 use crate::document::Document;
 use crate::document::markers::{Marker, move_marker};
 use crate::error::{Error, Result, counted, ensure};
 use crate::formats::Format;
 use crate::math::Transform;
 use crate::progress::Progress;
-use crate::rigging::Template;
+use crate::rigging::{Naming, Template};
 
 /// Returns what the user should know of the result.
 fn skin(document: &mut Document, options: &args::Rig, progress: &Progress) -> Result<Vec<String>> {
@@ -69,7 +68,7 @@ pub(super) fn rig(options: &args::Rig) -> Result<()> {
     }
     with_progress(|progress| skin(&mut document, options, progress))?.iter().for_each(|note| tell("warning", note));
     if format == Format::Rig {
-        document.infer_limits();
+        document.derive_bodies();
     }
     save(&document, None, &options.output)?;
     let (vertices, joints) = (document.vertex_count(), counted(document.skeleton.joints().count(), "joint"));

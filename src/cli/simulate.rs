@@ -5,23 +5,23 @@ use rayon::prelude::*;
 use super::args;
 use super::jobs::{ensure_clip_output, find_joint, save_with_clips};
 use super::terminal::{tell, with_progress};
-use crate::bake::{Direction, Fall, Walk};
+use crate::bake::{Fall, Walk};
 use crate::document::Document;
 use crate::error::{Result, ensure};
 
-use crate::gait::{Gait, Pace, Style};
+use crate::control::Gait;
 
 /// A copy with options that are for this run alone, and are not saved.
 pub(super) fn staged(document: &Document, &args::Ground { size, floor }: &args::Ground) -> Document {
     let mut staged = document.clone();
     let physics = &mut staged.physics;
-    (physics.size, physics.floor) = (size.or(physics.size), floor.or(physics.floor));
+    (physics.body.size, physics.world.floor) = (size.or(physics.body.size), floor.or(physics.world.floor));
     let bounds = document.bounds(document.skeleton.rest());
     if let Some(floor) = floor.filter(|&floor| floor > bounds.min.y + 0.1 * bounds.size()) {
         tell("warning", &format!("--floor {floor} is above the model's lowest point, which is at {:.4}", bounds.min.y));
     }
     let crate::body::Dimensions { figure, metre, .. } = staged.dimensions();
-    if staged.physics.size.is_none() && metre != 1.0 {
+    if staged.physics.body.size.is_none() && metre != 1.0 {
         let (units, metres) = (figure.size(), figure.size() / metre);
         tell(
             "note",
@@ -35,10 +35,10 @@ pub(super) fn ragdoll(options: &args::Ragdoll) -> Result<()> {
     ensure_clip_output(&options.output.path)?;
     let mut document = options.model.open_figure_for(&options.output.path)?;
     if document.skeleton.joints().all(|joint| !document.skeleton[joint].is_inferred) {
-        document.infer_limits();
+        document.derive_bodies();
     }
     let mut falling = staged(&document, &options.ground);
-    falling.physics.strength = options.strength.unwrap_or(falling.physics.strength);
+    falling.physics.body.strength = options.strength.unwrap_or(falling.physics.body.strength);
     let (clip, time) = options.moment.find(&document)?;
     let (push, seconds) = (options.push.unwrap_or_default(), options.seconds);
     let fall = Fall {
@@ -73,9 +73,9 @@ pub(super) fn springs(options: &args::Springs) -> Result<()> {
     let mut document = options.model.open_for(&options.output.path)?;
     let mut staged = document.clone();
     for (name, spring) in &options.chain {
-        staged.physics.springs.insert(find_joint(&document, name)?, *spring);
+        staged.physics.secondary.springs.insert(find_joint(&document, name)?, *spring);
     }
-    ensure!(!staged.physics.springs.is_empty(), "no chain is springy: name its first joint with --chain");
+    ensure!(!staged.physics.secondary.springs.is_empty(), "no chain is springy: name its first joint with --chain");
     let is_open = |&clip: &usize| !document.clips[clip].has_springs && document.clips[clip].seconds() > 0.0;
     let clips: Vec<_> = match &options.clip {
         Some(name) => vec![document.find_clip(name)?],
@@ -93,13 +93,10 @@ pub(super) fn walk(options: &args::Walk) -> Result<()> {
     let mut document = options.model.open_figure_for(&options.output.path)?;
     let (staged, &args::Walk { stride, cadence, bounce, arm_swing, fps, .. }) =
         (staged(&document, &options.ground), options);
-    let pace = options.gait.map(|name| [Pace::Walk, Pace::Trot, Pace::Gallop, Pace::Run][name as usize]);
-    let gait =
-        Gait { stride, cadence, bounce, arm_swing, pace, style: Style::ALL[options.style as usize], ..Gait::default() };
-    let (seconds, direction) =
-        ((!options.is_loop).then_some(options.seconds), Direction::ALL[options.direction as usize]);
+    let gait = Gait { stride, cadence, bounce, arm_swing, pace: options.gait, style: options.style, ..Gait::default() };
+    let (seconds, direction) = ((!options.is_loop).then_some(options.seconds), options.direction);
     let mut walk = Walk { speed: 0.0, seconds, is_in_place: options.in_place, fps, gait, direction };
     walk.speed = options.speed.map_or_else(|| staged.usual_speed(&walk), Ok)?;
-    let clip = with_progress(|progress| staged.bake_walk_with(&options.name, &walk, progress))?;
+    let clip = with_progress(|progress| staged.bake_walk(&options.name, &walk, progress))?;
     save_with_clips(&mut document, vec![clip], &options.output)
 }

@@ -3,8 +3,7 @@
 use glam::Vec3;
 
 use crate::math::{Angles, MAX_COORDINATE};
-use crate::ragdoll::Springiness;
-use crate::settings::{BodyPart, Role};
+use crate::settings::{Correction, Springiness};
 
 pub(super) fn finite(text: &str) -> Result<f32, String> {
     let number = text.trim().parse().ok().filter(|number: &f32| number.is_finite());
@@ -59,18 +58,20 @@ pub(super) fn chain(text: &str) -> Result<(String, Springiness), String> {
     }
 }
 
-/// What a joint is said to be.
-#[derive(Clone, Copy)]
-pub(super) enum Correction {
-    Role(Role),
-    Part(BodyPart),
+/// Parses one of the choices of an enum that knows its own names, and lists them in the help.
+macro_rules! choice {
+    ($kind:ty) => {
+        clap::builder::TypedValueParser::try_map(
+            clap::builder::PossibleValuesParser::new(<$kind>::ALL.iter().map(|own| own.name())),
+            |name| <$kind>::named(&name),
+        )
+    };
 }
+pub(super) use choice;
 
 pub(super) fn correction(text: &str) -> Result<(Correction, String), String> {
     let (name, joint) = text.split_once('=').ok_or("it needs a limb and a joint, such as leftFoot=Bone.012")?;
-    let role = Role::named(name.trim()).map(Correction::Role);
-    let found = role.or_else(|error| BodyPart::named(name.trim()).map(Correction::Part).map_err(|_| error.to_string()));
-    Ok((found?, joint.to_owned()))
+    Ok((Correction::named(name.trim()).map_err(|error| error.to_string())?, joint.to_owned()))
 }
 
 pub(super) fn direction(text: &str) -> Result<Vec3, String> {

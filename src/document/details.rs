@@ -4,11 +4,11 @@ use glam::{Affine3A, Vec3};
 
 use super::Document;
 use super::reshape::{Draft, drafts_of, reshape};
-use crate::body::{Limb, Naming, is_twist};
+use crate::body::Limb;
 use crate::error::{Result, counted, ensure};
 use crate::math::Transform;
 use crate::math::geometry::along_segment;
-use crate::rigging::{find_fingers, twist_share};
+use crate::rigging::{Naming, find_fingers, is_twist, twist_share};
 use crate::skeleton::{Joint, JointId};
 use crate::skin::Surface;
 

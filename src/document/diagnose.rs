@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use crate::clip::{Clip, ClipList};
-use crate::mesh::{Pieces, Weld};
+use crate::clip::Clip;
+use crate::keys::ClipList;
+use crate::math::Pieces;
+use crate::mesh::Weld;
 use crate::skeleton::{JointId, Skeleton};
 use crate::skin::{Part, Weights};
 

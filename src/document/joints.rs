@@ -8,6 +8,7 @@ use super::Document;
 use super::reshape::{Draft, drafts_of, reshape};
 use super::symmetry::{self, mirrored_name, rest_position, tolerance};
 use crate::error::{Error, Result, bail, ensure};
+use crate::keys::Keying;
 use crate::math::geometry::smoothstep;
 use crate::math::{MAX_COORDINATE, Mirror, Transform, is_in_range};
 use crate::skeleton::{Joint, JointId, Limits, Skeleton, frame_with_x};

@@ -1,10 +1,11 @@
 //! Layers that Sinew fills: with part of another clip, and with what keeps the skin above the floor.
 
 use crate::bake::ensure_room_for;
-use crate::body::{Posture, Rig, Take};
-use crate::clip::{Clip, Interpolation, Layer, Mix, Property, Track, touched};
+use crate::body::Rig;
+use crate::clip::{Clip, Interpolation, Layer, Mix, Property, Track};
 use crate::error::{Result, ensure};
-use crate::math::Frames;
+use crate::keys::touched;
+use crate::retarget::SampledClip;
 use crate::skeleton::{JointId, Pose, Skeleton};
 
 /// Keys a second.
@@ -36,33 +37,12 @@ pub(crate) fn layer_of_clip(skeleton: &Skeleton, clip: &Clip, mask: Vec<JointId>
 pub(crate) fn clear_floor(clip: &mut Clip, rig: &Rig) -> Result<bool> {
     let (skeleton, seconds) = (&*rig.skeleton, clip.seconds());
     ensure!(seconds > 0.0, "the clip is one pose; move it by its base joint");
-    ensure_room_for(skeleton, seconds * FPS)?;
     clip.layers.retain(|layer| layer.keys.name != ABOVE_THE_FLOOR);
-    let count = (seconds * FPS).ceil();
-    let times: Vec<_> = (0..=count as usize).map(|frame| seconds * frame as f32 / count).collect();
-    let read = |&time: &f32| {
-        let mut posture = Posture::new(rig);
-        posture.read(rig, &skeleton.model_pose(&clip.pose_at(skeleton, time)));
-        posture.solve(rig, posture.pelvis(rig));
-        posture
-    };
-    let written = |take: &Take| {
-        let write = |posture: &Posture| {
-            let mut pose = Pose::default();
-            posture.write(rig, Default::default(), &mut pose);
-            pose
-        };
-        take.postures.iter().map(write).collect::<Vec<_>>()
-    };
-    let frames = Frames { count: times.len(), fps: count / seconds, is_loop: clip.loop_travel(skeleton).is_some() };
-    let mut take = Take { rig, postures: times.iter().map(read).collect(), frames, floor: rig.home.y };
-    let before = written(&take);
-    // Legs bend before the figure is lifted for a knee.
-    take.clear_parts(&[crate::settings::BodyPart::Head, crate::settings::BodyPart::Trunk]);
-    take.clear_feet();
-    take.clear_trunk();
-    take.clear_arms();
-    let after = written(&take);
+    let mut sampled = SampledClip::of(rig, clip)?;
+    let before = sampled.poses();
+    sampled.clear();
+    let after = sampled.poses();
+    let times: Vec<_> = (0..after.len()).map(|frame| seconds * frame as f32 / (after.len() - 1) as f32).collect();
 
     let channels: std::collections::BTreeSet<_> =
         before.iter().zip(&after).flat_map(|(a, b)| touched(skeleton, [a, b])).collect();

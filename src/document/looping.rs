@@ -1,9 +1,9 @@
 //! Which clips an engine should repeat.
 
 use super::Document;
-use crate::body::words;
 use crate::clip::Clip;
 use crate::error::{Result, ensure};
+use crate::rigging::words;
 use crate::skeleton::Skeleton;
 
 /// Whole words of a clip's name: those that say that it loops, those of a cycle, and those of something that happens once.

@@ -4,10 +4,11 @@ use glam::Vec3;
 
 use super::Document;
 use super::reshape::{drafts_of, reshape};
-use crate::body::{BodyPlan, Limb, Side, is_twist};
+use crate::body::{BodyPlan, Limb, Side};
 use crate::error::{Error, Result, ensure};
 use crate::math::geometry::along_segment;
 use crate::math::is_in_range;
+use crate::rigging::is_twist;
 use crate::skeleton::{JointId, Skeleton};
 
 /// The groin is this share of a thigh below the hip joints.

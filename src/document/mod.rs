@@ -3,7 +3,9 @@
 //! This file has [`Document`]'s data, and the files of its subjects have what can be done with it. Their functions take
 //! the least that they need: most see no clips, or cannot change them.
 
+mod body;
 mod brush;
+pub(crate) mod clip_edits;
 mod cycle_search;
 mod details;
 mod diagnose;
@@ -26,7 +28,6 @@ mod rig;
 mod root_motion;
 mod skins;
 mod source_pose;
-pub(crate) mod surgery;
 mod symmetry;
 
 #[cfg(test)]
@@ -43,12 +44,12 @@ pub(crate) use provenance::{FileRole, Fingerprint, Provenance};
 pub use retargeting::Retarget;
 pub(crate) use symmetry::mirror_plane;
 
-use crate::body::BodyPlan;
-use crate::clip::{Clip, ClipList};
+use crate::clip::Clip;
 use crate::error::{Error, ErrorKind, Result, bail, ensure};
+use crate::keys::ClipList;
 use crate::math::{Bounds, MAX_COORDINATE, is_in_range};
-use crate::settings::Physics;
-use crate::skeleton::{Humanoid, Pose, Skeleton};
+use crate::settings::{Humanoid, Physics};
+use crate::skeleton::{Pose, Skeleton};
 use crate::skin::{FaceTree, Part, Skin, Skinning};
 
 /// A model. Cloning one is cheap: the copies share their meshes and clips.
@@ -120,6 +121,8 @@ impl Document {
         let layered = clip.layers.iter().flat_map(|layer| &layer.keys.tracks);
         clip.tracks.iter().chain(layered).try_for_each(|track| track.validate(&self.skeleton))?;
         clip.pins.iter().try_for_each(|pin| pin.validate(&self.skeleton))?;
+        let is_valid = |event: &crate::clip::Event| event.joint.index() < self.skeleton.len() && event.time >= 0.0;
+        ensure!(clip.events.iter().all(is_valid), "an event is of another skeleton's joint, or has no time");
         Ok(self.clips.add(clip))
     }
 
@@ -141,13 +144,6 @@ impl Document {
     /// The parts that the user has not hidden. Only they shape the body plan and the ragdoll.
     pub(crate) fn visible_parts(&self) -> Vec<Part> {
         self.parts.iter().filter(|part| !self.is_hidden(part)).cloned().collect()
-    }
-
-    /// The visible parts, without those of any other character in the file.
-    pub(crate) fn figure_parts(&self, plan: &BodyPlan) -> Vec<Part> {
-        let mut parts = self.visible_parts();
-        parts.retain(|part| !plan.is_bystanders(&self.skeleton, part));
-        parts
     }
 
     /// The shown parts, and then the others.
@@ -183,13 +179,8 @@ impl Document {
         Ok(())
     }
 
-    /// The physics settings.
-    pub fn physics(&self) -> &Physics {
-        &self.physics
-    }
-
-    /// Replaces them, if they are sound.
-    pub fn set_physics(&mut self, physics: Physics) -> Result<()> {
+    /// Replaces the physics settings, if they are sound.
+    pub(crate) fn set_physics(&mut self, physics: Physics) -> Result<()> {
         physics.validate()?;
         ensure!(
             physics.joints().all(|joint| joint.index() < self.skeleton.len()),

@@ -5,114 +5,75 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::Document;
-use crate::bake::{self, Evolution, Evolve, Fall, Handover, Move, MoveSet, Reaction, Take, Walk};
-use crate::body::{BodyPlan, Dimensions, Evidence, Rig, find_plan};
+use crate::bake::{self, Baker, Evolution, Evolve, Fall, Handover, Keys, MoveSet, Reaction, Walk};
 use crate::clip::Clip;
-use crate::control::{FollowClip, Proportions, Tempo};
+use crate::control::{FollowClip, Manner, MoveLibrary, Pace, Repertoire, Style, Walker};
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_within};
-use crate::gait::Walkers;
+use crate::keys::ClipReduce;
 use crate::progress::Progress;
-use crate::ragdoll::{Anatomy, Physics, Ragdoll, RagdollAsset, Stage, Strands, find_bodies, infer_limits};
+use crate::ragdoll::{Placement, RagdollAsset, RagdollWorld};
 use crate::secondary::Springs;
-use crate::skeleton::{Pose, Skeleton};
+use crate::settings::{Stage, WorldSettings};
+use crate::skeleton::Pose;
 
 impl Document {
-    /// Which joints are the trunk, the head, the legs and so on. It fails only if there is no skeleton.
-    pub fn body_plan(&self) -> Result<BodyPlan> {
-        self.plan_in(None)
+    fn world_with(&self, settings: &WorldSettings, asset: &RagdollAsset) -> Result<RagdollWorld> {
+        let mut world = RagdollWorld::new();
+        world.set_parallel(true);
+        Stage::new(settings, &asset.ragdoll.dimensions)
+            .solids()
+            .into_iter()
+            .for_each(|solid| _ = world.add_collider(solid));
+        settings.set_forces(&mut world).map(|()| world)
     }
 
-    /// The same, if it is known to stand in `reference`.
-    pub(crate) fn plan_in(&self, reference: Option<&Pose>) -> Result<BodyPlan> {
-        let (Self { skeleton, humanoid, .. }, parts, corrections) =
-            (self, &*self.visible_parts(), &self.physics.corrections());
-        find_plan(Evidence { skeleton, parts, humanoid, corrections, reference })
+    /// The model's own floor, obstacles and gravity, with no figure yet.
+    pub(crate) fn world(&self, asset: &RagdollAsset) -> Result<RagdollWorld> {
+        self.world_with(&self.physics.world, asset)
     }
 
-    /// Of the figure, or with no skeleton of the model.
-    pub(crate) fn dimensions(&self) -> Dimensions {
-        match self.body_plan() {
-            Ok(plan) => Dimensions::new(&self.skeleton, &self.figure_parts(&plan), &plan, self.physics.size),
-            Err(_) => Dimensions::of_bounds(self.bounds(self.skeleton.rest()), self.physics.size),
-        }
+    /// The same with no slope and no obstacles.
+    fn level_world(&self, asset: &RagdollAsset) -> Result<RagdollWorld> {
+        self.world_with(&WorldSettings { slope: 0.0, obstacles: Vec::new(), ..self.physics.world }, asset)
     }
 
-    fn find_bodies(&self) -> Result<(Anatomy, Strands)> {
-        let plan = self.body_plan()?;
-        find_bodies(&self.skeleton, &self.figure_parts(&plan), Arc::new(plan), &self.physics.body())
-    }
-
-    /// Guesses limits for the joints that have none of their own, from the mesh and the clips.
-    pub fn infer_limits(&mut self) {
-        self.derive_anatomy();
-    }
-
-    /// The same, and returns the bodies that they follow from.
-    pub(crate) fn derive_anatomy(&mut self) -> Option<Anatomy> {
-        let (anatomy, strands) = self.find_bodies().ok()?;
-        infer_limits(Arc::make_mut(&mut self.skeleton), (&anatomy, &strands), &self.clips);
-        Some(anatomy)
-    }
-
-    pub(crate) fn anatomy(&self) -> Result<Anatomy> {
-        self.find_bodies().map(|found| found.0)
-    }
-
-    /// The bodies, and the skeleton with inferred limits unless it has been given them already.
-    fn limited(&self) -> Result<(Arc<Skeleton>, Arc<Anatomy>, Strands)> {
-        let (mut skeleton, (anatomy, strands)) = (self.skeleton.clone(), self.find_bodies()?);
-        if skeleton.joints().all(|joint| !skeleton[joint].is_inferred) {
-            infer_limits(Arc::make_mut(&mut skeleton), (&anatomy, &strands), &self.clips);
-        }
-        Ok((skeleton, Arc::new(anatomy), strands))
-    }
-
-    /// Works out the model's bodies, masses, shapes and limits, for a [`RagdollWorld`](crate::ragdoll::RagdollWorld).
-    pub fn ragdoll_asset(&self) -> Result<Arc<RagdollAsset>> {
-        let (skeleton, anatomy, strands) = self.limited()?;
-        let parts = self.figure_parts(&anatomy.plan);
-        Ok(Arc::new(RagdollAsset::new(skeleton, &parts, (anatomy, &strands), self.physics.damping)))
-    }
-
-    /// The model's floor and obstacles, with no figure yet.
-    pub(crate) fn empty_ragdoll(&self) -> Result<Ragdoll> {
-        Ragdoll::new(self.ragdoll_asset()?, self.physics.world(), self.physics.body())
+    /// The built-in moves, with the model's own temperament.
+    pub(crate) fn repertoire(&self, asset: &RagdollAsset, style: Style) -> Result<Arc<Repertoire>> {
+        let mut manner = Manner::default();
+        (manner.style, manner.temperament) = (style, self.physics.temperament);
+        Repertoire::new(asset, &MoveLibrary::default(), manner)
     }
 
     /// Plays a clip, or holds the rest pose, with the model's own muscles.
     pub(crate) fn follow_clip(&self, clip: Option<usize>, time: f32) -> FollowClip {
         let mut follow = FollowClip::of(&self.skeleton, clip.map(|clip| self.clips[clip].clone()));
         follow.time = time.clamp(0.0, follow.seconds());
-        follow.use_muscles(&self.skeleton, &self.physics.body());
+        self.physics.body.give_muscles(&self.skeleton, &mut follow);
         follow
     }
 
     /// The pose and the motion with which physics takes over from a playing clip. One that is keyed on the spot goes
     /// forward at `speed` in m/s, or with none as fast as its feet go back.
     pub(crate) fn handover(&self, playing: &FollowClip, seed: u64, speed: Option<f32>) -> Handover {
-        let velocity = |rig: Rig| match (speed, &playing.clip) {
-            (Some(speed), _) => rig.plan.forward * speed,
-            (None, clip) => clip.as_ref().map_or(Vec3::ZERO, |clip| bake::treadmill_velocity(&rig, clip, playing.time)),
+        let velocity = match (speed, &playing.clip) {
+            (Some(speed), _) => self.body_plan().map(|plan| plan.forward * speed).ok(),
+            (None, clip) => {
+                clip.as_ref().and_then(|clip| Some(bake::treadmill_velocity(&self.rig().ok()?, clip, playing.time)))
+            }
         };
-        let rig = (speed.is_some() || playing.clip.is_some()).then(|| self.rig().ok()).flatten();
-        Handover { velocity: rig.map_or(Vec3::ZERO, velocity), ..Handover::from_clip(&self.skeleton, playing, seed) }
+        Handover { velocity: velocity.unwrap_or(Vec3::ZERO), ..Handover::from_clip(&self.skeleton, playing, seed) }
     }
 
-    /// A ragdoll at the start of `fall`. Joints with no limits get inferred ones.
-    pub fn ragdoll(&self, fall: &Fall) -> Result<Ragdoll> {
-        self.start_fall(fall).map(|started| started.0)
-    }
-
-    /// With what its muscles chase.
-    fn start_fall(&self, fall: &Fall) -> Result<(Ragdoll, FollowClip)> {
+    /// A world with the figure at the start of `fall`, chasing its clip with whatever muscles it has.
+    pub(crate) fn start_fall(&self, fall: &Fall) -> Result<(RagdollWorld, crate::ragdoll::FigureId)> {
         fall.validate()?;
         ensure!(fall.clip.is_none_or(|clip| clip < self.clips.len()), NotFound: "the fall's clip is not in the model");
-        let (mut ragdoll, mut follow) = (self.empty_ragdoll()?, self.follow_clip(fall.clip, fall.time));
-        follow.overlay.shift = Vec3::Y * fall.lift * ragdoll.asset.units_per_metre();
-        let handover = self.handover(&follow, fall.seed, fall.speed);
-        ragdoll
-            .add_figure(&Handover { velocity: handover.velocity + fall.push, spin: fall.spin, ..handover }.spawn())?;
-        Ok((ragdoll, follow))
+        let (asset, mut follow) = (self.ragdoll_asset()?, self.follow_clip(fall.clip, fall.time));
+        follow.overlay.shift = Vec3::Y * fall.lift * asset.units_per_metre();
+        let (mut world, moving) = (self.world(&asset)?, self.handover(&follow, fall.seed, fall.speed));
+        let handover = Handover { velocity: moving.velocity + fall.push, spin: fall.spin, ..moving };
+        let figure = self.physics.body.spawn(&mut world, &asset, &handover.spawn())?;
+        world.set_controller(figure, follow).map(|()| (world, figure))
     }
 
     /// Simulates `fall`, and returns it as a clip for [`add_clip`](Self::add_clip).
@@ -121,151 +82,138 @@ impl Document {
     }
 
     pub(crate) fn bake_with(&self, name: &str, fall: &Fall, progress: &Progress) -> Result<Clip> {
-        let (Ragdoll { mut world, ids, .. }, follow) = self.start_fall(fall)?;
+        let (mut world, figure) = self.start_fall(fall)?;
         bake::ensure_room_for(&self.skeleton, fall.seconds.unwrap_or(0.0) * fall.fps)?;
-        world.set_controller(ids[0], follow)?;
-        self.record(name, &bake::record(&mut world, ids[0], fall.seconds, progress)?, fall.fps)
+        self.record(name, &bake::record(&mut world, figure, fall.seconds, progress)?, fall.fps)
     }
 
-    /// The pose in which the figure stands at ease. A reaction with no clip starts in it, and so does an idle.
-    pub fn relaxed_stance(&self) -> Result<Pose> {
-        Ok(bake::relaxed_stance(&self.empty_ragdoll()?))
+    /// The figure standing at ease where the model does. A reaction with no clip starts so, and so does an idle.
+    pub(crate) fn walker(&self, style: Style) -> Result<Walker> {
+        let asset = self.ragdoll_asset()?;
+        bake::stand_at_home(&self.repertoire(&asset, style)?, &self.world(&asset)?)
     }
 
-    /// Strikes the figure as it plays `clip`, or with none as it stands at ease, and returns what it does as a clip for
-    /// [`add_clip`](Self::add_clip). Its [temperament](Physics::temperament) is the model's.
-    pub fn react(&self, name: &str, clip: Option<usize>, reaction: &Reaction) -> Result<Clip> {
-        self.record(name, &self.react_with(clip, reaction, &Progress::default())?.steps, reaction.fps)
-    }
-
-    pub(crate) fn react_with(&self, clip: Option<usize>, reaction: &Reaction, progress: &Progress) -> Result<Take> {
+    /// Strikes the figure as it plays `clip`, or with none as it stands at ease. Returns what it does, and sentences on what its
+    /// body kept it from doing.
+    pub(crate) fn react(
+        &self,
+        name: &str,
+        clip: Option<usize>,
+        reaction: &Reaction,
+        progress: &Progress,
+    ) -> Result<(Clip, Vec<String>)> {
         reaction.validate()?;
         ensure!(clip.is_none_or(|clip| clip < self.clips.len()), NotFound: "the reaction's clip is not in the model");
-        let mut ragdoll = self.empty_ragdoll()?;
-        let moving = self.handover(&self.follow_clip(clip, reaction.time), 0, reaction.speed);
-        let pose = if clip.is_some() { moving.pose } else { bake::relaxed_stance(&ragdoll) };
-        let previous = moving.previous.filter(|_| clip.is_some());
-        ragdoll.add_figure(&Handover { previous, velocity: moving.velocity, ..Handover::still(pose) }.spawn())?;
-        bake::bake_reaction(ragdoll, reaction, self.physics.temperament, progress)
+        let (asset, moving) =
+            (self.ragdoll_asset()?, self.handover(&self.follow_clip(clip, reaction.time), 0, reaction.speed));
+        let mut world = self.world(&asset)?;
+        let pose = match clip {
+            Some(_) => moving.pose,
+            None => bake::stand_at_home(&self.repertoire(&asset, Style::Plain)?, &world)?
+                .animator
+                .pose_in(Placement::IDENTITY),
+        };
+        let handover = Handover {
+            previous: moving.previous.filter(|_| clip.is_some()),
+            velocity: moving.velocity,
+            ..Handover::still(pose)
+        };
+        let figure = self.physics.body.spawn(&mut world, &asset, &handover.spawn())?;
+        let (keys, notes) = bake::bake_reaction(world, figure, reaction, self.physics.temperament, progress)?;
+        Ok((self.clip_of_keys(name, keys), notes))
     }
 
     /// A clip of the poses that a figure had after each step, with `fps` keys a second.
     pub fn record(&self, name: &str, steps: &[Pose], fps: f32) -> Result<Clip> {
         ensure_within("the frame rate", fps, 1.0, 1000.0)?;
         ensure!(steps.iter().all(|pose| pose.locals.len() == self.skeleton.len()), "a pose is of another skeleton");
-        bake::ensure_room_for(&self.skeleton, steps.len() as f32 * Ragdoll::STEP * fps)?;
-        Ok(self.clip_of_keys(name, bake::poses_of_steps(steps, fps)?, fps))
+        bake::ensure_room_for(&self.skeleton, steps.len() as f32 * RagdollWorld::STEP * fps)?;
+        Ok(self.clip_of_keys(name, Keys { poses: bake::poses_of_steps(steps, fps)?, fps, ..Keys::default() }))
     }
 
-    fn clip_of_keys(&self, name: &str, mut keys: Vec<Pose>, fps: f32) -> Clip {
-        bake::drop_rounding(&self.skeleton, &mut keys);
-        Clip { loops: Some(false), ..self.clip_of_poses(name, &keys, fps) }
+    pub(crate) fn clip_of_keys(&self, name: &str, Keys { mut poses, fps, events, loops, ground_speed }: Keys) -> Clip {
+        bake::drop_rounding(&self.skeleton, &mut poses);
+        let mut clip = self.clip_of_poses(name, &poses, fps);
+        (clip.loops, clip.events) = (Some(loops), events);
+        clip.set_ground_speed(ground_speed);
+        clip
     }
 
-    /// A copy with no slope and no obstacles.
-    fn on_level_ground(&self) -> Self {
-        Self { physics: Physics { slope: 0.0, obstacles: Vec::new(), ..self.physics.clone() }, ..self.clone() }
+    /// What makes the moves of `set`, which names moves of `library` and no files.
+    pub(crate) fn baker(&self, set: &MoveSet, library: &MoveLibrary) -> Result<Baker> {
+        let asset = self.ragdoll_asset()?;
+        Baker::new(self.level_world(&asset)?, asset, &self.clips, library, set, self.physics.temperament)
     }
 
-    /// The clips that a game needs, for [`add_clip`](Self::add_clip): `idle`, `walk`, `run`, `jump`, `hit`, `knockdown`,
-    /// `get-up` and `death`.
-    pub fn move_set(&self, set: &MoveSet, progress: &Progress) -> Result<Vec<Clip>> {
-        self.move_set_with_notes(set, progress).map(|made| made.0)
-    }
-
-    pub(crate) fn move_set_with_notes(&self, set: &MoveSet, progress: &Progress) -> Result<(Vec<Clip>, Vec<String>)> {
-        let (stage, mut chains) = (self.on_level_ground().empty_ragdoll()?, self.physics.secondary());
-        let asset = &stage.asset;
-        for (joint, springiness) in bake::supple_chains(&self.skeleton, asset.plan()) {
-            chains.springs.entry(joint).or_insert(springiness);
-        }
-        let springs = |pose: &Pose| {
-            Springs::new(
-                asset.skeleton.clone(),
-                asset.anatomy.clone(),
-                &chains,
-                (&stage.stage, self.physics.gravity),
-                pose,
-            )
-        };
-        let (moves, notes) = bake::bake_move_set(&stage, (set, self.physics.temperament), &springs, progress)?;
+    /// Clips of the moves that `set` names, for [`add_clip`](Self::add_clip). The set's files must be in `library`:
+    /// [`formats::open_library`](crate::formats::open_library) reads them.
+    pub fn move_set(&self, set: &MoveSet, library: &MoveLibrary, progress: &Progress) -> Result<Vec<Clip>> {
+        let baker = self.baker(set, library)?;
+        let baked = baker.names.iter().zip(bake::bake_move_set(&baker, progress)?);
+        let mut clips: Vec<_> =
+            baked.map(|(name, keys)| self.clip_of_keys(&format!("{}{name}", set.prefix), keys)).collect();
         // Each keys all that any does, since an engine may leave a joint as the last clip left it.
-        let mut keyed = self.clone();
-        for Move { name, poses, fps, .. } in &moves {
-            keyed.clips.add(self.clip_of_keys(name, poses.clone(), *fps));
+        let channels: std::collections::BTreeSet<_> =
+            clips.iter().flat_map(|clip| &clip.tracks).map(|track| (track.joint, track.property)).collect();
+        let secondary = &self.physics.secondary;
+        for clip in &mut clips {
+            crate::keys::hold_at_rest(clip, &self.skeleton, &channels);
+            clip.has_springs = secondary.spring_rigs.is_empty() && !secondary.springs.is_empty();
         }
-        let clip = |Move { name, poses, fps, ground_speed, has_springs, loops }| {
-            let clip = keyed.clip_of_keys(&format!("{}{name}", set.prefix), poses, fps);
-            Clip { stride: ground_speed.map(|speed| speed * clip.seconds()), has_springs, loops: Some(loops), ..clip }
-        };
-        Ok((moves.into_iter().map(clip).collect(), notes))
+        Ok(clips)
+    }
+
+    /// The text of a move file that plays a clip on other bodies of the figure's type.
+    pub fn clip_as_move(&self, clip: &Clip) -> Result<String> {
+        bake::capture(&Arc::new(self.rig()?), clip, self.loops(clip))
     }
 
     /// The figure, ready to learn to walk a generation at a time.
-    pub fn evolution(&self, wanted: &Evolve) -> Result<Evolution> {
-        Evolution::new(self.on_level_ground().empty_ragdoll()?, wanted)
+    pub(crate) fn evolution(&self, wanted: &Evolve) -> Result<Evolution> {
+        let asset = self.ragdoll_asset()?;
+        Evolution::new(self.level_world(&asset)?, &asset, &self.repertoire(&asset, Style::Plain)?, wanted)
     }
 
-    /// Lets the figure learn to walk, and returns its best gait as a clip for [`add_clip`](Self::add_clip).
-    pub fn evolve(&self, name: &str, wanted: &Evolve, progress: &Progress) -> Result<Clip> {
-        self.evolve_with_notes(name, wanted, progress).map(|made| made.0)
-    }
-
-    pub(crate) fn evolve_with_notes(
-        &self,
-        name: &str,
-        wanted: &Evolve,
-        progress: &Progress,
-    ) -> Result<(Clip, Vec<String>)> {
+    /// Lets the figure learn to walk. Returns its best gait, and a sentence on how it did.
+    pub(crate) fn evolve(&self, name: &str, wanted: &Evolve, progress: &Progress) -> Result<(Clip, String)> {
         let mut evolution = self.evolution(wanted)?;
         evolution.run_for(wanted.generations, progress)?;
-        let (steps, report) = evolution.best_with_report()?;
-        Ok((self.record(name, &steps, wanted.fps)?, vec![report]))
+        let (steps, report) = evolution.best()?;
+        Ok((self.record(name, &steps, wanted.fps)?, report))
     }
 
     /// Drops keys of `clip` while no point of the model strays by more than `error` metres.
-    pub fn reduce_keys(&self, clip: &mut Clip, error: f32) -> Result<()> {
+    pub(crate) fn reduce_keys(&self, clip: &mut Clip, error: f32) -> Result<()> {
         ensure_within("the allowed error in metres", error, 0.0, 1000.0)?;
-        let Dimensions { whole, metre, .. } = self.dimensions();
-        clip.reduce(&self.skeleton, error * metre, whole.extent().length());
+        let dimensions = self.dimensions();
+        clip.reduce(&self.skeleton, error * dimensions.metre, dimensions.whole.extent().length());
         Ok(())
     }
 
-    pub(crate) fn tempo(&self) -> Result<Tempo> {
-        Ok(Tempo::new(&Proportions::new(Arc::new(self.rig()?))))
-    }
-
     /// The speed in m/s that suits the figure's legs, for the gait and the direction of `walk`.
-    pub fn usual_speed(&self, walk: &Walk) -> Result<f32> {
-        Ok(self.tempo()?.usual_speed(&walk.gait, walk.direction.motion().0))
+    pub(crate) fn usual_speed(&self, walk: &Walk) -> Result<f32> {
+        Ok(self
+            .walker(walk.gait.style)?
+            .animator
+            .usual_speed(walk.gait.pace.unwrap_or(Pace::Walk), walk.direction.vector()))
     }
 
-    /// The model, standing and ready to walk.
-    pub fn walkers(&self) -> Result<Walkers> {
-        Walkers::new(self.empty_ragdoll()?)
+    pub(crate) fn bake_walk(&self, name: &str, walk: &Walk, progress: &Progress) -> Result<Clip> {
+        let asset = self.ragdoll_asset()?;
+        let world = if walk.seconds.is_some() { self.world(&asset) } else { self.level_world(&asset) }?;
+        Ok(self.clip_of_keys(
+            name,
+            bake::bake_walk(world, &asset, &self.repertoire(&asset, walk.gait.style)?, walk, progress)?,
+        ))
     }
 
-    /// Simulates `walk`, and returns it as a clip for [`add_clip`](Self::add_clip).
-    pub fn bake_walk(&self, name: &str, walk: &Walk) -> Result<Clip> {
-        self.bake_walk_with(name, walk, &Progress::default())
-    }
-
-    pub(crate) fn bake_walk_with(&self, name: &str, walk: &Walk, progress: &Progress) -> Result<Clip> {
-        let walkers = if walk.seconds.is_some() { self.walkers() } else { self.on_level_ground().walkers() }?;
-        let speed = walk.speed * walk.gait.stride * walk.gait.cadence * walkers.ragdoll.asset.units_per_metre();
-        let (keys, fps) = bake::bake_walk(walkers, walk, progress)?;
-        let (clip, goes) = (self.clip_of_keys(name, keys, fps), walk.direction.motion().0 != Vec3::ZERO);
-        let loops = walk.seconds.is_none();
-        Ok(Clip { stride: (loops && goes).then(|| speed * clip.seconds()), loops: Some(loops), ..clip })
-    }
-
-    /// A copy of a clip in which the [springy chains](crate::ragdoll::Physics::springs) swing, with
-    /// about `fps` keys a second on them. Other joints keep their keys, and a loop stays seamless.
-    pub fn bake_springs(&self, clip: usize, fps: f32) -> Result<Clip> {
+    /// A copy of a clip in which the springy chains swing, with about `fps` keys a second on them. Other joints keep their
+    /// keys, and a loop stays seamless.
+    pub(crate) fn bake_springs(&self, clip: usize, fps: f32) -> Result<Clip> {
         let clip = self.clips.get(clip).ok_or_else(|| Error::of(ErrorKind::NotFound, "there is no such clip"))?;
-        let ((skeleton, anatomy, _), physics) = (self.limited()?, &self.physics);
-        let (stage, start) = (Stage::new(&physics.world(), &anatomy.dimensions), clip.pose_at(&skeleton, 0.0));
-        let springs = Springs::new(skeleton, anatomy, &physics.secondary(), (&stage, physics.gravity), &start);
+        let ((skeleton, ragdoll, _), physics) = (self.limited()?, &self.physics);
+        let (stage, start) = (Stage::new(&physics.world, &ragdoll.dimensions), clip.pose_at(&skeleton, 0.0));
+        let springs = Springs::new(skeleton, ragdoll, &physics.secondary, (&stage, physics.world.gravity), &start);
         bake::bake_springs(&self.skeleton, &clip.flattened(&self.skeleton), springs, fps)
     }
 }

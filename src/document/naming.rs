@@ -7,8 +7,9 @@ use glam::Vec3;
 use super::Document;
 use super::details::add;
 use super::reshape::{Draft, drafts_of, reshape};
-use crate::body::{BodyPlan, Naming, standard_names};
+use crate::body::BodyPlan;
 use crate::error::{Result, ensure};
+use crate::rigging::{Naming, standard_names};
 use crate::skeleton::JointId;
 
 /// Mixamo, Unreal and Godot all have the hips and three joints of the spine.

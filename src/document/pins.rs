@@ -3,8 +3,10 @@
 use glam::Vec3;
 
 use crate::body::BodyPlan;
-use crate::clip::{Clip, LATEST_TIME, Pin};
+use crate::clip::{Clip, Pin};
 use crate::error::{Error, Result, ensure};
+use crate::keys::Keying;
+use crate::keys::LATEST_TIME;
 use crate::math::{rotation_of, safe_inverse};
 use crate::skeleton::{JointId, Pose, Skeleton};
 

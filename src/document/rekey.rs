@@ -28,6 +28,11 @@ impl Change<'_> {
             Some(pins) => clip.pins = pins,
             None => *clip = clip.flattened(self.old),
         }
+        // An event of a joint that is gone passes to the nearest joint above it.
+        clip.events.retain_mut(|event| {
+            let mut above = std::iter::successors(Some(event.joint), |&joint| self.old[joint].parent);
+            above.find_map(|joint| self.ids[joint.index()]).map(|joint| event.joint = joint).is_some()
+        });
         let seconds = clip.seconds();
         self.carry_tracks(&mut clip.tracks, false)?;
         for layer in &mut clip.layers {

@@ -8,6 +8,7 @@ use glam::Affine3A;
 use super::Document;
 use super::rekey::Change;
 use crate::error::{Result, ensure};
+use crate::keys::Keying;
 use crate::math::{Transform, safe_inverse};
 use crate::skeleton::{Joint, JointId, Skeleton};
 use crate::skin::{Binding, Skin, Weights};

@@ -1,14 +1,14 @@
 //! Taking another model's motion.
 
-use std::sync::Arc;
-
 use glam::Vec3;
 
 use super::Document;
+use super::clip_edits::ClipEditor;
 use super::source_pose::{bare_reference, calibration, stood_up, turned};
 use crate::bake::{self, ensure_room_for};
-use crate::body::{BodyPlan, Dimensions, Rig};
+use crate::body::Rig;
 use crate::clip::Clip;
+use crate::clip::Event;
 use crate::error::{Result, ensure};
 use crate::math::{Frames, Transform, safe_inverse};
 use crate::progress::Progress;
@@ -36,23 +36,7 @@ pub struct Retarget {
     pub(crate) is_own_motion: bool,
 }
 
-fn rig_of(document: &Document, plan: BodyPlan) -> Rig {
-    let parts = document.figure_parts(&plan);
-    let dimensions = Dimensions::new(&document.skeleton, &parts, &plan, document.physics.size);
-    let mut rig = Rig::new(document.skeleton.clone(), &parts, Arc::new(plan), &dimensions);
-    // A figure that is saved in mid-stride is not on its floor.
-    if dimensions.is_bare && rig.plan.up == Vec3::Y {
-        rig.home.y =
-            rig.plan.reference_model.position(rig.plan.hips()).y / rig.metre - rig.points[rig.plan.hips().index()].y;
-    }
-    rig
-}
-
 impl Document {
-    pub(crate) fn rig(&self) -> Result<Rig> {
-        self.plan_in(None).map(|plan| rig_of(self, plan))
-    }
-
     /// Each joint, with the joint of `source` that it follows when motion is taken from that.
     pub fn match_joints(&self, source: &Self) -> Vec<(JointId, Option<JointId>)> {
         let plans = source.plan_in(None).ok().zip(self.plan_in(None).ok());
@@ -107,7 +91,7 @@ impl Document {
         let (source, ours) = (stood.as_ref().map_or(source, |stood| &stood.0), self.rig()?);
         let first = &source.clips[wanted.clips.first().copied().unwrap_or(0)];
         let reference = reference.or_else(|| source.parts.is_empty().then(|| bare_reference(source, first, &ours))?);
-        let theirs = rig_of(source, source.plan_in(reference.as_ref())?);
+        let theirs = source.rig_of(source.plan_in(reference.as_ref())?);
         let mut mapping = Mapping::find((&source.skeleton, &theirs.plan), (&self.skeleton, &ours.plan));
         wanted.corrections.iter().for_each(|&(joint, other)| mapping.correct(joint, other));
         // The same skeleton may carry a bulkier mesh, which has to be kept off the floor.
@@ -131,6 +115,15 @@ impl Document {
             let mut made =
                 Clip { loops: Some(source.loops(clip)), ..self.clip_of_poses(&clip.name, &poses, frames.fps) };
             made.set_ground_speed(bake::ground_speed(&ours, &made));
+            let like = |joint| ours.skeleton.joints().find(|own| mapping.sources[own.index()] == Some(joint));
+            let carried = |event: &Event| {
+                let time = (event.time - start.unwrap_or(0.0)).max(0.0);
+                Event::new(&event.name, time, like(event.joint).unwrap_or(ours.plan.hips()))
+            };
+            made.add_events(clip.events.iter().map(carried));
+            if made.seconds() > 0.0 && made.events.iter().all(|event| &*event.name != Event::FOOTSTEP) {
+                ClipEditor::new(&ours).find_footsteps(&mut made)?;
+            }
             clips.push(made);
             let left_out = [
                 start.map(|_| "its first frame, which is taken for a calibration pose".to_owned()),

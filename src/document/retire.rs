@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Document;
 use super::reshape::{drafts_of, reshape};
-use crate::body::{Label, Term};
 use crate::clip::Property;
 use crate::error::Result;
+use crate::rigging::{Label, Term};
 use crate::skeleton::{JointId, Skeleton};
 use crate::skin::Part;
 
@@ -28,7 +28,7 @@ fn kept_joints(old: &Document, heirs: &[Option<JointId>]) -> Vec<bool> {
     let (was, mut is_kept) = (&old.skeleton, vec![false; old.skeleton.len()]);
     let details =
         old.humanoid.0.iter().filter(|(bone, _)| matches!(Label::of(bone).term, Some(Term::Finger(_) | Term::Face)));
-    details.map(|own| own.1).chain(old.physics.springs.keys()).for_each(|top| is_kept[top.index()] = true);
+    details.map(|own| own.1).chain(old.physics.secondary.springs.keys()).for_each(|top| is_kept[top.index()] = true);
     for joint in was.joints() {
         let is_below_kept = was.parent(joint).is_some_and(|parent| is_kept[parent.index()]);
         is_kept[joint.index()] = (is_kept[joint.index()] || is_below_kept) && heirs[joint.index()].is_none();
@@ -99,9 +99,10 @@ pub(super) fn retire_joints(document: &mut Document, old: &Document) -> Result<(
         .filter(|joint| is_kept[joint.index()])
         .for_each(|joint| drafts[joint.index()].joint = was[joint].clone());
     let mut springs = old.physics.clone();
-    springs.springs.retain(|top, _| is_kept[top.index()]);
-    springs.spring_rigs.retain(|top, _| is_kept[top.index()]);
-    (document.physics.springs, document.physics.spring_rigs) = (springs.springs, springs.spring_rigs);
+    springs.secondary.springs.retain(|top, _| is_kept[top.index()]);
+    springs.secondary.spring_rigs.retain(|top, _| is_kept[top.index()]);
+    (document.physics.secondary.springs, document.physics.secondary.spring_rigs) =
+        (springs.secondary.springs, springs.secondary.spring_rigs);
     let ids = reshape(document, drafts)?;
     give_back_weights(document, old, |joint| ids[joint.index()].filter(|_| is_kept[joint.index()]));
     Ok(())

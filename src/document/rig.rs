@@ -10,12 +10,13 @@ use super::reshape::{Draft, drafts_of, reshape};
 use super::retire::{retire_joints, skeletal_nodes};
 use super::skins::Bindings;
 use super::{Document, Retarget, details, naming, repair, symmetry};
-use crate::body::{BodyPlan, Label, Naming, Term, skinned_joints};
+use crate::body::BodyPlan;
+use crate::clip::Event;
 use crate::clip::{Clip, Property};
 use crate::error::{Result, ensure};
 use crate::math::{Mirror, Transform};
 use crate::progress::Progress;
-use crate::rigging::{self, Template};
+use crate::rigging::{self, Label, Naming, Template, Term, skinned_joints};
 use crate::skeleton::{Joint, JointId, Pose, Skeleton};
 use crate::skin::{Part, Skin, Surface};
 
@@ -167,7 +168,15 @@ impl Document {
             let tracks: Vec<_> =
                 kept.filter_map(|t| Some(crate::clip::Track { joint: ids[t.joint.index()]?, ..t.clone() })).collect();
             if !tracks.is_empty() {
-                self.add_clip(Clip { tracks, loops: clip.loops, stride: clip.stride, ..Clip::new(&clip.name) })?;
+                let carried = |event: &Event| Some(Event::new(&event.name, event.time, ids[event.joint.index()]?));
+                let events = clip.events.iter().filter_map(carried).collect();
+                self.add_clip(Clip {
+                    tracks,
+                    events,
+                    loops: clip.loops,
+                    stride: clip.stride,
+                    ..Clip::new(&clip.name)
+                })?;
             }
         }
         if let Some(node) = other.placement().filter(|_| self.placement().is_none()) {

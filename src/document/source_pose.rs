@@ -5,11 +5,13 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::Document;
-use crate::body::{Rig, is_standing, t_pose};
+use crate::body::Rig;
 use crate::clip::{Clip, Property};
 use crate::error::Result;
+use crate::keys::Keying;
 use crate::math::Transform;
 use crate::retarget::namesakes;
+use crate::rigging::{is_standing, t_pose};
 use crate::skeleton::{JointId, Pose, Skeleton};
 
 /// A capture has at least so many frames, evenly spaced and no further apart than this.
@@ -66,7 +68,7 @@ pub(super) fn stood_up(source: &Document) -> Result<Option<(Document, Quat)>> {
             }
         });
     }
-    stood.physics.forward = source.physics.forward.map(|forward| turn * forward);
+    stood.physics.corrections.forward = source.physics.corrections.forward.map(|forward| turn * forward);
     Ok(Some((Document { skeleton: Arc::new(Skeleton::new(joints)?), ..stood }, turn)))
 }
 

@@ -8,10 +8,11 @@ use super::simulation::Simulation;
 use super::state::State;
 use super::text::Touch;
 use crate::bake::{Handover, ensure_room_for, poses_of_steps};
-use crate::clip::LATEST_TIME;
 use crate::error::{Error, Result, ensure, ensure_within};
+use crate::keys::Keying;
+use crate::keys::LATEST_TIME;
 use crate::math::geometry::smoothstep;
-use crate::ragdoll::Ragdoll;
+use crate::ragdoll::RagdollWorld;
 use crate::skeleton::Pose;
 
 /// Seconds that a figure takes to get from where it lies back into its clip.
@@ -40,7 +41,7 @@ fn add_baked(
 
 pub(super) fn bake(state: &mut State, simulation: &mut Simulation, fps: f32, error: Option<f32>) -> Result<String> {
     let name =
-        if simulation.session.as_ref().is_some_and(|session| session.walkers.is_some()) { "walk" } else { "fall" };
+        if simulation.session.as_ref().is_some_and(|session| session.walking.is_some()) { "walk" } else { "fall" };
     add_baked(state, name, (recorded_steps(simulation)?, fps), error, f32::INFINITY)
         .inspect(|_| *simulation = Simulation::default())
 }
@@ -54,11 +55,11 @@ pub(super) fn splice(
 ) -> Result<String> {
     let (fall, document, skeleton) = (recorded_steps(simulation)?, &state.document, &state.document.skeleton);
     let (clip, start) = simulation.origin.clone().ok_or_else(|| Error::new("the fall did not start from a clip"))?;
-    ensure_room_for(skeleton, (start + clip.seconds()) / Ragdoll::STEP)?;
-    let steps = |seconds: f32| 1..=(seconds / Ragdoll::STEP).round() as usize;
-    let leading_up = steps(start).rev().map(|back| clip.pose_at(skeleton, start - back as f32 * Ragdoll::STEP));
+    ensure_room_for(skeleton, (start + clip.seconds()) / RagdollWorld::STEP)?;
+    let steps = |seconds: f32| 1..=(seconds / RagdollWorld::STEP).round() as usize;
+    let leading_up = steps(start).rev().map(|back| clip.pose_at(skeleton, start - back as f32 * RagdollWorld::STEP));
     let mut poses: Vec<_> = leading_up.chain(fall.iter().cloned()).collect();
-    let (landed, lying) = ((poses.len() - 1) as f32 * Ragdoll::STEP, &fall[fall.len() - 1]);
+    let (landed, lying) = ((poses.len() - 1) as f32 * RagdollWorld::STEP, &fall[fall.len() - 1]);
     if let Some(resume) = resume {
         ensure_within("the time to go on from", resume, 0.0, clip.seconds())?;
         // It goes on from where it lies, and not from where the clip would have been.
@@ -71,12 +72,13 @@ pub(super) fn splice(
         };
         for step in steps(RECOVERY) {
             let mut pose = lying.clone();
-            pose.blend(&onward(0.0), smoothstep(step as f32 * Ragdoll::STEP / RECOVERY));
-            let depth = document.physics.floor.unwrap_or(state.dimensions().origin().y) - document.bounds(&pose).min.y;
+            pose.blend(&onward(0.0), smoothstep(step as f32 * RagdollWorld::STEP / RECOVERY));
+            let depth =
+                document.physics.world.floor.unwrap_or(state.dimensions().origin().y) - document.bounds(&pose).min.y;
             skeleton.place(&mut pose, Vec3::ZERO, Quat::IDENTITY, Vec3::Y * depth.max(0.0));
             poses.push(pose);
         }
-        poses.extend(steps(clip.seconds() - resume).map(|step| onward(step as f32 * Ragdoll::STEP)));
+        poses.extend(steps(clip.seconds() - resume).map(|step| onward(step as f32 * RagdollWorld::STEP)));
     }
     add_baked(state, &format!("{} fall", clip.name), (&poses, fps), error, landed)
         .inspect(|_| *simulation = Simulation::default())
@@ -98,22 +100,23 @@ fn run_on(state: &mut State, simulation: &mut Simulation) -> Result<()> {
     let (pose, [before, _]) = (clip.pose_at(skeleton, end), clip.keys_around(end));
     let previous = before.map(|before| {
         let mut earlier = pose.clone();
-        earlier.blend(&clip.pose_at(skeleton, before), Ragdoll::STEP / (end - before));
-        (earlier, Ragdoll::STEP)
+        earlier.blend(&clip.pose_at(skeleton, before), RagdollWorld::STEP / (end - before));
+        (earlier, RagdollWorld::STEP)
     });
     // Two keys give the velocity halfway between them. Without what gravity has added since,
     // a run of predicted frames would fall at half the rate.
-    let velocity =
-        Vec3::NEG_Y * state.document.physics.gravity * before.map_or(0.0, |before| (end - before).min(FRAME) / 2.0);
+    let velocity = Vec3::NEG_Y
+        * state.document.physics.world.gravity
+        * before.map_or(0.0, |before| (end - before).min(FRAME) / 2.0);
     // With no motion of its own it would topple like a plank on locked joints.
     let seed = previous.as_ref().is_none_or(|earlier| earlier.0 == pose).then_some(0);
     let model = skeleton.model_pose(&pose);
     state.clock = Clock { time: end, is_playing: false, ..state.clock };
     let session = simulation.launch(state, Handover { previous, velocity, seed, ..Handover::still(pose) })?;
-    state
-        .pins
-        .keys()
-        .try_for_each(|&joint| session.nail(Touch { figure: 0, joint, place: model.position(joint) }, None))
+    state.pins.keys().try_for_each(|&joint| {
+        session
+            .handle(|hand, figures| hand.nail(figures, Touch { figure: 0, joint, place: model.position(joint) }, None))
+    })
 }
 
 /// Keys what was simulated since [`run_on`], and ends the simulation.
@@ -134,7 +137,7 @@ Ok(clip.seconds())
 
 pub(super) fn add_frame(state: &mut State, simulation: &mut Simulation) -> Result<()> {
     run_on(state, simulation)?;
-    (0..(FRAME / Ragdoll::STEP).round() as u32).try_for_each(|_| simulation.step(state))?;
+    (0..(FRAME / RagdollWorld::STEP).round() as u32).try_for_each(|_| simulation.step(state))?;
     key_on(state, simulation)
 }
 

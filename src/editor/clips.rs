@@ -2,10 +2,13 @@
 
 use super::state::State;
 use super::text::ClipId;
-use crate::clip::{Clip, Curve, LATEST_TIME, Pin, Property, Span, Track};
+use crate::clip::{Clip, Pin, Property, Track};
+use crate::document::clip_edits::ClipEditor;
 use crate::document::pins;
-use crate::document::surgery::Surgeon;
 use crate::error::{Error, Result, ensure};
+use crate::keys::ClipEdit;
+use crate::keys::Keying;
+use crate::keys::{Curve, LATEST_TIME, Span};
 use crate::skeleton::{JointId, Overlay, Pose};
 
 /// A pin has overruled a key if it moves its joint by this share of the skeleton's size.
@@ -41,7 +44,7 @@ pub(super) fn key(state: &mut State, pose: Pose, name: Option<&str>) -> Result<S
     let time = state.clock.time;
     if state.clock.clip.is_some() && name.is_none() {
         let (layer, pinned) = (state.clock.layer, state.pins.keys().copied().collect::<Vec<_>>());
-        let plan = state.anatomy.as_ref().map(|anatomy| anatomy.plan.clone());
+        let plan = state.ragdoll.as_ref().map(|ragdoll| ragdoll.plan.clone());
         state.edit_clip(|clip, skeleton| {
             match layer {
                 Some(layer) => clip.key_layer(skeleton, layer, time, &pose)?,
@@ -83,6 +86,27 @@ pub(super) fn mark_loop(state: &mut State, loops: bool) -> Result<()> {
     state.edit().set_loops(clip, loops)
 }
 
+/// Takes out the event of this `number`, if one is given, and adds `event`, if one is.
+pub(super) fn set_event(state: &mut State, number: Option<usize>, event: Option<crate::clip::Event>) -> Result<()> {
+    let chosen = state.chosen_clip()?;
+    let (count, seconds) = (state.document.clips[chosen].events.len(), state.document.clips[chosen].seconds());
+    ensure!(number.is_none_or(|number| number < count), NotFound: "the clip has {}, counted from 0", crate::error::counted(count, "event"));
+    if let Some(event) = &event {
+        ensure!(!event.name.trim().is_empty(), "an event needs a name");
+        crate::error::ensure_within("the event's time", event.time, 0.0, seconds)?;
+    }
+    state.edit().clips.edit(chosen, |clip| {
+        number.into_iter().for_each(|number| _ = clip.events.remove(number));
+        clip.add_events(event);
+    });
+    Ok(())
+}
+
+pub(super) fn find_footsteps(state: &mut State) -> Result<()> {
+    let (chosen, rig) = (state.chosen_clip()?, state.document.rig()?);
+    state.edit().clips.edit(chosen, |clip| ClipEditor::new(&rig).find_footsteps(clip))
+}
+
 pub(super) fn duplicate(state: &mut State) -> Result<()> {
     state.add_clip((*state.document.clips[state.chosen_clip()?]).clone())
 }
@@ -121,16 +145,16 @@ pub(super) fn edit_curve(
 }
 
 /// Changes the chosen clip as a whole.
-pub(super) fn operate(state: &mut State, change: impl FnOnce(Surgeon, &mut Clip) -> Result<()>) -> Result<()> {
+pub(super) fn operate(state: &mut State, change: impl FnOnce(ClipEditor, &mut Clip) -> Result<()>) -> Result<()> {
     let rig = state.rig()?;
-    state.edit_merged(|clip, _| change(Surgeon::new(&rig), clip))?;
+    state.edit_merged(|clip, _| change(ClipEditor::new(&rig), clip))?;
     state.clock.time = state.clock.time.min(state.clip().map_or(0.0, Clip::seconds));
     Ok(())
 }
 
 pub(super) fn join(state: &mut State, next: ClipId, blend: f32) -> Result<()> {
     let next = state.document.clips[next.0].flattened(&state.document.skeleton);
-    operate(state, |surgeon, clip| surgeon.join(clip, &next, blend))
+    operate(state, |edits, clip| edits.join(clip, &next, blend))
 }
 
 pub(super) fn set_root_motion(state: &mut State, wanted: crate::bake::RootMotion) -> Result<()> {

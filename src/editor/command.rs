@@ -4,6 +4,7 @@
 
 use glam::{Quat, Vec3};
 
+use super::handling::{self, Handling};
 use super::history::History;
 use super::playground::{self, Play, Playground};
 use super::session::Session;
@@ -13,12 +14,15 @@ use super::text::{ClipId, Done, Setting, Touch, commands};
 use super::work::{self, Work};
 use super::{baking, clips, layers, posing, reaching, rig};
 use crate::bake::RootMotion;
-use crate::body::Naming;
-use crate::clip::{Clip, Easing, Interpolation, Mix, Property, Span};
+use crate::clip::Event;
+use crate::clip::{Clip, Interpolation, Mix, Property};
+use crate::control::Gait;
 use crate::document::markers::Marker;
-use crate::document::{Dab, Document, Fix, joints, surgery};
-use crate::gait::{Gait, WalkerGroup, walker_mut};
+use crate::document::{Dab, Document, Fix, clip_edits, joints};
+use crate::keys::ClipEdit;
+use crate::keys::{Easing, Span};
 use crate::math::{Angles, Axis, Transform};
+use crate::rigging::Naming;
 use crate::settings::Physics;
 use crate::skeleton::{JointId, Limits};
 
@@ -73,15 +77,22 @@ commands! {
     "root-motion" SetRootMotion(wanted: RootMotion) => clips::set_root_motion(state, wanted);
     "close-loop" CloseLoop(end: f32) => state.edit_merged(|clip, skeleton| clip.close_loop(skeleton, end));
     /// Fades the clip's end into its start, over so many seconds.
-    "make-loop" MakeLoop(blend: f32) => clips::operate(state, |surgeon, clip| surgeon.make_loop(clip, blend));
+    "make-loop" MakeLoop(blend: f32) => clips::operate(state, |edits, clip| edits.make_loop(clip, blend));
     /// Cuts out the best single cycle, and closes it with so many seconds of crossfade.
-    "find-loop" FindLoop(blend: f32) => clips::operate(state, |surgeon, clip| surgeon.find_loop(clip, blend));
+    "find-loop" FindLoop(blend: f32) => clips::operate(state, |edits, clip| edits.find_loop(clip, blend));
     /// Says whether an engine should repeat the chosen clip.
     "mark-loop" MarkLoop(loops: bool) => clips::mark_loop(state, loops);
-    "mirror-clip" MirrorClip => clips::operate(state, |surgeon, clip| surgeon.mirror(clip));
-    "reverse" Reverse => state.edit_merged(|clip, _| surgery::reverse(clip));
-    "retime" Retime(factor: f32) => state.edit_merged(|clip, _| surgery::retime(clip, factor));
-    "recentre" Recentre => clips::operate(state, |surgeon, clip| surgeon.recentre(clip));
+    /// Marks a moment of the chosen clip for a game to act on.
+    "event" AddEvent(name: String, time: f32, joint: JointId) => clips::set_event(state, None, Some(Event::new(&name, time, joint)));
+    /// By its number from 0, in order of time.
+    "set-event" SetEvent(number: usize, name: String, time: f32, joint: JointId) =>
+        clips::set_event(state, Some(number), Some(Event::new(&name, time, joint)));
+    "delete-event" DeleteEvent(number: usize) => clips::set_event(state, Some(number), None);
+    "find-footsteps" FindFootsteps => clips::find_footsteps(state);
+"mirror-clip" MirrorClip => clips::operate(state, |edits, clip| edits.mirror(clip));
+    "reverse" Reverse => state.edit_merged(|clip, _| clip_edits::reverse(clip));
+    "retime" Retime(factor: f32) => state.edit_merged(|clip, _| clip_edits::retime(clip, factor));
+    "recentre" Recentre => clips::operate(state, |edits, clip| edits.recentre(clip));
     "join" Join(next: ClipId, blend: f32) => clips::join(state, next, blend);
 
     "move-keys" MoveKeys(keys: Vec<Span>, by: f32) => state.edit_keys(|clip, _| clip.retime(&keys, 1.0, by, false));
@@ -133,17 +144,17 @@ commands! {
     /// Simulated seconds for each real one.
     "speed" SetSpeed(speed: f32) => simulation.start(state)?.set_speed(speed);
     "restart" Restart => simulation.restart(state);
-    "shove" Shove(at: Touch, velocity: Vec3) => simulation.start(state)?.ragdoll.shove(at.figure, at.joint, at.place, velocity);
-    "grab" Grab(at: Touch) => simulation.start(state)?.take_hold(at);
-    "pull" DragTo(position: Vec3) => simulation.session.iter_mut().for_each(|session| session.drag_to(position));
-    "release" Release => simulation.session.iter_mut().for_each(Session::let_go);
-    "nail" Nail(at: Touch) => simulation.start(state)?.nail(at, None);
+    "shove" Shove(at: Touch, velocity: Vec3) => handling::shove(&mut simulation.start(state)?.figures, at, velocity);
+    "grab" Grab(at: Touch) => simulation.start(state)?.handle(|hand, figures| hand.take_hold(figures, at));
+    "pull" DragTo(position: Vec3) => simulation.session.iter_mut().for_each(|session| session.handling.drag_to(position));
+    "release" Release => simulation.session.iter_mut().try_for_each(|session| session.handle(Handling::let_go));
+    "nail" Nail(at: Touch) => simulation.start(state)?.handle(|hand, figures| hand.nail(figures, at, None));
     /// By its number from 0, or all of them.
-    "unnail" Unnail(number: Option<usize>) => simulation.start(state)?.unnail(number);
+    "unnail" Unnail(number: Option<usize>) => simulation.start(state)?.handle(|hand, figures| hand.unnail(figures, number));
     /// Ties it to a hook.
-    "hang" Hang(at: Touch, hook: Vec3) => simulation.start(state)?.nail(at, Some(hook));
+    "hang" Hang(at: Touch, hook: Vec3) => simulation.start(state)?.handle(|hand, figures| hand.nail(figures, at, Some(hook)));
     /// A ball of so many kilograms.
-    "throw" Throw(from: Vec3, to: Vec3, mass: f32, speed: f32) => simulation.start(state)?.ragdoll.throw(from, to, mass, speed);
+    "throw" Throw(from: Vec3, to: Vec3, mass: f32, speed: f32) => handling::throw(&mut simulation.start(state)?.figures, from, to, mass, speed);
     /// Drops another copy onto the first.
     "add-figure" AddFigure => simulation.start(state)?.add_figure();
     /// Starts again, with this many copies in all falling side by side.
@@ -158,12 +169,14 @@ commands! {
     "bake-springs" BakeSprings(fps: f32) => baking::bake_springs(state, fps);
 
     "stand" Stand => simulation.direct(state, |_, _| ());
-    "steer" Steer(velocity: Vec3) => simulation.direct(state, |_, ragdoll| walker_mut(ragdoll, 0).steer(velocity));
-    "go-to" GoTo(position: Vec3, speed: f32) => simulation.direct(state, |_, ragdoll| WalkerGroup::go_to(ragdoll, 0, position, speed));
-    "crouch" Crouch(is_on: bool) => simulation.direct(state, |_, ragdoll| walker_mut(ragdoll, 0).crouch(is_on));
-    "jump" Jump => simulation.direct(state, |_, ragdoll| walker_mut(ragdoll, 0).jump());
-    "gait" SetGait(gait: Gait) => gait.validate().and_then(|()| simulation.direct(state, |walkers, _| walkers.set_gait(gait)));
-    "tag" Tag(is_on: bool) => simulation.direct(state, |walkers, ragdoll| walkers.play_tag(ragdoll, is_on));
+    "steer" Steer(velocity: Vec3) => simulation.direct(state, |_, figures| figures.walker_mut(0).steer(velocity));
+    "go-to" GoTo(position: Vec3, speed: f32) => simulation.direct(state, |_, figures| figures.send(position, speed));
+    "crouch" Crouch(is_on: bool) => simulation.direct(state, |_, figures| figures.walker_mut(0).crouch(is_on));
+    "jump" Jump => simulation.direct(state, |_, figures| figures.walker_mut(0).jump());
+    /// Plays a move live, by its name.
+    "do" Do(name: String) => simulation.direct(state, |_, figures| figures.walker_mut(0).play(&name));
+    "gait" SetGait(gait: Gait) => gait.validate().and_then(|()| simulation.direct(state, |walking, figures| walking.set_gait(figures, gait)));
+    "tag" Tag(is_on: bool) => simulation.direct(state, |walking, figures| walking.play_tag(figures, is_on));
     "toy" Toy(action: Play) => playground::play(toys, action);
 
     "fix" Fix(fix: Fix) => state.edit().fix(fix).map(|()| state.derive());

@@ -3,9 +3,10 @@
 use super::state::State;
 use super::text::ClipId;
 use crate::clip::{Clip, Layer, Mix};
-use crate::document::surgery::Surgeon;
+use crate::document::clip_edits::ClipEditor;
 use crate::document::{layers, pins};
 use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::keys::Keying;
 use crate::skeleton::JointId;
 
 fn push(state: &mut State, layer: Layer) -> Result<()> {
@@ -26,7 +27,7 @@ pub(super) fn add_clip(state: &mut State, other: ClipId, mask: Vec<JointId>) -> 
     let layer =
         layers::layer_of_clip(&state.document.skeleton, &state.document.clips[other.0], mask, state.clock.time)?;
     let (rig, seconds) = (state.rig()?, layer.keys.seconds() + layer.mix.falloff.unwrap_or(0.0));
-    state.edit_clip(|clip, _| if clip.is_layered() { Ok(()) } else { Surgeon::new(&rig).repeat(clip, seconds) })?;
+    state.edit_clip(|clip, _| if clip.is_layered() { Ok(()) } else { ClipEditor::new(&rig).repeat(clip, seconds) })?;
     push(state, layer)
 }
 

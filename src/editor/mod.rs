@@ -7,6 +7,8 @@ mod baking;
 mod clips;
 mod clock;
 mod command;
+mod figures;
+mod handling;
 mod history;
 mod layers;
 mod log;
@@ -20,9 +22,11 @@ mod secondary;
 mod session;
 mod simulation;
 mod state;
+mod tag;
 #[cfg(test)]
 mod tests;
 mod text;
+mod walking;
 mod work;
 
 pub(crate) use clock::Clock;
@@ -41,12 +45,15 @@ pub(crate) use work::Work;
 use crate::clip::Clip;
 use crate::document::{Document, unshared_bytes};
 use crate::error::{Error, Result, ensure};
-use crate::gait::WalkerGroup;
+use crate::keys::Keying;
 use crate::math::{Angles, Bounds};
-use crate::ragdoll::{Anatomy, Ragdoll, Stage};
+use crate::ragdoll::RagdollBodies;
+use crate::settings::Stage;
 use crate::skeleton::{JointId, Pose};
 use crate::verlet::Web;
+pub(crate) use figures::Figures;
 pub(crate) use retargeting::{RetargetOptions, motion_files, reference_pose, retarget_folder};
+use walking::Walking;
 
 #[derive(Debug)]
 pub(crate) struct Editor {
@@ -240,8 +247,8 @@ impl Editor {
         self.state.are_weights_stale && !self.history.is_in_gesture()
     }
 
-    pub fn anatomy(&self) -> Option<&Anatomy> {
-        self.state.anatomy.as_deref()
+    pub fn ragdoll_bodies(&self) -> Option<&RagdollBodies> {
+        self.state.ragdoll.as_deref()
     }
 
     /// Around the model at rest.
@@ -251,7 +258,7 @@ impl Editor {
 
     /// The floor and the obstacles.
     pub fn stage(&self) -> Stage {
-        Stage::new(&self.state.document.physics.world(), &self.state.dimensions())
+        Stage::new(&self.state.document.physics.world, &self.state.dimensions())
     }
 
     pub fn selected(&self) -> Option<JointId> {
@@ -345,8 +352,8 @@ impl Editor {
     }
 
     /// While the figures walk.
-    pub fn walkers(&self) -> Option<(&WalkerGroup, &Ragdoll)> {
-        self.session().and_then(|session| Some((session.walkers.as_ref()?, &session.ragdoll)))
+    pub fn walkers(&self) -> Option<(&Walking, &Figures)> {
+        self.session().and_then(|session| Some((session.walking.as_ref()?, &session.figures)))
     }
 
     pub fn is_returning(&self) -> bool {
@@ -372,7 +379,7 @@ impl Editor {
         self.secondary
             .iter()
             .map(Secondary::web)
-            .chain(self.session().into_iter().flat_map(|session| session.ragdoll.ropes()))
+            .chain(self.session().into_iter().flat_map(|session| session.handling.ropes()))
     }
 
     pub fn playground(&self) -> Option<&Playground> {

@@ -7,9 +7,9 @@ use glam::Vec3;
 use super::reaching::hold_pins;
 use super::state::State;
 use super::text::Setting;
-use crate::body::Mirroring;
 use crate::error::{Result, ensure};
 use crate::math::{Angles, Axis};
+use crate::rigging::Mirroring;
 use crate::skeleton::{JointId, Limits, Overlay, Pose, Skeleton};
 
 pub(super) fn set_shift(state: &mut State, shift: Vec3) -> Result<()> {

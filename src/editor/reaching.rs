@@ -13,7 +13,7 @@ const NEAR: f32 = 1e-3;
 /// With whether `joint` hangs from afar, as a foot that is an IK target does, and must be carried along.
 fn limb_of(state: &State, joint: JointId) -> (Chain, bool) {
     let skeleton = &state.document.skeleton;
-    let chain = state.plan().map_or_else(|_| Chain::to(skeleton, joint), |plan| Chain::in_plan(skeleton, plan, joint));
+    let chain = state.plan().map_or_else(|_| Chain::to(skeleton, joint), |plan| (plan).chain_to(skeleton, joint));
     let is_detached = chain.joints().last().is_some_and(|&last| skeleton.ancestry(joint).all(|above| above != last));
     (chain, is_detached)
 }

@@ -32,7 +32,7 @@ pub(crate) fn run(text: &str, folder: &Path, progress: &Progress, mut tell: impl
             }
             let mut command = Reader::whole(words, editor.document())?;
             if let Command::Work(work, _) = &mut command {
-                work.paths_mut().for_each(|path| *path = formats::file::resolve(folder, path));
+                work.resolve_paths(folder);
             }
             editor.history.set_joined(is_joined);
             Ok(editor.apply(command)?.into_iter().collect())

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::Quat;
 
 use super::state::State;
-use crate::ragdoll::{Anatomy, Ragdoll, Stage};
+use crate::ragdoll::{RagdollBodies, RagdollWorld};
 use crate::secondary::{Drapes, Springs};
-use crate::settings::Physics;
+use crate::settings::{Physics, Stage};
 use crate::skeleton::{JointId, Pose, Skeleton};
 use crate::verlet::Web;
 
@@ -22,7 +22,7 @@ const STILL: [f32; 2] = [0.5, 0.01];
 #[derive(Debug)]
 pub(super) struct Secondary {
     /// What it was made for.
-    source: (Arc<Skeleton>, Arc<Anatomy>, Physics),
+    source: (Arc<Skeleton>, Arc<RagdollBodies>, Physics),
     springs: Springs,
     drapes: Drapes,
     /// The pose of the last frame, without any swing.
@@ -44,13 +44,13 @@ impl Secondary {
     }
 
     fn advance(&mut self, pose: Pose, seconds: f32, share: f32) {
-        let (skeleton, anatomy, _) = &self.source;
-        let trunk = |pose| skeleton.model_pose(pose).position(anatomy.bodies[anatomy.order[0]].joint);
-        let (shift, steps) = (trunk(&pose) - trunk(&self.pose), (seconds / Ragdoll::STEP).min(8.0));
+        let (skeleton, ragdoll, _) = &self.source;
+        let trunk = |pose| skeleton.model_pose(pose).position(ragdoll.bodies[ragdoll.order[0]].joint);
+        let (shift, steps) = (trunk(&pose) - trunk(&self.pose), (seconds / RagdollWorld::STEP).min(8.0));
         if pose != self.pose || share != self.share {
             self.still_seconds = 0.0;
         }
-        if shift.length() > JUMP * anatomy.size {
+        if shift.length() > JUMP * ragdoll.size {
             self.springs.carry(shift);
             self.drapes.carry(shift);
             self.pose = pose.clone();
@@ -70,7 +70,7 @@ impl Secondary {
             self.drapes.step(&then);
             let is_slow = self.springs.top_speed().max(self.drapes.web.top_speed()) < STILL[1];
             // Cloth that is pinched between two capsules never quite stops.
-            self.still_seconds += Ragdoll::STEP * if is_slow { 1.0 } else { 0.06 };
+            self.still_seconds += RagdollWorld::STEP * if is_slow { 1.0 } else { 0.06 };
         }
         (self.pose, self.owed) = (pose, (self.owed + steps).fract());
     }
@@ -84,31 +84,33 @@ impl Secondary {
         seconds: f32,
     ) -> bool {
         let (skeleton, physics) = (&state.document.skeleton, &state.document.physics);
-        let Some(anatomy) =
-            state.anatomy.as_ref().filter(|_| !physics.springs.is_empty() || !physics.drapes.is_empty())
+        let Some(ragdoll) = state
+            .ragdoll
+            .as_ref()
+            .filter(|_| !physics.secondary.springs.is_empty() || !physics.secondary.drapes.is_empty())
         else {
             *known = None;
             return false;
         };
         let (pose, is_own) = (pose(), is_simulated || state.clip().is_some_and(|clip| clip.has_springs));
         known.take_if(|Self { source, .. }| {
-            !Arc::ptr_eq(&source.0, skeleton) || !Arc::ptr_eq(&source.1, anatomy) || source.2 != *physics
+            !Arc::ptr_eq(&source.0, skeleton) || !Arc::ptr_eq(&source.1, ragdoll) || source.2 != *physics
         });
-        let stage = || Stage::new(&physics.world(), &anatomy.dimensions);
+        let stage = || Stage::new(&physics.world, &ragdoll.dimensions);
         let secondary = known.get_or_insert_with(|| Self {
-            source: (skeleton.clone(), anatomy.clone(), physics.clone()),
+            source: (skeleton.clone(), ragdoll.clone(), physics.clone()),
             springs: Springs::new(
                 skeleton.clone(),
-                anatomy.clone(),
-                &physics.secondary(),
-                (&stage(), physics.gravity),
+                ragdoll.clone(),
+                &physics.secondary,
+                (&stage(), physics.world.gravity),
                 &pose,
             ),
             drapes: Drapes::new(
                 skeleton.clone(),
-                anatomy.clone(),
-                &physics.secondary(),
-                (&stage(), physics.gravity),
+                ragdoll.clone(),
+                &physics.secondary,
+                (&stage(), physics.world.gravity),
                 &pose,
             ),
             pose: pose.clone(),

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use super::figures::Figures;
 use super::playground::Playground;
 use super::session::{Session, follow_clip};
 use super::state::State;
 use super::text::Outcome;
+use super::walking::Walking;
 use crate::bake::{Handover, Recording};
 use crate::clip::Clip;
 use crate::error::{Result, ensure};
-use crate::gait::WalkerGroup;
 use crate::math::geometry::smoothstep;
-use crate::ragdoll::Ragdoll;
+use crate::ragdoll::RagdollWorld;
 use crate::skeleton::Pose;
 
 /// Seconds to blend from where the body lies back to the keyed pose.
@@ -44,9 +45,9 @@ impl Simulation {
     /// How many steps are due once `seconds` more have passed.
     pub(super) fn steps_in(&mut self, seconds: f32) -> u32 {
         let (speed, figures) =
-            self.session.as_ref().map_or((1.0, 1), |session| (session.speed, session.ragdoll.figures()));
+            self.session.as_ref().map_or((1.0, 1), |session| (session.speed, session.figures.ids.len()));
         let owed = self.owed
-            + (seconds * speed / Ragdoll::STEP)
+            + (seconds * speed / RagdollWorld::STEP)
                 .min((MAX_FIGURE_STEPS_A_TICK / figures as f32).clamp(2.0, MAX_STEPS_A_TICK));
         self.owed = owed.fract();
         owed as u32
@@ -98,7 +99,7 @@ impl Simulation {
     /// Starts a new session.
     pub(super) fn launch(&mut self, state: &State, handover: Handover) -> Result<&mut Session> {
         let session = Session::new(state, handover)?;
-        self.recording = Recording::start(&session.ragdoll.world, session.ragdoll.ids[0])?;
+        self.recording = Recording::start(&session.figures.world, session.figures.ids[0], Default::default())?;
         (self.returning, self.owed) = (None, 0.0);
         Ok(self.session.insert(session))
     }
@@ -128,14 +129,18 @@ impl Simulation {
     pub(super) fn direct<T: Outcome>(
         &mut self,
         state: &mut State,
-        order: impl FnOnce(&mut WalkerGroup, &mut Ragdoll) -> T,
+        order: impl FnOnce(&mut Walking, &mut Figures) -> T,
     ) -> Result<()> {
         let session = self.start(state)?;
-        state.clock.is_playing &= session.walkers.is_some();
-        let walkers = session.walkers.get_or_insert_with(|| WalkerGroup::new(&session.ragdoll));
-        walkers.enlist(&mut session.ragdoll)?;
-        order(walkers, &mut session.ragdoll).outcome()?;
-        if session.poses[1].len() < session.ragdoll.figures() {
+        state.clock.is_playing &= session.walking.is_some();
+        let walking = match &mut session.walking {
+            Some(walking) => walking,
+            none => none
+                .insert(Walking::new(state.document.repertoire(&session.figures.asset, crate::control::Style::Plain)?)),
+        };
+        walking.enlist(&mut session.figures)?;
+        order(walking, &mut session.figures).outcome()?;
+        if session.poses[1].len() < session.figures.ids.len() {
             session.read_poses();
         }
         Ok(())
@@ -149,7 +154,7 @@ impl Simulation {
 
     pub(super) fn step(&mut self, state: &mut State) -> Result<()> {
         self.returning.take_if(|(_, since)| {
-            *since += Ragdoll::STEP;
+            *since += RagdollWorld::STEP;
             *since >= RETURN_SECONDS
         });
         self.session.iter_mut().try_for_each(|session| session.step(state, &mut self.recording))

@@ -13,7 +13,7 @@ use crate::clip::Clip;
 use crate::document::Document;
 use crate::error::{Error, Result, ensure};
 use crate::math::{Angles, Bounds};
-use crate::ragdoll::Anatomy;
+use crate::ragdoll::RagdollBodies;
 use crate::settings::Physics;
 use crate::skeleton::{JointId, Overlay, Pose, Skeleton};
 
@@ -32,7 +32,7 @@ pub(crate) struct State {
     /// Each different document has its own.
     pub(super) revision: u64,
     /// What is worked out from the document, and kept until the skeleton or the meshes change.
-    pub(super) anatomy: Option<Arc<Anatomy>>,
+    pub(super) ragdoll: Option<Arc<RagdollBodies>>,
     pub(super) bounds: Bounds,
     /// The same, once something has asked for it.
     rig: Option<Arc<Rig>>,
@@ -49,12 +49,12 @@ pub(crate) struct State {
 
 impl State {
     pub(super) fn new(document: Document) -> Self {
-        let (bounds, (anatomy, edits, pins, clock, selected)) =
+        let (bounds, (ragdoll, edits, pins, clock, selected)) =
             (document.bounds(document.skeleton.rest()), Default::default());
         Self {
             document,
             revision: 0,
-            anatomy,
+            ragdoll,
             bounds,
             rig: None,
             are_weights_stale: false,
@@ -76,7 +76,7 @@ impl State {
     /// Works out the bodies, and the limits that follow from them.
     pub(super) fn derive(&mut self) {
         self.bounds = self.document.bounds(self.document.skeleton.rest());
-        (self.anatomy, self.rig) = (self.document.derive_anatomy().map(Arc::new), None);
+        (self.ragdoll, self.rig) = (self.document.derive_bodies().map(Arc::new), None);
     }
 
     pub(super) fn rig(&mut self) -> Result<Arc<Rig>> {
@@ -85,8 +85,8 @@ impl State {
     }
 
     pub(super) fn set_physics(&mut self, physics: Physics) -> Result<()> {
-        let is_reshaped = !physics.body().has_shapes_of(&self.document.physics.body())
-            || physics.hidden != self.document.physics.hidden;
+        let is_reshaped =
+            !physics.body.has_shapes_of(&self.document.physics.body) || physics.hidden != self.document.physics.hidden;
         let labels = || self.document.parts.iter().map(|part| self.document.label_of(part));
         let is_new =
             |name: &&String| !self.document.physics.hidden.contains(name) && labels().all(|label| label != *name);
@@ -101,17 +101,19 @@ impl State {
     }
 
     pub(super) fn plan(&self) -> Result<&BodyPlan> {
-        self.anatomy
+        self.ragdoll
             .as_ref()
-            .map(|anatomy| &*anatomy.plan)
+            .map(|ragdoll| &*ragdoll.plan)
             .ok_or_else(|| Error::new("the model has no skeleton: give it one under Rig"))
     }
 
     /// Of the figure, or with none of the model.
     pub(super) fn dimensions(&self) -> Dimensions {
-        self.anatomy
+        self.ragdoll
             .as_ref()
-            .map_or(Dimensions::of_bounds(self.bounds, self.document.physics.size), |anatomy| anatomy.dimensions)
+            .map_or(crate::rigging::dimensions_of_bounds(self.bounds, self.document.physics.body.size), |ragdoll| {
+                ragdoll.dimensions
+            })
     }
 
     pub(super) fn clip(&self) -> Option<&Clip> {

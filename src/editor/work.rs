@@ -6,10 +6,10 @@ use super::retargeting::{RetargetOptions, retarget};
 use super::state::State;
 use super::text::{ClipId, Done, commands};
 use crate::bake::{Evolve, MoveSet, Reaction, Walk};
+use crate::control::Pace;
 use crate::document::Document;
 use crate::error::Result;
 use crate::formats::{self, Opened};
-use crate::gait::Pace;
 use crate::progress::Progress;
 use crate::rigging::Template;
 use crate::skeleton::JointId;
@@ -47,14 +47,22 @@ impl Work {
         )
     }
 
-    /// The files that it reads.
-    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let paths = match self {
-            Self::TakeSkeleton(path) => [Some(path), None],
-            Self::Retarget(path, .., options) => [Some(path), options.reference.as_mut()],
-            _ => [None, None],
-        };
-        paths.into_iter().flatten()
+    /// Makes the paths of the files that it reads start from `folder`.
+    pub(super) fn resolve_paths(&mut self, folder: &Path) {
+        let resolve = |path: &mut PathBuf| *path = formats::file::resolve(folder, path);
+        match self {
+            Self::TakeSkeleton(path) => resolve(path),
+            Self::Retarget(path, .., options) => options.reference.iter_mut().chain([path]).for_each(resolve),
+            Self::Animate(set) => {
+                set.libraries.iter_mut().for_each(resolve);
+                for name in
+                    set.moves.iter_mut().chain([&mut set.set]).filter(|name| formats::is_library_file(name.as_ref()))
+                {
+                    *name = formats::file::resolve(folder, name.as_ref()).to_string_lossy().into_owned();
+                }
+            }
+            _ => {}
+        }
     }
 }
 
@@ -66,9 +74,11 @@ fn take_skeleton(document: &mut Document, path: &Path, progress: &Progress) -> R
 }
 
 fn bake_walk(document: &mut Document, walk: &Walk, progress: &Progress) -> Result<()> {
-    let is_running = walk.gait.pace.map_or(walk.speed > document.tempo()?.running_speed(), |pace| pace != Pace::Walk);
-    let name = if is_running { "run" } else { "walk" };
-    document.add_clip(document.bake_walk_with(name, walk, progress)?).map(drop)
+    let is_running = match walk.gait.pace {
+        Some(pace) => pace != Pace::Walk,
+        None => walk.speed > crate::control::running_speed(&document.rig()?),
+    };
+    document.add_clip(document.bake_walk(if is_running { "run" } else { "walk" }, walk, progress)?).map(drop)
 }
 
 fn react(
@@ -77,21 +87,23 @@ fn react(
     reaction: &Reaction,
     progress: &Progress,
 ) -> Result<Vec<String>> {
-    let take = document.react_with(clip.map(|clip| clip.0), reaction, progress)?;
-    document.add_clip(document.record(reaction.outcome.name(), &take.steps, reaction.fps)?)?;
-    Ok(take.notes)
+    let (clip, notes) = document.react(reaction.outcome.name(), clip.map(|clip| clip.0), reaction, progress)?;
+    document.add_clip(clip).map(|_| notes)
 }
 
 fn animate(document: &mut Document, set: &MoveSet, progress: &Progress) -> Result<Vec<String>> {
     let rigging = if document.skeleton.base().is_none() { document.find_skeleton(None, progress)? } else { Vec::new() };
-    let (clips, notes) = document.move_set_with_notes(set, progress)?;
+    formats::files_of(set)?.iter().for_each(|path| document.provenance.add_input(path));
+    let (library, set) = formats::open_library(set)?;
+    let clips = document.move_set(&set, &library, progress)?;
+    let nothing = clips.is_empty().then(|| "the model has a clip for each of those moves already".to_owned());
     clips.into_iter().try_for_each(|clip| document.add_clip(clip).map(drop))?;
-    Ok([rigging, notes].concat())
+    Ok(rigging.into_iter().chain(nothing).collect())
 }
 
 fn evolve(document: &mut Document, wanted: &Evolve, progress: &Progress) -> Result<Vec<String>> {
-    let (clip, notes) = document.evolve_with_notes("evolved", wanted, progress)?;
-    document.add_clip(clip).map(|_| notes)
+    let (clip, report) = document.evolve("evolved", wanted, progress)?;
+    document.add_clip(clip).map(|_| vec![report])
 }
 
 /// Takes the result of `work`, and does it first if it is not `done`.
@@ -102,7 +114,11 @@ pub(super) fn finish(state: &mut State, work: Work, done: Done) -> Result<Vec<St
         Some(result) => document = *result,
         None => notes = work.run(&mut document, &Progress::default())?,
     }
-    let newest = if is_set { Some(state.document.clips.len()) } else { document.clips.len().checked_sub(1) };
+    let newest = if is_set {
+        Some(state.document.clips.len()).filter(|&first| first < document.clips.len())
+    } else {
+        document.clips.len().checked_sub(1)
+    };
     let newest = newest.filter(|_| !is_rigging);
     let is_same_rig = document.skeleton.rest() == state.document.skeleton.rest();
     *state.edit() = document;

@@ -53,7 +53,11 @@ pub(crate) fn accept_change(document: &Document, path: &Path) -> Result<()> {
 
 /// A model that cannot be read counts as one, since it may still be of use to its owner.
 fn holds_another_character(path: &Path) -> bool {
-    let path = if super::is_godot_scene(path) { &super::godot_model_path(path) } else { path };
+    let path = if super::Format::of(path).is_ok_and(|format| format == super::Format::GodotScene) {
+        &super::godot_model_path(path)
+    } else {
+        path
+    };
     if Format::of(path).is_err() || !path.metadata().is_ok_and(|about| about.len() > 0) {
         return false;
     }

@@ -8,8 +8,10 @@ mod gltf;
 mod godot;
 mod guard;
 pub(crate) mod interrupt;
+pub(crate) mod moves;
 mod obj;
 pub(crate) mod preferences;
+mod ragdoll_bodies;
 mod ragdoll_json;
 pub(crate) mod recovery;
 mod rig;
@@ -22,6 +24,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use file::Location;
 pub(crate) use guard::{accept_change, ensure_writable};
+pub use moves::open_library;
+pub(crate) use moves::{files_of, is_library_file};
 pub(crate) use ragdoll_json::ragdoll_json;
 
 use crate::document::{Document, Fingerprint, Provenance};
@@ -44,6 +48,10 @@ pub(crate) enum Format {
     Bvh,
     Fbx,
     Rig,
+    /// This and those after it are written, and never opened as a model.
+    Move,
+    Ragdoll,
+    GodotScene,
 }
 
 /// A model as the bytes of a file.
@@ -61,12 +69,7 @@ fn ending(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Such a scene is written, and never read.
-pub(crate) fn is_godot_scene(path: &Path) -> bool {
-    ending(path) == "tscn"
-}
-
-/// The GLB that goes with such a scene.
+/// The GLB that goes with a Godot scene.
 fn godot_model_path(scene: &Path) -> PathBuf {
     scene.with_extension("model.glb")
 }
@@ -85,9 +88,13 @@ impl Format {
             "obj" => Self::Obj,
             "bvh" => Self::Bvh,
             "fbx" => Self::Fbx,
+            "toml" if moves::is_move_file(path) => Self::Move,
             "toml" => Self::Rig,
+            "ragdoll" => Self::Ragdoll,
+            "tscn" => Self::GodotScene,
             _ => {
-                let cause = "the name must end in .glb, .gltf, .vrm, .vrma, .fbx, .obj, .bvh or .rig.toml";
+                let cause = "the name must end in .glb, .gltf, .vrm, .vrma, .fbx, .obj, .bvh or .rig.toml, or for an output \
+                             .tscn, .ragdoll or .move.toml";
                 return Err(Error::of(ErrorKind::Unsupported, cause).in_file(path));
             }
         })
@@ -167,6 +174,10 @@ fn decode(bytes: Vec<u8>, format: Format, location: Location) -> Result<Opened> 
             Format::Bvh => bvh::read(&file::decode_text(&bytes), location, &mut warnings)?,
             Format::Fbx => fbx::read(&bytes, location, &mut warnings)?,
             Format::Rig => rig::read(&file::decode_text(&bytes))?,
+            Format::Move => bail!(Unsupported: "a move is not a model: `sinew animate --moves` plays it on one"),
+            Format::Ragdoll | Format::GodotScene => {
+                bail!(Unsupported: "such a file is written for a game, and is not opened")
+            }
         };
         ensure!(!document.parts.is_empty() || document.skeleton.base().is_some(), "it has no triangles and no joints");
         document.ensure_in_range().map(|()| Opened { document, warnings })
@@ -176,13 +187,22 @@ fn decode(bytes: Vec<u8>, format: Format, location: Location) -> Result<Opened> 
 
 /// The built-in figure: 1.8 m tall, with anatomical limits and the clips `idle`, `walk` and `wave`.
 pub fn mannequin() -> Document {
-    let bytes = include_bytes!("../../models/mannequin.glb");
-    let read = gltf::read(bytes.to_vec(), Location::Memory(Path::new("mannequin.glb")), &mut Vec::new());
-    Document { provenance: Provenance::built_in(), ..read.expect("a test opens the built-in model") }
+    built_in(include_bytes!("../../models/mannequin.glb"), "mannequin.glb")
+}
+
+/// The built-in four-legged figure.
+pub(crate) fn dog() -> Document {
+    built_in(include_bytes!("../../models/dog.glb"), "dog.glb")
+}
+
+fn built_in(bytes: &[u8], name: &str) -> Document {
+    let read = gltf::read(bytes.to_vec(), Location::Memory(Path::new(name)), &mut Vec::new());
+    Document { provenance: Provenance::built_in(), ..read.expect("a test opens the built-in models") }
 }
 
 /// Saves as `.glb`, `.gltf`, `.vrm`, `.obj` (the rest pose), `.bvh` (the first clip) or
-/// `.rig.toml` (the skeleton). A glTF keeps everything that its source had. A `.tscn` is a Godot 4 scene with a live
+/// `.rig.toml` (the skeleton), `.move.toml` (the first clip, for other bodies) or `.ragdoll` (what `sinew-runtime` loads).
+/// A glTF keeps everything that its source had. A `.tscn` is a Godot 4 scene with a live
 /// ragdoll, and has its model and its script beside it.
 ///
 /// The new bytes are read back and compared with the model first. The file appears whole or not at all, in a
@@ -196,15 +216,13 @@ pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<()> {
 
 /// The same, where a BVH gets `clip` if one is given. Returns what the format had no room for.
 pub(crate) fn save_clip(document: &Document, clip: Option<usize>, path: &Path) -> Result<Vec<String>> {
-    let save = || {
-        if is_godot_scene(path) {
-            return godot::save(document, path);
+    let save = || match Format::of(path)? {
+        Format::GodotScene => godot::save(document, path),
+        Format::Obj => save_posed(document, document.skeleton.rest(), Skinning::Linear, path).map(|()| Vec::new()),
+        _ => {
+            let Encoded { bytes, notes, check } = encode(document, clip, path, Some(path))?;
+            write_model(document, &[(path.to_owned(), bytes)], check).map(|()| notes)
         }
-        if Format::of(path)? == Format::Obj {
-            return save_posed(document, document.skeleton.rest(), Skinning::Linear, path).map(|()| Vec::new());
-        }
-        let Encoded { bytes, notes, check } = encode(document, clip, path, Some(path))?;
-        write_model(document, &[(path.to_owned(), bytes)], check).map(|()| notes)
     };
     save().map_err(|error| error.in_file(path))
 }
@@ -235,7 +253,14 @@ pub(crate) fn encode<'a>(
         Format::Glb | Format::Gltf => gltf::encode(document, &ending(name)),
         Format::Bvh => bvh::encode(document, clip, replaced),
         Format::Rig => rig::encode(document),
-        Format::Obj => bail!(Unsupported: "an OBJ is several files: save it to a folder"),
+        Format::Move => moves::encode(document, clip),
+        Format::Ragdoll => {
+            let check = Box::new(|bytes: &[u8]| crate::ragdoll::RagdollAsset::from_bytes(bytes).map(drop));
+            Ok(Encoded { bytes: document.ragdoll_asset()?.to_bytes(), notes: Vec::new(), check })
+        }
+        Format::Obj | Format::GodotScene => {
+            bail!(Unsupported: "an OBJ or a Godot scene is several files: save it to a folder")
+        }
         Format::Fbx => bail!(Unsupported: "FBX is read, and not written: save as .glb"),
     }
 }

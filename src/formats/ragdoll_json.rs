@@ -4,7 +4,8 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::gltf::{number, numbers};
-use crate::ragdoll::{BodyDescription, RagdollAsset};
+use super::ragdoll_bodies::{BodyDescription, describe};
+use crate::ragdoll::RagdollAsset;
 
 pub(crate) fn ragdoll_json(asset: &RagdollAsset) -> Value {
     let point = |point: Vec3| numbers(&point.to_array());
@@ -24,5 +25,5 @@ pub(crate) fn ragdoll_json(asset: &RagdollAsset) -> Value {
             "ignores": body.ignores,
         })
     };
-    json!({ "units_per_metre": number(asset.units_per_metre()), "bodies": asset.describe().into_iter().map(body).collect::<Value>() })
+    json!({ "units_per_metre": number(asset.units_per_metre()), "bodies": describe(asset).into_iter().map(body).collect::<Value>() })
 }

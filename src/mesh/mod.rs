@@ -2,7 +2,6 @@
 
 mod material;
 mod nearest;
-mod pieces;
 mod ray_tree;
 mod weld;
 
@@ -12,7 +11,6 @@ use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec4};
 
 pub use material::{Alpha, Image, Material, Texture, Wrap};
 pub(crate) use nearest::Nearest;
-pub(crate) use pieces::Pieces;
 pub(crate) use ray_tree::RayTree;
 pub(crate) use weld::Weld;
 

@@ -18,7 +18,7 @@ pub(crate) fn with_renderer<T>(draw: impl FnOnce(&mut Renderer) -> Result<T>) ->
 /// Of the editor's pose.
 pub(crate) fn picture(editor: &Editor, skinning: Skinning) -> Result<image::RgbaImage> {
     let (document, poses) = (editor.document(), editor.poses());
-    let forward = document.anatomy().map_or(Vec3::Z, |anatomy| anatomy.plan.facing * glam::Vec3::Z);
+    let forward = document.ragdoll_bodies().map_or(Vec3::Z, |ragdoll| ragdoll.plan.facing * glam::Vec3::Z);
     let mut camera = Camera::facing(editor.rest_bounds(), forward);
     camera.frame(document.bounds(&poses[0]), PIXELS.x as f32 / PIXELS.y as f32);
     let options = Options { skinning, shows_skeleton: false, ..Options::default() };

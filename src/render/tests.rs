@@ -11,7 +11,7 @@ use super::tables;
 use crate::error::{Error, Result};
 use crate::math::{Angles, Bounds};
 use crate::mesh::Morph;
-use crate::skeleton::tests::arm;
+use crate::samples::arm;
 use crate::skeleton::{JointId, Skeleton};
 use crate::skin::tests::sleeve;
 use crate::skin::{Skinning, Weights};

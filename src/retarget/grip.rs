@@ -35,7 +35,7 @@ pub(super) fn keep_hands_together(
     let mut middle: Vec3 = wrists[0].midpoint(wrists[1]);
     for (arm, offset) in to.into_iter().zip([-half, half]).cycle().take(2 * REACH_PASSES) {
         let shoulder = ours.position(arm.bones[0]);
-        middle = shoulder + (middle + offset - shoulder).clamp_length_max(arm.reach()) - offset;
+        middle = shoulder + (middle + offset - shoulder).clamp_length_max(arm.reach) - offset;
     }
     for ((arm, wrist), offset) in to.into_iter().zip(wrists).zip([-half, half]) {
         ours.move_end(target, arm, wrist.lerp(middle + offset, share));

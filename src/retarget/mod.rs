@@ -6,14 +6,16 @@
 mod grip;
 mod mapping;
 mod morphs;
+mod planting;
 mod transfer;
 
 use glam::Vec3;
 pub(crate) use mapping::{Mapping, namesakes};
 pub(crate) use morphs::MorphMapping;
+pub(crate) use planting::{Footfalls, SampledClip};
 use transfer::Transfer;
 
-use crate::body::{Footfalls, Posture, Rig, Take};
+use crate::body::{Posture, Rig};
 use crate::math::Frames;
 use crate::skeleton::{JointId, Pose};
 
@@ -62,13 +64,13 @@ pub(crate) fn retarget<'a>(
     };
     let descent = descent / source.metre;
     let theirs =
-        Take { rig: source, postures: poses.iter().map(read).collect(), frames, floor: source.home.y - descent };
+        SampledClip { rig: source, postures: poses.iter().map(read).collect(), frames, floor: source.home.y - descent };
     let posed = |theirs: &Posture| {
         let mut ours = Posture::new(target);
         transfer.pose(theirs, &mut ours);
         ours
     };
-    let mut ours = Take {
+    let mut ours = SampledClip {
         rig: target,
         postures: theirs.postures.iter().map(posed).collect(),
         frames,
@@ -96,12 +98,6 @@ pub(crate) fn retarget<'a>(
         wanted.slips = ours.footfalls(leg).slips;
     }
     ours.plant(&legs, true);
-    ours.clear_trunk();
-    ours.clear_arms();
-    let write = |posture: &Posture| {
-        let mut pose = Pose::default();
-        posture.write(target, Default::default(), &mut pose);
-        pose
-    };
-    (ours.postures.iter().map(write).collect(), move |position| transfer.carry(position / source.metre) * target.metre)
+    ours.clear();
+    (ours.poses(), move |position| transfer.carry(position / source.metre) * target.metre)
 }

@@ -8,7 +8,8 @@ use glam::{Quat, Vec3};
 
 use super::grip::keep_hands_together;
 use super::mapping::Mapping;
-use crate::body::{FingerName, Limb, LimbChain, Posture, Rig, frame};
+use crate::body::{Arm, FingerName, Hock, Limb, LimbChain, Posture, Rig};
+use crate::math::frame;
 use crate::skeleton::JointId;
 
 /// In radians. Some rigs swing a stub of a collar bone with the arm, which would cave in a real shoulder.
@@ -103,7 +104,11 @@ impl<'a> Transfer<'a> {
         let Self { source, target, mapping, .. } = *self;
         let matched = move |is_leg: bool, at: usize, like: usize| {
             let of = |rig: &'a Rig, at: usize| {
-                if is_leg { (&rig.plan.legs[at], &rig.legs[at]) } else { (&rig.plan.arms[at], &rig.arms[at]) }
+                if is_leg {
+                    (&rig.plan.legs[at], &rig.legs[at].chain)
+                } else {
+                    (&rig.plan.arms[at], &rig.arms[at].chain)
+                }
             };
             let (theirs, ours) = (of(source, like), of(target, at));
             let is_alike = !is_leg
@@ -147,7 +152,7 @@ impl<'a> Transfer<'a> {
         // What is above the ankles scales with the legs. The feet are as thick as they are.
         let standing =
             |rig: &Rig| match rig.legs.last().filter(|_| self.limbs().any(|limb| limb.is_leg && limb.is_pointed)) {
-                Some(leg) => leg.bottom().y + leg.reach(),
+                Some(leg) => leg.bottom().y + leg.reach,
                 None => rig.pelvis.y,
             };
         let pelvis = self.carry(theirs.pelvis(source)) + Vec3::Y * (standing(target) - standing(source) * self.scale);
@@ -171,7 +176,7 @@ impl<'a> Transfer<'a> {
                     (above[1] * (to.bottom() - to.top())).normalize_or(Vec3::NEG_Y),
                     (ankle - ours.position(to.bones[0])).normalize_or(Vec3::NEG_Y),
                 );
-                ours.reach(target, to, (ankle, swivel * above[1] * to.hinges[0]), [1.0, 0.0], true);
+                ours.reach(target, to, ankle, swivel * above[1] * to.hinges[0], Hock::FREE);
             } else if to.bones.len() == 1 {
                 let along =
                     (points(1) - top).normalize_or_zero().lerp((bottom - top).normalize_or_zero(), TOWARD_THE_END);
@@ -190,7 +195,7 @@ impl<'a> Transfer<'a> {
             keep_hands_together((source, from, theirs), (target, to, ours), self.rotation);
         }
         ours.solve(target, pelvis);
-        let is_automatic = |arm: &&LimbChain| arm.bones.iter().all(|bone| !self.mapping.corrected.contains(bone));
+        let is_automatic = |arm: &&Arm| arm.bones.iter().all(|bone| !self.mapping.corrected.contains(bone));
         target.arms.iter().filter(is_automatic).for_each(|arm| ours.share_roll(target, arm, ROLL_SHARE));
         target.legs.iter().for_each(|leg| ours.share_roll(target, leg, 0.0));
         ours.solve(target, pelvis);

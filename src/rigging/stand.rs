@@ -2,8 +2,7 @@
 
 use glam::Vec3;
 
-use crate::math::Bounds;
-use crate::mesh::Pieces;
+use crate::math::{Bounds, Pieces};
 use crate::skeleton::{JointId, Skeleton};
 use crate::skin::Surface;
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::ragdoll::{Anatomy, Stage};
-use crate::settings::{Capsule, Drape, SecondarySettings};
+use crate::ragdoll::{Capsule, RagdollBodies};
+use crate::settings::{Drape, SecondarySettings, Stage};
 use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
 use crate::verlet::{PointId, Solid, Web};
 
@@ -36,7 +36,7 @@ const PLEAT_PHASE: f32 = 11.0;
 #[derive(Debug, Clone)]
 pub(crate) struct Drapes {
     skeleton: Arc<Skeleton>,
-    anatomy: Arc<Anatomy>,
+    ragdoll: Arc<RagdollBodies>,
     /// In model space, scaled to metres.
     pub web: Web,
     /// Each pin's position at rest, in model space, and its share between its two joints.
@@ -47,7 +47,7 @@ pub(crate) struct Drapes {
 impl Drapes {
     pub fn new(
         skeleton: Arc<Skeleton>,
-        anatomy: Arc<Anatomy>,
+        ragdoll: Arc<RagdollBodies>,
         settings: &SecondarySettings,
         (stage, gravity): (&Stage, f32),
         pose: &Pose,
@@ -55,13 +55,13 @@ impl Drapes {
         let mut web = Web::default();
         (web.gravity, web.friction, web.drag) = (Vec3::NEG_Y * gravity, FRICTION, DRAG);
         let stage = stage.solids();
-        let mut made = Self { skeleton, anatomy, web, pins: Vec::new(), stage };
+        let mut made = Self { skeleton, ragdoll, web, pins: Vec::new(), stage };
         settings.drapes.iter().for_each(|drape| made.add(drape, &made.skeleton.model_pose(pose)));
         made
     }
 
     fn add(&mut self, drape: &Drape, model: &ModelPose) {
-        let (skeleton, metre, first) = (self.skeleton.clone(), self.anatomy.metre, self.web.points().len());
+        let (skeleton, metre, first) = (self.skeleton.clone(), self.ragdoll.metre, self.web.points().len());
         let position = |joint| skeleton.rest_model().position(joint);
         let (joints, tops) = match drape.other {
             None => {
@@ -89,9 +89,9 @@ impl Drapes {
 
     /// Returns its top row.
     fn add_cape(&mut self, [from, to]: [Vec3; 2], length: f32) -> Vec<PointId> {
-        let ([columns, rows], metre, back) = (CAPE_POINTS, self.anatomy.metre, -self.anatomy.plan.forward);
+        let ([columns, rows], metre, back) = (CAPE_POINTS, self.ragdoll.metre, -self.ragdoll.plan.forward);
         let nearest = self
-            .anatomy
+            .ragdoll
             .bodies
             .iter()
             .min_by(|a, b| a.gap_to(from.midpoint(to)).total_cmp(&b.gap_to(from.midpoint(to))));
@@ -112,22 +112,22 @@ impl Drapes {
 
     /// Follows a jump of the whole figure, in model units, without swinging.
     pub fn carry(&mut self, shift: Vec3) {
-        self.web.carry(shift / self.anatomy.metre);
+        self.web.carry(shift / self.ragdoll.metre);
     }
 
     /// Moves on one step, to where the figure is in `pose`.
     pub fn step(&mut self, pose: &Pose) {
-        let (model, metre) = (self.skeleton.model_pose(pose), self.anatomy.metre);
+        let (model, metre) = (self.skeleton.model_pose(pose), self.ragdoll.metre);
         for &(point, rest, joints, share) in &self.pins {
             let [a, b] = joints.map(|joint| self.skeleton.motion(&model, joint).transform_point3(rest));
             self.web.pin_at(point, a.lerp(b, share) / metre);
         }
         // A rope starts inside the limb that holds it.
         let holds_rope = |body: JointId| {
-            let body_of = |joint: JointId| self.anatomy.body_of[joint.index()];
+            let body_of = |joint: JointId| self.ragdoll.body_of[joint.index()];
             self.pins.iter().any(|pin| !self.web.is_cloth(pin.0) && body_of(pin.2[0]) == body_of(body))
         };
-        let capsules = self.anatomy.capsules(&self.skeleton, &model).filter(|(joint, _)| !holds_rope(*joint));
+        let capsules = self.ragdoll.capsules(&self.skeleton, &model).filter(|(joint, _)| !holds_rope(*joint));
         let padded = capsules.map(|(_, c)| Capsule { radius: PADDING * c.radius, ..c }.solid(Vec3::ZERO, metre));
         let solids = padded.chain(self.stage.iter().copied()).collect();
         self.web.set_solids(solids);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::math::{Axis, rotation_of};
-use crate::ragdoll::{Anatomy, Stage};
-use crate::settings::{Capsule, SecondarySettings, SpringJoint};
+use crate::ragdoll::{Capsule, RagdollBodies};
+use crate::settings::{SecondarySettings, SpringJoint, Stage};
 use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
 use crate::verlet::{PointId, Solid, StickId, Web};
 
@@ -64,7 +64,7 @@ struct Group {
 #[derive(Debug, Clone)]
 pub(crate) struct Springs {
     skeleton: Arc<Skeleton>,
-    anatomy: Arc<Anatomy>,
+    ragdoll: Arc<RagdollBodies>,
     groups: Vec<Group>,
     /// Parents first.
     links: Vec<Link>,
@@ -108,7 +108,7 @@ impl Springs {
     /// At rest in `pose`.
     pub fn new(
         skeleton: Arc<Skeleton>,
-        anatomy: Arc<Anatomy>,
+        ragdoll: Arc<RagdollBodies>,
         settings: &SecondarySettings,
         (stage, gravity): (&Stage, f32),
         pose: &Pose,
@@ -119,7 +119,7 @@ impl Springs {
         }
         let (is_springy, stage) = (members.iter().map(Option::is_some).collect(), stage.solids());
         let (groups, links) = Default::default();
-        let mut made = Self { skeleton, anatomy, groups, links, is_springy, stage, gravity };
+        let mut made = Self { skeleton, ragdoll, groups, links, is_springy, stage, gravity };
         let mut link_of = vec![None; members.len()];
         for member in members.into_iter().flatten() {
             let joint = member.settings.joint;
@@ -155,8 +155,8 @@ impl Springs {
             self.groups.push(Group { web, center, colliders: colliders.to_vec(), to_web: Affine3A::IDENTITY });
             self.groups.len() - 1
         });
-        let (web, metre, spring) = (&mut self.groups[group].web, self.anatomy.metre, member.settings.springiness);
-        let radius = if colliders.is_empty() { CLEARANCE * self.anatomy.size } else { member.settings.hit_radius };
+        let (web, metre, spring) = (&mut self.groups[group].web, self.ragdoll.metre, member.settings.springiness);
+        let radius = if colliders.is_empty() { CLEARANCE * self.ragdoll.size } else { member.settings.hit_radius };
         let start = self.skeleton.rest_model().position(member.settings.joint);
         let mut point = |position: Vec3| web.add_point(position / metre, 1.0, radius / metre);
         let is_joined = |link: &&Link| link.group == group && link.member.tip.distance(start) <= 1e-4 * length;
@@ -187,7 +187,7 @@ impl Springs {
 
     /// Moves each group's space and colliders to where `model` has them.
     fn follow(&mut self, model: &ModelPose) {
-        let (skeleton, metre) = (&self.skeleton, self.anatomy.metre);
+        let (skeleton, metre) = (&self.skeleton, self.ragdoll.metre);
         for group in &mut self.groups {
             let ride = group.center.map_or(Affine3A::IDENTITY, |center| {
                 Affine3A::from_translation(skeleton.rest_model().position(center))
@@ -201,7 +201,7 @@ impl Springs {
                 radius: shape.radius * model[node].matrix3.x_axis.length(),
             });
             let is_firm = |joint: JointId| group.colliders.is_empty() && !self.is_springy[joint.index()];
-            let bodies = self.anatomy.capsules(skeleton, model).filter(|body| is_firm(body.0)).map(|body| body.1);
+            let bodies = self.ragdoll.capsules(skeleton, model).filter(|body| is_firm(body.0)).map(|body| body.1);
             let solid = |shape: Capsule| {
                 let [from, to] = [shape.from, shape.to].map(|end| group.to_web.transform_point3(end));
                 Solid::capsule(from, to, shape.radius / metre)
@@ -216,7 +216,7 @@ impl Springs {
     /// Follows a jump of the whole figure, in model units, without swinging.
     pub fn carry(&mut self, shift: Vec3) {
         for group in self.groups.iter_mut().filter(|group| group.center.is_none()) {
-            group.web.carry(shift / self.anatomy.metre);
+            group.web.carry(shift / self.ragdoll.metre);
         }
     }
 

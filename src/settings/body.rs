@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
-
-use super::roles::Corrections;
+use crate::control::FollowClip;
 use crate::error::{Result, ensure, ensure_within};
 use crate::math::{MAX_COORDINATE, is_in_range};
+use crate::ragdoll::{Capsule, FigureId, RagdollAsset, RagdollWorld, Spawn};
 use crate::skeleton::{JointId, JointMask, Skeleton};
 
 /// A model whose longest side is in this range is taken to be in metres.
@@ -14,15 +13,24 @@ const LIKELY_METRES: std::ops::RangeInclusive<f32> = 0.2..=5.0;
 /// Any other is taken to be this many metres long.
 const USUAL_SIZE: f32 = 1.8;
 
-/// The fields are those of [`Physics`](super::Physics).
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct BodySettings {
+    /// How many metres the model's longest side really is. See [`real_size`].
     pub size: Option<f32>,
+    /// How sluggish the joints are; 1 is flesh.
     pub damping: f32,
+    /// Of every muscle that has none of its own, from 0 (limp) to 1 (stiff).
     pub strength: f32,
+    /// Whether muscles also hold the trunk where the pose has it, so that the figure stays on its feet.
     pub stays_up: bool,
-    pub bodies: BTreeMap<JointId, BodyEdit>,
-    pub corrections: Corrections,
+    /// By the joint that the body starts at.
+    pub edits: BTreeMap<JointId, BodyEdit>,
+}
+
+impl Default for BodySettings {
+    fn default() -> Self {
+        Self { size: None, damping: 1.0, strength: 0.0, stays_up: false, edits: BTreeMap::new() }
+    }
 }
 
 /// The metres of a model whose longest side is `units` long, unless its `size` is given.
@@ -33,37 +41,60 @@ pub(crate) fn real_size(size: Option<f32>, units: f32) -> f32 {
 impl BodySettings {
     /// Whether any joint has any strength.
     pub fn has_muscles(&self) -> bool {
-        self.strength > 0.0 || self.bodies.values().any(|body| body.strength.is_some_and(|strength| strength > 0.0))
+        self.strength > 0.0 || self.edits.values().any(|body| body.strength.is_some_and(|strength| strength > 0.0))
     }
 
     /// Each joint has that of the nearest at or above it which has its own.
     pub fn strengths(&self, skeleton: &Skeleton) -> JointMask {
         let mut strengths = JointMask::new(skeleton, self.strength);
-        for (&joint, edit) in &self.bodies {
+        for (&joint, edit) in &self.edits {
             edit.strength.into_iter().for_each(|strength| strengths.set_below(skeleton, joint, strength));
         }
         strengths
     }
 
+    /// Adds a figure that has these muscles.
+    pub fn spawn(
+        &self,
+        world: &mut RagdollWorld,
+        asset: &std::sync::Arc<RagdollAsset>,
+        spawn: &Spawn,
+    ) -> Result<FigureId> {
+        let mut spawn = *spawn;
+        spawn.limpness = (1.0 - self.strength).powi(2);
+        let figure = world.spawn(asset, &spawn)?;
+        self.set_muscles(world, asset, figure).map(|()| figure)
+    }
+
+    pub fn set_muscles(&self, world: &mut RagdollWorld, asset: &RagdollAsset, figure: FigureId) -> Result<()> {
+        let drive = world.drive_mut(figure)?;
+        drive.go_limp();
+        (drive.strengths, drive.damping) = (self.strengths(asset.skeleton()), self.damping);
+        if self.stays_up {
+            drive.hold_trunk(asset);
+        }
+        Ok(())
+    }
+
+    /// Makes `follow` chase its clip with these muscles, in place of following it exactly.
+    pub fn give_muscles(&self, skeleton: &Skeleton, follow: &mut FollowClip) {
+        (follow.strengths, follow.is_kinematic, follow.stays_up) = (self.strengths(skeleton), false, self.stays_up);
+    }
+
     /// Whether the two make the same bodies.
     pub fn has_shapes_of(&self, other: &Self) -> bool {
         let shapes = |settings: &Self| {
-            let edits = settings.bodies.iter().map(|(&joint, &edit)| (joint, BodyEdit { strength: None, ..edit }));
+            let edits = settings.edits.iter().map(|(&joint, &edit)| (joint, BodyEdit { strength: None, ..edit }));
             edits.filter(|(_, edit)| *edit != BodyEdit::default()).collect::<Vec<_>>()
         };
-        (self.size, &self.corrections) == (other.size, &other.corrections) && shapes(self) == shapes(other)
+        self.size == other.size && shapes(self) == shapes(other)
     }
 
     pub fn validate(&self) -> Result<()> {
         self.size.map_or(Ok(()), |size| ensure_within("the size in metres", size, 0.01, 1000.0))?;
-        let is_direction = |forward: Vec3| is_in_range(forward) && forward.length().is_normal();
-        ensure!(
-            self.corrections.forward.is_none_or(is_direction),
-            "the forward direction needs a length, such as 0,0,-1"
-        );
         ensure_within("damping", self.damping, 0.0, 20.0)?;
         ensure_within("strength", self.strength, 0.0, 1.0)?;
-        for body in self.bodies.values() {
+        for body in self.edits.values() {
             body.mass.map_or(Ok(()), |mass| ensure_within("a body's mass in kilograms", mass, 1e-6, 1e9))?;
             body.strength.map_or(Ok(()), |strength| ensure_within("strength", strength, 0.0, 1.0))?;
             let is_sound =
@@ -75,17 +106,6 @@ impl BodySettings {
         }
         Ok(())
     }
-}
-
-/// The points within `radius` of a segment.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Capsule {
-    /// One end of the segment.
-    pub from: Vec3,
-    /// The other.
-    pub to: Vec3,
-    /// In the segment's units.
-    pub radius: f32,
 }
 
 /// A user's changes to one joint's body. What is none stays automatic.

@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::Capsule;
 use crate::error::{Result, ensure, ensure_within};
+use crate::ragdoll::Capsule;
 use crate::skeleton::JointId;
 
 const MAX_DRAPES: usize = 32;
 
-/// The fields are those of [`Physics`](super::Physics).
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Default)]
 pub(crate) struct SecondarySettings {
+    /// Chains that swing behind the clip, by their first joint. All below it swings too.
     pub springs: BTreeMap<JointId, Springiness>,
+    /// What a VRM says of those chains beyond that, by the same joints. It stays in the VRM's own data.
     pub spring_rigs: BTreeMap<JointId, SpringRig>,
+    /// Ropes and capes that the viewer hangs on the figure.
     pub drapes: Vec<Drape>,
 }
 

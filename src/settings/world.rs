@@ -3,24 +3,33 @@
 use glam::Vec3;
 
 use crate::error::{Result, ensure_within};
-use crate::math::MAX_COORDINATE;
+use crate::math::{EARTH_GRAVITY, MAX_COORDINATE};
+use crate::ragdoll::{RagdollWorld, USUAL_FRICTION};
 
-/// In m/s².
-pub(crate) const EARTH_GRAVITY: f32 = 9.81;
-/// Skin on a dry floor.
-pub(crate) const USUAL_FRICTION: f32 = 0.8;
-
-/// The fields are those of [`Physics`](super::Physics).
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct WorldSettings {
+    /// The floor's height in model units; by default the lowest point at rest.
     pub floor: Option<f32>,
+    /// Degrees by which the floor falls away toward +Z.
     pub slope: f32,
+    /// What stands on the floor.
     pub obstacles: Vec<Obstacle>,
+    /// Downward, in m/s².
     pub gravity: f32,
+    /// The coefficient between a body and the floor.
     pub friction: f32,
 }
 
+impl Default for WorldSettings {
+    fn default() -> Self {
+        Self { floor: None, slope: 0.0, obstacles: Vec::new(), gravity: EARTH_GRAVITY, friction: USUAL_FRICTION }
+    }
+}
+
 impl WorldSettings {
+    pub fn set_forces(&self, world: &mut RagdollWorld) -> Result<()> {
+        world.set_gravity(Vec3::NEG_Y * self.gravity).and(world.set_friction(self.friction))
+    }
     pub fn validate(&self) -> Result<()> {
         self.floor
             .map_or(Ok(()), |floor| ensure_within("the floor's height", floor, -MAX_COORDINATE, MAX_COORDINATE))?;
@@ -36,8 +45,7 @@ impl WorldSettings {
 }
 
 /// A fixed solid. Lengths are metres, from the point of the floor below the model's centre.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Obstacle {
     /// Its shape.
     pub kind: ObstacleKind,
@@ -47,16 +55,16 @@ pub struct Obstacle {
     pub size: Vec3,
 }
 
-/// The shape of an [`Obstacle`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ObstacleKind {
-    /// A block.
-    Box,
-    /// A ball.
-    Sphere,
-    /// A landing, and steps that go down from it toward +Z.
-    Stairs,
+crate::error::named_choices! {
+    /// The shape of an [`Obstacle`].
+    ObstacleKind, "obstacle kind" {
+        /// A block.
+        Box = "box",
+        /// A ball.
+        Sphere = "sphere",
+        /// A landing, and steps that go down from it toward +Z.
+        Stairs = "stairs",
+    }
 }
 
 impl Obstacle {

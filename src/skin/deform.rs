@@ -6,9 +6,10 @@ use glam::{Affine3A, Mat3A, Vec3};
 
 use super::linear::{self, turn_normal};
 use super::{FaceTree, Part};
-use crate::math::{DualQuat, rotation_of};
+use crate::math::rotation_of;
 use crate::mesh::Morph;
 use crate::skeleton::{ModelPose, Pose, Skeleton};
+use crate::skin::DualQuat;
 
 /// How joints move vertices.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]

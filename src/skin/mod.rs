@@ -1,6 +1,7 @@
 //! Weights, the face tree with its junction map, and the deformers.
 
 mod deform;
+mod dual_quat;
 mod face_tree;
 mod linear;
 mod surface;
@@ -14,6 +15,7 @@ use glam::Affine3A;
 
 pub(crate) use deform::ScaledDualQuat;
 pub use deform::{Deformed, Skinning};
+pub(crate) use dual_quat::DualQuat;
 pub use face_tree::FaceTree;
 pub(crate) use surface::Surface;
 pub use weights::Weights;
@@ -177,5 +179,28 @@ impl Part {
     /// The joint that `vertex` belongs to: its heaviest.
     pub fn owner(&self, skeleton: &Skeleton, vertex: usize) -> Option<JointId> {
         self.slots(vertex).next().and_then(|(slot, _)| self.slot_joint(skeleton, slot))
+    }
+
+    /// The same for each vertex, but for a joint that outweighs all others nearly everywhere while they still move much of the
+    /// mesh. That comes of binding a mesh to its root and then weighting it again, and it would hide the other joints.
+    pub(crate) fn owners(&self, skeleton: &Skeleton) -> impl Fn(usize) -> Option<JointId> {
+        const SAMPLES: usize = 500;
+        /// Such a joint owns this share of the vertices at least, with a mean weight under the second number.
+        const MIN_COVER: f32 = 0.9;
+        const MAX_MEAN_WEIGHT: f32 = 0.7;
+        let count = self.mesh.positions.len();
+        let sample = || (0..count).step_by(count.div_ceil(SAMPLES).max(1));
+        let blanket = sample().next().and_then(|first| self.owner(skeleton, first)).filter(|&joint| {
+            let owned =
+                sample().filter_map(|vertex| self.influences(skeleton, vertex).next().filter(|own| own.0 == joint));
+            let (vertices, weight) = owned.fold((0.0, 0.0), |sum, own| (sum.0 + 1.0, sum.1 + own.1));
+            vertices > MIN_COVER * sample().count() as f32 && weight < MAX_MEAN_WEIGHT * vertices
+        });
+        move |vertex| match blanket {
+            Some(_) => {
+                self.influences(skeleton, vertex).map(|own| own.0).find(|&joint| Some(joint) != blanket).or(blanket)
+            }
+            None => self.owner(skeleton, vertex),
+        }
     }
 }

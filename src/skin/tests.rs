@@ -2,8 +2,8 @@ use glam::Vec3;
 
 use super::*;
 use crate::math::Angles;
+use crate::samples::arm;
 use crate::skeleton::Pose;
-use crate::skeleton::tests::arm;
 
 const SIDES: u32 = 8;
 const RINGS: u32 = 13;

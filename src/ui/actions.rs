@@ -5,6 +5,7 @@ use glam::{Quat, Vec3};
 
 use super::context::Context;
 use crate::editor::{Command, Play, Toy};
+use crate::keys::Keying;
 
 /// Seconds within which a key is at this time, and not before or after it.
 const SAME_TIME: f32 = 1e-3;
@@ -59,7 +60,7 @@ pub(super) const VIEWS: [(&str, &str, Vec3); 6] = [
 ];
 
 pub(super) fn facing(cx: &Context) -> Quat {
-    cx.editor.anatomy().map_or(Quat::IDENTITY, |anatomy| anatomy.plan.facing)
+    cx.editor.ragdoll_bodies().map_or(Quat::IDENTITY, |ragdoll| ragdoll.plan.facing)
 }
 
 /// `direction` is in figure space.

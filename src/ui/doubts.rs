@@ -20,7 +20,7 @@ pub(super) fn of(editor: &Editor) -> Vec<String> {
         };
         format!("{}.{remedy}", sentence(&plain(guess)))
     };
-    editor.anatomy().into_iter().flat_map(|anatomy| &anatomy.plan.doubts).map(reword).collect()
+    editor.ragdoll_bodies().into_iter().flat_map(|ragdoll| &ragdoll.plan.doubts).map(reword).collect()
 }
 
 /// For a panel whose results depend on the plan: a way to the Body panel, if there is anything to check there.

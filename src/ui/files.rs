@@ -54,7 +54,7 @@ pub(super) fn take_dropped_file(ui: &Ui, cx: &mut Context) {
     // A model is often dropped together with its textures and its skeleton file.
     let rank = |path: &PathBuf| Format::of(path).map_or(2, |format| u8::from(format == Format::Rig));
     match dropped.into_iter().min_by_key(rank) {
-        Some(path) if path.is_dir() && cx.editor.anatomy().is_some() => RetargetBox::read(cx, path),
+        Some(path) if path.is_dir() && cx.editor.ragdoll_bodies().is_some() => RetargetBox::read(cx, path),
         Some(path) => leave(cx, Next::Open(path)),
         None => {}
     }
@@ -75,6 +75,9 @@ fn folder(cx: &Context) -> PathBuf {
 pub(super) fn ask_for_path(cx: &mut Context, purpose: Purpose, system_dialog: Option<SystemDialog>) {
     let (name, folder) = (cx.model.name(), folder(cx));
     let stem = name.strip_suffix(".rig.toml").or(name.rsplit_once('.').map(|(stem, _)| stem)).unwrap_or(&name);
+    let clip = cx.editor.clip().filter(|_| matches!(purpose, Purpose::ExportMove));
+    let clip = clip.map(|clip| crate::rigging::words(&clip.name).join("-"));
+    let stem = clip.as_deref().unwrap_or(stem);
     let suffix = match purpose {
         Purpose::ExportPose => "-posed",
         Purpose::Film(FilmKind::Sheet) => "-sheet",
@@ -84,8 +87,7 @@ pub(super) fn ask_for_path(cx: &mut Context, purpose: Purpose, system_dialog: Op
     let name = purpose.ending().map(|ending| format!("{stem}{suffix}.{ending}"));
     let Some(system_dialog) = system_dialog else { return cx.open(PathBox::new(purpose, folder, name)) };
     cx.start_job("Choosing a file", move |_| {
-        let to_read =
-            if matches!(purpose, Purpose::MotionFolder) { FileQuestion::OpenFolder } else { FileQuestion::Open };
+        let to_read = if purpose.is_folder() { FileQuestion::OpenFolder } else { FileQuestion::Open };
         let asked = Instant::now();
         let chosen = system_dialog(&folder, name.as_deref().map_or(to_read, FileQuestion::Save));
         let own_dialog = |folder, name| Request::Dialog(Box::new(PathBox::new(purpose.clone(), folder, name)));

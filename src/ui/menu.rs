@@ -143,7 +143,7 @@ fn scenes_menu(ui: &mut Ui, cx: &mut Context) {
     if item(ui, "Game of tag", "", true) {
         actions::start_tag(cx);
     }
-    if item(ui, "Crowd of 500", "", cx.editor.anatomy().is_some()) {
+    if item(ui, "Crowd of 500", "", cx.editor.ragdoll_bodies().is_some()) {
         cx.run(Command::Toy(Play::Open(None)));
         cx.run(Command::Crowd(500));
         let bounds = cx.editor.rest_bounds();

@@ -15,17 +15,17 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Context) {
     let mut labels: Vec<_> = document.parts().iter().map(|part| document.label_of(part)).collect();
     labels.sort_unstable();
     labels.dedup();
-    if labels.len() < 2 && document.physics().hidden.is_empty() {
+    if labels.len() < 2 && document.physics.hidden.is_empty() {
         return;
     }
     let row = |ui: &mut Ui, cx: &mut Context, label: &str| {
-        let mut is_shown = document.physics().hidden.iter().all(|hidden| hidden != label);
+        let mut is_shown = document.physics.hidden.iter().all(|hidden| hidden != label);
         if ui
             .checkbox(&mut is_shown, plain(label))
             .on_hover_text("What is hidden is still saved, and does not shape the ragdoll")
             .changed()
         {
-            let mut physics = document.physics().clone();
+            let mut physics = document.physics.clone();
             physics.hidden.retain(|hidden| hidden != label);
             physics.hidden.extend((!is_shown).then(|| label.to_owned()));
             cx.run(Command::SetPhysics(physics));

@@ -8,6 +8,7 @@ mod context;
 mod dialogs;
 mod doubts;
 mod drawer;
+mod events;
 mod export;
 mod files;
 mod fonts;

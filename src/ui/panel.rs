@@ -8,7 +8,7 @@ use super::pointer::{self, Drag};
 use super::scene_view::SceneView;
 use crate::editor::Editor;
 use crate::skeleton::Pose;
-use crate::view::Options;
+use crate::view::{Guest, Options};
 
 /// A tab of the right-hand column, with its own state, keys and use of the viewport. All but `show` is optional.
 pub(super) trait Panel {
@@ -61,6 +61,14 @@ pub(super) trait Panel {
     fn poses(&self, _editor: &Editor) -> Option<Vec<Pose>> {
         None
     }
+
+    /// Other models to show beside the editor's.
+    fn guests(&self, _editor: &Editor) -> Vec<Guest<'_>> {
+        Vec::new()
+    }
+
+    /// Takes the path that it asked for.
+    fn take_path(&mut self, _cx: &mut Context, _path: std::path::PathBuf) {}
 
     /// In model space: the direction in which those figures are set side by side. The camera stands back meanwhile.
     fn row(&self, _editor: &Editor) -> Option<Vec3> {

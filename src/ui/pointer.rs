@@ -82,7 +82,9 @@ pub(super) fn selecting(joint: Option<JointId>, modifiers: egui::Modifiers) -> C
 /// With Ctrl it pins, and on a pin it pulls that out.
 pub(super) fn poke(cx: &mut Context, scene: &SceneView, pointer: Pos2, poke: Poke) {
     let is_under = |pin| scene.project(pin).is_some_and(|pin| pin.distance(pointer) < PIN_REACH);
-    if let Some(pin) = cx.editor.session().and_then(|session| session.pins().position(is_under)) {
+    if let Some(pin) =
+        cx.editor.session().and_then(|session| session.handling.pins(&session.figures).position(is_under))
+    {
         return cx.run(Command::Unnail(Some(pin)));
     }
     let (Some(touch), direction) = (scene.touch_at(pointer), scene.ray(pointer).direction) else { return };

@@ -26,12 +26,17 @@ pub(super) enum Purpose {
     ExportSkeleton,
     ExportPose,
     ExportClip,
+    ExportMove,
+    ExportRagdoll,
     ExportScene,
     /// A file to retarget clips from, or a folder of them.
     Motion,
     MotionFolder,
     /// A file that the open dialog wants to read, with the title to ask by.
     ForDialog(&'static str),
+    /// The same for the panel that is shown.
+    ForPanel(&'static str),
+    MoveFolder,
     Script,
     Film(FilmKind),
 }
@@ -48,16 +53,26 @@ impl Purpose {
             Self::ExportScene => "Export a Godot scene with a ragdoll",
             Self::Motion => "Retarget clips from a file",
             Self::MotionFolder => "Retarget every clip in a folder",
-            Self::ForDialog(title) => title,
+            Self::ForDialog(title) | Self::ForPanel(title) => title,
+            Self::MoveFolder => "Use the move files of a folder",
+            Self::ExportMove => "Save the clip as a move",
+            Self::ExportRagdoll => "Export the runtime data",
             Self::Script => "Save the log as a script",
             Self::Film(_) => "Export the clip as pictures",
         }
+    }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self, Self::MotionFolder | Self::MoveFolder)
     }
 
     /// That of the file to be written; none for one to be read.
     pub fn ending(&self) -> Option<&'static str> {
         match self {
             Self::Open | Self::Skeleton | Self::Motion | Self::MotionFolder | Self::ForDialog(_) => None,
+            Self::ForPanel(_) | Self::MoveFolder => None,
+            Self::ExportMove => Some("move.toml"),
+            Self::ExportRagdoll => Some("ragdoll"),
             Self::ExportClip => Some("bvh"),
             Self::ExportScene => Some("tscn"),
             Self::Script => Some("sinew"),
@@ -74,6 +89,7 @@ impl Purpose {
         match (self, Format::of(&path), self.ending()) {
             (Self::Save(_), Ok(Format::Glb | Format::Gltf), _)
             | (Self::ExportSkeleton, Ok(Format::Rig), _)
+            | (Self::ExportMove, Ok(Format::Move), _)
             | (Self::ExportPose, Ok(Format::Obj), _)
             | (.., None) => path,
             (.., Some(ending)) if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending)) => path,

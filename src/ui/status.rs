@@ -9,9 +9,9 @@ use super::jobs::RunningJob;
 use super::panel::Panel;
 use super::widgets::sentence;
 use super::{problems, theme};
+use crate::control::State;
 use crate::editor::Editor;
 use crate::error::{Error, counted, plain};
-use crate::gait::{State, walker};
 
 const MESSAGE_TIME: Duration = Duration::from_secs(6);
 
@@ -73,7 +73,7 @@ fn mode(editor: &Editor) -> Option<&'static str> {
         _ if let Some(playground) = editor.playground() => {
             ["Playground", "Playground, held"][usize::from(playground.is_paused)]
         }
-        _ if let Some((_, ragdoll)) = editor.walkers() => walker_state(walker(ragdoll, 0).state()),
+        _ if let Some((_, figures)) = editor.walkers() => walker_state(figures.walker(0).state()),
         Some(_) if editor.is_recording() => "Recording",
         Some(session) if session.is_paused => "Ragdoll, paused",
         Some(session) if session.is_asleep() => "Ragdoll, at rest",
@@ -93,6 +93,7 @@ fn walker_state(state: State) -> &'static str {
         State::Turning => "Turning",
         State::Stopping => "Stopping",
         State::Jumping => "Jumping",
+        State::Acting => "Playing a move",
         State::Recovering => "Recovering",
         State::Limp => "Knocked down",
         State::GettingUp => "Getting up",

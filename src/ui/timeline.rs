@@ -138,8 +138,9 @@ fn scrubber(ui: &mut Ui, cx: &mut Context) {
     for key in ruler.visible(times, 4.0) {
         painter.add(diamond(pos2(ruler.x(times[key]), rect.bottom() - 7.0), 3.5, theme::FAINT));
     }
+    super::events::show(ui, cx, &ruler, &response);
     painter.vline(ruler.x(time), rect.y_range(), Stroke::new(2.0, theme::ACCENT));
-    if let Some(pointer) = response.interact_pointer_pos() {
+    if let Some(pointer) = response.interact_pointer_pos().filter(|_| !response.secondary_clicked()) {
         actions::scrub(cx, ruler.frame_at(pointer.x, cx.view));
     }
 }

@@ -73,7 +73,9 @@ impl ViewState {
             bounds if bounds.is_empty() => {
                 Camera { target: Vec3::Y * 0.9, distance: 4.0, pitch: 0.1, ..Camera::from_side(0.0) }
             }
-            bounds => Camera::facing(bounds, editor.anatomy().map_or(Vec3::Z, |anatomy| anatomy.plan.facing * Vec3::Z)),
+            bounds => {
+                Camera::facing(bounds, editor.ragdoll_bodies().map_or(Vec3::Z, |ragdoll| ragdoll.plan.facing * Vec3::Z))
+            }
         };
         Self {
             camera,

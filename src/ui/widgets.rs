@@ -199,6 +199,20 @@ pub(super) fn choice_row<T: PartialEq + Copy>(ui: &mut Ui, name: &str, value: &m
     row(ui, name, theme::TEXT, |ui| choice(ui, &format!("{name} choice"), ui.available_width(), value, choices));
 }
 
+/// The same for choices that have a `name`. Returns the one that is chosen in place of `shown`.
+pub(super) fn named_row<T: PartialEq + Copy>(
+    ui: &mut Ui,
+    label: &str,
+    shown: T,
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> Option<T> {
+    let (mut chosen, names) =
+        (shown, all.iter().map(|&own| sentence(&name(own).replace('-', " "))).collect::<Vec<_>>());
+    choice_row(ui, label, &mut chosen, &all.iter().copied().zip(names.iter().map(String::as_str)).collect::<Vec<_>>());
+    Some(chosen).filter(|&chosen| chosen != shown)
+}
+
 /// How far a job is, and what it is doing.
 pub(super) fn progress_bar(ui: &mut Ui, progress: &Progress) {
     let (stage, done) = progress.stage();

@@ -325,6 +325,9 @@ impl Workbench {
             Request::UsePath(Purpose::ForDialog(_), path) => {
                 self.parts.dialogs.last_mut().into_iter().for_each(|dialog| dialog.take_path(path.clone()))
             }
+            Request::UsePath(Purpose::ForPanel(_) | Purpose::MoveFolder, path) => {
+                self.delegate(ui, |cx, parts| parts.inspector.panel(cx.editor).take_path(cx, path));
+            }
             Request::UsePath(Purpose::Film(_), path) => self.delegate(ui, |cx, parts| {
                 parts.export = Export::start(cx, path).map_err(|error| cx.send(Request::Complain(error))).ok();
             }),

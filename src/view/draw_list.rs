@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec3, Vec4};
 use super::{Lens, Marker};
 use crate::math::Bounds;
 use crate::mesh::Mesh;
-use crate::ragdoll::Stage;
+use crate::settings::Stage;
 use crate::skin::{Skinning, Weights};
 
 /// A part's triangles in groups of one colour.

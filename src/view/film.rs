@@ -67,7 +67,7 @@ impl Film {
         let is_followed =
             around(&|_| Vec3::ZERO).extent().with_y(0.0).length() > ROOMY * editor.rest_bounds().extent().length();
         let path: Vec<_> = (0..=SAMPLES).filter(|_| is_followed).map(steadied).collect();
-        let forward = editor.anatomy().map_or(Vec3::Z, |anatomy| anatomy.plan.facing * glam::Vec3::Z);
+        let forward = editor.ragdoll_bodies().map_or(Vec3::Z, |ragdoll| ragdoll.plan.facing * glam::Vec3::Z);
         let mut camera = camera.unwrap_or(Camera::facing(editor.rest_bounds(), forward));
         camera.frame(around(&|at| path.get(at).copied().unwrap_or_default()), pixels.x as f32 / pixels.y as f32);
         let options = Options { shows_onion_skins: false, shows_drapes: false, ..options };

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::shapes;
 use crate::mesh::Mesh;
-use crate::ragdoll::Anatomy;
+use crate::ragdoll::RagdollBodies;
 use crate::skeleton::{JointId, ModelPose, Skeleton};
 
 // In sRGB.
@@ -52,12 +52,12 @@ fn bone(out: &mut Vec<Marker>, [from, to]: [Vec3; 2], side: Vec3, width: f32, co
 /// `thickness` is that of the stoutest bone, in model units.
 pub(super) fn skeleton(
     (skeleton, model): (&Skeleton, &ModelPose),
-    anatomy: Option<&Anatomy>,
+    ragdoll: Option<&RagdollBodies>,
     (selection, is_shown): (&[JointId], &dyn Fn(JointId) -> bool),
     thickness: f32,
 ) -> Vec<Marker> {
     let mut out = Vec::new();
-    let colour = |joint: JointId, usual| match anatomy.map(|anatomy| anatomy.body_of[joint.index()]) {
+    let colour = |joint: JointId, usual| match ragdoll.map(|ragdoll| ragdoll.body_of[joint.index()]) {
         _ if selection.contains(&joint) => SELECTED,
         Some(None) => HELPER,
         _ => usual,
@@ -91,11 +91,11 @@ pub(super) fn skeleton(
 pub(super) fn bodies(
     skeleton: &Skeleton,
     model: &ModelPose,
-    anatomy: &Anatomy,
+    ragdoll: &RagdollBodies,
     selected: Option<JointId>,
 ) -> Vec<Marker> {
-    let (mut out, chosen) = (Vec::new(), selected.and_then(|joint| anatomy.body_of[joint.index()]));
-    for (at, body) in anatomy.bodies.iter().enumerate() {
+    let (mut out, chosen) = (Vec::new(), selected.and_then(|joint| ragdoll.body_of[joint.index()]));
+    for (at, body) in ragdoll.bodies.iter().enumerate() {
         let ends =
             [body.capsule.from, body.capsule.to].map(|end| skeleton.motion(model, body.joint).transform_point3(end));
         capsule(

@@ -17,4 +17,4 @@ pub(crate) use draw_list::{DrawList, FaceGroups, Item, Tint};
 pub(crate) use film::{Film, Pace};
 pub(crate) use markers::Marker;
 pub(crate) use picking::{Hit, pick_joint, pick_surface};
-pub(crate) use scene::{Colouring, Options, Scene};
+pub(crate) use scene::{Colouring, Guest, Options, Scene};

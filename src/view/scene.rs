@@ -10,9 +10,10 @@ use super::{Camera, DrawList, FaceGroups, Item, Tint, markers, shapes, webs};
 use crate::body::{BodyPart, BodyPlan};
 use crate::document::Document;
 use crate::editor::Editor;
+use crate::keys::Keying;
 use crate::math::Bounds;
 use crate::mesh::{Material, Mesh};
-use crate::ragdoll::{Block, Stage};
+use crate::settings::{Block, Stage};
 use crate::skeleton::{JointId, ModelPose, Pose, Skeleton};
 use crate::skin::{FaceTree, Part, Skinning};
 
@@ -72,7 +73,7 @@ impl Options {
         let is_helper = |plan: &BodyPlan| {
             plan.part(joint) == BodyPart::Helper && editor.document().skeleton().base() != Some(joint)
         };
-        self.shows_helpers || editor.anatomy().is_none_or(|anatomy| !is_helper(&anatomy.plan))
+        self.shows_helpers || editor.ragdoll_bodies().is_none_or(|ragdoll| !is_helper(&ragdoll.plan))
     }
 }
 
@@ -90,6 +91,7 @@ struct Known {
 /// Makes draw lists.
 pub(crate) struct Scene {
     known: Vec<Known>,
+    guests: Vec<Scene>,
     /// A cube and a ball.
     obstacles: [Arc<Mesh>; 2],
 }
@@ -99,7 +101,7 @@ impl Default for Scene {
         let material = Arc::new(Material { color: OBSTACLE, roughness: 0.85, ..Material::default() });
         let obstacles =
             [shapes::cube(), shapes::ball(24, 48)].map(|mesh| Arc::new(Mesh { material: material.clone(), ..mesh }));
-        Self { known: Vec::new(), obstacles }
+        Self { known: Vec::new(), guests: Vec::new(), obstacles }
     }
 }
 
@@ -172,7 +174,31 @@ impl Known {
     }
 }
 
+/// Another model than the editor's, in a pose.
+pub(crate) struct Guest<'a> {
+    pub document: &'a Document,
+    pub pose: Pose,
+    /// From its model space to the editor's.
+    pub placement: Affine3A,
+}
+
 impl Scene {
+    pub fn add_guests(&mut self, guests: &[Guest], list: &mut DrawList) {
+        self.guests.resize_with(guests.len(), Self::default);
+        for (scene, Guest { document, pose, placement }) in self.guests.iter_mut().zip(guests) {
+            scene.update(document);
+            let model = document.skeleton.model_pose(pose);
+            for known in scene.known.iter().filter(|known| !document.is_hidden(&known.part)) {
+                let mut item = known.item(&document.skeleton, pose, &model, Tint::Material);
+                item.palette.iter_mut().for_each(|matrix| *matrix = *placement * *matrix);
+                item.bounds = known.bounds(&item.palette);
+                list.bounds =
+                    [list.bounds.min, list.bounds.max, item.bounds.min, item.bounds.max].into_iter().collect();
+                list.items.push(item);
+            }
+        }
+    }
+
     fn update(&mut self, document: &Document) {
         self.known.truncate(document.parts.len());
         for (at, part) in document.parts.iter().enumerate() {
@@ -207,8 +233,10 @@ impl Scene {
         options: &Options,
     ) -> DrawList {
         let (document, selected, lens) = (editor.document(), editor.selected(), camera.lens(size));
-        let (skeleton, rest) =
-            (&*document.skeleton, editor.anatomy().map_or(editor.rest_bounds(), |anatomy| anatomy.dimensions.figure));
+        let (skeleton, rest) = (
+            &*document.skeleton,
+            editor.ragdoll_bodies().map_or(editor.rest_bounds(), |ragdoll| ragdoll.dimensions.figure),
+        );
         self.update(document);
         let (mut stage, mut items, mut markers) = (editor.stage(), Vec::new(), [Vec::new(), Vec::new()]);
         let shows_model = editor.playground().is_none_or(|playground| playground.shows_model());
@@ -217,7 +245,7 @@ impl Scene {
             items.extend(webs::items(&playground.web, &playground.puppets, true, editor.playground_to_model()));
         }
         for web in editor.webs().filter(|_| shows_model && options.shows_drapes) {
-            let metre = editor.anatomy().map_or(1.0, |anatomy| anatomy.metre);
+            let metre = editor.ragdoll_bodies().map_or(1.0, |ragdoll| ragdoll.metre);
             items.extend(webs::items(web, &[], false, Affine3A::from_scale(Vec3::splat(metre))));
         }
         for (figure, pose) in poses.iter().enumerate().filter(|_| shows_model) {
@@ -225,8 +253,8 @@ impl Scene {
             for known in self.known.iter_mut().filter(|known| !document.is_hidden(&known.part)) {
                 let slots = known.slots.len();
                 let tint = match options.colouring {
-                    Colouring::BodyPlan if let Some(anatomy) = editor.anatomy() => {
-                        Tint::Faces(known.plan_faces(skeleton, &anatomy.plan))
+                    Colouring::BodyPlan if let Some(ragdoll) = editor.ragdoll_bodies() => {
+                        Tint::Faces(known.plan_faces(skeleton, &ragdoll.plan))
                     }
                     Colouring::Materials | Colouring::BodyPlan => Tint::Material,
                     Colouring::Joints => Tint::Faces(known.faces(skeleton)),
@@ -242,8 +270,8 @@ impl Scene {
                 }
                 items.push(item);
             }
-            if let Some(anatomy) = editor.anatomy().filter(|_| options.shows_bodies) {
-                markers[0].extend(markers::bodies(skeleton, &model, anatomy, selected));
+            if let Some(ragdoll) = editor.ragdoll_bodies().filter(|_| options.shows_bodies) {
+                markers[0].extend(markers::bodies(skeleton, &model, ragdoll, selected));
             }
             if (options.shows_skeleton && figure == 0 && editor.playground().is_none()) || document.parts.is_empty() {
                 let centre = skeleton.base().map_or(rest.centre(), |base| model.position(base));
@@ -252,17 +280,21 @@ impl Scene {
                 let (selection, is_shown) = (editor.selection(), |joint| options.shows_joint(editor, joint));
                 markers[1].extend(markers::skeleton(
                     (skeleton, &model),
-                    editor.anatomy(),
+                    editor.ragdoll_bodies(),
                     (&selection, &is_shown),
                     thickness,
                 ));
             }
         }
         items.extend(stage.blocks.iter().map(|block| self.obstacle(block, &stage)));
-        let weights = editor.session().into_iter().flat_map(|session| session.ragdoll.balls());
-        items.extend(weights.map(|(centre, radius)| {
-            self.obstacle(&Block { is_round: true, centre, half: Vec3::splat(radius) }, &stage)
-        }));
+        if let Some(figures) = editor.session().map(|session| &session.figures) {
+            let ball = |(centre, radius): (Vec3, f32)| Block {
+                is_round: true,
+                centre: centre * figures.metre(),
+                half: Vec3::splat(radius * figures.metre()),
+            };
+            items.extend(figures.world.balls().map(|own| self.obstacle(&ball(own), &stage)));
+        }
         let bounds = items.iter().flat_map(|item| [item.bounds.min, item.bounds.max]).collect();
         let ghosts =
             if options.shows_onion_skins && editor.session().is_none() { self.onion_skins(editor) } else { Vec::new() };

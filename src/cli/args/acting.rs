@@ -1,10 +1,11 @@
 //! The options of the commands in which a figure acts by itself.
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use glam::Vec3;
 
 use super::shared::{ClipOutput, Ground, Model, Moment};
-use crate::cli::values::{vector, within};
+use crate::cli::values::{choice, vector, within};
+use crate::control::{Outcome, Style};
 
 #[derive(Args)]
 pub(in crate::cli) struct Temperament {
@@ -24,9 +25,9 @@ pub(in crate::cli) struct Temperament {
 pub(in crate::cli) struct React {
     #[command(flatten)]
     pub model: Model,
-    /// What the blow does to it
-    #[arg(long, value_enum, ignore_case = true)]
-    pub outcome: OutcomeName,
+    /// What the blow does: after a stagger or a knockdown it ends in the pose that it began in, and after a death lying still
+    #[arg(long, ignore_case = true, value_parser = choice!(Outcome))]
+    pub outcome: Outcome,
     /// The velocity that the blow gives the body, in m/s: 1 is a shove, 3 a tackle and 5 a blast
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = vector)]
     pub push: Vec3,
@@ -45,10 +46,10 @@ pub(in crate::cli) struct React {
     /// A stagger keeps its feet where they are, as a flinch does
     #[arg(long = "firm")]
     pub stands_firm: bool,
-    /// Adds this many different takes, numbered from 1
+    /// Adds this many variations, numbered from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=100))]
     pub variations: Option<u16>,
-    /// Chooses the takes
+    /// Chooses the variations
     #[arg(long, value_name = "S", default_value_t = 0)]
     pub seed: u64,
     /// Keys a second
@@ -61,16 +62,6 @@ pub(in crate::cli) struct React {
     pub output: ClipOutput,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(in crate::cli) enum OutcomeName {
-    /// It stays up, and ends in the pose that it began in
-    Stagger,
-    /// It goes down, gets up, and ends in that pose too
-    Knockdown,
-    /// It ends lying still
-    Death,
-}
-
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub(in crate::cli) struct Animate {
@@ -80,10 +71,28 @@ pub(in crate::cli) struct Animate {
     pub ground: Ground,
     #[command(flatten)]
     pub temperament: Temperament,
+    /// Which moves: basic, enemy, player, all, or a .set.toml file
+    #[arg(long, value_name = "NAME", default_value = "basic")]
+    pub set: String,
+    /// These moves alone, in this order. One that ends in .move.toml is a file. `sinew moves` lists the names
+    #[arg(long, value_name = "A,B,…", value_delimiter = ',', conflicts_with = "set")]
+    pub moves: Vec<String>,
+    /// A folder of move files and sets, which add to the built-in ones or replace them by name; may be repeated
+    #[arg(long, value_name = "FOLDER")]
+    pub library: Vec<std::path::PathBuf>,
+    /// Adds only what the model has no clip for, starting from its own idle
+    #[arg(long)]
+    pub missing: bool,
+    /// A posture and a tempo for the whole set
+    #[arg(long, ignore_case = true, default_value = "plain", value_parser = choice!(Style))]
+    pub style: Style,
+    /// From life-like to cartoon [default: what suits the proportions]
+    #[arg(long, value_name = "0..1", value_parser = within(0.0, 1.0))]
+    pub energy: Option<f32>,
     /// Goes before each clip's name. If a name is taken, a number is added
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     pub prefix: String,
-    /// Chooses the takes of the hit, the knockdown and the death
+    /// Chooses the variations of the hits, the knockdown and the deaths
     #[arg(long, value_name = "S", default_value_t = 0)]
     pub seed: u64,
     /// Keys a second
@@ -118,4 +127,22 @@ pub(in crate::cli) struct Evolve {
     pub name: String,
     #[command(flatten)]
     pub output: ClipOutput,
+}
+
+#[derive(Args)]
+pub(in crate::cli) struct Moves {
+    #[command(flatten)]
+    pub model: Model,
+    /// Lists only the moves of this set
+    #[arg(long, value_name = "NAME", default_value = "all")]
+    pub set: String,
+    /// A folder of move files and sets, which add to the built-in ones or replace them by name; may be repeated
+    #[arg(long, value_name = "FOLDER")]
+    pub library: Vec<std::path::PathBuf>,
+    /// Prints the file of a move or a set, to copy and change
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["model", "json"])]
+    pub show: Option<String>,
+    /// Prints JSON
+    #[arg(long)]
+    pub json: bool,
 }

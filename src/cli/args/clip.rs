@@ -46,6 +46,9 @@ pub(in crate::cli) struct Clip {
     /// Finds the foot contacts, and pins them so that they do not slide
     #[arg(long)]
     pub lock_feet: bool,
+    /// Marks a `footstep` event wherever a foot comes down
+    #[arg(long)]
+    pub find_footsteps: bool,
     /// The new clip's name. If it is taken, a number is added [default: the old one's, and "edited"]
     #[arg(long, value_name = "CLIP", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub name: Option<String>,

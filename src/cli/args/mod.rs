@@ -55,9 +55,14 @@ pub(super) enum Job {
         after_help = "Examples:\n  sinew react knight.glb --outcome stagger --push 0,0,-1.2 -o knight.glb\n  sinew react knight.glb --clip Run --time 0.4 --at head --push 0,0,-2 --outcome death --variations 3 -o out.glb"
     )]
     React(React),
-    /// Adds the clips that a game needs: idle, walk, run, jump, hit, knockdown, get-up and death. A bare mesh is rigged first
-    #[command(after_help = "Example:\n  sinew animate wolf.glb -o wolf.glb")]
+    /// Adds the clips that a game needs: idle, walk, run, jump, attack, hit, death and more. A bare mesh is rigged first
+    #[command(
+        after_help = "Examples:\n  sinew animate wolf.glb -o wolf.glb\n  sinew animate knight.glb --set player --missing -o knight.glb"
+    )]
     Animate(Animate),
+    /// Lists the moves that a body can do, or with no model all that there are
+    #[command(after_help = "Examples:\n  sinew moves wolf.glb\n  sinew moves --show wave > salute.move.toml")]
+    Moves(Moves),
     /// Lets the figure learn to walk on its own muscles, and adds that as a clip. It takes a minute or more
     #[command(after_help = "Example:\n  sinew evolve raptor.glb --seconds 6 --seed 1 -o raptor.glb")]
     Evolve(Evolve),
@@ -102,7 +107,7 @@ impl Job {
     /// Its model, and where its result goes.
     pub fn files(&mut self) -> Option<(&mut Model, Option<&mut PathBuf>)> {
         Some(match self {
-            Self::Info { model, .. } => (model, None),
+            Self::Info { model, .. } | Self::Moves(Moves { model, .. }) => (model, None),
             Self::Retarget(Retarget { model, output, .. }) => (model, output.as_mut()),
             Self::Convert(Convert { model, output, .. })
             | Self::Pose(Pose { model, output, .. })

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use glam::Vec3;
 
 use super::shared::{ClipOutput, Ground, Model, Moment, RootMotionName};
-use crate::cli::values::{chain, pair, vector, within};
-use crate::ragdoll::Springiness;
+use crate::bake::Direction;
+use crate::cli::values::{chain, choice, pair, vector, within};
+use crate::control::{Pace, Style};
+use crate::settings::Springiness;
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -122,15 +124,15 @@ pub(in crate::cli) struct Walk {
     /// A person runs from about 2.2 [default: what suits the gait and the legs]
     #[arg(long, value_name = "M/S", value_parser = within(0.0, 100.0))]
     pub speed: Option<f32>,
-    /// The order of the footfalls [default: what suits the speed]
-    #[arg(long, value_enum, ignore_case = true)]
-    pub gait: Option<PaceName>,
+    /// The order of the footfalls. On two legs a trot is a jog, and a gallop a sprint [default: what suits the speed]
+    #[arg(long, ignore_case = true, value_parser = choice!(Pace))]
+    pub gait: Option<Pace>,
     /// The character of the gait
-    #[arg(long, value_enum, ignore_case = true, default_value = "plain")]
-    pub style: StyleName,
+    #[arg(long, ignore_case = true, default_value = "plain", value_parser = choice!(Style))]
+    pub style: Style,
     /// Which way it goes, while it faces forward; or which way it turns on the spot
-    #[arg(long, value_enum, ignore_case = true, default_value = "forward")]
-    pub direction: DirectionName,
+    #[arg(long, ignore_case = true, default_value = "forward", value_parser = choice!(Direction))]
+    pub direction: Direction,
     /// The clip's length, from a standing start
     #[arg(long, value_name = "S", default_value_t = 5.0, value_parser = within(0.01, 600.0))]
     pub seconds: f32,
@@ -161,34 +163,4 @@ pub(in crate::cli) struct Walk {
     pub name: String,
     #[command(flatten)]
     pub output: ClipOutput,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(in crate::cli) enum PaceName {
-    Walk,
-    /// Two legs jog
-    Trot,
-    /// Two legs sprint
-    Gallop,
-    /// Two legs jog, and four gallop
-    Run,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(in crate::cli) enum StyleName {
-    Plain,
-    Sneaking,
-    Heavy,
-    Limping,
-    Shambling,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(in crate::cli) enum DirectionName {
-    Forward,
-    Backward,
-    Left,
-    Right,
-    TurnLeft,
-    TurnRight,
 }

@@ -6,7 +6,9 @@ use clap::{Args, ValueEnum};
 use glam::Vec3;
 
 use crate::bake::RootMotion;
-use crate::cli::values::{Correction, correction, direction, finite, within};
+use crate::body::{Kind, Prop};
+use crate::cli::values::{choice, correction, direction, finite, within};
+use crate::settings::Correction;
 
 #[derive(Args)]
 pub(in crate::cli) struct Model {
@@ -25,6 +27,15 @@ pub(in crate::cli) struct Model {
     /// Corrects the direction that the figure faces: an axis such as -z, or X,Y,Z. It is saved with the model
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, value_parser = direction)]
     pub forward: Option<Vec3>,
+    /// Corrects what the figure is, which decides its moves. It is saved with the model
+    #[arg(long, ignore_case = true, value_parser = choice!(Kind))]
+    pub kind: Option<Kind>,
+    /// Says what the left hand holds, or will be given by a game. It is saved with the model
+    #[arg(long, value_name = "PROP", ignore_case = true, value_parser = choice!(Prop))]
+    pub left_hand: Option<Prop>,
+    /// The same for the right hand
+    #[arg(long, value_name = "PROP", ignore_case = true, value_parser = choice!(Prop))]
+    pub right_hand: Option<Prop>,
     /// In a file of several characters, works on the one that has this joint. It is saved with the model
     #[arg(long, value_name = "JOINT")]
     pub character: Option<String>,

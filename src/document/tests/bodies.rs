@@ -9,16 +9,12 @@ use crate::bake::{Fall, Walk};
 use crate::body::{BodyPart, BodyPlan, FingerName, Limb, Side};
 use crate::clip::Clip;
 use crate::document::Document;
-use crate::formats::mannequin;
+use crate::formats::{dog, mannequin};
 use crate::math::Transform;
 use crate::mesh::Mesh;
-use crate::skeleton::tests::skeleton_of;
+use crate::samples::skeleton_of;
 use crate::skeleton::{Joint, JointId, Skeleton};
 use crate::skin::Part;
-
-pub(super) fn dog() -> Document {
-    crate::formats::open(concat!(env!("CARGO_MANIFEST_DIR"), "/models/dog.glb")).unwrap().document
-}
 
 /// Judges `model` under each rewrite alone, and under so many seeded mixtures. `fault` says what is wrong.
 fn in_every_dialect(model: &Document, mixtures: usize, fault: impl Fn(&Dialect) -> Option<String> + Sync) {
@@ -97,7 +93,7 @@ fn moves_alike(model: &Document, mixtures: usize, make: impl Fn(&Document) -> Cl
 
 fn walk(model: &Document) -> Clip {
     let walk = Walk { is_in_place: true, ..Walk::default() };
-    model.bake_walk("walk", &Walk { speed: model.usual_speed(&walk).unwrap(), ..walk }).unwrap()
+    model.bake_walk("walk", &Walk { speed: model.usual_speed(&walk).unwrap(), ..walk }, &Default::default()).unwrap()
 }
 
 #[test]
@@ -247,10 +243,10 @@ fn a_thumb_that_moves_no_skin_is_still_a_thumb() {
 fn a_correction_reaches_the_plan_and_the_ragdoll() {
     let mut model = mannequin();
     let arm = model.skeleton.find("leftUpperArm").unwrap();
-    model.physics.forward = Some(Vec3::NEG_Z);
+    model.physics.corrections.forward = Some(Vec3::NEG_Z);
     let plan = model.ragdoll_asset().unwrap().plan().clone();
     assert_eq!((plan.forward, plan.arms[1].bones[0]), (Vec3::NEG_Z, arm));
-    model.physics.parts.insert(arm, BodyPart::Prop);
+    model.physics.corrections.joints.insert(arm, crate::settings::Correction::Start(BodyPart::Prop));
     assert_eq!(model.body_plan().unwrap().part(arm), BodyPart::Prop);
 }
 

@@ -40,14 +40,14 @@ fn one_of_two_characters_moves_and_the_user_can_choose_the_other() {
     for (moving, still) in [("leftFoot", "leftFoot.001"), ("leftFoot.001", "leftFoot")] {
         assert_eq!(model.body_plan().unwrap().legs.len(), 2);
         let clips = [
-            model.bake_walk("walk", &Default::default()),
+            model.bake_walk("walk", &Default::default(), &Default::default()),
             model.bake("fall", &Default::default()),
             model.retarget(&mannequin(), 1, &[]),
         ];
         for clip in clips.map(Result::unwrap) {
             assert!(moves(&model, &clip, moving) && !moves(&model, &clip, still), "{}", clip.name);
         }
-        model.physics.character = model.skeleton.find("head.001").ok();
+        model.physics.corrections.character = model.skeleton.find("head.001").ok();
         model = reopened(&model);
     }
 }
@@ -57,7 +57,8 @@ fn clothes_on_a_copy_of_the_skeleton_move_with_the_body() {
     let model = two_mannequins(0.0);
     assert!(model.body_plan().unwrap().doubts.is_empty());
     for clip in
-        [model.bake_walk("walk", &Default::default()), model.bake("fall", &Default::default())].map(Result::unwrap)
+        [model.bake_walk("walk", &Default::default(), &Default::default()), model.bake("fall", &Default::default())]
+            .map(Result::unwrap)
     {
         assert!(furthest_apart(&path_of(&model, &clip, "leftHand"), &path_of(&model, &clip, "leftHand.001")) < 0.01);
     }

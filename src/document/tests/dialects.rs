@@ -289,7 +289,7 @@ impl Figure {
         let skin = Arc::new(Skin::at_rest(&skeleton, Affine3A::IDENTITY));
         part.binding = Some(Binding { skin, weights: Arc::new(weights) });
         let mut model = Document::new(skeleton, vec![part]).unwrap();
-        model.physics.size = Some(model.bounds(model.skeleton.rest()).size() / self.scale);
+        model.physics.body.size = Some(model.bounds(model.skeleton.rest()).size() / self.scale);
         let mut joints = vec![JointId::new(0); self.plan.parts.len()];
         self.joints.iter().enumerate().for_each(|(bone, joint)| joints[joint.index()] = id(bone));
         Dialect { model, joints, rotation: self.rotation, scale: self.scale, changes: self.changes }

@@ -3,21 +3,26 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
-use super::{furthest_apart, vertices};
+use super::{Lone, furthest_apart, vertices};
 use crate::bake::Fall;
 use crate::document::Document;
 use crate::formats::mannequin;
 use crate::math::{Angles, Transform};
-use crate::ragdoll::{BodyEdit, Obstacle, ObstacleKind, Ragdoll};
-use crate::skeleton::tests::skeleton_of;
+use crate::ragdoll::RagdollWorld;
+use crate::samples::skeleton_of;
+use crate::settings::{BodyEdit, Obstacle, ObstacleKind};
 use crate::skeleton::{Pose, Skeleton};
 
+fn start(model: &Document, fall: &Fall) -> Lone {
+    model.start_fall(fall).map(|(world, id)| Lone { world, id }).unwrap()
+}
+
 /// The pose after each step, until it sleeps or `seconds` are up.
-fn run(ragdoll: &mut Ragdoll, seconds: f32) -> Vec<Pose> {
-    let mut poses = vec![ragdoll.pose(0)];
-    while !ragdoll.is_asleep() && poses.len() as f32 * Ragdoll::STEP <= seconds {
-        ragdoll.step();
-        poses.push(ragdoll.pose(0));
+fn run(ragdoll: &mut Lone, seconds: f32) -> Vec<Pose> {
+    let mut poses = vec![ragdoll.pose()];
+    while !ragdoll.world.is_asleep() && poses.len() as f32 * RagdollWorld::STEP <= seconds {
+        ragdoll.world.step();
+        poses.push(ragdoll.pose());
     }
     poses
 }
@@ -45,14 +50,14 @@ fn a_hundred_drops_keep_limits_and_lengths_gain_no_energy_and_sleep() {
     let skeleton = model.skeleton();
     (0..100u64).into_par_iter().for_each(|seed| {
         let fall = Fall { lift: 0.1 + 0.1 * (seed % 10) as f32, ..Fall::default() }.varied(seed);
-        let mut ragdoll = model.ragdoll(&fall).unwrap();
-        let (start, mut steps_past_a_limit) = (ragdoll.energy(), 0);
+        let mut ragdoll = start(&model, &fall);
+        let (energy, mut steps_past_a_limit) = (ragdoll.world.energy(), 0);
         for _ in 0..360 {
-            ragdoll.step();
-            let pose = ragdoll.pose(0);
-            assert!(ragdoll.energy() <= start, "drop {seed} gained energy");
+            ragdoll.world.step();
+            let pose = ragdoll.pose();
+            assert!(ragdoll.world.energy() <= energy, "drop {seed} gained energy");
             // The pose hides the solver's errors, so they are read from the solver.
-            let [gap, excess] = ragdoll.world.figure(ragdoll.ids[0]).unwrap().joint_errors();
+            let [gap, excess] = ragdoll.state().joint_errors();
             // A hand that the whole body lands on is bent further for a moment.
             steps_past_a_limit += usize::from(excess > 5.0);
             assert!(
@@ -63,7 +68,7 @@ fn a_hundred_drops_keep_limits_and_lengths_gain_no_energy_and_sleep() {
                 let name = &skeleton[joint].name;
                 assert_eq!(pose[joint].translation, skeleton[joint].rest.translation, "drop {seed}: {name} stretched");
             }
-            if ragdoll.is_asleep() {
+            if ragdoll.world.is_asleep() {
                 return assert!(
                     gap < 1e-3 && excess < 1.0,
                     "drop {seed} rests with a gap of {gap} m, {excess}° past a limit"
@@ -77,8 +82,8 @@ fn a_hundred_drops_keep_limits_and_lengths_gain_no_energy_and_sleep() {
 #[test]
 fn a_throw_at_thirty_metres_a_second_does_not_pass_a_thin_slab() {
     let mut model = mannequin();
-    model.physics.obstacles.push(Obstacle::new(ObstacleKind::Box, Vec3::Z * 2.0, Vec3::new(60.0, 30.0, 0.02)));
-    let mut ragdoll = model.ragdoll(&Fall { lift: 1.0, push: Vec3::Z * 30.0, ..Fall::default() }).unwrap();
+    model.physics.world.obstacles.push(Obstacle::new(ObstacleKind::Box, Vec3::Z * 2.0, Vec3::new(60.0, 30.0, 0.02)));
+    let mut ragdoll = start(&model, &Fall { lift: 1.0, push: Vec3::Z * 30.0, ..Fall::default() });
     let poses = run(&mut ragdoll, 2.0);
     let furthest = |pose: &Pose| {
         let posed = model.skeleton.model_pose(pose);
@@ -92,27 +97,27 @@ fn a_throw_at_thirty_metres_a_second_does_not_pass_a_thin_slab() {
 #[test]
 fn no_skin_ends_under_a_thin_slab_that_it_falls_on_at_thirty_metres_a_second() {
     let mut model = mannequin();
-    model.physics.floor = Some(-3.0);
-    model.physics.obstacles.push(Obstacle::new(ObstacleKind::Box, Vec3::Y * 2.5, Vec3::new(16.0, 0.02, 16.0)));
-    let lying = last(run(&mut model.ragdoll(&Fall { push: Vec3::NEG_Y * 30.0, ..Fall::default() }).unwrap(), 4.0));
+    model.physics.world.floor = Some(-3.0);
+    model.physics.world.obstacles.push(Obstacle::new(ObstacleKind::Box, Vec3::Y * 2.5, Vec3::new(16.0, 0.02, 16.0)));
+    let lying = last(run(&mut start(&model, &Fall { push: Vec3::NEG_Y * 30.0, ..Fall::default() }), 4.0));
     assert!((model.bounds(&lying).min.y + 0.48).abs() < 0.02, "{}", model.bounds(&lying).min.y);
 }
 
 #[test]
 fn a_dog_that_is_pushed_over_lies_on_its_side() {
-    let dog = crate::formats::open(concat!(env!("CARGO_MANIFEST_DIR"), "/models/dog.glb")).unwrap().document;
-    let mut ragdoll = dog.ragdoll(&Fall { push: Vec3::X * 1.5, ..Fall::default() }).unwrap();
+    let dog = crate::formats::dog();
+    let mut ragdoll = start(&dog, &Fall { push: Vec3::X * 1.5, ..Fall::default() });
     let (standing, lying) = (dog.bounds(dog.skeleton.rest()), dog.bounds(&last(run(&mut ragdoll, 6.0))));
-    assert!(ragdoll.is_asleep() && lying.extent().y < 0.6 * standing.extent().y, "{lying:?}");
+    assert!(ragdoll.world.is_asleep() && lying.extent().y < 0.6 * standing.extent().y, "{lying:?}");
     assert!((lying.min.y - standing.min.y).abs() < 0.02 * standing.size());
 }
 
 #[test]
 fn a_start_inside_the_floor_does_not_launch_it() {
     let model = mannequin();
-    let poses = run(&mut model.ragdoll(&Fall { lift: -0.3, ..Fall::default() }).unwrap(), 6.0);
-    let start = position(&model, &poses[0], "hips").y;
-    assert!(poses.iter().all(|pose| position(&model, pose, "hips").y < start + 0.3));
+    let poses = run(&mut start(&model, &Fall { lift: -0.3, ..Fall::default() }), 6.0);
+    let height = position(&model, &poses[0], "hips").y;
+    assert!(poses.iter().all(|pose| position(&model, pose, "hips").y < height + 0.3));
     assert!(model.bounds(&last(poses)).min.y > -0.03);
 }
 
@@ -124,7 +129,7 @@ fn a_start_outside_the_limits_does_not_launch_it() {
             pose[joint].rotation = skeleton.rotation_for(joint, Angles::new(40.0, -60.0, 0.0));
         }
     });
-    let poses = run(&mut model.ragdoll(&fall).unwrap(), 6.0);
+    let poses = run(&mut start(&model, &fall), 6.0);
     assert!(poses.iter().all(|pose| position(&model, pose, "hips").y < 1.03));
     let (knee, end) = (model.skeleton.find("leftLowerLeg").unwrap(), last(poses));
     assert!(model.skeleton.limits(knee).excess(model.skeleton.angles(&end, knee)) < 5.0);
@@ -137,8 +142,8 @@ fn with_no_gravity_a_posed_figure_stays_still() {
             skeleton.set_angles(pose, skeleton.find(name).unwrap(), Angles::new(-10.0, 35.0, 5.0));
         }
     });
-    model.physics.gravity = 0.0;
-    let poses = run(&mut model.ragdoll(&Fall { lift: 0.2, ..fall }).unwrap(), 3.0);
+    model.physics.world.gravity = 0.0;
+    let poses = run(&mut start(&model, &Fall { lift: 0.2, ..fall }), 3.0);
     assert!(furthest_apart(&vertices(&model, &poses[0]), &vertices(&model, &last(poses))) < 1e-4);
 }
 
@@ -152,10 +157,10 @@ fn scale_and_distance_from_the_origin_do_not_change_a_fall() {
             let Transform { translation, rotation, scale: own } = root.rest;
             root.rest = Transform { translation: translation * scale + shift, rotation, scale: own * scale };
         }
-        (model.skeleton, model.physics.size) = (Arc::new(Skeleton::new(joints).unwrap()), Some(1.8));
-        let mut ragdoll = model.ragdoll(&Fall { lift: 0.5, push: Vec3::X, ..Fall::default() }).unwrap();
+        (model.skeleton, model.physics.body.size) = (Arc::new(Skeleton::new(joints).unwrap()), Some(1.8));
+        let mut ragdoll = start(&model, &Fall { lift: 0.5, push: Vec3::X, ..Fall::default() });
         let poses = run(&mut ragdoll, 6.0);
-        assert!(ragdoll.is_asleep());
+        assert!(ragdoll.world.is_asleep());
         [&poses[30], &poses[poses.len() - 1]].map(|pose| (position(&model, pose, "hips") - shift) / scale)
     };
     let usual = hips_in_metres(1.0, Vec3::ZERO);
@@ -172,7 +177,7 @@ fn one_joint_and_bones_of_no_length_give_finite_poses() {
         [("a", None, [0.0; 3]), ("b", Some(0), [0.0; 3]), ("c", Some(1), [0.0; 3]), ("d", Some(2), [0.0, 1.0, 0.0])];
     for rows in [&stacked[..1], &stacked[..3], &stacked[..]] {
         let model = Document::new(skeleton_of(rows), Vec::new()).unwrap();
-        let poses = run(&mut model.ragdoll(&Fall { lift: 1.0, push: Vec3::X, ..Fall::default() }).unwrap(), 3.0);
+        let poses = run(&mut start(&model, &Fall { lift: 1.0, push: Vec3::X, ..Fall::default() }), 3.0);
         assert!(poses.iter().all(Pose::is_finite));
         assert!(position(&model, &last(poses), "a").y < 0.5);
     }
@@ -191,13 +196,13 @@ fn the_frame_rate_only_chooses_which_moments_are_keyed() {
 #[test]
 fn a_sleeping_figure_is_exactly_still_and_wakes_when_touched() {
     let model = mannequin();
-    let mut ragdoll = model.ragdoll(&Fall::default()).unwrap();
+    let mut ragdoll = start(&model, &Fall::default());
     let lying = last(run(&mut ragdoll, 6.0));
-    ragdoll.step();
-    assert_eq!(ragdoll.pose(0), lying);
+    ragdoll.world.step();
+    assert_eq!(ragdoll.pose(), lying);
     let hand = model.skeleton.find("leftHand").unwrap();
-    let held = ragdoll.grab(0, hand, position(&model, &lying, "leftHand")).unwrap();
-    ragdoll.drag(held, Vec3::Y * 2.5);
+    let held = ragdoll.world.grab(ragdoll.id, hand, position(&model, &lying, "leftHand")).unwrap();
+    ragdoll.world.drag(held, Vec3::Y * 2.5).unwrap();
     let hanging = position(&model, &last(run(&mut ragdoll, 3.0)), "leftHand");
     assert!(hanging.distance(Vec3::Y * 2.5) < 0.08, "{hanging}");
 }
@@ -205,10 +210,10 @@ fn a_sleeping_figure_is_exactly_still_and_wakes_when_touched() {
 #[test]
 fn muscles_hold_the_body_while_one_arm_hangs_limp() {
     let mut model = mannequin();
-    (model.physics.strength, model.physics.stays_up) = (1.0, true);
+    (model.physics.body.strength, model.physics.body.stays_up) = (1.0, true);
     let arm = model.skeleton.find("leftUpperArm").unwrap();
-    model.physics.bodies.insert(arm, BodyEdit { strength: Some(0.0), ..BodyEdit::default() });
-    let end = last(run(&mut model.ragdoll(&Fall::default()).unwrap(), 3.0));
+    model.physics.body.edits.insert(arm, BodyEdit { strength: Some(0.0), ..BodyEdit::default() });
+    let end = last(run(&mut start(&model, &Fall::default()), 3.0));
     let moved = |joint| position(&model, &end, joint).distance(position(&model, model.skeleton.rest(), joint));
     assert!(moved("head") < 0.03 && moved("rightHand") < 0.05, "{} {}", moved("head"), moved("rightHand"));
     assert!(moved("leftHand") > 0.15);
@@ -226,7 +231,7 @@ fn inferred_knees_and_elbows_bend_only_their_own_way() {
     }
     let named = std::mem::replace(&mut model.skeleton, Arc::new(Skeleton::new(joints).unwrap()));
     model.clips = Default::default();
-    model.infer_limits();
+    model.derive_bodies();
     // The figure has been turned to face −Z.
     for (hinge, end, direction) in [("leftLowerLeg", "leftFoot", 1.0), ("rightLowerArm", "rightHand", -1.0)] {
         let (skeleton, [hinge, end]) = (model.skeleton(), [hinge, end].map(|name| named.find(name).unwrap()));
@@ -252,7 +257,7 @@ fn inferred_limits_spare_a_web_of_skin() {
         let mut joints = model.skeleton.to_joints();
         joints.iter_mut().for_each(|joint| (joint.limits, joint.frame) = (None, None));
         (model.skeleton, model.clips) = (Arc::new(Skeleton::new(joints).unwrap()), Default::default());
-        model.infer_limits();
+        model.derive_bodies();
         let [low, high] = model.skeleton.limits(arm).horizontal;
         high - low
     };
@@ -266,9 +271,9 @@ fn a_web_between_two_limbs_holds_them_together_and_gives_way_to_muscles() {
         (0..rest.len()).find(|&v| model.parts[0].owner(&model.skeleton, v) == model.skeleton.find(name).ok()).unwrap()
     });
     let most_growth = |model: &Document, fall: &Fall| {
-        let mut ragdoll = model.ragdoll(fall).unwrap();
-        let (start, poses) = (ragdoll.energy(), run(&mut ragdoll, 6.0));
-        assert!(ragdoll.is_asleep() && ragdoll.energy() < start);
+        let mut ragdoll = start(model, fall);
+        let (energy, poses) = (ragdoll.world.energy(), run(&mut ragdoll, 6.0));
+        assert!(ragdoll.world.is_asleep() && ragdoll.world.energy() < energy);
         let lengths =
             poses.iter().step_by(8).map(|pose| vertices(model, pose)).map(|now| now[left].distance(now[right]));
         lengths.fold(0.0, f32::max) - rest[left].distance(rest[right])
@@ -283,10 +288,10 @@ fn a_web_between_two_limbs_holds_them_together_and_gives_way_to_muscles() {
     let (splits, fall) = posed(|skeleton, pose| {
         skeleton.set_angles(pose, skeleton.find("leftUpperLeg").unwrap(), Angles::new(0.0, 80.0, 0.0));
     });
-    (model.physics.strength, model.physics.gravity) = (1.0, 0.0);
-    let mut ragdoll = model.ragdoll(&Fall { lift: 1.0, ..Fall::default() }).unwrap();
+    (model.physics.body.strength, model.physics.world.gravity) = (1.0, 0.0);
+    let mut ragdoll = start(&model, &Fall { lift: 1.0, ..Fall::default() });
     let wanted = splits.clips[fall.clip.unwrap()].pose_at(&model.skeleton, 0.0);
-    ragdoll.chase(&wanted);
+    ragdoll.world.controller_mut::<crate::control::FollowClip>(ragdoll.id).unwrap().clip = splits.clips.last().cloned();
     let [got, wanted] = [last(run(&mut ragdoll, 2.0)), wanted]
         .map(|pose| vertices(&model, &pose))
         .map(|now| now[left].distance(now[right]));
@@ -297,7 +302,7 @@ fn a_web_between_two_limbs_holds_them_together_and_gives_way_to_muscles() {
 fn a_standing_figure_that_goes_limp_ends_up_lying_to_one_side() {
     let model = mannequin();
     for seed in 0..4 {
-        let poses = run(&mut model.ragdoll(&Fall { seed, ..Fall::default() }).unwrap(), 6.0);
+        let poses = run(&mut start(&model, &Fall { seed, ..Fall::default() }), 6.0);
         let top = model.bounds(poses.last().unwrap()).max.y;
         let head = model.skeleton.model_pose(poses.last().unwrap()).position(model.skeleton.find("head").unwrap());
         assert!(top < 0.55 && head.x.abs() > 0.3, "seed {seed} leaves it {top} m high, with its head at {head}");
@@ -316,8 +321,8 @@ fn twist_bones_ride_along_and_the_knee_is_still_the_hinge() {
         }
     }
     let mut model = Document::new(skeleton_of(&rows), Vec::new()).unwrap();
-    model.infer_limits();
-    let (anatomy, leg) = (model.anatomy().unwrap(), [3, 4, 5, 6, 7].map(crate::skeleton::JointId::new));
-    assert_eq!(leg.map(|joint| anatomy.body_at(joint).is_some()), [true, false, true, false, true]);
+    model.derive_bodies();
+    let (ragdoll, leg) = (model.ragdoll_bodies().unwrap(), [3, 4, 5, 6, 7].map(crate::skeleton::JointId::new));
+    assert_eq!(leg.map(|joint| ragdoll.body_at(joint).is_some()), [true, false, true, false, true]);
     assert_eq!(model.skeleton.limits(leg[2]).vertical, [0.0, 140.0]);
 }

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{furthest_apart, reopened, scripted, vertices_at};
-use crate::body::{Naming, skinned_joints};
 use crate::document::{Document, joints};
 use crate::formats::{self, mannequin};
 use crate::progress::Progress;
+use crate::rigging::{Naming, skinned_joints};
 use crate::skeleton::JointId;
 
 fn assert_plays_alike(before: &Document, after: &Document, clip: usize) {

@@ -1,15 +1,15 @@
 use glam::Vec3;
 
-use super::bodies::dog;
 use super::{furthest_apart, path_of, vertices_at};
 use crate::bake::{Direction, Walk};
 use crate::clip::Clip;
+use crate::control::{Gait, Pace, Style};
 use crate::document::Document;
+use crate::formats::dog;
 use crate::formats::mannequin;
-use crate::gait::{Gait, Pace, Style};
 
 fn looped(model: &Document, walk: Walk) -> Clip {
-    model.bake_walk("loop", &Walk { speed: model.usual_speed(&walk).unwrap(), ..walk }).unwrap()
+    model.bake_walk("loop", &Walk { speed: model.usual_speed(&walk).unwrap(), ..walk }, &Default::default()).unwrap()
 }
 
 /// For the left fore, right fore, left hind and right hind paw: whether it is down, in each of 60 parts of a cycle.
@@ -52,12 +52,13 @@ fn each_direction_travels_its_own_way() {
 #[test]
 fn each_style_closes_its_loop_and_looks_unlike_the_others() {
     let model = mannequin();
-    let middles = Style::ALL.map(|style| {
+    let middle = |&style: &Style| {
         let clip =
             looped(&model, Walk { gait: Gait { style, ..Gait::default() }, is_in_place: true, ..Walk::default() });
         let [first, middle, last] = [0.0, 0.5, 1.0].map(|share| vertices_at(&model, &clip, share * clip.seconds()));
         assert!(furthest_apart(&first, &last) < 2e-3, "{style:?}");
         middle
-    });
+    };
+    let middles: Vec<_> = Style::ALL.iter().map(middle).collect();
     assert!((1..middles.len()).all(|a| (0..a).all(|b| furthest_apart(&middles[a], &middles[b]) > 0.05)));
 }

@@ -6,6 +6,7 @@ use super::{furthest_apart, path_of, reopened, scripted, vertices_at};
 use crate::clip::{Clip, Interpolation};
 use crate::document::Document;
 use crate::formats::{self, mannequin};
+use crate::keys::TrackSplines;
 
 const LOOPED_WALK: &str = "bake-walk 1.2 none on 30 1 1 1 1 1 1\n";
 

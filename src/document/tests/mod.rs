@@ -14,13 +14,34 @@ mod root_motion;
 mod sources;
 mod springs;
 mod walks;
+mod worlds;
 
 use glam::Vec3;
 
 use super::Document;
 use crate::clip::Clip;
+use crate::ragdoll::{FigureId, FigureState, Placement, RagdollWorld};
 use crate::skeleton::Pose;
 use crate::skin::Skinning;
+
+/// One figure in a world of its own.
+struct Lone {
+    world: RagdollWorld,
+    id: FigureId,
+}
+
+impl Lone {
+    fn state(&self) -> FigureState<'_> {
+        self.world.figure(self.id).unwrap()
+    }
+
+    /// In the world's space.
+    fn pose(&self) -> Pose {
+        let mut pose = Pose::default();
+        self.state().pose_into(Placement::IDENTITY, &mut pose);
+        pose
+    }
+}
 
 /// Every vertex in `pose`, in model space.
 pub(crate) fn vertices(document: &Document, pose: &Pose) -> Vec<Vec3> {

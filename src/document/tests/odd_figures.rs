@@ -14,7 +14,7 @@ use crate::formats::mannequin;
 use crate::math::Transform;
 use crate::mesh::Mesh;
 use crate::progress::Progress;
-use crate::skeleton::tests::skeleton_of;
+use crate::samples::skeleton_of;
 use crate::skeleton::{Joint, JointId, Skeleton};
 use crate::skin::{Binding, Part, Skin, Weights};
 
@@ -45,7 +45,7 @@ fn toy() -> Document {
 }
 
 fn struck(model: &Document, outcome: Outcome, push: Vec3) -> Clip {
-    model.react("hit", None, &Reaction { outcome, push, ..Reaction::default() }).unwrap()
+    model.react("hit", None, &Reaction { outcome, push, ..Reaction::default() }, &Progress::default()).unwrap().0
 }
 
 fn frames<'a>(model: &'a Document, clip: &'a Clip) -> impl Iterator<Item = Vec<Vec3>> + 'a {
@@ -94,7 +94,7 @@ fn a_sword_that_hangs_from_the_root_stays_in_the_hand() {
     joints.push(Joint::new("sword", None, Transform::from_translation(grip)));
     model.skeleton = Arc::new(Skeleton::new(joints).unwrap());
     let model = with_triangle(model, [Vec3::ZERO, Vec3::Y * 0.04, Vec3::Z * 0.7].map(|out| ("sword", grip + out)));
-    for clip in model.move_set(&MoveSet::default(), &Progress::default()).unwrap() {
+    for clip in model.move_set(&MoveSet::default(), &Default::default(), &Progress::default()).unwrap() {
         let [hand, sword] = ["rightHand", "sword"].map(|joint| path_of(&model, &clip, joint));
         assert!(hand.iter().zip(sword).all(|(hand, sword)| hand.distance(sword) < 0.08), "{}", clip.name);
     }
@@ -117,7 +117,7 @@ fn skin_that_is_weighted_across_a_gap_is_not_torn_by_a_run() {
     let [left, right] = ["leftLowerLeg", "rightLowerLeg"].map(|joint| (joint, at_rest(&mannequin(), joint)));
     let model = with_triangle(mannequin(), [(left.0, left.1 + Vec3::Y * 0.02), left, right]);
     let span = |points: Vec<Vec3>| points[points.len() - 1].distance(points[points.len() - 2]);
-    let clips = model.move_set(&MoveSet::default(), &Progress::default()).unwrap();
+    let clips = model.move_set(&MoveSet::default(), &Default::default(), &Progress::default()).unwrap();
     let run = clips.iter().find(|clip| clip.name == "run").unwrap();
     let growth = frames(&model, run).map(span).fold(0.0, f32::max) - span(vertices(&model, model.skeleton.rest()));
     assert!(growth < 0.12 * model.bounds(model.skeleton.rest()).size(), "{growth} m");
@@ -149,5 +149,5 @@ fn a_dinosaur_whose_weight_is_ahead_of_its_hips_learns_to_stay_up() {
     ]);
     let mut evolution = model.evolution(&Evolve { seconds: 4.0, ..Evolve::default() }).unwrap();
     (0..4).for_each(|_| evolution.advance().unwrap());
-    assert_eq!(evolution.best().unwrap().len(), 241, "{:?}", evolution.scores());
+    assert_eq!(evolution.best().unwrap().0.len(), 241, "{:?}", evolution.scores());
 }

@@ -1,17 +1,21 @@
 use glam::Vec3;
 
-use super::bodies::dog;
 use super::{furthest_apart, path_of, vertices, vertices_at};
 use crate::bake::{Fall, Reaction, Walk};
 use crate::clip::Clip;
-use crate::control::Outcome;
+use crate::control::{Outcome, Style};
 use crate::document::Document;
+use crate::formats::dog;
 use crate::formats::{self, mannequin};
 use crate::mesh::Mesh;
 use crate::skin::Part;
 
+fn react(model: &Document, clip: Option<usize>, reaction: &Reaction) -> crate::Result<Clip> {
+    model.react("hit", clip, reaction, &Default::default()).map(|made| made.0)
+}
+
 fn struck(model: &Document, outcome: Outcome, push: Vec3) -> Clip {
-    model.react("hit", None, &Reaction { outcome, push, ..Reaction::default() }).unwrap()
+    react(model, None, &Reaction { outcome, push, ..Reaction::default() }).unwrap()
 }
 
 fn lowest(path: &[Vec3]) -> f32 {
@@ -20,7 +24,8 @@ fn lowest(path: &[Vec3]) -> f32 {
 
 /// How far it ends from its stance, wherever it then stands and faces.
 fn off_stance(model: &Document, clip: &Clip) -> f32 {
-    let (stance, end) = (vertices(model, &model.relaxed_stance().unwrap()), vertices_at(model, clip, clip.seconds()));
+    let (stance, end) =
+        (vertices(model, &model.walker(Style::Plain).unwrap().pose()), vertices_at(model, clip, clip.seconds()));
     stance.iter().zip(end).map(|(stance, end)| (stance.y - end.y).abs()).fold(0.0, f32::max)
 }
 
@@ -57,7 +62,7 @@ fn a_death_ends_lying_still_and_depends_on_what_is_struck() {
     let [head, gut] = ["head", "spine"].map(|name| {
         let joint = model.skeleton.find(name).ok();
         let reaction = Reaction { outcome: Outcome::Death, push: Vec3::NEG_Z, joint, ..Reaction::default() };
-        let clip = model.react("death", None, &reaction).unwrap();
+        let clip = react(&model, None, &reaction).unwrap();
         let [before, end] = [0.1, 0.0].map(|left| vertices_at(&model, &clip, clip.seconds() - left));
         assert!(end.iter().all(|point| (-0.03..0.7).contains(&point.y)) && furthest_apart(&before, &end) < 0.02);
         vertices_at(&model, &clip, 0.8)
@@ -93,20 +98,22 @@ fn a_dog_falls_on_its_side_and_rises() {
 }
 
 #[test]
-fn a_seed_repeats_a_take_and_another_differs() {
+fn a_seed_repeats_a_variation_and_another_differs() {
     let (model, blow) =
         (mannequin(), Reaction { outcome: Outcome::Death, push: Vec3::NEG_Z * 2.0, ..Reaction::default() });
     let [a, again, b] =
-        [1, 1, 2].map(|take| vertices_at(&model, &model.react("a", None, &blow.varied(take)).unwrap(), 9.0));
+        [1, 1, 2].map(|number| vertices_at(&model, &react(&model, None, &blow.varied(number)).unwrap(), 9.0));
     assert!(a == again && furthest_apart(&a, &b) > 0.2);
 }
 
 #[test]
 fn a_run_on_the_spot_carries_its_speed_into_a_death_and_a_fall() {
     let mut model = mannequin();
-    let run = model.bake_walk("run", &Walk { speed: 5.0, is_in_place: true, ..Walk::default() }).unwrap();
+    let run = model
+        .bake_walk("run", &Walk { speed: 5.0, is_in_place: true, ..Walk::default() }, &Default::default())
+        .unwrap();
     let clip = model.add_clip(run).ok();
-    let death = model.react("death", clip, &Reaction { outcome: Outcome::Death, time: 0.2, ..Reaction::default() });
+    let death = react(&model, clip, &Reaction { outcome: Outcome::Death, time: 0.2, ..Reaction::default() });
     for made in [death, model.bake("fall", &Fall { clip, time: 0.2, ..Fall::default() })] {
         let end = path_of(&model, &made.unwrap(), "hips").pop().unwrap();
         assert!(end.z > 1.5, "{end}");
@@ -116,7 +123,7 @@ fn a_run_on_the_spot_carries_its_speed_into_a_death_and_a_fall() {
 #[test]
 fn a_stagger_under_a_blast_is_refused() {
     let blast = Reaction { push: Vec3::Z * 30.0, ..Reaction::default() };
-    assert!(mannequin().react("a", None, &blast).unwrap_err().to_string().contains("cannot stay on its feet"));
+    assert!(react(&mannequin(), None, &blast).unwrap_err().to_string().contains("cannot stay on its feet"));
 }
 
 #[test]
@@ -134,7 +141,7 @@ fn a_tough_figure_gives_less_ground_and_is_saved_so() {
 fn a_leg_flies_up_as_a_dead_body_lands_on_its_back() {
     let (model, blow) =
         (mannequin(), Reaction { outcome: Outcome::Death, push: Vec3::NEG_Z * 1.5, ..Reaction::default() });
-    let clip = model.react("death", None, &Reaction { seed: 2, ..blow }).unwrap();
+    let clip = react(&model, None, &Reaction { seed: 2, ..blow }).unwrap();
     let landing = path_of(&model, &clip, "chest").iter().position(|point| point.y < 0.3).unwrap();
     let feet = ["leftFoot", "rightFoot"].map(|foot| path_of(&model, &clip, foot).split_off(landing));
     assert!(feet.iter().flatten().any(|point| point.y > 0.35) && feet.iter().all(|path| path[path.len() - 1].y < 0.2));

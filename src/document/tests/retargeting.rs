@@ -119,7 +119,7 @@ fn an_animal_whose_forelegs_outreach_its_head_is_matched_along_its_spine() {
                 ("g", Some(first + 1), [x, 0.0, z]),
             ]);
         }
-        Document::new(crate::skeleton::tests::skeleton_of(&rows), Vec::new()).unwrap()
+        Document::new(crate::samples::skeleton_of(&rows), Vec::new()).unwrap()
     };
     let (short, long) = (animal([0.0, 1.1, 1.5], true), animal([0.0, 2.0, 1.9], true));
     assert!(short.match_joints(&long).iter().all(|&(joint, source)| source == Some(joint)));

@@ -1,14 +1,13 @@
 use glam::{Quat, Vec3, vec3};
 
 use super::{furthest_apart, vertices};
-use crate::document::{Brush, Dab, Document};
-use crate::document::{joints, mirror_plane};
+use crate::document::{Brush, Dab, Document, joints, mirror_plane};
 use crate::formats::mannequin;
 use crate::math::Transform;
 use crate::mesh::Mesh;
 use crate::progress::Progress;
 use crate::rigging::{Sculpt, Template};
-use crate::skeleton::tests::skeleton_of;
+use crate::samples::skeleton_of;
 use crate::skeleton::{JointId, Skeleton};
 use crate::skin::Part;
 
@@ -278,7 +277,7 @@ fn the_ground_that_a_person_was_modelled_on_is_not_rigged_and_stays_put() {
     let ground = Mesh::new(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]]);
     let model = rigged(vec![tubes(&person(vec3(0.75, 1.1, 0.0)), 0.025), ground]);
     assert!(position(&model, "leftHand").x > 0.5);
-    for clip in model.move_set(&crate::bake::MoveSet::default(), &Progress::default()).unwrap() {
+    for clip in model.move_set(&crate::bake::MoveSet::default(), &Default::default(), &Progress::default()).unwrap() {
         let points = super::vertices_at(&model, &clip, clip.seconds() / 2.0);
         assert!(furthest_apart(&points[points.len() - 4..], &corners) < 1e-3, "{}", clip.name);
     }

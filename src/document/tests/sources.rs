@@ -85,7 +85,11 @@ fn an_ik_bone_goes_with_its_foot_in_a_borrowed_clip_and_in_our_own() {
     let helper = joints::add(&mut model, root, foot, None).unwrap();
     joints::rename(&mut model, helper, "ik_foot_l").unwrap();
     let fall = model.bake("fall", &crate::Fall::default()).unwrap();
-    for clip in [with_notes(&model, &mannequin(), 1).0, model.bake_walk("walk", &Default::default()).unwrap(), fall] {
+    for clip in [
+        with_notes(&model, &mannequin(), 1).0,
+        model.bake_walk("walk", &Default::default(), &Default::default()).unwrap(),
+        fall,
+    ] {
         let gap = furthest_apart(&path_of(&model, &clip, "ik_foot_l"), &path_of(&model, &clip, "leftFoot"));
         assert!(gap < 0.02, "{}: {gap}", clip.name);
     }

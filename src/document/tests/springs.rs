@@ -1,13 +1,11 @@
 use glam::{Quat, Vec3};
 
-use super::{furthest_apart, vertices};
-use crate::bake::Fall;
 use crate::clip::Clip;
 use crate::document::Document;
 use crate::formats::{self, mannequin};
-use crate::ragdoll::Stage;
+use crate::keys::Keying;
 use crate::secondary::Drapes;
-use crate::settings::{Drape, Springiness};
+use crate::settings::{Drape, Springiness, Stage};
 use crate::skeleton::JointId;
 
 /// The flower with a springy stem, and a loop in which its pot is shaken and goes `travel` along X.
@@ -22,7 +20,7 @@ fn shaken(travel: f32, spring: Springiness) -> (Document, JointId) {
     };
     flower.add_clip(Clip::from_poses("shake", &skeleton, &(0..=21).map(pose).collect::<Vec<_>>(), 30.0, [])).unwrap();
     let stem = skeleton.find("stem").unwrap();
-    flower.physics.springs.insert(stem, spring);
+    flower.physics.secondary.springs.insert(stem, spring);
     (flower, stem)
 }
 
@@ -67,12 +65,13 @@ fn a_limp_chain_hangs_against_the_body_and_not_through_it() {
     std::sync::Arc::make_mut(&mut model.skeleton).set_limits(arm, crate::skeleton::Limits::FREE).unwrap();
     skeleton.place(&mut pose, Vec3::ZERO, Quat::from_rotation_z(std::f32::consts::FRAC_PI_2), Vec3::Y * 2.0);
     let clip = model.add_clip(Clip::from_poses("lie", &skeleton, &[pose.clone(), pose], 1.0, [])).unwrap();
-    model.physics.springs.insert(arm, Springiness { stiffness: 0.0, damping: 1.0, gravity: 1.0 });
-    let (anatomy, hung) = (model.anatomy().unwrap(), model.bake_springs(clip, 30.0).unwrap().pose_at(&skeleton, 0.0));
+    model.physics.secondary.springs.insert(arm, Springiness { stiffness: 0.0, damping: 1.0, gravity: 1.0 });
+    let (ragdoll, hung) =
+        (model.ragdoll_bodies().unwrap(), model.bake_springs(clip, 30.0).unwrap().pose_at(&skeleton, 0.0));
     let posed = skeleton.model_pose(&hung);
     assert!(skeleton.angles(&hung, arm).swing() > 15.0);
     for (_, capsule) in
-        anatomy.capsules(&skeleton, &posed).filter(|(joint, _)| skeleton.ancestry(*joint).all(|j| j != arm))
+        ragdoll.capsules(&skeleton, &posed).filter(|(joint, _)| skeleton.ancestry(*joint).all(|j| j != arm))
     {
         assert!(
             crate::math::geometry::distance_to_segment(posed.position(elbow), capsule.from, capsule.to)
@@ -85,40 +84,15 @@ fn a_limp_chain_hangs_against_the_body_and_not_through_it() {
 fn a_cape_hangs_behind_the_figure_and_goes_with_it() {
     let mut model = mannequin();
     let [joint, other] = ["leftUpperArm", "rightUpperArm"].map(|name| model.skeleton.find(name).unwrap());
-    model.physics.drapes.push(Drape { joint, other: Some(other), length: 1.0 });
+    model.physics.secondary.drapes.push(Drape { joint, other: Some(other), length: 1.0 });
     let mut pose = model.skeleton.rest().clone();
-    let stage = Stage::new(&model.physics.world(), &model.dimensions());
-    let (anatomy, settings) = (model.anatomy().unwrap().into(), model.physics.secondary());
-    let mut drapes = Drapes::new(model.skeleton.clone(), anatomy, &settings, (&stage, 9.81), &pose);
+    let stage = Stage::new(&model.physics.world, &model.dimensions());
+    let (ragdoll, settings) = (model.ragdoll_bodies().unwrap().into(), model.physics.secondary);
+    let mut drapes = Drapes::new(model.skeleton.clone(), ragdoll, &settings, (&stage, 9.81), &pose);
     for step in 0..240 {
         model.skeleton.place(&mut pose, Vec3::ZERO, Quat::IDENTITY, Vec3::Z * f32::from(step < 60) / 60.0);
         drapes.step(&pose);
     }
     let around: crate::math::Bounds = drapes.web.points().map(|point| drapes.web.position(point)).collect();
     assert!((0.6..1.0).contains(&around.centre().z) && (0.4..0.6).contains(&around.min.y), "{around:?}");
-}
-
-#[test]
-fn a_rope_that_a_ragdoll_hangs_from_feels_a_change_of_gravity() {
-    let mut model = mannequin();
-    let (mut ragdoll, hand) = (model.ragdoll(&Fall::default()).unwrap(), model.skeleton.find("leftHand").unwrap());
-    ragdoll.hang(0, hand, model.skeleton.rest_model().position(hand), Vec3::Y * 4.0).unwrap();
-    model.physics.gravity = 1.62;
-    ragdoll.set_physics(&model.physics).unwrap();
-    assert_eq!(ragdoll.ropes().map(|rope| rope.gravity).collect::<Vec<_>>(), [Vec3::NEG_Y * 1.62]);
-}
-
-#[test]
-fn a_ragdoll_hangs_from_a_rope() {
-    let model = mannequin();
-    let mut ragdoll = model.ragdoll(&Fall { lift: 1.5, ..Fall::default() }).unwrap();
-    let hand = model.skeleton.find("leftHand").unwrap();
-    let (position, hook) = (model.skeleton.model_pose(&ragdoll.pose(0)).position(hand), Vec3::Y * 4.0);
-    let rope = ragdoll.hang(0, hand, position, hook).unwrap();
-    (0..240).for_each(|_| ragdoll.step());
-    assert!((ragdoll.held_point(rope).unwrap().distance(hook) / position.distance(hook) - 1.0).abs() < 0.01);
-    let hanging = vertices(&model, &ragdoll.pose(0));
-    ragdoll.release(rope);
-    (0..60).for_each(|_| ragdoll.step());
-    assert!(furthest_apart(&hanging, &vertices(&model, &ragdoll.pose(0))) > 1.0);
 }

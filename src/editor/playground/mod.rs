@@ -7,7 +7,7 @@ pub(crate) use scenes::Toy;
 
 use super::state::State;
 use crate::error::{Error, Result, ensure, ensure_within};
-use crate::settings::Capsule;
+use crate::ragdoll::Capsule;
 use crate::skeleton::Pose;
 use crate::verlet::{Effort, Limb, Marionette, PointId, Puppet, Solid, Web};
 
@@ -121,12 +121,12 @@ impl Playground {
     /// `pose` is the model's.
     pub(super) fn step(&mut self, state: &State, pose: impl FnOnce() -> Pose) {
         let mut solids = [&self.solids[..], &[Solid::floor(0.0)]].concat();
-        if let Some(anatomy) = state.anatomy.as_ref().filter(|_| self.shows_model()) {
+        if let Some(ragdoll) = state.ragdoll.as_ref().filter(|_| self.shows_model()) {
             let (skeleton, (origin, metre)) = (&state.document.skeleton, placement(state));
             let padded =
                 |capsule: Capsule| Capsule { radius: PADDING[0] * capsule.radius + PADDING[1] * metre, ..capsule };
             solids.extend(
-                anatomy
+                ragdoll
                     .capsules(skeleton, &skeleton.model_pose(&pose()))
                     .map(|(_, capsule)| padded(capsule).solid(origin, metre)),
             );
@@ -147,7 +147,9 @@ impl Playground {
 fn placement(State { bounds, document, .. }: &State) -> (Vec3, f32) {
     match bounds.is_empty() {
         true => (Vec3::ZERO, 1.0),
-        false => (bounds.centre().with_y(document.physics.floor.unwrap_or(bounds.min.y)), bounds.size() / MODEL_SIZE),
+        false => {
+            (bounds.centre().with_y(document.physics.world.floor.unwrap_or(bounds.min.y)), bounds.size() / MODEL_SIZE)
+        }
     }
 }
 

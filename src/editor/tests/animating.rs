@@ -142,5 +142,22 @@ fn a_version_1_script_runs() {
         editor.document().clips().skip(3).map(|clip| clip.name.as_str()).collect::<Vec<_>>(),
         ["reach up", "nod", "fall"]
     );
-    assert_eq!(editor.document().physics().gravity, 5.0);
+    assert_eq!(editor.document().physics.world.gravity, 5.0);
+}
+
+#[test]
+fn a_game_of_tag_has_a_touch_within_half_a_minute() {
+    let mut editor = after("stand\ntag on");
+    let touch = (0..1800).find(|_| {
+        editor.tick(1.0 / 60.0);
+        editor.walkers().unwrap().0.tag.as_ref().is_some_and(|tag| (tag.it, tag.touches) == (1, 1))
+    });
+    assert!(touch.is_some());
+}
+
+#[test]
+fn events_are_added_changed_and_deleted() {
+    let editor = after("clip wave\nevent hello 0.5 head\nevent bye 1 head\nset-event 0 hi 0.25 hips\ndelete-event 1");
+    let hips = editor.document().skeleton().find("hips").unwrap();
+    assert_eq!(editor.clip().unwrap().events, [crate::clip::Event::new("hi", 0.25, hips)]);
 }

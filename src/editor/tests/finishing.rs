@@ -1,13 +1,15 @@
-//! Layers, pins, curves and clip surgery.
+//! Layers, pins, curves and edits of a whole clip.
 
 use glam::Vec3;
 
 use super::animating::after;
-use crate::clip::{Clip, Curve, Property};
+use crate::clip::{Clip, Property};
 use crate::document::Document;
 use crate::document::tests::{furthest_apart, vertices};
 use crate::editor::Editor;
 use crate::formats;
+use crate::keys::Curve;
+use crate::keys::Keying;
 
 const WALK: &str = "bake-walk 1.2 3 off 30 1 1 1 1 1 1\n";
 const LIFT: &str = "add-layer lift\nseek 1.5\nturn leftUpperArm vertical 40\nkey\n";

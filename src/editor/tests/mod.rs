@@ -131,8 +131,7 @@ fn a_number_that_names_nothing_is_an_error() {
     for line in lines.into_iter().chain(["toy open rope\ntoy pin 9999 on", "pose [ @99 scale 1,1,1 ]"]) {
         assert!(scripted(&format!("nail 0 head 0,1.7,0\n{line}")).is_err(), "{line}");
     }
-    assert_eq!(
-        scripted("nail 0 head 0,1.7,0\nnail 0 hips 0,1,0\nunnail 1").unwrap().session().unwrap().pins().count(),
-        1
-    );
+    let nailed = scripted("nail 0 head 0,1.7,0\nnail 0 hips 0,1,0\nunnail 1").unwrap();
+    let session = nailed.session().unwrap();
+    assert_eq!(session.handling.pins(&session.figures).count(), 1);
 }

@@ -5,17 +5,17 @@ use std::path::Path;
 use fastrand::Rng;
 use glam::Vec3;
 
-use crate::clip::{Interpolation, Span};
+use crate::clip::Interpolation;
 use crate::document::tests::{furthest_apart, vertices};
 use crate::document::{Brush, Dab, Document};
-use crate::editor::Filing;
-use crate::editor::script;
-use crate::editor::{ClipId, Command, Done, Editor, Touch, Work};
+use crate::editor::{ClipId, Command, Done, Editor, Filing, Touch, Work, script};
 use crate::formats;
+use crate::keys::Keying;
+use crate::keys::Span;
 use crate::math::{Angles, Axis};
 use crate::progress::Progress;
-use crate::ragdoll::Physics;
-use crate::skeleton::{Limits, tests::arm};
+use crate::samples::arm;
+use crate::skeleton::Limits;
 use crate::skin::tests::sleeve;
 
 fn any_command(random: &mut Rng, editor: &Editor) -> Command {
@@ -26,7 +26,8 @@ fn any_command(random: &mut Rng, editor: &Editor) -> Command {
         (Vec3::new(a - 0.5, b - 0.5, 3.0 * c), vec![Span { joint: is_on.then_some(joint), from: 0.0, to: a }]);
     let (name, touch) =
         (["none", "a \"b\" [c]", "é\n#", "@1", "x,"][random.usize(..5)].to_owned(), Touch { figure: 0, joint, place });
-    let physics = Physics { gravity: 20.0 * a, strength: b * f32::from(is_on), ..editor.document().physics().clone() };
+    let mut physics = editor.document().physics.clone();
+    (physics.world.gravity, physics.body.strength) = (20.0 * a, b * f32::from(is_on));
     let dab = Dab { joint, brush: Brush::Add, centre: place, radius: 1.0, strength: a, is_mirrored: is_on };
     let mut commands = vec![
         Command::Undo,
@@ -96,7 +97,7 @@ fn assert_alike(seed: u64, a: &Document, b: &Document) {
         };
         skeleton.joints().map(row).collect::<std::collections::BTreeSet<_>>()
     };
-    assert_eq!((joints(a), a.physics(), a.clips().len()), (joints(b), b.physics(), b.clips().len()), "seed {seed}");
+    assert_eq!((joints(a), &a.physics, a.clips().len()), (joints(b), &b.physics, b.clips().len()), "seed {seed}");
     for (ours, theirs) in a.clips().zip(b.clips()) {
         assert_eq!((&ours.name, ours.key_times(None)), (&theirs.name, theirs.key_times(None)), "seed {seed}");
         let time = 0.4 * ours.seconds();

@@ -3,16 +3,17 @@
 use super::values::{Filing, Setting, Touch};
 use super::words::{Reader, Word, Writer};
 use crate::bake::{Direction, Evolve, MoveSet, Reaction, RootMotion, Walk};
-use crate::clip::{Easing, Interpolation, Mix, Property};
-use crate::control::Outcome;
+use crate::clip::{Interpolation, Mix, Property};
+use crate::control::{Gait, Outcome, Pace, Style, Temperament};
 use crate::document::{Brush, Dab, Fix};
 use crate::editor::playground::{Play, Toy};
 use crate::editor::retargeting::RetargetOptions;
 use crate::error::{Error, Result};
-use crate::gait::{Gait, Pace, Style};
+use crate::keys::Easing;
 use crate::math::{Axis, Transform};
+use crate::ragdoll::Capsule;
 use crate::rigging::Template;
-use crate::settings::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Springiness, Temperament};
+use crate::settings::{BodyEdit, Drape, Obstacle, ObstacleKind, Springiness};
 use crate::verlet::{Effort, Limb};
 
 /// Each row is a word, the values that follow it, and the pattern that they make.
@@ -43,6 +44,33 @@ macro_rules! forms {
     (@names [] $($name:literal)*) => {};
     (@names [$names:ident] $($name:literal)*) => { pub(in crate::editor) const $names: &[&str] = &[$($name),*]; };
 }
+
+/// Choices that know their own names.
+macro_rules! named {
+    ($($kind:ty),*) => {
+        $(impl Word for $kind {
+            fn write(&self, out: &mut Writer) {
+                out.word(self.name());
+            }
+
+            fn read(from: &mut Reader) -> Result<Self> {
+                Self::named(&from.next("a name")?.text)
+            }
+        })*
+    };
+}
+
+named!(
+    Pace,
+    Style,
+    Outcome,
+    Direction,
+    ObstacleKind,
+    crate::body::Kind,
+    crate::body::Prop,
+    crate::body::BodyPart,
+    crate::settings::Role
+);
 
 /// A struct is its fields in this order. Those after a semicolon are options: a word and a value, unless it is the default.
 macro_rules! fields {
@@ -121,16 +149,6 @@ forms! { Fix, "fix":
     "sums" => (Self::Balance), "unweighted" => (Self::Fill), "seams" => (Self::Seams), "names" => (Self::Names),
 }
 forms! { RootMotion, "place for root motion": "root" => (Self::Root), "hips" => (Self::Hips), "none" => (Self::None), }
-forms! { Pace, "pace": "walk" => (Self::Walk), "trot" => (Self::Trot), "gallop" => (Self::Gallop), "run" => (Self::Run), }
-forms! { Style, "style":
-    "plain" => (Self::Plain), "sneaking" => (Self::Sneaking), "heavy" => (Self::Heavy), "limping" => (Self::Limping),
-    "shambling" => (Self::Shambling),
-}
-forms! { Direction, "direction":
-    "forward" => (Self::Forward), "backward" => (Self::Backward), "left" => (Self::Left), "right" => (Self::Right),
-    "turn-left" => (Self::TurnLeft), "turn-right" => (Self::TurnRight),
-}
-forms! { Outcome, "outcome": "stagger" => (Self::Stagger), "knockdown" => (Self::Knockdown), "death" => (Self::Death), }
 forms! { bool, "switch": "on" => (true), "off" => (false), }
 forms! { Axis, "angle": "horizontal" => (Self::Horizontal), "vertical" => (Self::Vertical), "twist" => (Self::Twist), }
 forms! { Interpolation, "easing": "step" => (Self::Step), "linear" => (Self::Linear), "smooth" => (Self::Cubic), }
@@ -140,10 +158,9 @@ forms! { Easing, "easing":
 }
 forms! { Brush, "brush": "add" => (Self::Add), "subtract" => (Self::Subtract), "smooth" => (Self::Smooth), }
 forms! { Template, "template": "biped" => (Self::Biped), "quadruped" => (Self::Quadruped), "curves" => (Self::Curves), }
-forms! { crate::body::Naming, "naming":
+forms! { crate::rigging::Naming, "naming":
     "vrm" => (Self::Vrm), "mixamo" => (Self::Mixamo), "unreal" => (Self::Unreal), "godot" => (Self::Godot),
 }
-forms! { ObstacleKind, "obstacle": "box" => (Self::Box), "sphere" => (Self::Sphere), "stairs" => (Self::Stairs), }
 forms! { Property, "property":
     "translation" => (Self::Translation), "rotation" => (Self::Rotation), "scale" => (Self::Scale), "morphs" => (Self::Morphs),
 }
@@ -157,12 +174,13 @@ fields! {
     BodyEdit { is_body, mass, capsule, strength }
     Springiness { stiffness, damping, gravity }
     Drape { joint, other, length }
-    Temperament { alive, tough, dramatic }
     Reaction { outcome, push; "time" time, "at" joint, "position" position, "seed" seed, "speed" speed, "firm" stands_firm, "fps" fps }
-    MoveSet { ; "prefix" prefix, "travels" travels, "seed" seed, "fps" fps }
+    MoveSet { ; "prefix" prefix, "travels" travels, "seed" seed, "fps" fps, "set" set, "moves" moves, "library" libraries,
+        "missing" only_missing, "style" style, "energy" energy }
     Mix { ; "additive" is_additive, "weight" weight, "falloff" falloff, "mask" mask }
     Evolve { ; "seconds" seconds, "generations" generations, "seed" seed, "fps" fps }
     Gait { stride, cadence, bounce, arm_swing, posture, balance; "style" style, "pace" pace }
+    Temperament { alive, tough, dramatic }
     Walk { speed, seconds, is_in_place, fps, gait; "direction" direction }
     RetargetOptions { ; "all" all, "reference-time" reference_time, "reference" reference }
 }

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use glam::{Quat, Vec3};
 
 use super::words::{Reader, Word, Writer, quote};
-use crate::clip::{Clip, Interpolation, LATEST_TIME, Property, Span, Track};
+use crate::clip::{Clip, Interpolation, Property, Track};
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
+use crate::keys::{LATEST_TIME, Span};
 use crate::math::{Angles, MAX_COORDINATE};
-use crate::settings::{BodyPart, Physics, Role};
+use crate::settings::Physics;
 use crate::skeleton::{JointId, Limits};
 use crate::verlet::PointId;
 
@@ -247,26 +248,6 @@ impl Word for PointId {
     }
 }
 
-impl Word for Role {
-    fn write(&self, out: &mut Writer) {
-        out.word(self.name());
-    }
-
-    fn read(from: &mut Reader) -> Result<Self> {
-        Self::named(&from.next("a limb")?.text)
-    }
-}
-
-impl Word for BodyPart {
-    fn write(&self, out: &mut Writer) {
-        out.word(self.name());
-    }
-
-    fn read(from: &mut Reader) -> Result<Self> {
-        Self::named(&from.next("a part")?.text)
-    }
-}
-
 impl Word for crate::document::markers::Marker {
     fn write(&self, out: &mut Writer) {
         out.word(self.name());
@@ -387,23 +368,33 @@ impl Word for Clip {
 
 /// The settings that change, each after its name.
 macro_rules! settings {
-    ($($name:literal $field:ident),*) => {
+    ($($name:literal $($field:ident).+),*) => {
         impl Word for Physics {
             fn write(&self, out: &mut Writer) {
-                $(if self.$field != out.document.physics.$field {
+                $(if self.$($field).+ != out.document.physics.$($field).+ {
                     out.word($name);
-                    self.$field.write(out);
+                    self.$($field).+.write(out);
                 })*
+                if self.corrections.joints != out.document.physics.corrections.joints {
+                    out.word("limbs");
+                    self.corrections.limbs().write(out);
+                    out.word("parts");
+                    self.corrections.parts().write(out);
+                }
             }
 
             fn read(from: &mut Reader) -> Result<Self> {
                 let mut physics = from.document.physics.clone();
+                let (mut limbs, mut parts) = (physics.corrections.limbs(), physics.corrections.parts());
                 while !from.is_done() {
                     match from.next("a setting")?.text.to_lowercase().as_str() {
-                        $($name => physics.$field = Word::read(from)?,)*
-                        other => return Err(Error::unknown("setting", other, [$($name),*])),
+                        $($name => physics.$($field).+ = Word::read(from)?,)*
+                        "limbs" => limbs = Word::read(from)?,
+                        "parts" => parts = Word::read(from)?,
+                        other => return Err(Error::unknown("setting", other, [$($name,)* "limbs", "parts"])),
                     }
                 }
+                physics.corrections.set_joints(limbs, parts);
                 Ok(physics)
             }
         }
@@ -411,7 +402,9 @@ macro_rules! settings {
 }
 
 settings!(
-    "size" size, "floor" floor, "slope" slope, "gravity" gravity, "friction" friction, "damping" damping,
-    "strength" strength, "stays-up" stays_up, "obstacles" obstacles, "bodies" bodies, "springs" springs, "drapes" drapes, "limbs" limbs,
-    "parts" parts, "forward" forward, "character" character, "temperament" temperament, "hidden" hidden
+    "floor" world.floor, "slope" world.slope, "gravity" world.gravity, "friction" world.friction, "obstacles" world.obstacles,
+    "size" body.size, "damping" body.damping, "strength" body.strength, "stays-up" body.stays_up, "bodies" body.edits,
+    "springs" secondary.springs, "drapes" secondary.drapes, "forward" corrections.forward, "character" corrections.character,
+    "kind" corrections.kind, "left-hand" corrections.left_hand, "right-hand" corrections.right_hand,
+    "temperament" temperament, "hidden" hidden
 );

@@ -10,10 +10,11 @@ use glam::{Quat, Vec3};
 pub(super) use write::encode;
 
 use super::file::Location;
-use crate::body::{BodyPlan, is_standing, t_pose};
+use crate::body::BodyPlan;
 use crate::clip::{Clip, Origin};
 use crate::document::Document;
 use crate::error::Result;
+use crate::rigging::{is_standing, t_pose};
 use crate::skeleton::{Joint, ModelPose, Pose, Skeleton};
 
 /// This share of the frames may have a foot below the floor, as noise or a calibration pose.

@@ -3,8 +3,9 @@
 use super::meshes::Morphs;
 use super::shapes::Channel;
 use super::{allocator, fault, rotation, vector};
-use crate::clip::{Clip, Interpolation, LATEST_TIME, Property, Track};
+use crate::clip::{Clip, Interpolation, Property, Track};
 use crate::error::{Result, ensure};
+use crate::keys::{Keying, LATEST_TIME};
 use crate::skeleton::{JointId, Skeleton};
 
 /// The most keys from one file: about 1 GB.

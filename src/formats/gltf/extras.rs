@@ -2,20 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec4};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::body::{BodyPart, Kind, Prop};
 use crate::clip::Property;
+use crate::control::Temperament;
 use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
-use crate::settings::{BodyEdit, Capsule, Drape, Obstacle, ObstacleKind, Physics, SpringRig, Springiness, Temperament};
-use crate::settings::{BodyPart, Role};
+use crate::ragdoll::Capsule;
+use crate::settings::{
+    BodyEdit, BodySettings, Correction, Corrections, Drape, Obstacle, Physics, Role, SecondarySettings, SpringRig,
+    Springiness, WorldSettings,
+};
 use crate::skeleton::{Joint, JointId, Limits};
 
 const VERSION: u64 = 1;
-const KINDS: [(ObstacleKind, &str); 3] =
-    [(ObstacleKind::Box, "box"), (ObstacleKind::Sphere, "sphere"), (ObstacleKind::Stairs, "stairs")];
 
 #[derive(Serialize, Deserialize, Default)]
 #[serde(default)]
@@ -36,6 +39,9 @@ struct Saved {
     forward: Option<[f32; 3]>,
     /// A joint of the character to work on, in a file of several.
     character: Option<Named>,
+    kind: Option<Kind>,
+    left_hand: Option<Prop>,
+    right_hand: Option<Prop>,
     /// The names of the nodes whose meshes the user has hidden.
     hidden: Option<Vec<String>>,
 }
@@ -72,31 +78,17 @@ fn find(joints: &[Joint], ids: &[JointId], node: usize, name: &str, warnings: &m
 struct SavedJoint {
     /// To find the joint again if another tool has renumbered the nodes.
     name: String,
-    limits: Option<SavedLimits>,
+    limits: Option<Limits>,
     frame: Option<[f32; 4]>,
     inferred: Option<bool>,
     radius: Option<f32>,
     body: Option<bool>,
     mass: Option<f32>,
-    capsule: Option<SavedCapsule>,
+    capsule: Option<Capsule>,
     strength: Option<f32>,
 }
 
-#[derive(Serialize, Deserialize, PartialEq)]
-struct SavedLimits {
-    horizontal: [f32; 2],
-    vertical: [f32; 2],
-    twist: [f32; 2],
-}
-
-#[derive(Serialize, Deserialize, PartialEq)]
-struct SavedCapsule {
-    from: Vec3,
-    to: Vec3,
-    radius: f32,
-}
-
-#[derive(Serialize, Deserialize, Default)]
+#[derive(Serialize, Deserialize, Default, PartialEq)]
 #[serde(default)]
 struct SavedPhysics {
     size: Option<f32>,
@@ -108,14 +100,7 @@ struct SavedPhysics {
     strength: Option<f32>,
     stays_up: Option<bool>,
     temperament: Option<Temperament>,
-    obstacles: Vec<SavedObstacle>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedObstacle {
-    kind: String,
-    position: Vec3,
-    size: Vec3,
+    obstacles: Vec<Obstacle>,
 }
 
 /// Applies the saved settings to `joints`, and returns the physics. `ids` gives each node's joint.
@@ -131,26 +116,27 @@ pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings
             .for_each(|id| joints[id.index()].is_plain = true);
     }
     let own_springs = first_springs(&spring_rigs, |id| !joints[id.index()].is_plain);
-    let Some(raw) = raw else { return Ok(Physics { springs: own_springs, spring_rigs, ..Physics::default() }) };
+    let secondary = SecondarySettings { springs: own_springs.clone(), spring_rigs, drapes: Vec::new() };
+    let Some(raw) = raw else { return Ok(Physics { secondary, ..Physics::default() }) };
     let apply = || {
         let version = raw["version"].as_u64().unwrap_or(VERSION);
         ensure!(version <= VERSION, "it has version {version}, from a newer Sinew; this one reads version {VERSION}");
         let saved = Saved::deserialize(raw).map_err(Error::new)?;
-        let mut physics = Physics { spring_rigs, ..saved.physics.unwrap_or_default().into_physics()? };
+        let mut physics = Physics { secondary, ..saved.physics.unwrap_or_default().into_physics() };
         for (node, saved) in saved.joints {
             let Some(id) = find(joints, ids, node, &saved.name, warnings) else { continue };
             let joint = &mut joints[id.index()];
             joint.is_plain = false;
-            joint.limits = saved.limits.map(|limits| Limits::new(limits.horizontal, limits.vertical, limits.twist));
+            joint.limits = saved.limits;
             joint.frame = saved.frame.map(Vec4::from).filter(|frame| frame.length().is_normal()).map(Quat::from_vec4);
             joint.is_inferred = saved.inferred.unwrap_or(false);
             joint.radius = saved.radius.filter(|radius| *radius > 0.0 && *radius <= crate::math::MAX_COORDINATE);
-            let capsule = saved.capsule.map(|SavedCapsule { from, to, radius }| Capsule { from, to, radius });
-            let edit = BodyEdit { is_body: saved.body, mass: saved.mass, capsule, strength: saved.strength };
-            physics.bodies.extend((edit != BodyEdit::default()).then_some((id, edit)));
+            let edit =
+                BodyEdit { is_body: saved.body, mass: saved.mass, capsule: saved.capsule, strength: saved.strength };
+            physics.body.edits.extend((edit != BodyEdit::default()).then_some((id, edit)));
         }
         let mut joint = |(node, name): &Named| find(joints, ids, *node, name, warnings);
-        physics.springs = saved.springs.map_or(own_springs.clone(), |springs| {
+        physics.secondary.springs = saved.springs.map_or(own_springs.clone(), |springs| {
             let spring = |SavedSpring { joint: named, stiffness, damping, gravity }| {
                 Some((joint(&named)?, Springiness { stiffness, damping, gravity }))
             };
@@ -163,17 +149,19 @@ pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings
                 length: saved.length,
             })
         };
-        physics.drapes = saved.drapes.into_iter().flatten().filter_map(drape).collect();
-        for (role, named) in saved.limbs.iter().flatten() {
-            let role = Role::named(role)?;
-            physics.limbs.extend(joint(named).map(|joint| (role, joint)));
+        physics.secondary.drapes = saved.drapes.into_iter().flatten().filter_map(drape).collect();
+        let limbs = saved.limbs.iter().flatten().map(|(role, named)| (named, Role::named(role).map(Correction::Bone)));
+        let parts =
+            saved.parts.iter().flatten().map(|(named, part)| (named, BodyPart::named(part).map(Correction::Start)));
+        for (named, correction) in limbs.chain(parts) {
+            let correction = correction?;
+            joint(named).into_iter().for_each(|joint| physics.corrections.correct(joint, correction));
         }
-        for (named, part) in saved.parts.iter().flatten() {
-            let part = BodyPart::named(part)?;
-            physics.parts.extend(joint(named).map(|joint| (joint, part)));
-        }
-        physics.character = saved.character.as_ref().and_then(&mut joint);
-        (physics.forward, physics.hidden) = (saved.forward.map(Into::into), saved.hidden.unwrap_or_default());
+        let Saved { kind, left_hand, right_hand, .. } = saved;
+        let character = saved.character.as_ref().and_then(&mut joint);
+        let forward = saved.forward.map(Into::into);
+        physics.corrections = Corrections { forward, character, kind, left_hand, right_hand, ..physics.corrections };
+        physics.hidden = saved.hidden.unwrap_or_default();
         physics.validate().map(|()| physics)
     };
     apply().map_err(|error| error.at("extras.sinew"))
@@ -222,41 +210,40 @@ fn unclear_nodes(raw: &Value, document: &Document, opened: &Document) -> [BTreeS
 }
 
 impl SavedPhysics {
-    fn into_physics(self) -> Result<Physics> {
-        let obstacle = |saved: SavedObstacle| match KINDS.iter().find(|(_, name)| *name == saved.kind) {
-            Some(&(kind, _)) => Ok(Obstacle::new(kind, saved.position, saved.size)),
-            None => Err(Error::unknown("obstacle kind", &saved.kind, KINDS.map(|(_, name)| name))),
-        };
-        let usual = Physics::default();
-        Ok(Physics {
-            size: self.size,
-            floor: self.floor,
-            slope: self.slope.unwrap_or(usual.slope),
-            gravity: self.gravity.unwrap_or(usual.gravity),
-            friction: self.friction.unwrap_or(usual.friction),
-            damping: self.damping.unwrap_or(usual.damping),
-            strength: self.strength.unwrap_or(usual.strength),
-            stays_up: self.stays_up.unwrap_or(usual.stays_up),
+    fn into_physics(self) -> Physics {
+        let Physics { world, body, .. } = Physics::default();
+        Physics {
+            world: WorldSettings {
+                floor: self.floor,
+                slope: self.slope.unwrap_or(world.slope),
+                gravity: self.gravity.unwrap_or(world.gravity),
+                friction: self.friction.unwrap_or(world.friction),
+                obstacles: self.obstacles,
+            },
+            body: BodySettings {
+                size: self.size,
+                damping: self.damping.unwrap_or(body.damping),
+                strength: self.strength.unwrap_or(body.strength),
+                stays_up: self.stays_up.unwrap_or(body.stays_up),
+                ..body
+            },
             temperament: self.temperament.unwrap_or_default(),
-            obstacles: self.obstacles.into_iter().map(obstacle).collect::<Result<_>>()?,
-            ..usual
-        })
+            ..Physics::default()
+        }
     }
 
-    fn of(physics: &Physics) -> Self {
-        let name = |kind| KINDS.iter().find(|known| known.0 == kind).map_or("", |known| known.1).to_owned();
-        let obstacle = |o: &Obstacle| SavedObstacle { kind: name(o.kind), position: o.position, size: o.size };
+    fn of(Physics { world, body, temperament, .. }: &Physics) -> Self {
         Self {
-            size: physics.size,
-            floor: physics.floor,
-            slope: Some(physics.slope),
-            gravity: Some(physics.gravity),
-            friction: Some(physics.friction),
-            damping: Some(physics.damping),
-            strength: Some(physics.strength),
-            stays_up: Some(physics.stays_up),
-            temperament: Some(physics.temperament).filter(|own| *own != Temperament::default()),
-            obstacles: physics.obstacles.iter().map(obstacle).collect(),
+            size: body.size,
+            floor: world.floor,
+            slope: Some(world.slope),
+            gravity: Some(world.gravity),
+            friction: Some(world.friction),
+            damping: Some(body.damping),
+            strength: Some(body.strength),
+            stays_up: Some(body.stays_up),
+            temperament: Some(*temperament).filter(|own| *own != Temperament::default()),
+            obstacles: world.obstacles.clone(),
         }
     }
 }
@@ -267,20 +254,16 @@ pub(super) fn write(json: &mut Value, [opened, document]: [&Document; 2], nodes:
     let raw = json["extras"].get("sinew").unwrap_or(&json["asset"]["extras"]["sinew"]);
     let [unlisted, plain] = unclear_nodes(raw, document, opened);
     for id in document.skeleton.joints() {
-        let (joint, edit) = (&document.skeleton[id], document.physics.bodies.get(&id).copied().unwrap_or_default());
+        let (joint, edit) = (&document.skeleton[id], document.physics.body.edits.get(&id).copied().unwrap_or_default());
         let entry = SavedJoint {
             name: String::new(),
-            limits: joint.limits.map(|Limits { horizontal, vertical, twist }| SavedLimits {
-                horizontal,
-                vertical,
-                twist,
-            }),
+            limits: joint.limits,
             frame: joint.frame.map(Quat::to_array),
             inferred: joint.is_inferred.then_some(true),
             radius: joint.radius,
             body: edit.is_body,
             mass: edit.mass,
-            capsule: edit.capsule.map(|Capsule { from, to, radius }| SavedCapsule { from, to, radius }),
+            capsule: edit.capsule,
             strength: edit.strength,
         };
         if entry != SavedJoint::default() || unlisted.contains(&id) {
@@ -291,51 +274,40 @@ pub(super) fn write(json: &mut Value, [opened, document]: [&Document; 2], nodes:
     saved.plain = (!plain.is_empty()).then(|| plain.into_iter().map(named).collect());
     let ids: BTreeMap<_, _> = nodes.iter().copied().zip(document.skeleton.nodes()).collect();
     let rigs = super::vrm::springs(json, &|node| ids.get(&node).copied());
-    if first_springs(&rigs, |id| !document.skeleton[id].is_plain) != physics.springs {
+    if first_springs(&rigs, |id| !document.skeleton[id].is_plain) != physics.secondary.springs {
         let spring = |(&id, &Springiness { stiffness, damping, gravity })| SavedSpring {
             joint: named(id),
             stiffness,
             damping,
             gravity,
         };
-        saved.springs = Some(physics.springs.iter().map(spring).collect());
+        saved.springs = Some(physics.secondary.springs.iter().map(spring).collect());
     }
     let drape =
         |drape: &Drape| SavedDrape { joint: named(drape.joint), other: drape.other.map(named), length: drape.length };
-    saved.drapes = (!physics.drapes.is_empty()).then(|| physics.drapes.iter().map(drape).collect());
-    let limbs = physics.limbs.iter().map(|(role, &joint)| (role.name().to_owned(), named(joint)));
-    saved.limbs = (!physics.limbs.is_empty()).then(|| limbs.collect());
-    let parts = physics.parts.iter().map(|(&joint, part)| (named(joint), part.name().to_owned()));
-    (saved.parts, saved.forward) =
-        ((!physics.parts.is_empty()).then(|| parts.collect()), physics.forward.map(Into::into));
-    saved.character = physics.character.map(named);
+    saved.drapes = (!physics.secondary.drapes.is_empty()).then(|| physics.secondary.drapes.iter().map(drape).collect());
+    let Corrections { forward, character, kind, left_hand, right_hand, .. } = physics.corrections;
+    let limbs = physics.corrections.limbs().into_iter().map(|(role, joint)| (role.name().to_owned(), named(joint)));
+    let parts = physics.corrections.parts().into_iter().map(|(joint, part)| (named(joint), part.name().to_owned()));
+    (saved.limbs, saved.parts) =
+        ((limbs.len() > 0).then(|| limbs.collect()), (parts.len() > 0).then(|| parts.collect()));
+    (saved.forward, saved.character) = (forward.map(Into::into), character.map(named));
+    (saved.kind, saved.left_hand, saved.right_hand) = (kind, left_hand, right_hand);
     saved.hidden = (!physics.hidden.is_empty()).then(|| physics.hidden.clone());
-    let mut world = Physics { forward: None, hidden: Vec::new(), ..physics.clone() };
-    world.renumber(|_| None);
-    saved.physics = (world != Physics::default()).then(|| SavedPhysics::of(&world));
+    saved.physics = Some(SavedPhysics::of(physics)).filter(|own| *own != SavedPhysics::of(&Physics::default()));
 
+    // Through text, so that each f32 keeps its short decimal form.
+    let mut value = serde_json::to_string(&saved).and_then(|text| serde_json::from_str(&text)).map_err(Error::new)?;
+    drop_nulls(&mut value);
     // Extras may be any JSON, and another tool's string or list must not be replaced.
     let has_room = |owner: &Value| owner["extras"].is_object() || owner["extras"].is_null();
     let owner = if has_room(json) { json } else { &mut json["asset"] };
-    let is_empty = saved.joints.is_empty()
-        && saved.physics.is_none()
-        && saved.springs.is_none()
-        && saved.drapes.is_none()
-        && saved.plain.is_none()
-        && saved.limbs.is_none()
-        && saved.parts.is_none()
-        && saved.hidden.is_none()
-        && saved.character.is_none()
-        && saved.forward.is_none();
-    if is_empty && owner["extras"].get("sinew").is_none() {
+    if value == serde_json::json!({ "version": VERSION, "joints": {} }) && owner["extras"].get("sinew").is_none() {
         return Ok(());
     }
     if !has_room(owner) {
         bail!("the file's own extras are not objects, so there is no room for Sinew's settings");
     }
-    // Through text, so that each f32 keeps its short decimal form.
-    let mut value = serde_json::to_string(&saved).and_then(|text| serde_json::from_str(&text)).map_err(Error::new)?;
-    drop_nulls(&mut value);
     owner["extras"]["sinew"] = value;
     Ok(())
 }

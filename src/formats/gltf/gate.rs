@@ -72,7 +72,7 @@ pub(super) fn check(document: &Document, layout: &Layout, bytes: &[u8]) -> Resul
 fn is_same_clip(clip: &Clip, read: &Clip, ids: &[JointId]) -> bool {
     let ours: HashMap<_, _> = clip.tracks.iter().map(|t| ((ids[t.joint.index()], t.property), t)).collect();
     let theirs: HashMap<_, _> = read.tracks.iter().map(|t| ((t.joint, t.property), t)).collect();
-    (clip.layers.len(), clip.pins.len()) == (read.layers.len(), read.pins.len())
+    (clip.layers.len(), clip.pins.len(), clip.events.len()) == (read.layers.len(), read.pins.len(), read.events.len())
         && ours.iter().all(|(channel, track)| {
             theirs.get(channel).is_some_and(|read| track.has_keys_of(read) || track.canonical().has_keys_of(read))
         })

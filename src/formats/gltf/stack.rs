@@ -7,8 +7,10 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::clip::{Clip, Interpolation, Layer, Mix, Pin, Pivot, Track, touched};
+use crate::clip::{Clip, Interpolation, Layer, Mix, Pin, Pivot, Track};
 use crate::error::{Error, Result, ensure};
+use crate::keys::TrackSplines;
+use crate::keys::touched;
 use crate::skeleton::{JointId, Skeleton};
 
 const EASINGS: [(Interpolation, &str); 3] =

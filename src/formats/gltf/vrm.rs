@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 use super::references::visit_mut;
 use super::{index, list};
 use crate::math::{MAX_COORDINATE, is_in_range};
-use crate::settings::{Capsule, SpringJoint, SpringRig, Springiness};
-use crate::skeleton::{Humanoid, JointId};
+use crate::ragdoll::Capsule;
+use crate::settings::{Humanoid, SpringJoint, SpringRig, Springiness};
+use crate::skeleton::JointId;
 
 /// Gives the joint of one of the file's nodes.
 type Joints<'a> = &'a dyn Fn(usize) -> Option<JointId>;

@@ -32,14 +32,14 @@ pub(super) fn save(document: &Document, path: &Path) -> Result<Vec<String>> {
 
     let (asset, mut notes) = (document.ragdoll_asset()?, Vec::new());
     let (model, Dimensions { figure, metre, .. }) =
-        (model::Model::new(document, asset.plan(), &mut notes)?, asset.anatomy.dimensions);
+        (model::Model::new(document, asset.plan(), &mut notes)?, asset.ragdoll.dimensions);
     if metre != 1.0 {
         let (units, metres) = (rounded(figure.size()), rounded(figure.size() / metre));
-        let remedy = if document.physics.size.is_none() { "; --size says otherwise" } else { "" };
+        let remedy = if document.physics.body.size.is_none() { "; --size says otherwise" } else { "" };
         notes.push(format!("the model is {units} units long, and the scene makes it {metres} m{remedy}"));
     }
     notes.extend(asset.plan().doubts.iter().cloned());
-    let scene = scene::write((&asset, document.physics.floor), &model.bones, stem, &names);
+    let scene = scene::write((&asset, document.physics.world.floor), &model.bones, stem, &names);
     let script = (!is_edited).then(|| (script_path, SCRIPT.into()));
     let files: Vec<_> =
         script.into_iter().chain([(model_path, model.bytes), (path.to_owned(), scene.into_bytes())]).collect();

@@ -9,6 +9,7 @@ use crate::body::BodyPlan;
 use crate::document::Document;
 use crate::error::Result;
 use crate::formats::gltf::{self, index, list};
+use crate::keys::ClipSplines;
 use crate::skin::Part;
 
 /// What Godot calls the node that it makes for the bones.
@@ -46,7 +47,7 @@ pub(super) fn is_ours(json: &Value) -> bool {
 impl Model {
     pub fn new(document: &Document, plan: &BodyPlan, notes: &mut Vec<String>) -> Result<Self> {
         let (mut bones, mut foreign) = (Vec::new(), None);
-        let is_shown = |part: &Part| !document.is_hidden(part) && !plan.is_bystanders(&document.skeleton, part);
+        let is_shown = |part: &Part| !document.is_hidden(part) && !document.is_a_bystanders(part, plan);
         let mut document = document.clone();
         for at in 0..document.clips.len() {
             document.clips.edit(at, |clip| {

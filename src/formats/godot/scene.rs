@@ -7,8 +7,9 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 use super::SCENE_MARK;
 use super::model::{SIMULATOR, SKELETON, node_name};
 use crate::body::BodyPart;
+use crate::formats::ragdoll_bodies::{BodyDescription, describe};
 use crate::math::safe_inverse;
-use crate::ragdoll::{BodyDescription, RagdollAsset};
+use crate::ragdoll::RagdollAsset;
 use crate::skeleton::JointId;
 
 /// Bodies are on the second layer, where a character's own capsule does not meet them. They meet that and the first.
@@ -51,15 +52,15 @@ struct Bone {
 }
 
 fn bones(asset: &RagdollAsset) -> Vec<Bone> {
-    let (skeleton, bodies) = (asset.skeleton(), asset.describe());
+    let (skeleton, bodies) = (asset.skeleton(), describe(asset));
     let is_stray = |&joint: &JointId| {
         let is_ik_bone = asset.plan().followers.contains(&joint) && asset.plan().part(joint) == BodyPart::Helper;
-        asset.anatomy.is_loose(skeleton, joint) && asset.anatomy.body_at(joint).is_none() && !is_ik_bone
+        asset.ragdoll.is_loose(skeleton, joint) && asset.ragdoll.body_at(joint).is_none() && !is_ik_bone
     };
     let weld = |joint: JointId| {
         let (parent, pivot) = (asset.body_of(joint)?, skeleton.rest_model().position(joint) / asset.units_per_metre());
         let BodyDescription { mass, centre, capsule, .. } = bodies[parent];
-        let capsule = crate::settings::Capsule { from: centre, to: centre, radius: WELDED[1] * capsule.radius };
+        let capsule = crate::ragdoll::Capsule { from: centre, to: centre, radius: WELDED[1] * capsule.radius };
         let (hull, ignores, limits) = Default::default();
         let own = BodyDescription {
             joint,
@@ -145,7 +146,7 @@ fn shape(body: &BodyDescription, number: usize) -> (String, Affine3A) {
 /// From the model's space, scaled to metres, to the scene's. `floor` is the user's, in model units. A model whose own
 /// origin is under the figure keeps that as the point that it turns about.
 fn standing(asset: &RagdollAsset, floor: Option<f32>) -> Affine3A {
-    let (figure, metre) = (asset.anatomy.dimensions.figure, asset.units_per_metre());
+    let (figure, metre) = (asset.ragdoll.dimensions.figure, asset.units_per_metre());
     let own = Vec3::Y * figure.centre().y;
     let is_under = own.distance(figure.centre()) < ORIGIN_TOLERANCE * figure.size();
     let middle = if asset.plan().is_upright { asset.rig.home * metre } else { figure.centre() };

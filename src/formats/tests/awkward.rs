@@ -5,9 +5,10 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::*;
 use crate::document::Fix;
+use crate::keys::ClipEdit;
 
 pub(crate) fn sleeved_arm() -> Document {
-    let arm = crate::skeleton::tests::arm();
+    let arm = crate::samples::arm();
     let mut model =
         Document::new(arm.clone(), vec![crate::skin::tests::sleeve(&arm, |z| vec![(z.min(2.0) as u16, 1.0)])]).unwrap();
     model
@@ -176,7 +177,7 @@ fn only_a_vrm_is_saved_as_one() {
 #[test]
 fn a_rigs_faults_are_listed_and_the_safe_fixes_are_saved() {
     // Two triangles that meet at a seam, on two joints of one name.
-    let mut joints = crate::skeleton::tests::arm().to_joints();
+    let mut joints = crate::samples::arm().to_joints();
     joints[2].name = joints[1].name.clone();
     let skeleton = crate::skeleton::Skeleton::new(joints).unwrap();
     let corners =

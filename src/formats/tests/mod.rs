@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::document::joints;
 use crate::document::tests::{furthest_apart, vertices};
-use crate::ragdoll::{BodyEdit, Obstacle, ObstacleKind};
+use crate::settings::{BodyEdit, Obstacle, ObstacleKind};
 use crate::skeleton::Limits;
 
 fn in_project(path: &str) -> PathBuf {
@@ -55,9 +55,9 @@ fn limits_and_physics_come_back_from_a_save() {
     let mut model = mannequin();
     let (neck, limits) = (model.skeleton.find("neck").unwrap(), Limits::new([-1.0, 2.0], [-3.0, 4.0], [0.0, 0.5]));
     std::sync::Arc::make_mut(&mut model.skeleton).set_limits(neck, limits).unwrap();
-    model.physics.gravity = 1.62;
-    model.physics.bodies.insert(neck, BodyEdit { mass: Some(3.5), ..BodyEdit::default() });
-    model.physics.obstacles.push(Obstacle::new(ObstacleKind::Stairs, Vec3::Z, Vec3::ONE));
+    model.physics.world.gravity = 1.62;
+    model.physics.body.edits.insert(neck, BodyEdit { mass: Some(3.5), ..BodyEdit::default() });
+    model.physics.world.obstacles.push(Obstacle::new(ObstacleKind::Stairs, Vec3::Z, Vec3::ONE));
     let saved = reopened(&model, "MODEL.GLTF");
     assert_eq!((&saved.skeleton, &saved.physics), (&model.skeleton, &model.physics));
 }
@@ -87,8 +87,8 @@ fn files_saved_by_version_1_open_whole() {
             skeleton.rest_model().position(skeleton.find("hand").unwrap()).abs_diff_eq(Vec3::new(0.5, 1.0, 0.0), 1e-5)
         );
         if name.ends_with("gltf") {
-            assert_eq!((model.physics.gravity, model.physics.obstacles.len()), (3.7, 1));
-            assert_eq!(model.physics.bodies[&elbow].mass, Some(2.5));
+            assert_eq!((model.physics.world.gravity, model.physics.world.obstacles.len()), (3.7, 1));
+            assert_eq!(model.physics.body.edits[&elbow].mass, Some(2.5));
         }
     }
 }
@@ -179,8 +179,12 @@ fn work_is_offered_only_once_its_window_has_gone() {
 fn springs_capes_and_baked_swings_come_back_from_a_save() {
     let mut model = mannequin();
     let [joint, other] = ["leftUpperArm", "rightUpperArm"].map(|name| model.skeleton.find(name).unwrap());
-    model.physics.springs.insert(joint, crate::ragdoll::Springiness::default());
-    model.physics.drapes.extend([Some(other), None].map(|other| crate::settings::Drape { joint, other, length: 0.7 }));
+    model.physics.secondary.springs.insert(joint, crate::settings::Springiness::default());
+    model.physics.secondary.drapes.extend([Some(other), None].map(|other| crate::settings::Drape {
+        joint,
+        other,
+        length: 0.7,
+    }));
     model.add_clip(model.bake_springs(1, 30.0).unwrap()).unwrap();
     let saved = reopened(&model, "out.glb");
     assert_eq!(saved.physics, model.physics);
@@ -198,10 +202,10 @@ fn a_vrms_own_spring_bones_are_used_until_the_user_changes_them() {
     for extensions in versions {
         file["extensions"] = extensions;
         let mut model = open_bytes("hair.vrm", file.to_string()).unwrap().document;
-        let spring = model.physics.springs[&model.skeleton.find("head").unwrap()];
+        let spring = model.physics.secondary.springs[&model.skeleton.find("head").unwrap()];
         assert_eq!((spring.stiffness, spring.damping, spring.gravity), (1.0, 0.25, 0.0));
         assert_eq!(json_of(&model)["extras"], file["extras"]);
-        model.physics.springs.clear();
-        assert!(reopened(&model, "out.vrm").physics.springs.is_empty());
+        model.physics.secondary.springs.clear();
+        assert!(reopened(&model, "out.vrm").physics.secondary.springs.is_empty());
     }
 }

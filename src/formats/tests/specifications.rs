@@ -2,8 +2,7 @@
 
 use super::awkward::{attribute, buffer, packed_sample, sample, set_buffer};
 use super::*;
-use crate::document::Fix;
-use crate::document::joints;
+use crate::document::{Fix, joints};
 use crate::mesh::Alpha;
 
 fn sample_text(name: &str) -> String {

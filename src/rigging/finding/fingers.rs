@@ -5,7 +5,7 @@ use glam::{IVec3, Quat, Vec3};
 
 use super::Filled;
 use crate::body::FingerName;
-use crate::mesh::Pieces;
+use crate::math::Pieces;
 use crate::skin::Surface;
 
 /// A finger stands free for this long at least.

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
+use crate::math::Pieces;
 use crate::math::geometry::principal_axes;
-use crate::mesh::Pieces;
 use crate::skin::Surface;
 
 /// A twin has between this share of a piece's area and its inverse, and is within the second share of the model's size

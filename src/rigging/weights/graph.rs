@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::shell::Shell;
 use super::{Influences, MAX_INFLUENCES, add_influence};
-use crate::mesh::Pieces;
+use crate::math::Pieces;
 
 /// A surface with more points than this is gathered into about half as many patches.
 const MAX_NODES: usize = 24_000;

@@ -5,8 +5,7 @@ use std::f32::consts::PI;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::math::Bounds;
-use crate::mesh::Pieces;
+use crate::math::{Bounds, Pieces};
 use crate::skin::Surface;
 
 /// A patch is flat if it encloses less than this share of its area to the power 1.5.

@@ -13,8 +13,8 @@ const TAKEOVER: [f32; 2] = [0.15, 0.8];
 pub(super) fn bone_end(skeleton: &Skeleton, joint: JointId) -> Option<JointId> {
     let parent = skeleton
         .parent(joint)
-        .filter(|_| skeleton.children(joint).is_empty() && crate::body::is_twist(&skeleton[joint].name))?;
-    skeleton.children(parent).iter().copied().find(|&other| !crate::body::is_twist(&skeleton[other].name))
+        .filter(|_| skeleton.children(joint).is_empty() && crate::rigging::is_twist(&skeleton[joint].name))?;
+    skeleton.children(parent).iter().copied().find(|&other| !crate::rigging::is_twist(&skeleton[other].name))
 }
 
 /// The share of its parent's weight at `point` that a twist bone takes. The bone is at `own`, between the two `ends` of

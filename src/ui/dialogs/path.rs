@@ -106,7 +106,7 @@ impl PathBox {
         )
         .or(is_picked.then_some(0))?
         {
-            0 if self.path().is_dir() && !matches!(self.purpose, Purpose::MotionFolder) => {
+            0 if self.path().is_dir() && !self.purpose.is_folder() => {
                 self.text = self.path().join("").to_string_lossy().into()
             }
             0 if is_writing && path.exists() && !is_warned => self.warned = Some(path),

@@ -11,6 +11,7 @@ use crate::document::{Document, Retarget};
 use crate::editor::{Command, Done, RetargetOptions, Work, motion_files, reference_pose};
 use crate::error::{Error, Result, plain};
 use crate::formats;
+use crate::keys::ClipEdit;
 use crate::math::Bounds;
 use crate::progress::Progress;
 use crate::skeleton::JointId;
@@ -153,7 +154,7 @@ impl RetargetBox {
             (self.task, self.preview) = (None, outcome.ok());
         }
         let size = vec2((ui.available_width() - ui.spacing().item_spacing.x) / 2.0, PREVIEW_HEIGHT);
-        let Some(((plan, clip), anatomy)) = self.preview.as_ref().zip(cx.editor.anatomy()) else {
+        let Some(((plan, clip), ragdoll)) = self.preview.as_ref().zip(cx.editor.ragdoll_bodies()) else {
             return ui.add_space(size.y + ui.spacing().item_spacing.y);
         };
         let time = (ui.input(|input| input.time) % f64::from(clip.seconds().max(f32::EPSILON))) as f32;
@@ -166,7 +167,7 @@ impl RetargetBox {
                 (theirs, plan),
                 &self.source.clips[self.clip.unwrap_or(0)].pose_at(theirs, time),
             );
-            preview::show(ui, size, ("This model", theme::ACCENT), (ours, &anatomy.plan), &clip.pose_at(ours, time));
+            preview::show(ui, size, ("This model", theme::ACCENT), (ours, &ragdoll.plan), &clip.pose_at(ours, time));
         });
         ui.request_repaint();
     }

@@ -7,7 +7,8 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke
 use super::key_selection::KeySelection;
 use super::rows::{Kind, Row, rows_of};
 use super::window::{NAMES, REACH, ROW};
-use crate::clip::{Clip, Interpolation, Span};
+use crate::clip::{Clip, Interpolation};
+use crate::keys::Span;
 use crate::skeleton::JointId;
 use crate::ui::context::Context;
 use crate::ui::ruler::{Ruler, diamond};

@@ -4,9 +4,10 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rangef, Rect, Response, Strok
 
 use super::key_selection::KeySelection;
 use super::window::{NAMES, REACH, ROW};
-use crate::clip::{Clip, Curve, Property, Span};
+use crate::clip::{Clip, Property};
 use crate::editor::Command;
 use crate::error::plain;
+use crate::keys::{Curve, Span};
 use crate::ui::context::Context;
 use crate::ui::ruler::Ruler;
 use crate::ui::{actions, theme, widgets};

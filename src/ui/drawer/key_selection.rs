@@ -2,8 +2,9 @@
 
 use egui::Ui;
 
-use crate::clip::{Span, Track};
+use crate::clip::Track;
 use crate::editor::{Command, Editor};
+use crate::keys::Span;
 use crate::skeleton::JointId;
 use crate::ui::context::Context;
 

@@ -1,9 +1,11 @@
 //! The dope sheet's rows: all joints, and then each limb with its joints.
 
 use crate::body::{BodyPart, BodyPlan};
-use crate::clip::{Clip, Interpolation, Span, times_of};
+use crate::clip::{Clip, Interpolation, times_of};
 use crate::editor::Editor;
 use crate::error::plain;
+use crate::keys::Keying;
+use crate::keys::Span;
 use crate::skeleton::JointId;
 use crate::ui::widgets::sentence;
 
@@ -59,7 +61,7 @@ pub(super) fn rows_of(editor: &Editor, keys: &Clip) -> Vec<Row> {
         skeleton.outline().into_iter().map(|row| row.0).chain(skeleton.nodes().filter(|&node| skeleton[node].is_plain));
     let mut limbs = Vec::<(String, Vec<JointId>)>::new();
     for node in nodes.filter(|node| !tracks[node.index()].is_empty()) {
-        let label = editor.anatomy().map_or("Others".to_owned(), |anatomy| limb_label(&anatomy.plan, node));
+        let label = editor.ragdoll_bodies().map_or("Others".to_owned(), |ragdoll| limb_label(&ragdoll.plan, node));
         match limbs.iter_mut().find(|limb| limb.0 == label) {
             Some(limb) => limb.1.push(node),
             None => limbs.push((label, vec![node])),

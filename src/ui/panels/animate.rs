@@ -2,8 +2,8 @@
 
 use egui::{Key, Ui};
 
-use crate::clip::{Easing, Span};
 use crate::editor::Command;
+use crate::keys::{Easing, Span};
 use crate::ui::context::Context;
 use crate::ui::drawer::{Drawer, first_key};
 use crate::ui::panel::Panel;

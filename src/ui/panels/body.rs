@@ -4,14 +4,16 @@ use egui::{Align2, Button, Color32, Label, Painter, Pos2, Rgba, RichText, Ui};
 use glam::{Quat, Vec3};
 
 use crate::body::{BodyPart, BodyPlan};
+use crate::body::{Kind, Prop, Rig};
 use crate::editor::{Command, Editor};
 use crate::error::plain;
-use crate::settings::{Physics, Role};
+use crate::settings::{Correction, Physics, Role};
 use crate::skeleton::JointId;
 use crate::ui::context::Context;
 use crate::ui::panel::Panel;
 use crate::ui::pointer::{self, Drag};
 use crate::ui::scene_view::{SceneView, draw_arrow};
+use crate::ui::widgets::named_row;
 use crate::ui::widgets::{self, buttons, choice_row, heading, hint, row, section, sentence};
 use crate::ui::{doubts, theme};
 use crate::view::{Colouring, Options, part_colour};
@@ -25,11 +27,13 @@ const LABEL_ROOM: egui::Vec2 = egui::vec2(40.0, 14.0);
 pub(super) struct BodyPanel {
     /// Whether a correction also goes to the joint's twin.
     is_mirrored: bool,
+    /// What the figure is and what its hands hold, with the revision that it was found in.
+    rig: Option<(u64, Rig)>,
 }
 
 impl Default for BodyPanel {
     fn default() -> Self {
-        Self { is_mirrored: true }
+        Self { is_mirrored: true, rig: None }
     }
 }
 
@@ -45,22 +49,23 @@ fn name(editor: &Editor, joint: JointId) -> String {
 impl Panel for BodyPanel {
     fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
         heading(ui, "Body plan");
-        let Some(plan) = cx.editor.anatomy().map(|anatomy| &*anatomy.plan) else {
+        let Some(plan) = cx.editor.ragdoll_bodies().map(|ragdoll| &*ragdoll.plan) else {
             return hint(ui, "A body plan needs a skeleton. The Rig step makes one in a click.");
         };
         ui.label(summary(plan));
         doubts::of(cx.editor)
             .iter()
             .for_each(|doubt| _ = ui.label(RichText::new(doubt).size(12.5).color(theme::ACCENT)));
-        let mut physics = cx.editor.document().physics().clone();
+        let mut physics = cx.editor.document().physics.clone();
         character_row(ui, cx.editor, plan, &mut physics);
         self.joint_rows(ui, cx.editor, plan, &mut physics);
         facing_row(ui, plan, &mut physics);
+        self.kind_rows(ui, cx.editor, &mut physics);
         correction_rows(ui, cx.editor, &mut physics);
         ui.add_space(4.0);
         ui.separator();
         section(ui, "Joints of each limb", |ui| limb_rows(ui, cx, plan));
-        if physics != *cx.editor.document().physics() {
+        if physics != cx.editor.document().physics {
             cx.run(Command::SetPhysics(physics));
         }
     }
@@ -95,8 +100,8 @@ impl Panel for BodyPanel {
     }
 
     fn draw(&self, painter: &Painter, cx: &Context, scene: &SceneView) {
-        let Some(anatomy) = cx.editor.anatomy() else { return };
-        let (plan, figure) = (&anatomy.plan, anatomy.dimensions.figure);
+        let Some(ragdoll) = cx.editor.ragdoll_bodies() else { return };
+        let (plan, figure) = (&ragdoll.plan, ragdoll.dimensions.figure);
         let under = figure.centre().with_y(figure.min.y);
         if let [Some(from), Some(to)] = ARROW.map(|share| scene.project(under + plan.forward * share * figure.size())) {
             draw_arrow(painter, [from, to], Color32::WHITE);
@@ -120,6 +125,21 @@ impl Panel for BodyPanel {
 }
 
 impl BodyPanel {
+    /// What decides its moves. Choosing another than is shown is a correction.
+    fn kind_rows(&mut self, ui: &mut Ui, editor: &Editor, physics: &mut Physics) {
+        self.rig.take_if(|found| found.0 != editor.revision());
+        self.rig = self.rig.take().or_else(|| Some((editor.revision(), editor.document().rig().ok()?)));
+        let (Some((_, rig)), corrections) = (&self.rig, &mut physics.corrections) else { return };
+        corrections.kind = named_row(ui, "Kind", rig.kind, Kind::ALL, Kind::name).or(corrections.kind);
+        for arm in rig.arms.iter().take(2).filter(|_| rig.plan.is_upright) {
+            let (label, told) = if arm.side > 0.0 {
+                ("Left hand", &mut corrections.left_hand)
+            } else {
+                ("Right hand", &mut corrections.right_hand)
+            };
+            *told = named_row(ui, label, arm.prop, Prop::ALL, Prop::name).or(*told);
+        }
+    }
     /// The key to the colours, which also sets what the selected joint is.
     fn joint_rows(&mut self, ui: &mut Ui, editor: &Editor, plan: &BodyPlan, physics: &mut Physics) {
         let selected = editor.selected();
@@ -137,23 +157,21 @@ impl BodyPanel {
         let Some(joint) = selected else { return };
         if let Some(part) = pressed {
             for joint in [joint, if self.is_mirrored { plan.twin(joint) } else { joint }] {
-                physics.limbs.retain(|_, other| *other != joint);
-                physics.parts.insert(joint, part);
+                physics.corrections.correct(joint, Correction::Start(part));
             }
         }
         if plan.twin(joint) != joint {
             ui.checkbox(&mut self.is_mirrored, "And on the other side").on_hover_text(name(editor, plan.twin(joint)));
         }
         // A person's bones can be named one by one, to move a knee or an elbow.
-        let before = physics.limbs.iter().find(|limb| *limb.1 == joint).map(|limb| *limb.0);
+        let before = physics.corrections.limbs().into_iter().find(|limb| limb.1 == joint).map(|limb| limb.0);
         let roles: Vec<_> =
             std::iter::once((None, "Automatic")).chain(Role::all().map(|role| (Some(role), role.name()))).collect();
         let mut role = before;
         choice_row(ui, "Human bone", &mut role, &roles);
         if role != before {
-            physics.parts.remove(&joint);
-            physics.limbs.retain(|_, other| *other != joint);
-            physics.limbs.extend(role.map(|role| (role, joint)));
+            physics.corrections.joints.remove(&joint);
+            role.into_iter().for_each(|role| physics.corrections.correct(joint, Correction::Bone(role)));
         }
     }
 }
@@ -211,7 +229,7 @@ fn character_row(ui: &mut Ui, editor: &Editor, plan: &BodyPlan, physics: &mut Ph
     let (characters, mut chosen): (Vec<_>, _) = (plan.characters.iter().zip(1..).map(label).collect(), before);
     choice_row(ui, "Character", &mut chosen, &characters.iter().map(|own| (own.0, &*own.1)).collect::<Vec<_>>());
     if chosen != before {
-        physics.character = Some(chosen);
+        physics.corrections.character = Some(chosen);
     }
 }
 
@@ -224,21 +242,23 @@ fn facing_row(ui: &mut Ui, plan: &BodyPlan, physics: &mut Physics) {
     if let Some(degrees) = pressed.map(|at| [45_f32, 180.0, -45.0][at]) {
         let forward = Quat::from_axis_angle(plan.up, degrees.to_radians()) * plan.forward;
         // Rounding keeps the saved numbers short, and an axis exact.
-        physics.forward = Some((forward * 1e4).round() / 1e4 + Vec3::ZERO);
+        physics.corrections.forward = Some((forward * 1e4).round() / 1e4 + Vec3::ZERO);
     }
 }
 
 fn correction_rows(ui: &mut Ui, editor: &Editor, physics: &mut Physics) {
-    if physics.parts.is_empty() && physics.limbs.is_empty() && physics.forward.is_none() {
+    if physics.corrections.joints.is_empty() && physics.corrections.forward.is_none() {
         return;
     }
     heading(ui, "Corrections, saved with the model");
     let mut is_kept = |text: String| {
         !ui.horizontal(|ui| (ui.small_button("Remove").clicked(), ui.add(Label::new(text).truncate())).0).inner
     };
-    physics.parts.retain(|&joint, part| is_kept(format!("{}: {}", name(editor, joint), part.name())));
-    physics.limbs.retain(|role, joint| is_kept(format!("{}: {}", name(editor, *joint), role.name())));
-    physics.forward.take_if(|forward| !is_kept(format!("Faces {:.2}, {:.2}, {:.2}", forward.x, forward.y, forward.z)));
+    physics.corrections.joints.retain(|&joint, own| is_kept(format!("{}: {}", name(editor, joint), own.name())));
+    physics
+        .corrections
+        .forward
+        .take_if(|forward| !is_kept(format!("Faces {:.2}, {:.2}, {:.2}", forward.x, forward.y, forward.z)));
 }
 
 /// Each name selects its joint.

@@ -110,7 +110,7 @@ impl Panel for EvolvePanel {
     }
 
     fn row(&self, editor: &Editor) -> Option<Vec3> {
-        self.evolution.as_ref().and(editor.anatomy()).map(|anatomy| anatomy.plan.facing * Vec3::X)
+        self.evolution.as_ref().and(editor.ragdoll_bodies()).map(|ragdoll| ragdoll.plan.facing * Vec3::X)
     }
 }
 
@@ -128,7 +128,7 @@ impl EvolvePanel {
         let (Some((_, evolution)), mut document) = (&self.evolution, cx.editor.document().clone()) else {
             return Ok(());
         };
-        let (steps, report) = evolution.best_with_report()?;
+        let (steps, report) = evolution.best()?;
         document.add_clip(document.record("evolved", &steps, self.wanted.fps)?)?;
         let work = Work::Evolve(Evolve { generations: evolution.scores().len() as u32, ..self.wanted.clone() });
         cx.run(Command::Work(work, Done(Some(Box::new(document)))));

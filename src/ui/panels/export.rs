@@ -37,12 +37,20 @@ impl Panel for ExportPanel {
                 ("Godot scene…", "With a live ragdoll", has_joints, Purpose::ExportScene),
             ],
         );
+        offer(ui, cx, [("Runtime data…", "For a Rust game, with sinew-runtime", has_joints, Purpose::ExportRagdoll)]);
         heading(ui, "The chosen clip");
         offer(
             ui,
             cx,
             [
                 ("BVH…", "The skeleton and this motion", has_clip, Purpose::ExportClip),
+                ("Move…", "A file that plays it on other bodies", has_clip, Purpose::ExportMove),
+            ],
+        );
+        offer(
+            ui,
+            cx,
+            [
                 ("GIF…", "From this camera", has_clip, Purpose::Film(FilmKind::Gif)),
                 ("PNGs…", "One a frame", has_clip, Purpose::Film(FilmKind::Sequence)),
                 ("Sheet…", "A contact sheet", has_clip, Purpose::Film(FilmKind::Sheet)),

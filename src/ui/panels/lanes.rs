@@ -1,4 +1,4 @@
-//! Showing several takes side by side.
+//! Showing several figures side by side.
 
 use glam::{Quat, Vec3};
 
@@ -8,7 +8,7 @@ use crate::skeleton::Pose;
 /// In model space: where lane `at` is, `across` the first and on alternate sides of it. Lanes are `width` figure lengths apart.
 pub(super) fn offset(editor: &Editor, at: usize, (across, width): (Vec3, f32)) -> Vec3 {
     let lane = at.div_ceil(2) as f32 * if at.is_multiple_of(2) { -1.0 } else { 1.0 };
-    across * lane * width * editor.anatomy().map_or(1.0, |anatomy| anatomy.size)
+    across * lane * width * editor.ragdoll_bodies().map_or(1.0, |ragdoll| ragdoll.size)
 }
 
 /// Puts each pose in its lane. There are none if there is no pose.

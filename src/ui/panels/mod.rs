@@ -2,10 +2,12 @@
 
 mod animate;
 mod body;
+mod clip;
 mod evolve;
 mod export;
 mod lanes;
 mod layers;
+mod move_preview;
 mod moves;
 mod physics;
 mod playground;
@@ -13,7 +15,6 @@ mod pose;
 mod react;
 mod rig;
 mod springs;
-mod surgery;
 mod walk;
 
 use super::panel::Panel;
@@ -30,7 +31,7 @@ pub(super) const PANELS: &[(&str, &str, NewPanel)] = &[
     ("Rig", "Body", new::<body::BodyPanel>),
     ("Animate", "Keys", new::<animate::AnimatePanel>),
     ("Animate", "Layers", new::<layers::LayersPanel>),
-    ("Animate", "Surgery", new::<surgery::SurgeryPanel>),
+    ("Animate", "Clip", new::<clip::ClipPanel>),
     ("Animate", "Moves", new::<moves::MovesPanel>),
     ("Animate", "Walk", new::<walk::WalkPanel>),
     ("Simulate", "Physics", new::<physics::PhysicsPanel>),

@@ -4,7 +4,7 @@ use egui::{Color32, Pos2, Ui};
 use glam::Vec3;
 
 use crate::editor::Command;
-use crate::ragdoll::{BodyEdit, Obstacle, ObstacleKind, Physics};
+use crate::settings::{BodyEdit, Obstacle, ObstacleKind, Physics};
 use crate::skeleton::JointId;
 use crate::ui::context::Context;
 use crate::ui::panel::Panel;
@@ -43,13 +43,13 @@ fn plain(label: &str) -> (&str, Color32) {
 
 impl Panel for PhysicsPanel {
     fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
-        if cx.editor.anatomy().is_none() {
+        if cx.editor.ragdoll_bodies().is_none() {
             heading(ui, "Ragdoll");
             return hint(ui, "A ragdoll needs a skeleton. The Rig step makes one in a click.");
         }
         self.running_rows(ui, cx);
         doubts::banner(ui, cx);
-        let mut physics = cx.editor.document().physics().clone();
+        let mut physics = cx.editor.document().physics.clone();
         muscle_rows(ui, cx, &mut physics);
         self.bake_rows(ui, cx);
         ui.add_space(4.0);
@@ -60,7 +60,7 @@ impl Panel for PhysicsPanel {
         });
         section(ui, "World", |ui| world_rows(ui, cx, &mut physics));
         section(ui, "Obstacles", |ui| obstacle_rows(ui, cx, &mut physics));
-        if physics != *cx.editor.document().physics() {
+        if physics != cx.editor.document().physics {
             cx.run(Command::SetPhysics(physics));
         }
     }
@@ -70,7 +70,7 @@ impl Panel for PhysicsPanel {
     }
 
     fn press(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) -> Option<Drag> {
-        match self.click != Click::Select && cx.editor.anatomy().is_some() {
+        match self.click != Click::Select && cx.editor.ragdoll_bodies().is_some() {
             true => pointer::grab(cx, scene, pointer),
             false => pointer::press(cx, scene, pointer),
         }
@@ -78,7 +78,7 @@ impl Panel for PhysicsPanel {
 
     fn click(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) {
         let poke = match self.click {
-            _ if cx.editor.anatomy().is_none() => None,
+            _ if cx.editor.ragdoll_bodies().is_none() => None,
             Click::Shove => Some(Poke::Shove(self.shove)),
             Click::Pin => Some(Poke::Pin),
             Click::Rope => Some(Poke::Rope),
@@ -94,7 +94,10 @@ impl Panel for PhysicsPanel {
 impl PhysicsPanel {
     fn running_rows(&mut self, ui: &mut Ui, cx: &mut Context) {
         heading(ui, "Ragdoll");
-        let session = cx.editor.session().map(|session| (session.is_paused, session.speed, session.pins().count()));
+        let session = cx
+            .editor
+            .session()
+            .map(|session| (session.is_paused, session.speed, session.handling.pins(&session.figures).count()));
         let (is_on, (is_paused, mut speed, pins)) = (session.is_some(), session.unwrap_or((false, 1.0, 0)));
         if widgets::main_button(ui, if is_on { "Return to the pose" } else { "Let it fall" })
             .on_hover_text("R")
@@ -163,18 +166,18 @@ impl PhysicsPanel {
 fn muscle_rows(ui: &mut Ui, cx: &mut Context, physics: &mut Physics) {
     const FLINCH: f32 = 0.55;
     heading(ui, "Muscles");
-    slider(ui, plain("Strength"), &mut physics.strength, 0.0..=1.0, "");
-    ui.checkbox(&mut physics.stays_up, "Stay on its feet")
+    slider(ui, plain("Strength"), &mut physics.body.strength, 0.0..=1.0, "");
+    ui.checkbox(&mut physics.body.stays_up, "Stay on its feet")
         .on_hover_text("The muscles also hold the trunk where the pose or the clip has it");
     let entries = [
         ("Limp", "No muscle at all", true),
         ("Flinch", "Gives under a hit, and recovers", true),
         ("Stiff", "Holds the pose, and topples like a statue", true),
-        ("Go slack", "Fades the muscles out over a second", physics.body().has_muscles()),
+        ("Go slack", "Fades the muscles out over a second", physics.body.has_muscles()),
     ];
     match buttons(ui, &entries) {
         Some(preset @ 0..3) => {
-            (physics.strength, physics.stays_up) = [(0.0, false), (FLINCH, true), (1.0, false)][preset]
+            (physics.body.strength, physics.body.stays_up) = [(0.0, false), (FLINCH, true), (1.0, false)][preset]
         }
         Some(_) => cx.run(Command::GoSlack),
         None => {}
@@ -183,8 +186,9 @@ fn muscle_rows(ui: &mut Ui, cx: &mut Context, physics: &mut Physics) {
 
 fn body_rows(ui: &mut Ui, cx: &mut Context, joint: JointId, physics: &mut Physics) {
     widgets::title(ui, &cx.editor.document().skeleton()[joint].name);
-    let (body, size) = (cx.editor.anatomy().and_then(|anatomy| anatomy.body_at(joint)), cx.editor.rest_bounds().size());
-    let mut edit = physics.bodies.get(&joint).copied().unwrap_or_default();
+    let (body, size) =
+        (cx.editor.ragdoll_bodies().and_then(|ragdoll| ragdoll.body_at(joint)), cx.editor.rest_bounds().size());
+    let mut edit = physics.body.edits.get(&joint).copied().unwrap_or_default();
     let (mut is_own, mut strength) = (edit.strength.is_some(), edit.strength.unwrap_or(0.0));
     ui.checkbox(&mut is_own, "Its own strength, from here outward");
     if is_own {
@@ -218,23 +222,23 @@ fn body_rows(ui: &mut Ui, cx: &mut Context, joint: JointId, physics: &mut Physic
     if buttons(ui, &[("Back to automatic", "Drops the changes to this body", edit != BodyEdit::default())]).is_some() {
         edit = BodyEdit::default();
     }
-    physics.bodies.insert(joint, edit);
-    physics.bodies.retain(|_, edit| *edit != BodyEdit::default());
+    physics.body.edits.insert(joint, edit);
+    physics.body.edits.retain(|_, edit| *edit != BodyEdit::default());
 }
 
 fn world_rows(ui: &mut Ui, cx: &Context, physics: &mut Physics) {
-    slider(ui, plain("Gravity"), &mut physics.gravity, 0.0..=30.0, "");
-    slider(ui, plain("Friction"), &mut physics.friction, 0.0..=2.0, "");
-    slider(ui, plain("Damping"), &mut physics.damping, 0.0..=5.0, "");
-    slider(ui, plain("Slope"), &mut physics.slope, -45.0..=45.0, "°");
-    let mut size = physics.real_size(cx.editor.rest_bounds().size());
+    slider(ui, plain("Gravity"), &mut physics.world.gravity, 0.0..=30.0, "");
+    slider(ui, plain("Friction"), &mut physics.world.friction, 0.0..=2.0, "");
+    slider(ui, plain("Damping"), &mut physics.body.damping, 0.0..=5.0, "");
+    slider(ui, plain("Slope"), &mut physics.world.slope, -45.0..=45.0, "°");
+    let mut size = crate::settings::real_size(physics.body.size, cx.editor.rest_bounds().size());
     row(ui, "Real size", theme::TEXT, |ui| {
         if number(ui, "Real size value", 84.0, &mut size, |field| {
             field.range(0.01..=1000.0).speed(0.01).suffix(" m").max_decimals(2)
         })
         .changed()
         {
-            physics.size = Some(size);
+            physics.body.size = Some(size);
         }
         ui.weak("longest side");
     });
@@ -242,7 +246,7 @@ fn world_rows(ui: &mut Ui, cx: &Context, physics: &mut Physics) {
 
 fn obstacle_rows(ui: &mut Ui, cx: &mut Context, physics: &mut Physics) {
     let bounds = cx.editor.rest_bounds();
-    let unit = physics.real_size(bounds.size()) / 1.8;
+    let unit = crate::settings::real_size(physics.body.size, bounds.size()) / 1.8;
     let entries = [
         ("Add box", "A block behind the figure", true),
         ("Add sphere", "A ball beside the figure", true),
@@ -250,24 +254,27 @@ fn obstacle_rows(ui: &mut Ui, cx: &mut Context, physics: &mut Physics) {
     ];
     // Each starts where a falling figure will meet it.
     match buttons(ui, &entries) {
-        Some(0) => physics.obstacles.push(Obstacle::new(
+        Some(0) => physics.world.obstacles.push(Obstacle::new(
             ObstacleKind::Box,
             Vec3::NEG_Z * 0.8 * unit,
             Vec3::new(1.2, 0.5, 0.6) * unit,
         )),
-        Some(1) => {
-            physics.obstacles.push(Obstacle::new(ObstacleKind::Sphere, Vec3::X * 0.9 * unit, Vec3::splat(0.7) * unit))
-        }
+        Some(1) => physics.world.obstacles.push(Obstacle::new(
+            ObstacleKind::Sphere,
+            Vec3::X * 0.9 * unit,
+            Vec3::splat(0.7) * unit,
+        )),
         Some(_) => {
             let size = Vec3::new(2.0, 1.44, 3.0) * unit;
-            physics.obstacles.push(Obstacle::new(ObstacleKind::Stairs, Vec3::Z * 0.95 * unit, size));
-            physics.floor = Some(bounds.min.y - size.y * bounds.size() / (1.8 * unit));
+            physics.world.obstacles.push(Obstacle::new(ObstacleKind::Stairs, Vec3::Z * 0.95 * unit, size));
+            physics.world.floor = Some(bounds.min.y - size.y * bounds.size() / (1.8 * unit));
             cx.frame(false);
         }
         None => {}
     }
-    let (mut at, had_stairs) = (0, physics.obstacles.iter().any(|obstacle| obstacle.kind == ObstacleKind::Stairs));
-    physics.obstacles.retain_mut(|obstacle| {
+    let (mut at, had_stairs) =
+        (0, physics.world.obstacles.iter().any(|obstacle| obstacle.kind == ObstacleKind::Stairs));
+    physics.world.obstacles.retain_mut(|obstacle| {
         at += 1;
         let is_removed =
             row(ui, &format!("{:?} {at}", obstacle.kind), theme::PHYSICS, |ui| ui.small_button("Remove").clicked());
@@ -276,7 +283,7 @@ fn obstacle_rows(ui: &mut Ui, cx: &mut Context, physics: &mut Physics) {
         obstacle.size = obstacle.size.max(Vec3::splat(0.01));
         !is_removed
     });
-    if had_stairs && physics.obstacles.iter().all(|obstacle| obstacle.kind != ObstacleKind::Stairs) {
-        physics.floor = None;
+    if had_stairs && physics.world.obstacles.iter().all(|obstacle| obstacle.kind != ObstacleKind::Stairs) {
+        physics.world.floor = None;
     }
 }

@@ -53,7 +53,7 @@ fn position_row(ui: &mut Ui, cx: &mut Context, joint: JointId) {
 }
 
 fn place_rows(ui: &mut Ui, cx: &mut Context, joint: JointId) {
-    if cx.editor.anatomy().is_some_and(|anatomy| anatomy.plan.moves_figure(joint)) {
+    if cx.editor.ragdoll_bodies().is_some_and(|ragdoll| ragdoll.plan.moves_figure(joint)) {
         return position_row(ui, cx, joint);
     }
     heading(ui, "Reach");

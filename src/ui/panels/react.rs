@@ -1,4 +1,4 @@
-//! Aiming a blow, comparing takes of the reaction, and baking one.
+//! Aiming a blow, comparing variations of the reaction, and baking one.
 
 use egui::{Align2, Painter, Pos2, Ui};
 use glam::Vec3;
@@ -21,14 +21,14 @@ use crate::view::Options;
 
 const OUTCOMES: [(Outcome, &str); 3] =
     [(Outcome::Stagger, "Stagger"), (Outcome::Knockdown, "Knockdown"), (Outcome::Death, "Death")];
-const TAKES: u64 = 5;
+const VARIATIONS: u64 = 5;
 /// In m/s: the blow of an arrow as long as the figure, the usual one, and the hardest.
 const ARROW_SPEED: f32 = 6.0;
 const USUAL_SPEED: f32 = 1.5;
 const MAX_SPEED: f32 = 8.0;
-/// In figure lengths: between takes.
+/// In figure lengths: between shown.
 const LANE_WIDTH: f32 = 0.9;
-/// Seconds between the end of the takes and their next showing.
+/// Seconds between the end of the variations and their next showing.
 const PAUSE: f32 = 0.6;
 /// How near the pointer must be to the arrow's head, in points.
 const HANDLE_REACH: f32 = 16.0;
@@ -42,7 +42,7 @@ struct Blow {
     moment: (Option<usize>, f32),
 }
 
-struct Takes {
+struct Variations {
     reactions: Vec<Reaction>,
     clips: Vec<Clip>,
     /// Of the model that they are for.
@@ -50,15 +50,20 @@ struct Takes {
     seconds: f32,
 }
 
-#[derive(Default)]
 pub(super) struct ReactPanel {
     outcome: Outcome,
     seed: u64,
     blow: Option<Blow>,
     /// Whether the arrow's head is being dragged, and not its tail.
     is_aiming: bool,
-    task: Option<Task<Takes>>,
-    takes: Option<Takes>,
+    task: Option<Task<Variations>>,
+    variations: Option<Variations>,
+}
+
+impl Default for ReactPanel {
+    fn default() -> Self {
+        Self { outcome: Outcome::Stagger, seed: 0, blow: None, is_aiming: false, task: None, variations: None }
+    }
 }
 
 impl Blow {
@@ -67,7 +72,7 @@ impl Blow {
         self.touch.place + self.push / ARROW_SPEED * editor.rest_bounds().size()
     }
 
-    /// The direction in which takes are set side by side.
+    /// The direction in which variations are set side by side.
     fn across(&self) -> Vec3 {
         Vec3::Y.cross(self.push).normalize_or(Vec3::X)
     }
@@ -80,7 +85,7 @@ fn moment(editor: &Editor) -> (Option<usize>, f32) {
 impl Panel for ReactPanel {
     fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
         heading(ui, "Reaction");
-        if cx.editor.anatomy().is_none() {
+        if cx.editor.ragdoll_bodies().is_none() {
             return hint(ui, "A reaction needs a skeleton. The Rig step makes one in a click.");
         }
         doubts::banner(ui, cx);
@@ -96,24 +101,24 @@ impl Panel for ReactPanel {
             None => hint(ui, "Choose a moment on the timeline. Then drag from the body, the way that the blow goes."),
         }
         temperament_rows(ui, cx);
-        heading(ui, "Takes");
+        heading(ui, "Variations");
         output::root_motion_row(ui, cx);
         if has_changed {
-            (self.task, self.takes) = (None, None);
+            (self.task, self.variations) = (None, None);
         }
         if self.task.is_some() {
             ui.spinner();
-        } else if self.takes.is_some() {
+        } else if self.variations.is_some() {
             hint(ui, "Click the one to keep.");
-            match buttons(ui, &[("Others", "Five more takes", true), ("Back to the blow", "To move it", true)]) {
+            match buttons(ui, &[("Others", "Five more variations", true), ("Back to the blow", "To move it", true)]) {
                 Some(0) => {
                     self.seed += 1;
                     self.shoot(ui, cx);
                 }
-                Some(_) => self.takes = None,
+                Some(_) => self.variations = None,
                 None => {}
             }
-        } else if ui.add_enabled_ui(self.blow.is_some(), |ui| main_button(ui, "Show five takes")).inner.clicked() {
+        } else if ui.add_enabled_ui(self.blow.is_some(), |ui| main_button(ui, "Show five variations")).inner.clicked() {
             self.shoot(ui, cx);
         }
     }
@@ -134,15 +139,15 @@ impl Panel for ReactPanel {
             };
             let carried = frame(moment(editor)) * crate::math::safe_inverse(&frame(blow.moment));
             (blow.touch.place, blow.moment) = (carried.transform_point3(blow.touch.place), moment(editor));
-            (self.task, self.takes) = (None, None);
+            (self.task, self.variations) = (None, None);
         }
         if let Some(outcome) = self.task.as_ref().and_then(|task| task.poll(ui)) {
-            (self.task, self.takes) = (None, outcome.map_err(|error| cx.send(Request::Complain(error))).ok());
+            (self.task, self.variations) = (None, outcome.map_err(|error| cx.send(Request::Complain(error))).ok());
         }
-        self.takes.take_if(|takes| takes.revision != editor.revision());
-        if let Some(takes) = &mut self.takes {
-            let longest = takes.clips.iter().map(Clip::seconds).fold(0.0, f32::max);
-            takes.seconds = (takes.seconds + ui.input(|input| input.stable_dt)) % (longest + PAUSE);
+        self.variations.take_if(|shown| shown.revision != editor.revision());
+        if let Some(shown) = &mut self.variations {
+            let longest = shown.clips.iter().map(Clip::seconds).fold(0.0, f32::max);
+            shown.seconds = (shown.seconds + ui.input(|input| input.stable_dt)) % (longest + PAUSE);
             ui.request_repaint();
         }
     }
@@ -152,7 +157,11 @@ impl Panel for ReactPanel {
     }
 
     fn advice(&self, _: &Editor) -> Option<&'static str> {
-        Some(if self.takes.is_some() { "Click a take to bake it." } else { "Drag from the body to aim a blow." })
+        Some(if self.variations.is_some() {
+            "Click a variation to bake it."
+        } else {
+            "Drag from the body to aim a blow."
+        })
     }
 
     fn options(&self, options: Options) -> Options {
@@ -160,20 +169,20 @@ impl Panel for ReactPanel {
     }
 
     fn poses(&self, editor: &Editor) -> Option<Vec<Pose>> {
-        let takes = self.takes.as_ref().filter(|takes| takes.revision == editor.revision())?;
-        let poses = takes.clips.iter().map(|clip| clip.pose_at(editor.document().skeleton(), takes.seconds));
+        let shown = self.variations.as_ref().filter(|shown| shown.revision == editor.revision())?;
+        let poses = shown.clips.iter().map(|clip| clip.pose_at(editor.document().skeleton(), shown.seconds));
         lanes::spread(editor, poses, (self.blow?.across(), LANE_WIDTH))
     }
 
     fn row(&self, _: &Editor) -> Option<Vec3> {
-        self.blow.filter(|_| self.task.is_some() || self.takes.is_some()).map(|blow| blow.across())
+        self.blow.filter(|_| self.task.is_some() || self.variations.is_some()).map(|blow| blow.across())
     }
 
     fn press(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) -> Option<Drag> {
         let is_on = |point: Option<Vec3>| {
             point.and_then(|point| scene.project(point)).is_some_and(|at| at.distance(pointer) < HANDLE_REACH)
         };
-        if self.takes.is_some() {
+        if self.variations.is_some() {
             return None;
         }
         let is_on_head = is_on(self.blow.map(|blow| blow.head(cx.editor)));
@@ -197,17 +206,19 @@ impl Panel for ReactPanel {
     }
 
     fn click(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) {
-        let Some(takes) = &self.takes else {
+        let Some(shown) = &self.variations else {
             self.place(cx, scene, pointer);
             return;
         };
         if let Some((hit, blow)) = scene.surface_at(pointer).zip(self.blow) {
-            cx.start_work(Work::React(blow.moment.0.map(ClipId), takes.reactions[hit.figure].clone()));
+            cx.start_work(Work::React(blow.moment.0.map(ClipId), shown.reactions[hit.figure].clone()));
         }
     }
 
     fn draw(&self, painter: &Painter, cx: &Context, scene: &SceneView) {
-        let Some(blow) = self.blow.filter(|_| self.takes.is_none() && !cx.editor.clock().is_playing) else { return };
+        let Some(blow) = self.blow.filter(|_| self.variations.is_none() && !cx.editor.clock().is_playing) else {
+            return;
+        };
         if let [Some(from), Some(to)] = [blow.touch.place, blow.head(cx.editor)].map(|end| scene.project(end)) {
             draw_arrow(painter, [from, to], theme::ALARM);
             painter.circle(from, 6.0, theme::ALARM, theme::OUTLINE);
@@ -237,14 +248,12 @@ impl ReactPanel {
         let (joint, position) = (Some(touch.joint), clip.map(|_| touch.place));
         let reaction =
             Reaction { outcome: self.outcome, push, time, joint, position, seed: self.seed, ..Reaction::default() };
-        let reactions: Vec<_> = (1..=TAKES).map(|number| reaction.varied(number)).collect();
+        let reactions: Vec<_> = (1..=VARIATIONS).map(|number| reaction.varied(number)).collect();
         let (document, revision) = (cx.editor.document().clone(), cx.editor.revision());
-        self.takes = None;
+        self.variations = None;
         self.task = Some(Task::start(ui, move |progress| {
-            let bake = |reaction: &Reaction| {
-                document.record("", &document.react_with(clip, reaction, progress)?.steps, reaction.fps)
-            };
-            Ok(Takes {
+            let bake = |reaction: &Reaction| Ok(document.react("", clip, reaction, progress)?.0);
+            Ok(Variations {
                 clips: reactions.par_iter().map(bake).collect::<crate::error::Result<_>>()?,
                 reactions,
                 revision,
@@ -256,7 +265,7 @@ impl ReactPanel {
 
 fn temperament_rows(ui: &mut Ui, cx: &mut Context) {
     heading(ui, "Temperament, saved with the model");
-    let mut physics = cx.editor.document().physics().clone();
+    let mut physics = cx.editor.document().physics.clone();
     let own = &mut physics.temperament;
     let sliders = [("How alive", &mut own.alive), ("How tough", &mut own.tough), ("How dramatic", &mut own.dramatic)];
     if sliders.map(|(label, value)| slider(ui, (label, theme::TEXT), value, 0.0..=1.0, "")).contains(&true) {

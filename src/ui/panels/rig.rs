@@ -3,13 +3,12 @@
 use egui::{Color32, ComboBox, Painter, Pos2, Stroke, Ui};
 use glam::{Quat, Vec3};
 
-use crate::body::Naming;
 use crate::document::markers::Marker;
 use crate::document::{Brush, Dab};
 use crate::editor::{Command, Editor, Work};
 use crate::error::plain;
 use crate::math::Transform;
-use crate::rigging::Template;
+use crate::rigging::{Naming, Template};
 use crate::skeleton::{JointId, Pose};
 use crate::ui::context::Context;
 use crate::ui::panel::Panel;
@@ -62,7 +61,7 @@ enum Held {
 
 /// Each marker that the figure has, with its position.
 fn markers(editor: &Editor) -> impl Iterator<Item = (Marker, Vec3)> {
-    let position = |marker: Marker| marker.position(editor.document().skeleton(), &editor.anatomy()?.plan);
+    let position = |marker: Marker| marker.position(editor.document().skeleton(), &editor.ragdoll_bodies()?.plan);
     Marker::ALL.into_iter().filter_map(move |(marker, _)| Some((marker, position(marker)?)))
 }
 
@@ -342,7 +341,7 @@ impl RigPanel {
 }
 
 fn detail_rows(ui: &mut Ui, cx: &mut Context) {
-    let Some(plan) = cx.editor.anatomy().map(|anatomy| &anatomy.plan) else { return };
+    let Some(plan) = cx.editor.ragdoll_bodies().map(|ragdoll| &ragdoll.plan) else { return };
     heading(ui, "Finish it");
     let lacks_fingers = plan.arms.iter().any(|arm| arm.end.is_some() && arm.fingers.is_empty());
     let entries = [

@@ -4,25 +4,17 @@ use egui::{Align2, Color32, FontId, Key, Painter, Pos2, Stroke, Ui};
 use glam::{Quat, Vec3};
 
 use crate::bake::{Direction, Walk};
-use crate::control::Tempo;
+use crate::control::{Gait, Pace, State, Style, Walker, running_speed, top_speed};
 use crate::editor::{Command, Editor, Work};
 use crate::error::Result;
-use crate::gait::{Gait, Pace, State, Style, WalkerGroup, walker};
 use crate::ui::context::Context;
 use crate::ui::panel::Panel;
 use crate::ui::scene_view::SceneView;
 use crate::ui::widgets::{
-    buttons, choice_row, heading, hint, main_button, number, row, section, segments, sentence, slider,
+    buttons, choice_row, heading, hint, main_button, named_row, number, row, section, segments, sentence, slider,
 };
 use crate::ui::{actions, doubts, output, theme};
 
-const STYLES: [(Style, &str); 5] = [
-    (Style::Plain, "Plain"),
-    (Style::Sneaking, "Sneaking"),
-    (Style::Heavy, "Heavy"),
-    (Style::Limping, "Limping"),
-    (Style::Shambling, "Shambling"),
-];
 const DIRECTIONS: [(Direction, &str); 6] = [
     (Direction::Forward, "Forward"),
     (Direction::Backward, "Backward"),
@@ -54,24 +46,24 @@ pub(super) struct WalkPanel {
     seconds: f32,
     /// What the keys last asked for: a velocity, and whether to crouch.
     steering: (Vec3, bool),
-    /// With the revision that it was found in.
-    tempo: Option<(u64, Result<Tempo>)>,
+    /// A walker that is only asked what speeds suit the figure, with the revision that it was made in.
+    pacer: Option<(u64, Result<Walker>)>,
 }
 
 impl Default for WalkPanel {
     fn default() -> Self {
-        let (speed, gait, sent_gait, direction, steering, tempo) = Default::default();
+        let (speed, gait, sent_gait, steering, pacer) = Default::default();
         Self {
             speed,
             gait,
             sent_gait,
             ball: 0.08,
-            direction,
+            direction: Direction::Forward,
             is_loop: true,
             is_in_place: true,
             seconds: 5.0,
             steering,
-            tempo,
+            pacer,
         }
     }
 }
@@ -85,12 +77,16 @@ fn direct(cx: &mut Context, order: Command) {
 impl Panel for WalkPanel {
     fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
         heading(ui, "Walk");
-        match self.tempo(cx.editor) {
-            Ok(tempo) => {
+        match self
+            .pacer(cx.editor)
+            .map(|pacer| pacer.animator.rig())
+            .map(|rig| running_speed(rig) / 10.0..=top_speed(rig))
+        {
+            Ok(speeds) => {
                 doubts::banner(ui, cx);
                 self.control_rows(ui, cx);
-                self.gait_rows(ui, cx, &tempo);
-                self.bake_rows(ui, cx, &tempo);
+                self.gait_rows(ui, cx, speeds);
+                self.bake_rows(ui, cx);
             }
             Err(error) => {
                 ui.colored_label(theme::ALARM, format!("{}.", sentence(&error.to_string())));
@@ -131,41 +127,48 @@ impl Panel for WalkPanel {
     fn click(&mut self, cx: &mut Context, scene: &SceneView, pointer: Pos2) {
         if let Some(touch) = scene.touch_at(pointer) {
             self.throw(cx, touch.place);
-        } else if let (Some(position), Ok(tempo)) = (cx.editor.stage().hit(&scene.ray(pointer)), self.tempo(cx.editor))
-        {
-            direct(cx, Command::GoTo(position, self.speed(&tempo, Vec3::Z)));
+        } else if let Some(position) = cx.editor.stage().hit(&scene.ray(pointer)) {
+            let speed = self.speed(cx.editor, Vec3::Z);
+            direct(cx, Command::GoTo(position, speed));
         }
     }
 
     fn draw(&self, painter: &Painter, cx: &Context, scene: &SceneView) {
-        let (Some((walkers, ragdoll)), size) = (cx.editor.walkers(), cx.editor.rest_bounds().size()) else { return };
+        let (Some((walkers, figures)), size) = (cx.editor.walkers(), cx.editor.rest_bounds().size()) else { return };
         let ring = |centre: Vec3, radius: f32, colour: Color32| {
-            _ = painter.line(scene.ring(centre, radius * size), Stroke::new(2.0, colour))
+            _ = painter.line(scene.ring(centre * figures.metre(), radius * size), Stroke::new(2.0, colour))
         };
-        if let Some((it, touches)) = walkers.score() {
-            ring(WalkerGroup::position(ragdoll, it), CHASER_RING, theme::ALARM);
+        let walker = figures.walker(0);
+        if let Some(tag) = &walkers.tag {
+            ring(figures.walker(tag.it).position(), CHASER_RING, theme::ALARM);
             let (text, at) = (
-                format!("The ringed one chases. Touches: {touches}"),
+                format!("The ringed one chases. Touches: {}", tag.touches),
                 scene.rect.center_bottom() - egui::vec2(0.0, 12.0),
             );
             painter.text(at, Align2::CENTER_BOTTOM, text, FontId::proportional(15.0), theme::TEXT);
-        } else if walker(ragdoll, 0).state() != State::Limp {
-            let (footholds, destination) = WalkerGroup::marks(ragdoll);
-            footholds.for_each(|position| ring(position, FOOTHOLD_RING, theme::ACCENT));
-            destination.into_iter().for_each(|position| ring(position, DESTINATION_RING, Color32::WHITE));
+        } else if walker.state() != State::Limp {
+            let swinging = walker.animator.stepper.feet.iter().filter(|foot| foot.swing.is_some());
+            swinging.for_each(|foot| ring(foot.hold.position, FOOTHOLD_RING, theme::ACCENT));
+            walker.destination.into_iter().for_each(|(position, _)| ring(position, DESTINATION_RING, Color32::WHITE));
         }
     }
 }
 
 impl WalkPanel {
-    fn tempo(&mut self, editor: &Editor) -> Result<Tempo> {
-        self.tempo.take_if(|found| found.0 != editor.revision());
-        self.tempo.get_or_insert_with(|| (editor.revision(), editor.document().tempo())).1.clone()
+    fn pacer(&mut self, editor: &Editor) -> Result<&Walker> {
+        self.pacer.take_if(|made| made.0 != editor.revision());
+        let made = self.pacer.get_or_insert_with(|| (editor.revision(), editor.document().walker(Style::Plain)));
+        let pacer = made.1.as_mut().map_err(|error| error.clone())?;
+        pacer.set_gait(self.gait).map(|()| &*pacer)
     }
 
     /// In m/s, for a direction in figure space.
-    fn speed(&self, tempo: &Tempo, direction: Vec3) -> f32 {
-        self.speed.unwrap_or_else(|| tempo.usual_speed(&self.gait, direction))
+    fn usual_speed(&mut self, editor: &Editor, pace: Pace, direction: Vec3) -> f32 {
+        self.pacer(editor).map_or(0.0, |pacer| pacer.animator.usual_speed(pace, direction))
+    }
+
+    fn speed(&mut self, editor: &Editor, direction: Vec3) -> f32 {
+        self.speed.unwrap_or_else(|| self.usual_speed(editor, self.gait.pace.unwrap_or(Pace::Walk), direction))
     }
 
     fn control_rows(&mut self, ui: &mut Ui, cx: &mut Context) {
@@ -173,7 +176,7 @@ impl WalkPanel {
         if main_button(ui, if walkers.is_some() { "Return to the pose" } else { "Take control" }).clicked() {
             if walkers.is_some() { actions::toggle_ragdoll(cx) } else { direct(cx, Command::Stand) }
         }
-        let is_playing = walkers.is_some_and(|(walkers, _)| walkers.score().is_some());
+        let is_playing = walkers.is_some_and(|(walkers, _)| walkers.tag.is_some());
         let entries = [
             ("Jump", "J", true),
             ("Throw", "Throws a ball at it. So does a click on it", true),
@@ -188,17 +191,17 @@ impl WalkPanel {
         }
     }
 
-    fn gait_rows(&mut self, ui: &mut Ui, cx: &Context, tempo: &Tempo) {
+    fn gait_rows(&mut self, ui: &mut Ui, cx: &Context, speeds: std::ops::RangeInclusive<f32>) {
         heading(ui, "Gait");
-        let (before, legs) = (self.gait, cx.editor.anatomy().map_or(0, |anatomy| anatomy.plan.legs.len()));
+        let (before, legs) = (self.gait, cx.editor.ragdoll_bodies().map_or(0, |ragdoll| ragdoll.plan.legs.len()));
         let [middle, fast] = if legs > 2 { ["Trot", "Gallop"] } else { ["Jog", "Sprint"] };
         let paces =
             [(None, "By speed"), (Some(Pace::Walk), "Slow"), (Some(Pace::Trot), middle), (Some(Pace::Gallop), fast)];
         segments(ui, &mut self.gait.pace, &paces);
-        choice_row(ui, "Style", &mut self.gait.style, &STYLES);
+        self.gait.style = named_row(ui, "Style", self.gait.style, Style::ALL, Style::name).unwrap_or(self.gait.style);
         self.speed.take_if(|_| before != self.gait);
-        let mut speed = self.speed(tempo, Vec3::Z);
-        if slider(ui, ("Speed, m/s", theme::TEXT), &mut speed, 0.1 * tempo.running_speed()..=tempo.top_speed(), "") {
+        let mut speed = self.speed(cx.editor, Vec3::Z);
+        if slider(ui, ("Speed, m/s", theme::TEXT), &mut speed, speeds, "") {
             self.speed = Some(speed);
         }
         section(ui, "Fine tuning", |ui| {
@@ -214,7 +217,7 @@ impl WalkPanel {
             sliders
                 .into_iter()
                 .for_each(|(label, value, range)| _ = slider(ui, (label, theme::TEXT), value, range, "×"));
-            let mass = cx.editor.anatomy().map_or(1.0, |anatomy| anatomy.mass());
+            let mass = cx.editor.ragdoll_bodies().map_or(1.0, |ragdoll| ragdoll.mass());
             let mut kilograms = self.ball * mass;
             if slider(ui, ("Ball, kg", theme::TEXT), &mut kilograms, 0.01 * mass..=0.6 * mass, "") {
                 self.ball = kilograms / mass;
@@ -222,7 +225,7 @@ impl WalkPanel {
         });
     }
 
-    fn bake_rows(&mut self, ui: &mut Ui, cx: &mut Context, tempo: &Tempo) {
+    fn bake_rows(&mut self, ui: &mut Ui, cx: &mut Context) {
         heading(ui, "Bake");
         choice_row(ui, "Direction", &mut self.direction, &DIRECTIONS);
         row(ui, "Length", theme::TEXT, |ui| {
@@ -249,7 +252,7 @@ impl WalkPanel {
         match buttons(ui, &entries) {
             Some(0) => {
                 let (gait, direction, seconds) = (self.gait, self.direction, (!self.is_loop).then_some(self.seconds));
-                let speed = self.speed(tempo, direction.motion().0);
+                let speed = self.speed(cx.editor, direction.vector());
                 cx.start_work(Work::Walk(Walk { speed, seconds, is_in_place, gait, direction, ..Walk::default() }));
             }
             Some(_) => cx.run(cx.view.output.bake()),
@@ -259,14 +262,14 @@ impl WalkPanel {
 
     /// From the camera's side.
     fn throw(&self, cx: &mut Context, to: Vec3) {
-        let Some(anatomy) = cx.editor.anatomy() else { return };
-        let from = to + cx.view.camera.orientation() * THROW_OFFSET * anatomy.size;
+        let Some(ragdoll) = cx.editor.ragdoll_bodies() else { return };
+        let from = to + cx.view.camera.orientation() * THROW_OFFSET * ragdoll.size;
         direct(cx, Command::Stand);
         cx.run(Command::Throw(
             from,
             to,
-            self.ball * anatomy.mass(),
-            THROW_SPEED * (anatomy.size / anatomy.metre).sqrt(),
+            self.ball * ragdoll.mass(),
+            THROW_SPEED * (ragdoll.size / ragdoll.metre).sqrt(),
         ));
     }
 
@@ -276,10 +279,9 @@ impl WalkPanel {
         let held = |key| f32::from(is_free && ui.input(|input| input.key_down(key) && !input.modifiers.command));
         let direction =
             Vec3::new(held(Key::ArrowRight) - held(Key::ArrowLeft), 0.0, held(Key::ArrowDown) - held(Key::ArrowUp));
-        let speed = self.tempo(cx.editor).map_or(0.0, |tempo| {
-            let running = tempo.usual_speed(&Gait { pace: Some(Pace::Run), ..self.gait }, Vec3::Z);
-            self.speed(&tempo, Vec3::Z).max(running * f32::from(ui.input(|input| input.modifiers.shift)))
-        });
+        let running =
+            self.usual_speed(cx.editor, Pace::Run, Vec3::Z) * f32::from(ui.input(|input| input.modifiers.shift));
+        let speed = self.speed(cx.editor, Vec3::Z).max(running);
         self.steer(
             cx,
             Quat::from_rotation_y(cx.view.camera.yaw) * direction.normalize_or_zero() * speed,

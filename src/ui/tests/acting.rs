@@ -16,7 +16,7 @@ fn a_blow_is_aimed_by_a_drag_and_the_take_that_is_clicked_is_baked() {
     click_all(&mut screen, &["React", "Stagger"]);
     let chest = seen(&screen, bone_middle(&screen, "spine"));
     drag(&mut screen, chest, egui::vec2(40.0, 0.0));
-    click(&mut screen, "Show five takes");
+    click(&mut screen, "Show five variations");
     wait_for(&mut screen, "Click the one to keep.");
     let hips = seen(&screen, Vec3::Y);
     click_at(&mut screen, hips);
@@ -31,7 +31,7 @@ fn the_takes_of_a_sideways_blow_stand_apart_in_the_picture_and_the_camera_comes_
     click_all(&mut screen, &["React", "Stagger"]);
     let (chest, before) = (seen(&screen, bone_middle(&screen, "spine")), screen.state().context().view.camera);
     drag(&mut screen, chest, egui::vec2(40.0, 0.0));
-    click(&mut screen, "Show five takes");
+    click(&mut screen, "Show five variations");
     wait_for(&mut screen, "Click the one to keep.");
     // The blow goes across the picture, so the lanes lie along the line of sight that it was aimed from.
     let lane = (before.orientation() * Vec3::Z).with_y(0.0).normalize() * 0.9 * editor(&screen).rest_bounds().size();

@@ -3,7 +3,7 @@ use crate::body::{BodyPart, BodyPlan};
 use crate::view::{Colouring, Options, Scene, Tint, part_colour};
 
 fn plan(screen: &Screen) -> &BodyPlan {
-    &editor(screen).anatomy().unwrap().plan
+    &editor(screen).ragdoll_bodies().unwrap().plan
 }
 
 /// How many corners of faces are drawn in the full colour of `part`.
@@ -55,7 +55,7 @@ fn a_doubt_is_among_the_notes_and_leads_to_the_body_panel() {
             ("f", Some(top + 1), [x, 0.0, 0.0]),
         ]);
     }
-    let mut screen = screen_of(Document::new(crate::skeleton::tests::skeleton_of(&rows), Vec::new()).unwrap());
+    let mut screen = screen_of(Document::new(crate::samples::skeleton_of(&rows), Vec::new()).unwrap());
     screen.get_by_label_contains(" note").click();
     settle(&mut screen);
     click(&mut screen, "Check");

@@ -33,7 +33,7 @@ fn a_strafe_is_baked_in_a_style_and_its_travel_taken_out_later() {
     let gone = travel(&screen, joint(&screen, "hips"));
     assert!(gone.x > 0.2 && gone.z.abs() < 0.02, "{gone}");
     assert!(editor(&screen).log.script().contains("sneaking"));
-    click_all(&mut screen, &["Surgery", "None"]);
+    click_all(&mut screen, &["Clip", "None"]);
     assert!(travel(&screen, joint(&screen, "hips")).length() < 0.01);
 }
 

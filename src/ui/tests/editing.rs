@@ -1,6 +1,7 @@
 use egui::accesskit::Role;
 
 use super::*;
+use crate::keys::Keying;
 
 #[test]
 fn keys_alone_select_turn_and_undo() {
@@ -176,9 +177,7 @@ fn the_walk_panel_steers_by_key_and_makes_a_loop() {
     screen.key_down(Key::ArrowDown);
     screen.run_steps(150);
     screen.get_by_label("Walking");
-    assert!(
-        editor(&screen).walkers().is_some_and(|(_, ragdoll)| crate::gait::WalkerGroup::position(ragdoll, 0).z > 1.0)
-    );
+    assert!(editor(&screen).walkers().is_some_and(|(_, figures)| figures.walker(0).position().z > 1.0));
     screen.key_up(Key::ArrowDown);
     click(&mut screen, "Make a clip");
     assert!(editor(&screen).clip().unwrap().name == "walk 2" && editor(&screen).walkers().is_none());

@@ -1,4 +1,5 @@
 use super::*;
+use crate::keys::Keying;
 
 #[test]
 fn a_key_on_a_dense_clip_goes_on_a_new_layer_in_the_same_undo_step() {

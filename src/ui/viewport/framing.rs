@@ -49,7 +49,7 @@ pub(super) fn bounds(cx: &Context, scene: &SceneView, is_selection: bool) -> Bou
 
 /// The middle of the first figure, or in a game of both players.
 pub(super) fn followed(cx: &Context, scene: &SceneView, meshes: &mut Scene) -> Vec3 {
-    let is_game = cx.editor.walkers().is_some_and(|(walkers, _)| walkers.score().is_some());
+    let is_game = cx.editor.walkers().is_some_and(|(walkers, _)| walkers.tag.is_some());
     let watched = &scene.poses[..scene.poses.len().min(1 + usize::from(is_game))];
     watched.iter().map(|pose| meshes.bounds(scene.document, pose).centre()).sum::<Vec3>() / watched.len() as f32
 }

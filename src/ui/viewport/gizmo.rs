@@ -57,7 +57,7 @@ impl Gizmo {
             frame,
             angles: editor.angles(joint),
             limits,
-            moves: frame.is_none() || editor.anatomy().is_some_and(|anatomy| anatomy.plan.moves_figure(joint)),
+            moves: frame.is_none() || editor.ragdoll_bodies().is_some_and(|ragdoll| ragdoll.plan.moves_figure(joint)),
             scale: scene.lens.scale_at(centre),
         })
     }

@@ -18,10 +18,12 @@ pub(super) fn draw(painter: &Painter, cx: &Context, scene: &SceneView) {
         }
         return draw_trail(painter, cx, scene);
     };
-    for pin in session.pins().filter_map(|pin| scene.project(pin)) {
+    for pin in session.handling.pins(&session.figures).filter_map(|pin| scene.project(pin)) {
         painter.circle(pin, 6.0, theme::ALARM, theme::OUTLINE);
     }
-    if let Some([Some(held), Some(wanted)]) = session.grab().map(|ends| ends.map(|end| scene.project(end))) {
+    if let Some([Some(held), Some(wanted)]) =
+        session.handling.grab(&session.figures).map(|ends| ends.map(|end| scene.project(end)))
+    {
         painter.line_segment([held, wanted], Stroke::new(2.0, theme::PHYSICS));
         painter.circle(held, 5.0, theme::PHYSICS, theme::OUTLINE);
     }

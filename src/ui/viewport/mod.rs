@@ -127,9 +127,9 @@ impl Viewport {
         });
         scene.lens = camera.lens(scene.lens.size);
 
-        if let Some(callback) =
-            paint(self.scene.draw(cx.editor, &scene.poses, &camera, scene.lens.size, &scene.options))
-        {
+        let mut list = self.scene.draw(cx.editor, &scene.poses, &camera, scene.lens.size, &scene.options);
+        self.scene.add_guests(&panel.guests(cx.editor), &mut list);
+        if let Some(callback) = paint(list) {
             ui.painter().add(egui::PaintCallback { rect, callback });
         }
         let painter = ui.painter_at(rect);

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use super::File;
 use super::nodes::Tree;
 use super::tables::{Animation, Channel, Sampler};
-use crate::clip::{Clip, ClipList, ForeignTrack, Origin, Property, Track};
+use crate::clip::Event;
+use crate::clip::{Clip, ForeignTrack, Origin, Property, Track};
 use crate::error::{Result, bail, counted};
+use crate::keys::ClipList;
+use crate::keys::LATEST_TIME;
 use crate::skeleton::{JointId, Skeleton};
 
 pub(super) fn clips(
@@ -25,6 +28,8 @@ pub(super) fn clips(
         };
         clip.has_springs = raw.extras["sinew"]["springs"] == true;
         clip.loops = raw.extras["sinew"]["loops"].as_bool();
+        let events = raw.extras["sinew"]["events"].as_array().into_iter().flatten();
+        clip.add_events(events.filter_map(|raw| event(raw, tree, skeleton)));
         clip.tracks.reserve_exact(raw.channels.len());
         for (number, channel) in raw.channels.iter().enumerate() {
             match track(file, tree, skeleton, raw, channel)
@@ -48,6 +53,14 @@ pub(super) fn clips(
         ));
     }
     Ok(clips.into_iter().collect())
+}
+
+/// Its joint is found by name if another tool has renumbered the nodes.
+fn event(raw: &serde_json::Value, tree: &Tree, skeleton: &Skeleton) -> Option<Event> {
+    let (name, node) = (raw["joint"].as_str()?, raw["node"].as_u64().and_then(|node| tree.id(node as usize).ok()));
+    let joint = node.filter(|&joint| skeleton[joint].name == name).or_else(|| skeleton.find(name).ok()).or(node);
+    let time = raw["time"].as_f64().map(|time| time as f32).filter(|time| (0.0..=LATEST_TIME).contains(time))?;
+    Some(Event::new(raw["name"].as_str()?, time, joint?))
 }
 
 /// The clips of `opened`, with the layers and pins that were saved with them.

@@ -6,9 +6,14 @@ use serde_json::{Value, json};
 
 use super::buffer::{UNSIGNED_BYTE, Usage};
 use super::{nodes, remove};
+use crate::clip::Event;
 use crate::clip::{Clip, Interpolation, Property, Track};
 use crate::document::Document;
 use crate::formats::gltf::{PATHS, Source, Written, channel_target, index, list, number, stack};
+use crate::keys::ClipSplines;
+use crate::keys::TrackEased;
+use crate::keys::TrackSplines;
+use crate::skeleton::Skeleton;
 
 /// A clip as it was opened, and its JSON.
 type Original<'a> = (&'a Clip, &'a Value);
@@ -36,7 +41,13 @@ pub(super) fn playable(source: &Source, document: &Document) -> Document {
 }
 
 /// Brings what `extras.sinew` says of an animation up to date. What has not changed since `old` keeps its spelling.
-fn write_facts(animation: &mut Value, clip: &Clip, old: Option<&Clip>) {
+fn write_facts(animation: &mut Value, clip: &Clip, old: Option<&Clip>, skeleton: &Skeleton, nodes: &[usize]) {
+    let event = |Event { name, time, joint, .. }: &Event| json!({ "name": &**name, "time": number(*time), "joint": skeleton[*joint].name, "node": nodes[joint.index()] });
+    if !clip.events.is_empty() {
+        animation["extras"]["sinew"]["events"] = clip.events.iter().map(event).collect();
+    } else if old.is_some_and(|old| !old.events.is_empty()) {
+        remove(&mut animation["extras"]["sinew"], "events");
+    }
     let facts = |clip: &Clip| {
         [clip.has_springs.then_some(json!(true)), clip.ground_speed().map(number), clip.loops.map(Value::from)]
     };
@@ -60,7 +71,7 @@ pub(super) fn write(out: &mut Written, source: &Source, document: &Document, nod
             animation["name"] = json!(clip.name);
         }
         if stack::has_room(&animation) {
-            write_facts(&mut animation, clip, old.map(|old| old.0));
+            write_facts(&mut animation, clip, old.map(|old| old.0), &document.skeleton, nodes);
         }
         let mut channels = Channels { out, source, nodes, old, inputs: HashMap::new(), written: Vec::new() };
         if channels.add_all(document, clip) {

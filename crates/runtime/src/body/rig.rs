@@ -1,0 +1,324 @@
+//! A figure as a thing to pose, the same whatever its file's axes, units, tree and rest pose: the one set of its measurements.
+//!
+//! Vectors are in [figure space](super::survey), and lengths are metres.
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::arm::Arm;
+use super::chain::LimbChain;
+use super::leg::Leg;
+use super::plan::{BodyPart, BodyPlan, Limb};
+use super::sole::Sole;
+use super::survey::{Feature, HullPoint, Kind, Segment, Survey};
+use super::wing::Wing;
+use crate::math::{Bounds, EARTH_GRAVITY, rotation_of, safe_inverse};
+use crate::skeleton::{JointId, Skeleton};
+
+/// A sole is the skin within this share of its leg's height of the leg's lowest point.
+const SOLE_HEIGHT: f32 = 0.1;
+/// A standing leg is this near to its full reach.
+const STANDING_REACH: f32 = 0.994;
+/// With no legs, a figure moves as if it had legs of this share of its size.
+const LEGLESS_LEG: f32 = 0.25;
+/// Short legs read better at the tempo of longer ones: legs of this share of the figure's height.
+const CARTOON_LEGS: f32 = 0.45;
+/// The time unit of a person with legs 0.9 m long, and the least that any figure has.
+const PERSON_TIME_UNIT_S: f32 = 0.3;
+const MIN_TIME_UNIT_S: f32 = 0.19;
+
+/// What a figure's legs make of it, which decides how it steps and falls.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BodyType {
+    Person,
+    /// A bird or a dinosaur.
+    LevelBiped,
+    Quadruped,
+    ManyLegged,
+    /// It undulates, hovers or hops.
+    Legless,
+}
+
+/// A sphere or an ellipsoid that rides on a joint.
+#[derive(Debug, Clone, Copy)]
+pub struct Volume {
+    pub joint: JointId,
+    pub centre: Vec3,
+    pub radii: Vec3,
+}
+
+#[derive(Debug)]
+pub struct Rig {
+    pub skeleton: Arc<Skeleton>,
+    pub plan: Arc<BodyPlan>,
+    pub survey: Survey,
+    pub body_type: BodyType,
+    /// For each node, where it turns.
+    pub points: Vec<Vec3>,
+    /// In the plan's order.
+    pub legs: Vec<Leg>,
+    pub arms: Vec<Arm>,
+    pub(crate) wings: Vec<Wing>,
+    /// Around its skin, without props.
+    pub bounds: Bounds,
+    /// Of the pelvis when it stands.
+    pub hip_height: f32,
+    /// The mean height of its straight legs.
+    pub leg_length: f32,
+    /// From the hindmost legs' tops to the foremost, along Z.
+    pub wheelbase: f32,
+    /// Between the tops of its arms, or else of its forelegs, or else the top of its chest.
+    pub shoulders: Vec3,
+    /// About how high its hips are when it lies on the ground.
+    pub girth: f32,
+    /// √(g·leg) in m/s, and √(leg / g) in seconds. Bodies of any size move alike in these units.
+    pub speed_unit: f32,
+    pub time_unit: f32,
+    /// The pieces of an upright figure's trunk and head, which its hands keep out of.
+    pub(crate) obstacles: Vec<Volume>,
+    /// Around each segment.
+    pub(super) spheres: Vec<Volume>,
+    /// The nodes that move with the figure, depth first, and for each node the range of those that it carries, itself included.
+    pub(super) order: Vec<JointId>,
+    pub(super) branches: Vec<Range<usize>>,
+    /// Each twist bone, after the long bone that it lies along.
+    pub(super) twists: Vec<(JointId, JointId)>,
+    /// For each node: the point that it is posed about, in the reference pose's model space.
+    pub(super) pivots: Vec<Vec3>,
+    /// From the reference pose's model space.
+    to_figure: Affine3A,
+    /// For each node, in the reference pose: its rotation, and the inverse of its transform, in model space.
+    pub(super) references: Vec<(Quat, Affine3A)>,
+}
+
+impl Deref for Rig {
+    type Target = Survey;
+
+    fn deref(&self) -> &Survey {
+        &self.survey
+    }
+}
+
+/// The plan's nodes depth first, and for each node the range of that order which it carries.
+fn depth_first(plan: &BodyPlan) -> (Vec<JointId>, Vec<Range<usize>>) {
+    let (mut sizes, mut branches) = (vec![1; plan.parents.len()], vec![0..0; plan.parents.len()]);
+    for node in plan.order.iter().rev() {
+        plan.parents[node.index()].into_iter().for_each(|parent| sizes[parent.index()] += sizes[node.index()]);
+    }
+    let (mut order, mut next_free) = (plan.order.clone(), vec![0; plan.parents.len()]);
+    for &node in &plan.order {
+        let (at, parent) = (node.index(), plan.parents[node.index()]);
+        let start = parent.map_or(0, |parent| next_free[parent.index()]);
+        parent.into_iter().for_each(|parent| next_free[parent.index()] += sizes[at]);
+        (order[start], branches[at], next_free[at]) = (node, start..start + sizes[at], start + 1);
+    }
+    (order, branches)
+}
+
+fn bounds_of<'a>(segments: impl Iterator<Item = &'a Segment>) -> Bounds {
+    segments.flat_map(|segment| &segment.hull).map(|point| point.position).collect()
+}
+
+impl Rig {
+    pub fn new(skeleton: Arc<Skeleton>, plan: Arc<BodyPlan>, mut survey: Survey) -> Self {
+        let to_figure =
+            Affine3A::from_scale_rotation_translation(Vec3::splat(survey.metre), plan.facing, survey.origin).inverse();
+        let (order, branches) = depth_first(&plan);
+        survey.segments.sort_by_key(|segment| branches[segment.joint.index()].start);
+        let sphere = |segment: &Segment| {
+            let centre = bounds_of([segment].into_iter()).centre();
+            let radius = segment.hull.iter().map(|point| point.position.distance(centre)).fold(0.0, f32::max);
+            // Fingers may stretch beyond where they were modelled.
+            let room = if segment.hull.iter().all(|point| point.owner == segment.joint) { 1.0 } else { 2.0 };
+            Volume { joint: segment.joint, centre, radii: Vec3::splat(radius * room) }
+        };
+        let long_bones = plan.nearest_above(|node| plan.limbs().any(|limb| limb.joints().any(|joint| joint == node)));
+        let along = |&twist: &JointId| Some((long_bones[twist.index()].filter(|&bone| bone != twist)?, twist));
+        let reference = |matrix: &Affine3A| (rotation_of(matrix), safe_inverse(matrix));
+        let mut pivots = plan.pivots.clone();
+        survey.moved_pivots.iter().for_each(|&(joint, offset)| pivots[joint.index()] += offset);
+        let mut rig = Self {
+            points: pivots.iter().map(|&pivot| to_figure.transform_point3(pivot)).collect(),
+            bounds: bounds_of(survey.segments.iter().filter(|segment| segment.part != BodyPart::Prop)),
+            references: plan.reference_model.matrices().iter().map(reference).collect(),
+            spheres: survey.segments.iter().map(sphere).collect(),
+            twists: survey.twist_bones.iter().filter_map(along).collect(),
+            body_type: BodyType::Legless,
+            legs: Vec::new(),
+            arms: Vec::new(),
+            wings: Vec::new(),
+            obstacles: Vec::new(),
+            shoulders: Vec3::ZERO,
+            hip_height: 0.0,
+            leg_length: 0.0,
+            wheelbase: 0.0,
+            girth: 0.0,
+            speed_unit: 0.0,
+            time_unit: 0.0,
+            skeleton,
+            plan,
+            survey,
+            order,
+            branches,
+            pivots,
+            to_figure,
+        };
+        rig.measure_limbs();
+        rig.measure_trunk();
+        rig
+    }
+
+    fn measure_limbs(&mut self) {
+        let plan = self.plan.clone();
+        let chains: Vec<_> = plan.legs.iter().map(|leg| self.chain(leg, true)).collect();
+        let leg = |at: usize| Leg::new(&plan, &chains, at, Sole::new(self, &plan.legs[at], &chains[at]));
+        self.legs = (0..chains.len()).map(leg).collect();
+        let arms = plan.arms.iter().zip(&self.held);
+        self.arms = arms.map(|(limb, &held)| Arm::new(self, limb, self.chain(limb, false), held)).collect();
+        self.wings = plan.wings.iter().map(|limb| Wing::new(self, limb)).collect();
+        let has_no_use_for_legs = matches!(self.kind, Kind::Swimmer | Kind::Legless) || self.has(Feature::Hovering);
+        self.body_type = match self.legs.len() {
+            count if count < 2 || has_no_use_for_legs => BodyType::Legless,
+            2 if plan.is_upright => BodyType::Person,
+            2 => BodyType::LevelBiped,
+            3 | 4 => BodyType::Quadruped,
+            _ => BodyType::ManyLegged,
+        };
+    }
+
+    fn measure_trunk(&mut self) {
+        let (plan, feet) = (self.plan.clone(), self.feet());
+        let leg_length = match feet.len() {
+            0 => LEGLESS_LEG * self.size(),
+            count => feet.iter().map(|leg| leg.height).sum::<f32>() / count as f32,
+        };
+        let highest = |leg: &Leg| {
+            let aside = (leg.stance - leg.top()).with_y(0.0).length_squared();
+            let rise = ((STANDING_REACH * leg.extension).powi(2) - aside).max(0.0).sqrt();
+            leg.sole.ankle(0.0).y + rise - (leg.top().y - self.pelvis.y)
+        };
+        let hip_height = feet.iter().filter(|leg| leg.pair == 0).map(highest).fold(self.pelvis.y, f32::min);
+        let wheelbase = feet.iter().filter(|leg| leg.is_fore).map(|leg| (leg.top().z - self.pelvis.z) / 2.0).sum();
+        let arm_tops = self.arms.iter().take(2).map(|arm| arm.top());
+        let fore_tops = self.legs.iter().filter(|leg| leg.is_fore && self.arms.is_empty()).map(|leg| leg.top());
+        let tops: Vec<_> = arm_tops.chain(fore_tops).collect();
+        self.shoulders = match tops.len() {
+            0 => self.points[self.nape().unwrap_or(plan.chest()).index()],
+            count => tops.iter().sum::<Vec3>().with_x(0.0) / count as f32,
+        };
+        let trunk = bounds_of(self.segments.iter().filter(|segment| segment.part == BodyPart::Trunk));
+        self.girth = if trunk.is_empty() { 0.0 } else { trunk.extent().min_element() / 2.0 };
+        (self.leg_length, self.hip_height, self.wheelbase) = (leg_length, hip_height, wheelbase);
+        let apparent_leg = leg_length.max((leg_length * CARTOON_LEGS * self.bounds.max.y).sqrt());
+        self.speed_unit = (EARTH_GRAVITY * leg_length).sqrt();
+        self.time_unit = (apparent_leg / EARTH_GRAVITY).sqrt().max(MIN_TIME_UNIT_S);
+        let is_obstacle =
+            |segment: &&Segment| plan.is_upright && matches!(segment.part, BodyPart::Trunk | BodyPart::Head);
+        self.obstacles = self.segments.iter().filter(is_obstacle).filter_map(ellipsoid).collect();
+    }
+
+    fn chain(&self, limb: &Limb, is_leg: bool) -> LimbChain {
+        let (top, last) = (self.points[limb.bones[0].index()], self.points[limb.last().index()]);
+        let skin = || self.hull(limb.last()).iter().map(|point| point.position);
+        let lowest = skin().map(|point| point.y).fold(f32::MAX, f32::min);
+        let sole: Bounds = skin().filter(|point| point.y < lowest + SOLE_HEIGHT * (top.y - lowest)).collect();
+        let tip = match is_leg && !sole.is_empty() {
+            // A shin with no foot joint ends above its heel, and not at the middle of a long boot.
+            true if self.plan.is_upright => last.clamp(sole.min, sole.max).midpoint(sole.centre()).with_y(lowest),
+            true => sole.centre().with_y(lowest),
+            false => self.point(limb.tip),
+        };
+        let bottom = limb.end.map_or(tip, |end| self.points[end.index()]);
+        let points: Vec<_> = limb.bones.iter().map(|bone| self.points[bone.index()]).chain([bottom]).collect();
+        let mut hinges: Vec<_> = limb.hinges.iter().map(|&hinge| self.direction(hinge)).collect();
+        let toward = if is_leg { Vec3::NEG_Z } else { Vec3::Z + Vec3::Y * (tip - top).normalize_or_zero().z.max(0.0) };
+        hinges.extend(hinges.is_empty().then(|| (points[1] - top).cross(toward).normalize_or(Vec3::X)));
+        LimbChain::new(limb, points, hinges)
+    }
+
+    /// A point of the plan, in figure space.
+    pub fn point(&self, point: Vec3) -> Vec3 {
+        self.to_figure.transform_point3(point)
+    }
+
+    /// The other way: from figure space to the reference pose's model space.
+    pub fn model_point(&self, point: Vec3) -> Vec3 {
+        self.to_figure.inverse().transform_point3(point)
+    }
+
+    /// A direction of the plan, in figure space.
+    pub fn direction(&self, direction: Vec3) -> Vec3 {
+        self.plan.facing.conjugate() * direction
+    }
+
+    /// The legs that bear its weight: all of them, or none.
+    pub fn feet(&self) -> &[Leg] {
+        if self.body_type == BodyType::Legless { &[] } else { &self.legs }
+    }
+
+    pub fn is_person(&self) -> bool {
+        self.body_type == BodyType::Person
+    }
+
+    /// The first joint of the neck, or with none the head, unless the trunk has no joint to spare for either.
+    pub fn nape(&self) -> Option<JointId> {
+        self.plan.neck.first().copied().or(self.plan.head).filter(|nape| !self.plan.spine.contains(nape))
+    }
+
+    /// Whether `node` is `top`, or moves with it.
+    pub fn carries(&self, top: JointId, node: JointId) -> bool {
+        let own = &self.branches[node.index()];
+        !own.is_empty() && self.branches[top.index()].contains(&own.start)
+    }
+
+    /// The range of the segments that `top` carries.
+    pub(super) fn segments_below(&self, top: JointId) -> Range<usize> {
+        let before =
+            |end: usize| self.segments.partition_point(|segment| self.branches[segment.joint.index()].start < end);
+        before(self.branches[top.index()].start)..before(self.branches[top.index()].end)
+    }
+
+    /// Of the segment that starts at `joint`, without what it holds.
+    pub fn hull(&self, joint: JointId) -> &[HullPoint] {
+        let mut own = self.segments[self.segments_below(joint)].iter().take_while(|segment| segment.joint == joint);
+        own.find(|segment| segment.part != BodyPart::Prop).map_or(&[], |segment| &segment.hull)
+    }
+
+    /// The point of the skin that `top` carries which is furthest from `top`.
+    pub fn extremity(&self, top: JointId) -> Vec3 {
+        let (start, segments) = (self.points[top.index()], &self.segments[self.segments_below(top)]);
+        let points = segments.iter().flat_map(|segment| &segment.hull).map(|point| point.position);
+        points.max_by(|a, b| a.distance_squared(start).total_cmp(&b.distance_squared(start))).unwrap_or(start)
+    }
+
+    /// The figure's longest side.
+    pub fn size(&self) -> f32 {
+        self.bounds.size()
+    }
+
+    /// From 1 down: the share of a lean that it can afford. A top-heavy figure leans less.
+    pub fn lightness(&self) -> f32 {
+        (2.0 * self.leg_length / self.bounds.max.y).min(1.0)
+    }
+
+    /// How many of a person's seconds pass in each of its own. A larger body takes longer over everything.
+    pub fn quickness(&self) -> f32 {
+        PERSON_TIME_UNIT_S / self.time_unit
+    }
+
+    /// Radians about Y from +Z to where it faces in its model space.
+    pub fn heading(&self) -> f32 {
+        crate::math::geometry::heading_of(self.plan.facing * Vec3::Z)
+    }
+}
+
+/// The ellipsoid through a segment's hull, on the mean. A boxy piece gets one that is larger than its box.
+fn ellipsoid(segment: &Segment) -> Option<Volume> {
+    let bounds = bounds_of([segment].into_iter());
+    let (centre, half) = (bounds.centre(), bounds.extent() / 2.0);
+    let scale = segment.hull.iter().map(|point| ((point.position - centre) / half).length()).sum::<f32>();
+    let radii = half * scale / segment.hull.len() as f32;
+    (radii.is_finite() && radii.min_element() > 0.0).then_some(Volume { joint: segment.joint, centre, radii })
+}

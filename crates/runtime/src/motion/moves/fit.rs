@@ -1,0 +1,404 @@
+//! Fitting a move's file to one body: from sparse keys by role to a curve for each of the body's parts.
+
+use std::sync::Arc;
+
+use glam::FloatExt;
+
+use super::curve::{Curve, Ease, Key};
+use super::file::{KeyPose, PartKey, Variant};
+use super::fitted::{GaitCycle, GaitParameters, Move};
+use super::repertoire::Repertoire;
+use super::{balance, hands, steps};
+use crate::body::Rig;
+use crate::clip::Event;
+use crate::error::Result;
+use crate::math::Placement;
+use crate::motion::STEP;
+use crate::motion::gait::Style;
+use crate::motion::goals::{ArmGoal, Channels, Goals, Hips, LegGoal, Part, Row};
+use crate::motion::poser::Poser;
+
+/// The name for no move at all, in `stance`, `from` and `to`.
+const NONE: &str = "none";
+const IDLE: &str = "idle";
+const GUARD: &str = "combat-idle";
+/// The arms' pose while they carry something.
+const CARRY: &str = "carry";
+/// A move lasts between these multiples of its file's seconds, however large the body.
+const MIN_TEMPO: f32 = 0.7;
+const MAX_TEMPO: f32 = 1.6;
+/// A reaction's length goes as this power of the figure's vigour.
+const LINGERING: f32 = 0.3;
+/// A loaded arm keeps this share of its swing.
+pub(super) const LADEN_SWING: f32 = 0.35;
+// What a full energy of 1 does. The files are written for `WRITTEN_ENERGY`.
+const WRITTEN_ENERGY: f32 = 0.25;
+/// The share by which a snap is quicker, and its anticipation longer.
+const ENERGY_SNAP: f32 = 0.35;
+/// The share by which the chest and the head go further from the stance, and the parts overlap more.
+const ENERGY_REACH: f32 = 0.35;
+const ENERGY_OVERLAP: f32 = 0.4;
+/// A gait bounces as if its legs were this share of the figure's height, its feet are down for this share less, and its limbs
+/// swing by this share more.
+const ENERGY_BOUNCE_LEGS: f32 = 0.95;
+const ENERGY_FLIGHT: f32 = 0.3;
+const ENERGY_SPLIT: f32 = 0.25;
+/// A gait's mean pose is found from so many moments.
+const MEAN_SAMPLES: usize = 16;
+
+/// One part's keys so far. They are in order of time.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Track(pub Vec<Key>);
+
+impl Track {
+    /// Adds a key, or replaces the one at its time.
+    pub fn set(&mut self, key: Key) {
+        let at = self.0.partition_point(|own| own.time < key.time);
+        let is_taken = self.0.get(at).is_some_and(|own| own.time == key.time);
+        self.0.splice(at..at + usize::from(is_taken), [key]);
+    }
+}
+
+pub(super) struct Fitting<'a> {
+    moves: &'a Repertoire,
+    pub rig: &'a Rig,
+    name: &'a str,
+    loops: bool,
+    pub variant: Variant,
+    pub seconds: f32,
+    /// What its keys start from, and what relative ones add to.
+    pub stance: Goals,
+    /// The move whose first pose that is.
+    stance_move: Option<Arc<Move>>,
+    from: Option<Arc<Move>>,
+    to: Option<Arc<Move>>,
+    /// What a style and the hands' load add, if the move takes them.
+    style: Option<Arc<Move>>,
+    carry: Option<Arc<Move>>,
+    pub tracks: Vec<Track>,
+    pub events: Vec<Event>,
+    pub poser: Poser,
+}
+
+impl<'a> Fitting<'a> {
+    pub fn new(moves: &'a Repertoire, name: &'a str, is_mirrored: bool, depth: usize) -> Result<Self> {
+        let (rig, loops) = (&*moves.rig, moves.library.loops(name)?);
+        let mut variant = moves.library.variant(name, rig)?;
+        let is_armed = variant.needs.iter().any(|need| need.is_prop());
+        let is_gait = variant.gait.is_some();
+        if is_mirrored ^ (is_armed && moves.is_left_handed()) {
+            variant.keys = variant.keys.iter().map(KeyPose::mirrored).collect();
+        }
+        let other = |wanted: Option<&str>| {
+            let has_guard = moves.manner.guards && moves.has(GUARD);
+            let wanted =
+                wanted.filter(|&own| own != NONE).map(|own| if own == GUARD && !has_guard { IDLE } else { own });
+            // Only the two halves of a sequence, such as a fall and its get-up, are mirrored together.
+            let get = |own: &str| moves.get_within(own, is_mirrored && !moves.library.loops(own)?, depth);
+            wanted.map(get).transpose().map_err(|error| error.at(format!("the move \"{name}\"")))
+        };
+        let stance_name = variant.stance.as_deref().unwrap_or(if is_gait || name == IDLE { NONE } else { IDLE });
+        let usual_end = Some(stance_name).filter(|_| !loops);
+        let (from, to) = (other(variant.from.as_deref().or(usual_end))?, other(variant.to.as_deref().or(usual_end))?);
+        let stance_move = other(Some(stance_name))?;
+        let mut stance = stance_move.as_ref().map_or_else(|| Goals::new(rig), |stance| stance.pose_at(0.0));
+        let mut is_styled = variant.styled || (is_gait && loops);
+        if let Some(own) = moves.manner.own_idle.as_ref().filter(|_| name == IDLE) {
+            (stance, variant.keys, is_styled) = (own.clone(), Vec::new(), false);
+        }
+        let style = (moves.manner.style != Style::Plain && !name.starts_with("style-") && name != CARRY)
+            .then(|| moves.get_within(&format!("style-{}", moves.manner.style.name()), false, depth))
+            .transpose()?;
+        let carry = (is_styled && !is_armed).then(|| moves.get_within(CARRY, false, depth).ok()).flatten();
+        variant.styled = is_styled;
+        let slowness =
+            style.as_ref().and_then(|style| style.gait.as_ref()).map_or(0.0, |gait| gait.parameters.slowness);
+        let lingering = if variant.reaction { moves.manner.temperament.vigour().powf(LINGERING) } else { 1.0 };
+        let seconds = retime(&mut variant, rig, (1.0 + slowness / 2.0) * lingering, moves.energy);
+        let (tracks, poser) = (vec![Track::default(); stance.parts().count()], Poser::new(moves.rig.clone()));
+        Ok(Self {
+            moves,
+            rig,
+            name,
+            loops,
+            variant,
+            seconds,
+            stance,
+            stance_move,
+            from,
+            to,
+            style,
+            carry,
+            tracks,
+            events: Vec::new(),
+            poser,
+        })
+    }
+
+    /// The pose that it starts in, if another move gives that.
+    fn start(&self) -> Option<Goals> {
+        self.from.as_ref().map(|from| {
+            let mut goals = from.pose_at(if from.loops { 0.0 } else { from.seconds() });
+            if from.travels {
+                let root = goals.root.placement(self.rig);
+                goals.move_anchor(self.rig, Placement { position: root.position.with_y(0.0), ..root });
+            }
+            goals
+        })
+    }
+
+    /// The keys of the file that name `part`: the time and the ease of each, and what it says, from the general to the particular.
+    pub fn keys_of(&self, part: Part) -> impl Iterator<Item = (f32, Ease, Vec<PartKey>)> + use<> {
+        let own = |key: &KeyPose| {
+            (key.time, key.ease, key.parts.iter().filter(|own| own.target.covers(self.rig, part)).cloned().collect())
+        };
+        self.variant.keys.iter().map(own).collect::<Vec<_>>().into_iter()
+    }
+
+    /// What a key's values for `part` are added to.
+    pub fn base(&self, part: Part) -> Row {
+        if self.variant.relative { self.stance.row(part) } else { Row::default() }
+    }
+
+    /// What a key of `part` keeps in the channels that it does not name.
+    pub fn latest(&self, part: Part) -> Row {
+        self.tracks[part.index()].0.last().map_or_else(|| self.stance.row(part), |key| key.value)
+    }
+
+    fn period(&self) -> Option<f32> {
+        let has_last_key = self.variant.keys.last().is_some_and(|key| key.time >= self.seconds);
+        (self.loops && !has_last_key).then_some(self.seconds)
+    }
+
+    fn curve(&self, part: Part) -> Curve {
+        let (keys, still) =
+            (&self.tracks[part.index()].0, Key { time: 0.0, value: self.stance.row(part), ease: Ease::Smooth });
+        Curve::new(if keys.is_empty() { vec![still] } else { keys.clone() }, self.period())
+    }
+
+    pub fn row_at(&self, part: Part, time: f32) -> Row {
+        self.curve(part).sample(time)
+    }
+
+    /// As far as it is fitted yet.
+    pub fn goals_at(&self, time: f32) -> Goals {
+        let mut goals = self.stance.clone();
+        goals.parts().for_each(|part| goals.set_row(part, &self.row_at(part, time)));
+        goals.wave.phase = self.variant.cycles * time / self.seconds;
+        goals
+    }
+
+    /// Sets one part's key at `time` from `goals`, and keeps the ease that a key there has.
+    pub fn rekey(&mut self, part: Part, time: f32, goals: &Goals) {
+        let track = &mut self.tracks[part.index()];
+        let ease = track.0.iter().find(|key| key.time == time).map_or(Ease::Smooth, |key| key.ease);
+        track.set(Key { time, value: goals.row(part), ease });
+    }
+
+    /// Poses the figure on a level floor at the origin.
+    pub fn pose(&mut self, goals: &Goals) {
+        let floor = if self.rig.kind == crate::body::Kind::Swimmer { f32::MIN } else { 0.0 };
+        self.poser.pose(goals, Placement::IDENTITY, |_| floor);
+        crate::body::Clearance { rig: self.rig, ground: |_| floor }.clear(&mut self.poser.posture);
+    }
+
+    /// Keys a part that needs nothing but its own channels.
+    fn key_plain_part(&mut self, part: Part) {
+        let temperament = self.moves.manner.temperament;
+        let recoil = if self.variant.reaction { (temperament.drama() / temperament.toughness()).sqrt() } else { 1.0 };
+        let gain = recoil * (1.0 + ENERGY_REACH * (self.moves.energy - WRITTEN_ENERGY));
+        let is_expressive =
+            matches!(part, Part::Chest | Part::Head) && self.variant.leg_length.is_none() && self.from.is_some();
+        let (mut value, rest) = (self.latest(part), self.stance.row(part));
+        for (time, ease, keys) in self.keys_of(part).filter(|(.., keys)| !keys.is_empty()) {
+            keys.iter().for_each(|key| key.apply(&self.base(part), &mut value));
+            // The first three channels of the chest and of the head are their angles.
+            let value =
+                std::array::from_fn(
+                    |at| if is_expressive && at < 3 { rest[at].lerp(value[at], gain) } else { value[at] },
+                );
+            self.tracks[part.index()].set(Key { time, value, ease });
+        }
+    }
+
+    /// A wing that the file does not key beats as it does in the stance, a whole number of times.
+    fn keep_wings_beating(&mut self) {
+        let Some(stance) = self.stance_move.clone().filter(|stance| stance.loops) else { return };
+        let rounds = (self.seconds / stance.seconds()).round().max(1.0);
+        for part in [Part::Wing(0), Part::Wing(1)] {
+            let is_keyed = self.keys_of(part).any(|(.., keys)| !keys.is_empty());
+            let beat =
+                stance.curve(part).keys().iter().filter(|key| !is_keyed && (0.0..stance.seconds()).contains(&key.time));
+            for (round, key) in (0..rounds as usize).flat_map(|round| beat.clone().map(move |key| (round, key))) {
+                let time = (round as f32 + key.time / stance.seconds()) / rounds * self.seconds;
+                self.tracks[part.index()].set(Key { time, ..*key });
+            }
+        }
+    }
+
+    /// The pose that it ends in, where its root has got to, if another move gives that.
+    fn end(&self) -> Option<Goals> {
+        let mut goals = self.to.as_ref()?.pose_at(0.0);
+        if self.variant.travels {
+            let root = crate::motion::goals::Root::from_row(&self.latest(Part::Root));
+            let placement = root.placement(self.rig);
+            goals.move_anchor(self.rig, Placement { position: placement.position.with_y(0.0), ..placement }.inverse());
+        }
+        let hips = Hips::from_row(&self.latest(Part::Hips));
+        goals.unwrap_near(&Goals { hips, wave: goals.wave, ..Goals::default() });
+        Some(goals)
+    }
+
+    pub fn finish(mut self) -> Move {
+        let parts = self.stance.parts();
+        if let Some(start) = self.start() {
+            parts.clone().for_each(|part| self.rekey(part, 0.0, &start));
+        }
+        let is_plain = |part: &Part| !matches!(part, Part::Arm(_) | Part::Leg(_));
+        parts.clone().filter(is_plain).for_each(|part| self.key_plain_part(part));
+        self.keep_wings_beating();
+        let end = self.end();
+        if let Some(end) = &end {
+            parts.clone().filter(is_plain).for_each(|part| self.rekey(part, self.seconds, end));
+        }
+        steps::key_legs(&mut self, end.as_ref());
+        hands::lower_head(&mut self);
+        hands::key_arms(&mut self, end.as_ref());
+        if self.variant.balanced {
+            balance::balance_keys(&mut self);
+        }
+        steps::match_free_legs(&mut self);
+        if self.variant.styled {
+            self.add_style_and_load();
+        }
+        for key in &self.variant.keys {
+            let event =
+                |(name, target): &(String, super::target::Target)| Event::new(name, key.time, target.joint(self.rig));
+            self.events.extend(key.events.iter().map(event));
+        }
+        self.events.sort_by(|a, b| a.time.total_cmp(&b.time));
+        let gait = self.gait();
+        let is_planted = |track: &Track| {
+            let goals = || track.0.iter().map(|key| LegGoal::from_row(&key.value));
+            let first = goals().next().unwrap_or_default();
+            goals().all(|goal| (goal.out, goal.up, goal.ahead, goal.free) == (first.out, first.up, first.ahead, 0.0))
+        };
+        let rises = self.tracks[Part::Root.index()].0.iter().any(|key| key.value != Row::default());
+        let is_upright = self.goals_at(0.0).hips.up > -0.5 && self.stance.legs.iter().all(|leg| leg.free == 0.0);
+        let feet = &self.tracks[Part::Leg(0).index()..][..self.rig.feet().len()];
+        Move {
+            name: self.name.to_owned(),
+            loops: self.loops,
+            steps: (self.seconds / STEP).round() as u32,
+            curves: parts.clone().map(|part| self.curve(part)).collect(),
+            is_keyed: parts.map(|part| self.keys_of(part).any(|(.., keys)| !keys.is_empty())).collect(),
+            is_standing: self.name == IDLE
+                || (self.loops && !rises && is_upright && self.variant.speed == 0.0 && feet.iter().all(is_planted)),
+            travels: self.variant.travels,
+            is_reaction: self.variant.reaction,
+            cycles: self.variant.cycles,
+            speed: self.variant.speed * self.rig.speed_unit,
+            overlap: self.variant.overlap.unwrap_or(1.0)
+                * (1.0 + ENERGY_OVERLAP * (self.moves.energy - WRITTEN_ENERGY)),
+            events: self.events,
+            to: self.to,
+            from: self.from,
+            gait,
+        }
+    }
+
+    /// Adds the style's pose to every key, and sets each loaded arm to carry its load.
+    fn add_style_and_load(&mut self) {
+        for part in self.stance.parts() {
+            let still = Key { time: 0.0, value: self.stance.row(part), ease: Ease::Smooth };
+            let keys = &mut self.tracks[part.index()].0;
+            keys.extend(keys.is_empty().then_some(still));
+            let of = |overlay: &Option<Arc<Move>>| {
+                overlay.as_ref().filter(|own| own.is_keyed[part.index()]).map(|own| own.curve(part).sample(0.0))
+            };
+            if let Some(load) = of(&self.carry) {
+                let mean = keys.iter().fold(ArmGoal::default(), |sum, key| {
+                    sum.plus(&ArmGoal::from_row(&key.value), 1.0 / keys.len() as f32)
+                });
+                for key in keys {
+                    let ArmGoal { swing, spread, elbow, .. } = ArmGoal::from_row(&key.value).plus(&mean, -1.0);
+                    key.value = ArmGoal::from_row(&load)
+                        .plus(&ArmGoal { swing, spread, elbow, ..ArmGoal::default() }, LADEN_SWING)
+                        .row();
+                }
+            } else if let Some(style) = of(&self.style) {
+                keys.iter_mut().for_each(|key| key.value = std::array::from_fn(|at| key.value[at] + style[at]));
+            }
+        }
+    }
+
+    /// If it is a gait: its parameters and its legs' swings, with what energy adds to them and to its bounce.
+    fn gait(&mut self) -> Option<GaitCycle> {
+        let mut row = Row::default();
+        self.variant.gait.as_ref()?.iter().for_each(|&(at, value)| row[at] = value);
+        let mut parameters = GaitParameters::from_row(&row);
+        let keyed_duty = parameters.duty;
+        if self.loops {
+            let style = self.style.as_ref().and_then(|style| style.gait.as_ref());
+            parameters = parameters.plus(&style.map(|gait| gait.parameters).unwrap_or_default(), 1.0).usable();
+        }
+        let (rig, energy) = (self.rig, (self.moves.energy - WRITTEN_ENERGY) * parameters.cartoon);
+        if keyed_duty < 0.5 {
+            parameters.duty *= 1.0 - ENERGY_FLIGHT * energy;
+            parameters.min_duty = parameters.min_duty.min(parameters.duty);
+        }
+        let stature = if rig.is_person() { ENERGY_BOUNCE_LEGS * rig.bounds.max.y / rig.hip_height } else { 2.0 };
+        let (bounce, split) =
+            (1.0 + energy * (stature.max(1.5) - 1.0) / (1.0 - WRITTEN_ENERGY), 1.0 + ENERGY_SPLIT * energy);
+        let keys = &mut self.tracks[Part::Hips.index()].0;
+        let lowest = keys.iter().map(|key| Hips::from_row(&key.value).up).fold(f32::MAX, f32::min);
+        for key in keys {
+            let hips = Hips::from_row(&key.value);
+            key.value = Hips { up: lowest + (hips.up - lowest) * bounce, ..hips }.row();
+        }
+        let swing = |at: usize| {
+            let mut keys = vec![Key { time: 0.0, value: Row::default(), ease: Ease::Smooth }];
+            let mut value = Row::default();
+            for key in &self.variant.swing {
+                let mut own = key.parts.iter().filter(|own| own.target.covers(rig, Part::Leg(at))).peekable();
+                if own.peek().is_some() {
+                    own.for_each(|own| own.apply(&Row::default(), &mut value));
+                    let goal = LegGoal::from_row(&value);
+                    keys.retain(|known| known.time < key.time);
+                    keys.push(Key {
+                        time: key.time,
+                        value: LegGoal { swing: goal.swing * split, ..goal }.row(),
+                        ease: key.ease,
+                    });
+                }
+            }
+            Curve::new(keys, None)
+        };
+        let swings = (0..rig.legs.len()).map(swing).collect();
+        let mut mean = Goals::new(rig);
+        for sample in 0..MEAN_SAMPLES {
+            mean.combine(&self.goals_at(sample as f32 / MEAN_SAMPLES as f32), |_, sum, own| {
+                sum + own / MEAN_SAMPLES as f32
+            });
+        }
+        Some(GaitCycle { parameters, keyed_duty, mean, swings })
+    }
+}
+
+/// Brings the keys' times to the body's own tempo, times `slowness`, and returns the move's seconds.
+fn retime(variant: &mut Variant, rig: &Rig, slowness: f32, energy: f32) -> f32 {
+    let Some(written) = variant.seconds.filter(|_| variant.gait.is_none()) else { return 1.0 };
+    let tempo = variant.leg_length.map_or(rig.quickness().recip(), |metres| (rig.leg_length / metres).sqrt());
+    let frames = (written * tempo.clamp(MIN_TEMPO, MAX_TEMPO) * slowness / (2.0 * STEP)).round().max(1.0);
+    let seconds = (2.0 * frames) * STEP;
+    for at in (1..variant.keys.len()).filter(|&at| variant.keys[at].ease == Ease::In).collect::<Vec<_>>() {
+        let span = variant.keys[at].time - variant.keys[at - 1].time;
+        let is_first = variant.keys[at - 1].time == 0.0;
+        variant.keys[at - 1].time += span * ENERGY_SNAP * (energy - WRITTEN_ENERGY).max(0.0) * f32::from(!is_first);
+    }
+    variant
+        .keys
+        .iter_mut()
+        .for_each(|key| key.time = if key.time >= written { seconds } else { key.time * seconds / written });
+    seconds
+}

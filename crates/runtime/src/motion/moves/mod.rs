@@ -1,0 +1,23 @@
+//! Moves: their files, the library that holds them, and their fitting to one body.
+
+mod balance;
+mod curve;
+mod file;
+mod fit;
+#[doc(hidden)]
+mod fitted;
+mod hands;
+mod library;
+#[doc(hidden)]
+mod needs;
+mod repertoire;
+mod steps;
+mod target;
+
+pub use curve::{Curve, Ease};
+pub use fitted::Move;
+pub(super) use fitted::{GaitCycle, GaitParameters};
+pub use library::MoveLibrary;
+pub use needs::Need;
+pub use repertoire::{Manner, Repertoire};
+pub use target::part_name;

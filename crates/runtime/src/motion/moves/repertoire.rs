@@ -1,0 +1,128 @@
+//! The moves of one figure, each fitted to it once.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::fit::Fitting;
+use super::fitted::Move;
+use super::library::MoveLibrary;
+use crate::body::{BodyPart, Prop, Rig};
+use crate::error::{Result, ensure, ensure_within};
+use crate::math::Bounds;
+use crate::math::geometry::ramp;
+use crate::motion::gait::Style;
+use crate::motion::goals::Goals;
+use crate::motion::react::Temperament;
+use crate::ragdoll::RagdollAsset;
+
+/// Moves may lean on each other, by `like`, `stance`, `from` and `to`, no deeper than this.
+pub(super) const MAX_DEPTH: usize = 12;
+// The default energy of a figure with life-like proportions, and of a cartoon.
+const LIFELIKE_ENERGY: f32 = 0.25;
+const CARTOON_ENERGY: f32 = 0.85;
+// A person's legs are these shares of its height if it is life-like, and if it is a cartoon.
+const LIFELIKE_LEGS: f32 = 0.48;
+const CARTOON_LEGS: f32 = 0.38;
+// The same for any figure's head, as a share of its size.
+const LIFELIKE_HEAD: f32 = 0.2;
+const CARTOON_HEAD: f32 = 0.36;
+
+/// How all of a figure's moves are played.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Manner {
+    /// From 0 for life-like to 1 for a cartoon. None suits the figure's proportions.
+    pub energy: Option<f32>,
+    /// Its posture and its tempo.
+    pub style: Style,
+    /// Whether fights start and end in `combat-idle`, and not in `idle`.
+    pub guards: bool,
+    /// How hard hits and falls show.
+    pub temperament: Temperament,
+    /// The pose to stand in, in place of `idle`'s.
+    #[doc(hidden)]
+    pub own_idle: Option<Goals>,
+}
+
+impl Default for Manner {
+    fn default() -> Self {
+        Self { energy: None, style: Style::Plain, guards: true, temperament: Temperament::default(), own_idle: None }
+    }
+}
+
+/// A library's moves as one figure does them. Any number of [`Walker`](crate::motion::Walker)s of that figure can share it.
+#[derive(Debug)]
+pub struct Repertoire {
+    #[doc(hidden)]
+    pub rig: Arc<Rig>,
+    pub(super) library: MoveLibrary,
+    pub(crate) manner: Manner,
+    pub(super) energy: f32,
+    /// Each with whether it is mirrored.
+    fitted: Mutex<Vec<(Arc<Move>, bool)>>,
+}
+
+fn usual_energy(rig: &Rig) -> f32 {
+    let skull = rig.segments.iter().filter(|segment| segment.part == BodyPart::Head).flat_map(|segment| &segment.hull);
+    let skull: Bounds = skull.map(|point| point.position).collect();
+    let head = if skull.is_empty() { 0.0 } else { skull.extent().min_element() / rig.size() };
+    let legs = ramp(rig.hip_height / rig.bounds.max.y, LIFELIKE_LEGS, CARTOON_LEGS) * f32::from(rig.is_person());
+    LIFELIKE_ENERGY + (CARTOON_ENERGY - LIFELIKE_ENERGY) * legs.max(ramp(head, LIFELIKE_HEAD, CARTOON_HEAD))
+}
+
+impl Repertoire {
+    /// Moves are fitted as they are first played.
+    pub fn new(asset: &RagdollAsset, library: &MoveLibrary, manner: Manner) -> Result<Arc<Self>> {
+        Self::of_rig(asset.rig.clone(), library, manner)
+    }
+
+    #[doc(hidden)]
+    pub fn of_rig(rig: Arc<Rig>, library: &MoveLibrary, manner: Manner) -> Result<Arc<Self>> {
+        let energy = manner.energy.unwrap_or_else(|| usual_energy(&rig));
+        ensure_within("the energy", energy, 0.0, 1.0).and(manner.temperament.validate())?;
+        Ok(Arc::new(Self { rig, library: library.clone(), manner, energy, fitted: Mutex::default() }))
+    }
+
+    /// The names of the moves of a set that the figure can do. The set `all` has every one.
+    pub fn set(&self, name: &str) -> Result<Vec<String>> {
+        self.library.set(name, Some(&self.rig))
+    }
+
+    /// From 0 for life-like to 1 for a cartoon.
+    pub fn energy(&self) -> f32 {
+        self.energy
+    }
+
+    /// The same moves in another style.
+    pub(crate) fn in_style(&self, style: Style) -> Result<Arc<Self>> {
+        Self::of_rig(self.rig.clone(), &self.library, Manner { style, ..self.manner.clone() })
+    }
+
+    /// Whether the library has a move of this name that the figure can do.
+    pub fn has(&self, name: &str) -> bool {
+        self.library.variant(name, &self.rig).is_ok()
+    }
+
+    /// Fails if there is no such move, or the figure cannot do it.
+    #[doc(hidden)]
+    pub fn get(&self, name: &str, is_mirrored: bool) -> Result<Arc<Move>> {
+        self.get_within(name, is_mirrored, MAX_DEPTH)
+    }
+
+    /// Files are written for a weapon in the right hand, and a shield or a bow in the left.
+    pub(super) fn is_left_handed(&self) -> bool {
+        let mut laden = self.rig.arms.iter().filter(|arm| arm.is_holding()).peekable();
+        laden.peek().is_some() && laden.all(|arm| matches!(arm.prop, Prop::Shield | Prop::Bow) == (arm.side < 0.0))
+    }
+
+    pub(super) fn get_within(&self, name: &str, is_mirrored: bool, depth: usize) -> Result<Arc<Move>> {
+        let fitted = || self.fitted.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_it = |known: &&(Arc<Move>, bool)| known.0.name.eq_ignore_ascii_case(name) && known.1 == is_mirrored;
+        if let Some(known) = fitted().iter().find(is_it) {
+            return Ok(known.0.clone());
+        }
+        ensure!(depth > 0, InvalidData: "\"{name}\" leans on itself, by way of `stance`, `from` or `to`");
+        let made = Arc::new(Fitting::new(self, name, is_mirrored, depth - 1)?.finish());
+        fitted().push((made.clone(), is_mirrored));
+        Ok(made)
+    }
+}
