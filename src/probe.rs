@@ -1,11 +1,10 @@
 //! What the benchmarks need to reach. It is no part of the public API.
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
 use crate::document::Document;
 use crate::editor::{ClipId, Command, Editor};
 use crate::error::Result;
-use crate::ragdoll::RagdollWorld;
 use crate::view::{Camera, Options, Scene};
 
 /// Returns what does the CPU's work for one frame of the viewer, with a clip playing: all but the panels and OpenGL.
@@ -65,18 +64,17 @@ pub fn save_unchecked(document: &Document, path: &std::path::Path) -> Result<()>
     crate::formats::staging::write(path, &crate::formats::encode(document, None, path, None)?.bytes)
 }
 
-/// Keeps every figure from settling, as the peers' are kept from sleeping.
-pub fn keep_awake(world: &mut RagdollWorld) {
-    world.solver.wake_all();
+/// Bakes a knockdown from standing, under a push in m/s.
+pub fn knockdown(document: &Document, push: Vec3) -> Result<crate::clip::Clip> {
+    let reaction = crate::bake::Reaction { outcome: crate::control::Outcome::Knockdown, push, ..Default::default() };
+    document.react("knockdown", None, &reaction, &crate::progress::Progress::default()).map(|made| made.0)
 }
 
-/// Each body's centre and rotation inside the solver, with the gaps that a pose hides.
-pub fn solver_bodies(world: &RagdollWorld) -> impl Iterator<Item = (Vec3, Quat)> {
-    world
-        .solver
-        .groups
-        .iter()
-        .flatten()
-        .flat_map(|group| &group.bodies)
-        .map(|body| (body.position.as_vec3(), body.orientation))
+/// Gives each joint in turn a ragdoll body of this mass and shape.
+pub fn with_bodies(mut document: Document, bodies: impl Iterator<Item = (f32, crate::ragdoll::Capsule)>) -> Document {
+    for (joint, (mass, capsule)) in document.skeleton.nodes().zip(bodies) {
+        let edit = document.physics.body.edits.entry(joint).or_default();
+        (edit.is_body, edit.mass, edit.capsule) = (Some(true), Some(mass), Some(capsule));
+    }
+    document
 }

@@ -98,7 +98,8 @@ fn sample(count: usize) -> Result<[f64; 3]> {
 
     let track = |joint: JointId| {
         let turns: Vec<_> = poses.iter().map(|pose| pose[joint].rotation).collect();
-        (clip.key_times(Some(joint)), turns, skeleton[joint].rest, skeleton[joint].parent)
+        let times = clip.tracks.iter().find(|track| track.joint == joint).map(|track| track.times.to_vec());
+        (times.unwrap_or_default(), turns, skeleton[joint].rest, skeleton[joint].parent)
     };
     let (tracks, mut matrices): (Vec<_>, _) = (skeleton.joints().map(track).collect(), vec![Mat4::IDENTITY; count]);
     let plain = || {

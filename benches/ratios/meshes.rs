@@ -135,8 +135,7 @@ pub fn large() -> Result<()> {
         let path = folder.path().join(name);
         formats::save(&model, &path)?;
         drop(model);
-        let open =
-            || formats::open(&path).and_then(|opened| opened.document.ragdoll(&sinew::Fall::default()).map(drop));
+        let open = || formats::open(&path).and_then(|opened| opened.document.ragdoll_asset().map(drop));
         open().map(|()| (once(open), memory(open)))
     };
     let chain = |count: usize| {

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use sinew::glam::Vec3;
 use sinew::ragdoll::{FigureId, Placement, RagdollAsset, RagdollWorld, Spawn};
 use sinew::verlet::{Solid, Web};
-use sinew::{Result, formats, probe};
+use sinew::{Result, formats};
 
-use crate::measure::{allocations, best, on_threads, once, row, time, verdict};
+use crate::measure::{allocations, best, on_threads, once, race, row, time, verdict};
 
 /// Three seconds: the fall, the landing and lying there.
 const STEPS: usize = 180;
+/// The most that loading runtime data may take, as a share of building it.
+const MAX_LOADING: f64 = 0.1;
 
 /// `count` figures, 4 m apart and 1 m up.
 fn crowd(asset: &Arc<RagdollAsset>, count: usize) -> Result<(RagdollWorld, Vec<FigureId>)> {
@@ -28,13 +30,24 @@ fn crowd(asset: &Arc<RagdollAsset>, count: usize) -> Result<(RagdollWorld, Vec<F
 fn step_time(world: &RagdollWorld, rounds: usize) -> f64 {
     let round = |_| {
         let mut world = world.clone();
-        once(|| (0..STEPS).for_each(|_| _ = (probe::keep_awake(&mut world), world.step())))
+        once(|| (0..STEPS).for_each(|_| _ = (world.wake_all(), world.step())))
     };
     (0..rounds).map(round).fold(f64::MAX, f64::min) / STEPS as f64
 }
 
 pub fn runtime() -> Result<()> {
     let asset = formats::mannequin().ragdoll_asset()?;
+    let (model, bytes) = (formats::mannequin(), asset.to_bytes());
+    let [loading, building] = race(|| RagdollAsset::from_bytes(&bytes), || model.ragdoll_asset());
+    let ratio = format!("{:.3}×, {}", loading / building, verdict(loading < MAX_LOADING * building));
+    row(
+        "Loading the mannequin's runtime data",
+        &time(loading),
+        &format!("building it, {}", time(building)),
+        &ratio,
+        "",
+    );
+
     let ((mut world, figures), mut pose) = (crowd(&asset, 1)?, asset.skeleton().rest().clone());
     let (step, tenfold) = (step_time(&world, 20), step_time(&crowd(&asset, 10)?.0, 5));
     let spawn = Spawn::new(&pose).after(&pose, RagdollWorld::STEP).toppling(0);

@@ -6,16 +6,6 @@ use crate::error::{Result, ensure};
 use crate::ragdoll::RagdollWorld;
 use crate::skeleton::{JointId, Pose, Skeleton};
 
-/// The most poses in one baked clip, times the skeleton's length: about 1 GB.
-const MAX_BAKED_TRANSFORMS: f64 = 2e7;
-
-/// Refuses a clip of so many poses before any is made.
-pub(crate) fn ensure_room_for(skeleton: &Skeleton, poses: f32) -> Result<()> {
-    let fits = f64::from(poses) * skeleton.len() as f64 <= MAX_BAKED_TRANSFORMS;
-    ensure!(fits, LimitExceeded: "the clip would pass the limit of {MAX_BAKED_TRANSFORMS} joint keys; shorten it");
-    Ok(())
-}
-
 /// The frame rate only chooses which moments are keyed, so the motion is the same at any.
 pub(crate) fn poses_of_steps(steps: &[Pose], fps: f32) -> Result<Vec<Pose>> {
     ensure!(steps.iter().all(Pose::is_finite), "the simulation left the range of finite numbers");

@@ -1,8 +1,8 @@
 //! Stepping a world and keeping one figure's poses and events. Nothing changes them afterward: a baked clip is the live figure, recorded.
 
-use super::keys::ensure_room_for;
 use crate::clip::Event;
 use crate::error::{Result, ensure_within};
+use crate::keys::ensure_room_for;
 use crate::progress::Progress;
 use crate::ragdoll::{FigureId, Placement, RagdollWorld};
 use crate::skeleton::Pose;

@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
-use super::keys::{close_round, ensure_room_for, keys_of_round};
+use super::keys::{close_round, keys_of_round};
 use crate::clip::{Clip, Property};
 use crate::error::{Result, ensure, ensure_within};
+use crate::keys::ensure_room_for;
 use crate::ragdoll::RagdollWorld;
 use crate::secondary::Springs;
 use crate::skeleton::{Pose, Skeleton};

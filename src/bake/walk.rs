@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use super::keys::{Keys, ensure_room_for};
+use super::keys::Keys;
 use super::recording::{MAX_SECONDS, Recording, Space};
 use crate::control::{Gait, Repertoire, State, Walker, top_speed};
 use crate::error::{Result, ensure, ensure_within, named_choices};
+use crate::keys::ensure_room_for;
 use crate::progress::Progress;
 use crate::ragdoll::{FigureId, Placement, RagdollAsset, RagdollWorld, Spawn};
 

@@ -3,12 +3,13 @@
 use glam::{Quat, Vec3};
 
 use super::cycle_search::find_cycle;
-use crate::bake::{ensure_room_for, ground_speed};
+use crate::bake::ground_speed;
 use crate::body::Rig;
 use crate::clip::Event;
 use crate::clip::{Clip, Interpolation, Track};
 use crate::error::{Result, ensure, ensure_within};
 use crate::keys::ClipEdit;
+use crate::keys::ensure_room_for;
 use crate::keys::{LATEST_TIME, Span};
 use crate::math::geometry::{heading_of, ramp, wrapped};
 use crate::math::rotation_of;

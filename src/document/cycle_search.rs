@@ -2,10 +2,10 @@
 
 use glam::{Quat, Vec3};
 
-use crate::bake::ensure_room_for;
 use crate::body::BodyPlan;
 use crate::clip::Clip;
 use crate::error::{Error, Result};
+use crate::keys::ensure_room_for;
 use crate::skeleton::Skeleton;
 
 const FPS: f32 = 60.0;

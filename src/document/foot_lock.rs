@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 
 use super::pins::pin_in;
-use crate::bake::{ensure_room_for, treadmill_velocity};
+use crate::bake::treadmill_velocity;
 use crate::body::Rig;
 use crate::clip::{Clip, Pin, Pivot};
 use crate::error::{Result, ensure};
+use crate::keys::ensure_room_for;
 use crate::math::safe_inverse;
 use crate::skeleton::{JointId, ModelPose};
 

@@ -1,9 +1,9 @@
 //! Layers that Sinew fills: with part of another clip, and with what keeps the skin above the floor.
 
-use crate::bake::ensure_room_for;
 use crate::body::Rig;
 use crate::clip::{Clip, Interpolation, Layer, Mix, Property, Track};
 use crate::error::{Result, ensure};
+use crate::keys::ensure_room_for;
 use crate::keys::touched;
 use crate::retarget::SampledClip;
 use crate::skeleton::{JointId, Pose, Skeleton};

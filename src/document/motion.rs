@@ -10,6 +10,7 @@ use crate::clip::Clip;
 use crate::control::{FollowClip, Manner, MoveLibrary, Pace, Repertoire, Style, Walker};
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_within};
 use crate::keys::ClipReduce;
+use crate::keys::ensure_room_for;
 use crate::progress::Progress;
 use crate::ragdoll::{Placement, RagdollAsset, RagdollWorld};
 use crate::secondary::Springs;
@@ -83,7 +84,7 @@ impl Document {
 
     pub(crate) fn bake_with(&self, name: &str, fall: &Fall, progress: &Progress) -> Result<Clip> {
         let (mut world, figure) = self.start_fall(fall)?;
-        bake::ensure_room_for(&self.skeleton, fall.seconds.unwrap_or(0.0) * fall.fps)?;
+        ensure_room_for(&self.skeleton, fall.seconds.unwrap_or(0.0) * fall.fps)?;
         self.record(name, &bake::record(&mut world, figure, fall.seconds, progress)?, fall.fps)
     }
 
@@ -127,7 +128,7 @@ impl Document {
     pub fn record(&self, name: &str, steps: &[Pose], fps: f32) -> Result<Clip> {
         ensure_within("the frame rate", fps, 1.0, 1000.0)?;
         ensure!(steps.iter().all(|pose| pose.locals.len() == self.skeleton.len()), "a pose is of another skeleton");
-        bake::ensure_room_for(&self.skeleton, steps.len() as f32 * RagdollWorld::STEP * fps)?;
+        ensure_room_for(&self.skeleton, steps.len() as f32 * RagdollWorld::STEP * fps)?;
         Ok(self.clip_of_keys(name, Keys { poses: bake::poses_of_steps(steps, fps)?, fps, ..Keys::default() }))
     }
 

@@ -4,8 +4,9 @@ use glam::Affine3A;
 
 use super::Document;
 use super::reshape::{Draft, drafts_of, reshape};
-use crate::bake::{self, RootMotion, ensure_room_for};
+use crate::bake::{self, RootMotion};
 use crate::error::{Result, ensure};
+use crate::keys::ensure_room_for;
 use crate::math::Transform;
 use crate::skeleton::{Joint, JointId};
 

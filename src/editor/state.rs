@@ -85,8 +85,9 @@ impl State {
     }
 
     pub(super) fn set_physics(&mut self, physics: Physics) -> Result<()> {
-        let is_reshaped =
-            !physics.body.has_shapes_of(&self.document.physics.body) || physics.hidden != self.document.physics.hidden;
+        let before = &self.document.physics;
+        let is_reshaped = !physics.body.has_shapes_of(&before.body)
+            || (&physics.hidden, &physics.corrections) != (&before.hidden, &before.corrections);
         let labels = || self.document.parts.iter().map(|part| self.document.label_of(part));
         let is_new =
             |name: &&String| !self.document.physics.hidden.contains(name) && labels().all(|label| label != *name);

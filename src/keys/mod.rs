@@ -6,6 +6,7 @@ mod editing;
 mod list;
 mod posing;
 mod reduce;
+mod room;
 mod spline;
 #[cfg(test)]
 mod tests;
@@ -16,4 +17,5 @@ pub(crate) use editing::{ClipEdit, LATEST_TIME, Span};
 pub(crate) use list::ClipList;
 pub(crate) use posing::{Keying, hold_at_rest, touched};
 pub(crate) use reduce::{ClipReduce, TrackReduce};
+pub(crate) use room::ensure_room_for;
 pub(crate) use spline::{ClipSplines, TrackSplines};

@@ -5,6 +5,7 @@ use glam::Vec3;
 use crate::body::{Clearance, LimbChain, Posture, Rig};
 use crate::clip::{Clip, Event};
 use crate::error::{Result, ensure};
+use crate::keys::ensure_room_for;
 use crate::math::Frames;
 use crate::math::geometry::smoothstep;
 use crate::skeleton::Pose;
@@ -55,7 +56,7 @@ impl<'a> SampledClip<'a> {
     pub fn of(rig: &'a Rig, clip: &Clip) -> Result<Self> {
         let (skeleton, seconds) = (&*rig.skeleton, clip.seconds());
         ensure!(seconds > 0.0, "the clip is a single pose");
-        crate::bake::ensure_room_for(skeleton, seconds * FPS)?;
+        ensure_room_for(skeleton, seconds * FPS)?;
         let spans = (seconds * FPS).ceil();
         let read = |frame: usize| {
             let mut posture = Posture::new(rig);

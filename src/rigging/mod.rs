@@ -11,6 +11,7 @@ mod pivots;
 mod plan;
 mod props;
 mod ragdoll;
+mod rig;
 mod sculpt;
 mod stand;
 mod survey;

@@ -6,9 +6,9 @@
 
 use glam::Vec3;
 
-use super::survey::Figure;
-use crate::body::BodyPart;
-use crate::skeleton::JointId;
+use crate::body::{BodyPart, BodyPlan};
+use crate::skeleton::{JointId, Skeleton};
+use crate::skin::Part;
 
 /// The seam between a leg and the trunk may be this share of the figure's size from the pivot.
 const MAX_LEVER: f32 = 0.1;
@@ -16,7 +16,7 @@ const MAX_LEVER: f32 = 0.1;
 const MAX_SHIFT: f32 = 0.5;
 
 /// Each leg's first joint that should move, and its offset in the reference pose's model space. `size` is the figure's.
-pub(super) fn moved_pivots(Figure { skeleton, parts, plan }: &Figure, size: f32) -> Vec<(JointId, Vec3)> {
+pub(super) fn moved_pivots(skeleton: &Skeleton, parts: &[Part], plan: &BodyPlan, size: f32) -> Vec<(JointId, Vec3)> {
     let legs: Vec<_> =
         plan.legs.iter().filter(|leg| plan.legs.len() == 4 && !leg.is_sprawling && leg.bones.len() > 1).collect();
     let pivot = |joint: JointId| plan.pivots[joint.index()];
@@ -29,7 +29,10 @@ pub(super) fn moved_pivots(Figure { skeleton, parts, plan }: &Figure, size: f32)
                 continue;
             }
             for (vertex, owner) in corners.into_iter().zip(owners) {
-                if let Some(at) = legs.iter().position(|leg| owner.is_some_and(|owner| leg.bones.contains(&owner))) {
+                if let Some(at) = legs
+                    .iter()
+                    .position(|leg| owner.is_some_and(|owner| plan.ancestry(owner).any(|above| above == leg.bones[0])))
+                {
                     let position = part.blend(&palette, vertex).transform_point3(part.mesh.positions[vertex]);
                     let offset = (position - pivot(legs[at].bones[0])).reject_from(plan.facing * Vec3::X);
                     levers[at] = levers[at].max(offset.length());

@@ -1,14 +1,11 @@
 //! Measuring a figure's mesh for its rig: how large it is, where its floor is, and the hull of each piece of its skin.
 
-use std::sync::Arc;
-
 use glam::{Affine3A, Vec3};
 
 use super::hull::hulls;
 use super::names::{is_supple, is_twist};
 use super::plan::prop_meshes;
-use super::{face, kind, props};
-use crate::body::{BodyPart, BodyPlan, Dimensions, HullPoint, Kind, Limb, Rig, Segment, Survey};
+use crate::body::{BodyPart, BodyPlan, Dimensions, HullPoint, Kind, Limb, Segment, Survey};
 use crate::math::{Bounds, safe_inverse};
 use crate::settings::{Physics, real_size};
 use crate::skeleton::{JointId, Skeleton};
@@ -156,9 +153,9 @@ impl Figure<'_> {
         skeleton.joints().filter(is_root).filter(|joint| !secondary.spring_rigs.contains_key(joint)).collect()
     }
 
-    fn survey(&self, physics: &Physics, dimensions: &Dimensions) -> (Survey, Vec<Vertex>) {
+    pub(super) fn survey(&self, physics: &Physics, dimensions: &Dimensions) -> (Survey, Vec<Vertex>) {
         let (Self { skeleton, plan, .. }, mut segments, metre) = (*self, self.segments(dimensions), dimensions.metre);
-        let moved_pivots = super::pivots::moved_pivots(self, dimensions.figure.size());
+        let moved_pivots = super::pivots::moved_pivots(skeleton, self.parts, plan, dimensions.figure.size());
         let offset = |joint| moved_pivots.iter().find(|moved| moved.0 == joint).map_or(Vec3::ZERO, |moved| moved.1);
         let tops: Vec<_> = plan
             .legs
@@ -201,37 +198,13 @@ impl Figure<'_> {
             supple_roots: self.supple_roots(physics),
             moved_pivots,
             jaw: None,
-            held: vec![props::EMPTY_HAND; plan.arms.len()],
+            held: Vec::new(),
             metre,
             origin,
             segments,
         };
         (survey, self.extremities(to_figure))
     }
-
-    /// The figure as a thing to pose. `skeleton` and `plan` are its own.
-    pub fn rig(&self, skeleton: Arc<Skeleton>, plan: Arc<BodyPlan>, physics: &Physics, dimensions: &Dimensions) -> Rig {
-        // What it is and what it holds are judged from a first rig's measurements.
-        let (survey, vertices) = self.survey(physics, dimensions);
-        let first = Rig::new(skeleton.clone(), plan.clone(), survey);
-        let (kind, features) = kind::guess(&first, &vertices, physics.corrections.kind);
-        let (jaw, held) =
-            (face::jaw(&first, &vertices), props::held(&first, self.parts, &vertices, &physics.corrections));
-        let mut survey = Survey { kind, features, jaw, held, ..first.survey };
-        if survey.has(crate::body::Feature::Hovering) {
-            stand_on_lowest_point(&mut survey, plan.facing);
-        }
-        Rig::new(skeleton, plan, survey)
-    }
-}
-
-/// A figure that hovers has its floor under its body, and not under the legs that dangle beside it.
-fn stand_on_lowest_point(survey: &mut Survey, facing: glam::Quat) {
-    let flesh =
-        survey.segments.iter().filter(|segment| segment.part != BodyPart::Prop).flat_map(|segment| &segment.hull);
-    let drop = Vec3::Y * flesh.map(|point| point.position.y).fold(0.0, f32::min);
-    survey.segments.iter_mut().flat_map(|segment| &mut segment.hull).for_each(|point| point.position -= drop);
-    (survey.origin, survey.pelvis) = (survey.origin + facing * drop * survey.metre, survey.pelvis - drop);
 }
 
 /// A shin that is weighted down to the floor has the heel. That counts as the foot's, though the shin still carries it.

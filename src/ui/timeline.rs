@@ -113,7 +113,7 @@ fn clip_chooser(ui: &mut Ui, cx: &mut Context) {
         }
     };
     let response = ui.allocate_ui(vec2(195.0, 28.0), |ui| chooser.show_ui(ui, list).response).inner;
-    response.widget_info(|| WidgetInfo::labeled(egui::WidgetType::ComboBox, true, "Clip"));
+    response.widget_info(|| WidgetInfo::labeled(egui::WidgetType::ComboBox, true, "Clip choice"));
     if chosen != before {
         cx.run(Command::ChooseClip(chosen.map(ClipId)));
     }

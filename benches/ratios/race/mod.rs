@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use scene::{Drop, Part, Run, STEPS};
 use scene::{model, person};
+use sinew::Result;
 use sinew::ragdoll::{RagdollAsset, RagdollWorld, Spawn};
 use sinew::verlet::Solid;
-use sinew::{Result, probe};
 
 use crate::measure::{once, row, time, verdict};
 
@@ -98,8 +98,8 @@ impl Racers {
             world.spawn(&self.asset, &spawn)?;
         }
         for _ in 0..STEPS {
-            run.seconds += once(|| (probe::keep_awake(&mut world), world.step()));
-            run.bodies.extend(probe::solver_bodies(&world));
+            run.seconds += once(|| (world.wake_all(), world.step()));
+            run.bodies.extend(world.solver_bodies());
         }
         Ok(run)
     }

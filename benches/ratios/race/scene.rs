@@ -2,7 +2,7 @@
 
 use sinew::glam::{Quat, Vec3, vec3};
 use sinew::math::{Angles, Transform};
-use sinew::ragdoll::{BodyEdit, Capsule, Physics, Placement};
+use sinew::ragdoll::{Capsule, Placement};
 use sinew::skeleton::{Joint, JointId, Limits, Skeleton};
 use sinew::{Document, Fall, Result};
 
@@ -65,18 +65,15 @@ pub fn person() -> Vec<Part> {
 
 /// The same as a model.
 pub fn model(parts: &[Part]) -> Result<Document> {
-    let (mut joints, mut physics) = (Vec::new(), Physics::default());
+    let mut joints = Vec::new();
     for (at, part) in parts.iter().enumerate() {
         let offset = part.pivot - part.parent.map_or(Vec3::ZERO, |parent| parts[parent].pivot);
         let mut joint = Joint::new(at.to_string(), part.parent.map(JointId::new), Transform::from_translation(offset));
-        let mut edit = BodyEdit::default();
         (joint.frame, joint.limits) = (Some(part.frame), Some(part.limits));
-        (edit.is_body, edit.mass, edit.capsule) = (Some(true), Some(part.mass), Some(part.capsule));
         joints.push(joint);
-        physics.bodies.insert(JointId::new(at), edit);
     }
-    let mut model = Document::new(Skeleton::new(joints)?, Vec::new())?;
-    model.set_physics(physics).map(|()| model)
+    let model = Document::new(Skeleton::new(joints)?, Vec::new())?;
+    Ok(sinew::probe::with_bodies(model, parts.iter().map(|part| (part.mass, part.capsule))))
 }
 
 /// How one figure starts. The spin is about its centre of mass, in degrees a second.

@@ -15,6 +15,7 @@ use super::walk::stand_at_home;
 use crate::body::BodyPart;
 use crate::control::Repertoire;
 use crate::error::{Result, ensure, ensure_within};
+use crate::keys::ensure_room_for;
 use crate::math::EARTH_GRAVITY;
 use crate::progress::Progress;
 use crate::ragdoll::{FigureId, FigureState, RagdollAsset, RagdollWorld, Spawn};
@@ -102,7 +103,7 @@ impl Evolution {
         ensure_within("the length in seconds", wanted.seconds, 0.1, 60.0)?;
         ensure_within("the number of generations", wanted.generations as f32, 1.0, 10_000.0)?;
         ensure_within("the frame rate", wanted.fps, 1.0, 1000.0)?;
-        super::ensure_room_for(asset.skeleton(), MAX_TRIAL_S / RagdollWorld::STEP * (POPULATION / RACE_STRIDE) as f32)?;
+        ensure_room_for(asset.skeleton(), MAX_TRIAL_S / RagdollWorld::STEP * (POPULATION / RACE_STRIDE) as f32)?;
         ensure!(
             !asset.rig.feet().is_empty(),
             "it has no legs to learn to walk on; `sinew walk` makes it slither, swim or fly"

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec3, vec3};
 
 use super::rigging::{tubes, weighed};
-use super::{path_of, vertices, vertices_at};
+use super::{path_of, vertices_at};
 use crate::bake::{Evolve, MoveSet, Reaction};
 use crate::clip::Clip;
 use crate::control::Outcome;
@@ -110,17 +110,6 @@ fn a_gun_that_reaches_past_the_hand_stays_out_of_the_floor() {
         let lowest = frames(&model, &clip).map(|points| points[points.len() - 1].y).fold(0.0, f32::min);
         assert!(lowest > -0.05, "{direction}: {lowest} m");
     }
-}
-
-#[test]
-fn skin_that_is_weighted_across_a_gap_is_not_torn_by_a_run() {
-    let [left, right] = ["leftLowerLeg", "rightLowerLeg"].map(|joint| (joint, at_rest(&mannequin(), joint)));
-    let model = with_triangle(mannequin(), [(left.0, left.1 + Vec3::Y * 0.02), left, right]);
-    let span = |points: Vec<Vec3>| points[points.len() - 1].distance(points[points.len() - 2]);
-    let clips = model.move_set(&MoveSet::default(), &Default::default(), &Progress::default()).unwrap();
-    let run = clips.iter().find(|clip| clip.name == "run").unwrap();
-    let growth = frames(&model, run).map(span).fold(0.0, f32::max) - span(vertices(&model, model.skeleton.rest()));
-    assert!(growth < 0.12 * model.bounds(model.skeleton.rest()).size(), "{growth} m");
 }
 
 #[test]

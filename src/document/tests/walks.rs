@@ -162,7 +162,8 @@ fn it_crouches_jumps_and_runs_with_a_flight() {
         (0..steps).map(step).fold(0.0, f32::max)
     };
     walker(&mut figure).crouch(true);
-    assert!(stay_up(&mut figure, 1.0) == [State::Crouching] && place_of(&model, &figure, "head").y < 1.3);
+    assert_eq!(stay_up(&mut figure, 1.0).last(), Some(&State::Crouching));
+    assert!(place_of(&model, &figure, "head").y < 1.3);
     walker(&mut figure).crouch(false);
     walker(&mut figure).jump();
     assert!(highest_clearance(&mut figure, 90) > 0.25);

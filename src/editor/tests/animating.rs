@@ -157,7 +157,7 @@ fn a_game_of_tag_has_a_touch_within_half_a_minute() {
 
 #[test]
 fn events_are_added_changed_and_deleted() {
-    let editor = after("clip wave\nevent hello 0.5 head\nevent bye 1 head\nset-event 0 hi 0.25 hips\ndelete-event 1");
+    let editor = after("choose wave\nevent hello 0.5 head\nevent bye 1 head\nset-event 0 hi 0.25 hips\ndelete-event 1");
     let hips = editor.document().skeleton().find("hips").unwrap();
     assert_eq!(editor.clip().unwrap().events, [crate::clip::Event::new("hi", 0.25, hips)]);
 }

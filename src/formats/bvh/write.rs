@@ -11,6 +11,7 @@ use crate::clip::Clip;
 use crate::document::Document;
 use crate::error::{Result, ensure, plain};
 use crate::formats::{Encoded, file};
+use crate::keys::ensure_room_for;
 use crate::skeleton::{JointId, ModelPose, Skeleton};
 
 const FPS: f32 = 30.0;
@@ -50,7 +51,7 @@ pub(in crate::formats) fn encode<'a>(
     let seconds = clip.map_or(0.0, |clip| clip.seconds());
     let keys = clip.iter().flat_map(|clip| &clip.tracks).map(|track| track.times().len()).max().unwrap_or(1);
     let frames = (seconds * FPS).round().max(keys as f32 - 1.0);
-    crate::bake::ensure_room_for(skeleton, frames)?;
+    ensure_room_for(skeleton, frames)?;
     let step = if seconds > 0.0 { (seconds / frames.max(1.0)).max(1e-4) } else { FPS.recip() };
     let posed = |frame: usize| {
         let mut pose = clip.map_or_else(|| skeleton.rest().clone(), |clip| clip.pose_at(skeleton, frame as f32 * step));

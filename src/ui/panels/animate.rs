@@ -68,7 +68,7 @@ impl AnimatePanel {
     fn clip_rows(&mut self, ui: &mut Ui, cx: &mut Context) {
         let clip = cx.editor.clip().map(|clip| (clip.name.clone(), clip.seconds()));
         let (is_chosen, seconds) = (clip.is_some(), clip.as_ref().map_or(0.0, |clip| clip.1));
-        heading(ui, &if is_chosen { format!("Clip, {seconds:.2} s") } else { "Clip".to_owned() });
+        heading(ui, &if is_chosen { format!("Clip, {seconds:.2} s") } else { "No clip".to_owned() });
         let id = ("clip name", cx.editor.clock().clip);
         let renamed = clip.and_then(|(name, _)| row(ui, "Name", theme::TEXT, |ui| widgets::name_field(ui, id, &name)));
         let mut change = renamed.map(Command::RenameClip);

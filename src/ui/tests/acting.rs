@@ -11,7 +11,7 @@ fn wait_for(screen: &mut Screen, text: &str) {
 }
 
 #[test]
-fn a_blow_is_aimed_by_a_drag_and_the_take_that_is_clicked_is_baked() {
+fn a_blow_is_aimed_by_a_drag_and_the_variation_that_is_clicked_is_baked() {
     let mut screen = screen();
     click_all(&mut screen, &["React", "Stagger"]);
     let chest = seen(&screen, bone_middle(&screen, "spine"));
@@ -22,11 +22,12 @@ fn a_blow_is_aimed_by_a_drag_and_the_take_that_is_clicked_is_baked() {
     click_at(&mut screen, hips);
     let (model, clip) = (editor(&screen).document(), editor(&screen).clip().unwrap());
     assert_eq!(clip.name, "stagger");
-    assert!(model.bounds(&clip.pose_at(model.skeleton(), clip.seconds())).centre().x > 0.05);
+    let middle = |time| model.bounds(&clip.pose_at(model.skeleton(), time)).centre().x;
+    assert!(middle(0.3) > middle(0.0) + 0.05, "{} {}", middle(0.3), middle(9.0));
 }
 
 #[test]
-fn the_takes_of_a_sideways_blow_stand_apart_in_the_picture_and_the_camera_comes_back() {
+fn the_variations_of_a_sideways_blow_stand_apart_in_the_picture_and_the_camera_comes_back() {
     let mut screen = screen();
     click_all(&mut screen, &["React", "Stagger"]);
     let (chest, before) = (seen(&screen, bone_middle(&screen, "spine")), screen.state().context().view.camera);
@@ -51,7 +52,7 @@ fn one_button_makes_the_move_set_beside_the_old_clips_and_one_undo_takes_it_away
     click_all(&mut screen, &["Moves", "Make the move set"]);
     assert_eq!(
         clip_names(&screen)[before..],
-        ["idle 2", "walk 2", "run", "jump", "hit", "knockdown", "get-up", "death"]
+        ["idle 2", "walk 2", "run", "jump", "hit", "knockdown", "get-up", "death", "attack"]
     );
     press(&mut screen, Modifiers::COMMAND, &[Key::Z]);
     assert_eq!(clip_names(&screen).len(), before);

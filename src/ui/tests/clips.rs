@@ -114,8 +114,8 @@ fn the_list_of_clips_is_as_tall_after_a_search_as_before() {
     let mut model = formats::mannequin();
     (0..12).for_each(|_| _ = model.add_clip((*model.clips[0]).clone()).unwrap());
     let mut screen = screen_of(model);
-    click(&mut screen, "Clip");
+    click(&mut screen, "Clip choice");
     enter(&mut screen, "Search clips", "wave");
-    click_all(&mut screen, &["Clip", "idle 3"]);
+    click_all(&mut screen, &["Clip choice", "idle 3"]);
     assert_eq!(editor(&screen).clip().unwrap().name, "idle 3");
 }

@@ -88,7 +88,7 @@ fn a_long_list_of_clips_is_searched() {
     let clip = model.clips().next().unwrap().clone();
     (0..12).for_each(|_| _ = model.add_clip(clip.clone()));
     let mut screen = screen_of(model);
-    click(&mut screen, "Clip");
+    click(&mut screen, "Clip choice");
     screen.event(egui::Event::Text("WAV".into()));
     settle(&mut screen);
     assert!(screen.query_by_label("walk").is_none());

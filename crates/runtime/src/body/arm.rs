@@ -4,9 +4,9 @@ use std::ops::Deref;
 
 use glam::{Quat, Vec3};
 
+use super::anatomy::Anatomy;
 use super::chain::LimbChain;
 use super::plan::{BodyPart, FingerName, Limb};
-use super::rig::Rig;
 use super::survey::{Held, Prop};
 use crate::math::{angle_about, frame};
 use crate::skeleton::JointId;
@@ -70,15 +70,19 @@ impl Deref for Arm {
     }
 }
 
-fn knuckles(rig: &Rig, limb: &Limb) -> Vec<Knuckle> {
-    let (palm, mut found) = (rig.direction(limb.palm), Vec::new());
+fn knuckles(anatomy: &Anatomy, limb: &Limb) -> Vec<Knuckle> {
+    let (palm, mut found) = (anatomy.direction(limb.palm), Vec::new());
     let gripped = limb.fingers.iter().filter(|finger| finger.name != FingerName::Thumb).take(2).last().map(|finger| {
-        let knuckle = rig.points[finger.joints[0].index()];
-        knuckle + palm * FIST_DEPTH * knuckle.distance(rig.point(finger.tip))
+        let knuckle = anatomy.points[finger.joints[0].index()];
+        knuckle + palm * FIST_DEPTH * knuckle.distance(anatomy.point(finger.tip))
     });
     for finger in &limb.fingers {
-        let points: Vec<_> =
-            finger.joints.iter().map(|joint| rig.points[joint.index()]).chain([rig.point(finger.tip)]).collect();
+        let points: Vec<_> = finger
+            .joints
+            .iter()
+            .map(|joint| anatomy.points[joint.index()])
+            .chain([anatomy.point(finger.tip)])
+            .collect();
         let (mut axis, mut fist) = ((points[1] - points[0]).cross(palm).normalize_or_zero(), FINGER_FIST_RAD);
         if let Some(gripped) = gripped.filter(|_| finger.name == FingerName::Thumb) {
             let (along, toward) = (points[points.len() - 1] - points[0], gripped - points[0]);
@@ -95,8 +99,8 @@ fn knuckles(rig: &Rig, limb: &Limb) -> Vec<Knuckle> {
 }
 
 /// Radians by which a hanging arm of this `radius` must stand out to clear the trunk and the legs.
-fn needed_spread(rig: &Rig, chain: &LimbChain, radius: f32) -> f32 {
-    let flanks = rig.segments.iter().filter(|segment| matches!(segment.part, BodyPart::Trunk | BodyPart::Leg));
+fn needed_spread(anatomy: &Anatomy, chain: &LimbChain, radius: f32) -> f32 {
+    let flanks = anatomy.segments.iter().filter(|segment| matches!(segment.part, BodyPart::Trunk | BodyPart::Leg));
     let offsets = flanks.flat_map(|segment| &segment.hull).map(|point| point.position - chain.top());
     let beside = offsets.filter(|offset| (ARMPIT..FINGERTIPS).contains(&(-offset.y / chain.length)));
     let needed = beside.map(|offset| (chain.side * offset.x + radius).atan2(-offset.y)).fold(MIN_SPREAD_RAD, f32::max);
@@ -105,28 +109,28 @@ fn needed_spread(rig: &Rig, chain: &LimbChain, radius: f32) -> f32 {
 }
 
 impl Arm {
-    pub(super) fn new(rig: &Rig, limb: &Limb, chain: LimbChain, held: Held) -> Self {
-        let (last, palm, is_upright) = (chain.last_bone(), rig.direction(limb.palm), rig.plan.is_upright);
+    pub(super) fn new(anatomy: &Anatomy, limb: &Limb, chain: LimbChain, held: Held) -> Self {
+        let (last, palm, is_upright) = (chain.last_bone(), anatomy.direction(limb.palm), anatomy.plan.is_upright);
         let forearm = chain.bone(chain.bones.len() - 1).normalize_or(Vec3::X);
-        let offsets = rig.hull(last).iter().map(|point| point.position - rig.points[last.index()]);
+        let offsets = anatomy.hull(last).iter().map(|point| point.position - anatomy.points[last.index()]);
         let radius = offsets.map(|offset| offset.reject_from_normalized(forearm).length()).sum::<f32>()
-            / rig.hull(last).len().max(1) as f32;
-        let hand = (rig.point(limb.tip) - chain.bottom()) * f32::from(limb.end.is_some());
+            / anatomy.hull(last).len().max(1) as f32;
+        let hand = (anatomy.point(limb.tip) - chain.bottom()) * f32::from(limb.end.is_some());
         let fingers = hand.normalize_or(forearm);
         let flat = frame(Vec3::Z, Vec3::NEG_Y) * frame(fingers, palm).conjugate();
         let hang = |bone: Vec3| frame(Vec3::NEG_Y, Vec3::NEG_X) * frame(bone, chain.hinges[0]).conjugate();
-        let depth = |end| rig.hull(end).iter().map(|point| -(flat * (point.position - chain.bottom())).y);
+        let depth = |end| anatomy.hull(end).iter().map(|point| -(flat * (point.position - chain.bottom())).y);
         let has_palm = is_upright && !limb.fingers.is_empty();
         let inward = chain.hinges[0] * chain.side;
         let thumb = fingers.cross(if has_palm { palm } else { inward }) * -chain.side;
         Self {
             hanging: if is_upright { hang(chain.bone(0)) } else { Quat::IDENTITY },
             forearm_hanging: hang(forearm),
-            spread: if is_upright { needed_spread(rig, &chain, radius) } else { 0.0 },
+            spread: if is_upright { needed_spread(anatomy, &chain, radius) } else { 0.0 },
             wrist: if has_palm { frame(forearm, inward) * frame(forearm, palm).conjugate() } else { Quat::IDENTITY },
             palm_depth: limb.end.map_or(radius, |end| depth(end).fold(0.0, f32::max)),
             palm: hand / 2.0,
-            knuckles: knuckles(rig, limb),
+            knuckles: knuckles(anatomy, limb),
             prop: held.prop,
             prop_axis: held.axis.unwrap_or(thumb.normalize_or(Vec3::Z)),
             prop_length: held.length,

@@ -3,6 +3,8 @@
 //! Limits, the ragdoll, IK, mirroring, moves and retargeting all read the plan, and none guesses for itself.
 
 #[doc(hidden)]
+mod anatomy;
+#[doc(hidden)]
 mod arm;
 #[doc(hidden)]
 mod chain;

@@ -2,17 +2,18 @@
 //!
 //! Vectors are in [figure space](super::survey), and lengths are metres.
 
-use std::ops::{Deref, Range};
+use std::ops::Deref;
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 
+use super::anatomy::Anatomy;
 use super::arm::Arm;
 use super::chain::LimbChain;
 use super::leg::Leg;
 use super::plan::{BodyPart, BodyPlan, Limb};
 use super::sole::Sole;
-use super::survey::{Feature, HullPoint, Kind, Segment, Survey};
+use super::survey::{Feature, Kind, Segment, Survey};
 use super::wing::Wing;
 use crate::math::{Bounds, EARTH_GRAVITY, rotation_of, safe_inverse};
 use crate::skeleton::{JointId, Skeleton};
@@ -52,11 +53,8 @@ pub struct Volume {
 #[derive(Debug)]
 pub struct Rig {
     pub skeleton: Arc<Skeleton>,
-    pub plan: Arc<BodyPlan>,
-    pub survey: Survey,
+    anatomy: Anatomy,
     pub body_type: BodyType,
-    /// For each node, where it turns.
-    pub points: Vec<Vec3>,
     /// In the plan's order.
     pub legs: Vec<Leg>,
     pub arms: Vec<Arm>,
@@ -80,41 +78,18 @@ pub struct Rig {
     pub(crate) obstacles: Vec<Volume>,
     /// Around each segment.
     pub(super) spheres: Vec<Volume>,
-    /// The nodes that move with the figure, depth first, and for each node the range of those that it carries, itself included.
-    pub(super) order: Vec<JointId>,
-    pub(super) branches: Vec<Range<usize>>,
     /// Each twist bone, after the long bone that it lies along.
     pub(super) twists: Vec<(JointId, JointId)>,
-    /// For each node: the point that it is posed about, in the reference pose's model space.
-    pub(super) pivots: Vec<Vec3>,
-    /// From the reference pose's model space.
-    to_figure: Affine3A,
     /// For each node, in the reference pose: its rotation, and the inverse of its transform, in model space.
     pub(super) references: Vec<(Quat, Affine3A)>,
 }
 
 impl Deref for Rig {
-    type Target = Survey;
+    type Target = Anatomy;
 
-    fn deref(&self) -> &Survey {
-        &self.survey
+    fn deref(&self) -> &Anatomy {
+        &self.anatomy
     }
-}
-
-/// The plan's nodes depth first, and for each node the range of that order which it carries.
-fn depth_first(plan: &BodyPlan) -> (Vec<JointId>, Vec<Range<usize>>) {
-    let (mut sizes, mut branches) = (vec![1; plan.parents.len()], vec![0..0; plan.parents.len()]);
-    for node in plan.order.iter().rev() {
-        plan.parents[node.index()].into_iter().for_each(|parent| sizes[parent.index()] += sizes[node.index()]);
-    }
-    let (mut order, mut next_free) = (plan.order.clone(), vec![0; plan.parents.len()]);
-    for &node in &plan.order {
-        let (at, parent) = (node.index(), plan.parents[node.index()]);
-        let start = parent.map_or(0, |parent| next_free[parent.index()]);
-        parent.into_iter().for_each(|parent| next_free[parent.index()] += sizes[at]);
-        (order[start], branches[at], next_free[at]) = (node, start..start + sizes[at], start + 1);
-    }
-    (order, branches)
 }
 
 fn bounds_of<'a>(segments: impl Iterator<Item = &'a Segment>) -> Bounds {
@@ -122,11 +97,9 @@ fn bounds_of<'a>(segments: impl Iterator<Item = &'a Segment>) -> Bounds {
 }
 
 impl Rig {
-    pub fn new(skeleton: Arc<Skeleton>, plan: Arc<BodyPlan>, mut survey: Survey) -> Self {
-        let to_figure =
-            Affine3A::from_scale_rotation_translation(Vec3::splat(survey.metre), plan.facing, survey.origin).inverse();
-        let (order, branches) = depth_first(&plan);
-        survey.segments.sort_by_key(|segment| branches[segment.joint.index()].start);
+    pub fn new(skeleton: Arc<Skeleton>, plan: Arc<BodyPlan>, survey: Survey) -> Self {
+        let anatomy = Anatomy::new(plan, survey);
+        let Anatomy { plan, survey, .. } = &anatomy;
         let sphere = |segment: &Segment| {
             let centre = bounds_of([segment].into_iter()).centre();
             let radius = segment.hull.iter().map(|point| point.position.distance(centre)).fold(0.0, f32::max);
@@ -137,10 +110,7 @@ impl Rig {
         let long_bones = plan.nearest_above(|node| plan.limbs().any(|limb| limb.joints().any(|joint| joint == node)));
         let along = |&twist: &JointId| Some((long_bones[twist.index()].filter(|&bone| bone != twist)?, twist));
         let reference = |matrix: &Affine3A| (rotation_of(matrix), safe_inverse(matrix));
-        let mut pivots = plan.pivots.clone();
-        survey.moved_pivots.iter().for_each(|&(joint, offset)| pivots[joint.index()] += offset);
         let mut rig = Self {
-            points: pivots.iter().map(|&pivot| to_figure.transform_point3(pivot)).collect(),
             bounds: bounds_of(survey.segments.iter().filter(|segment| segment.part != BodyPart::Prop)),
             references: plan.reference_model.matrices().iter().map(reference).collect(),
             spheres: survey.segments.iter().map(sphere).collect(),
@@ -158,12 +128,7 @@ impl Rig {
             speed_unit: 0.0,
             time_unit: 0.0,
             skeleton,
-            plan,
-            survey,
-            order,
-            branches,
-            pivots,
-            to_figure,
+            anatomy,
         };
         rig.measure_limbs();
         rig.measure_trunk();
@@ -238,21 +203,6 @@ impl Rig {
         LimbChain::new(limb, points, hinges)
     }
 
-    /// A point of the plan, in figure space.
-    pub fn point(&self, point: Vec3) -> Vec3 {
-        self.to_figure.transform_point3(point)
-    }
-
-    /// The other way: from figure space to the reference pose's model space.
-    pub fn model_point(&self, point: Vec3) -> Vec3 {
-        self.to_figure.inverse().transform_point3(point)
-    }
-
-    /// A direction of the plan, in figure space.
-    pub fn direction(&self, direction: Vec3) -> Vec3 {
-        self.plan.facing.conjugate() * direction
-    }
-
     /// The legs that bear its weight: all of them, or none.
     pub fn feet(&self) -> &[Leg] {
         if self.body_type == BodyType::Legless { &[] } else { &self.legs }
@@ -260,37 +210,6 @@ impl Rig {
 
     pub fn is_person(&self) -> bool {
         self.body_type == BodyType::Person
-    }
-
-    /// The first joint of the neck, or with none the head, unless the trunk has no joint to spare for either.
-    pub fn nape(&self) -> Option<JointId> {
-        self.plan.neck.first().copied().or(self.plan.head).filter(|nape| !self.plan.spine.contains(nape))
-    }
-
-    /// Whether `node` is `top`, or moves with it.
-    pub fn carries(&self, top: JointId, node: JointId) -> bool {
-        let own = &self.branches[node.index()];
-        !own.is_empty() && self.branches[top.index()].contains(&own.start)
-    }
-
-    /// The range of the segments that `top` carries.
-    pub(super) fn segments_below(&self, top: JointId) -> Range<usize> {
-        let before =
-            |end: usize| self.segments.partition_point(|segment| self.branches[segment.joint.index()].start < end);
-        before(self.branches[top.index()].start)..before(self.branches[top.index()].end)
-    }
-
-    /// Of the segment that starts at `joint`, without what it holds.
-    pub fn hull(&self, joint: JointId) -> &[HullPoint] {
-        let mut own = self.segments[self.segments_below(joint)].iter().take_while(|segment| segment.joint == joint);
-        own.find(|segment| segment.part != BodyPart::Prop).map_or(&[], |segment| &segment.hull)
-    }
-
-    /// The point of the skin that `top` carries which is furthest from `top`.
-    pub fn extremity(&self, top: JointId) -> Vec3 {
-        let (start, segments) = (self.points[top.index()], &self.segments[self.segments_below(top)]);
-        let points = segments.iter().flat_map(|segment| &segment.hull).map(|point| point.position);
-        points.max_by(|a, b| a.distance_squared(start).total_cmp(&b.distance_squared(start))).unwrap_or(start)
     }
 
     /// The figure's longest side.

@@ -4,9 +4,9 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3};
 
+use super::anatomy::Anatomy;
 use super::chain::LimbChain;
 use super::plan::Limb;
-use super::rig::Rig;
 use crate::math::Bounds;
 
 /// Rows of the table on each side of flat, which reaches a quarter turn.
@@ -31,10 +31,13 @@ pub struct Sole {
 }
 
 impl Sole {
-    pub fn new(rig: &Rig, limb: &Limb, chain: &LimbChain) -> Self {
-        let is_toe = |owner| rig.plan.ancestry(owner).any(|above| Some(above) == limb.toe);
-        let mut skin: Vec<_> =
-            rig.hull(chain.last()).iter().map(|point| (point.position - chain.bottom(), is_toe(point.owner))).collect();
+    pub fn new(anatomy: &Anatomy, limb: &Limb, chain: &LimbChain) -> Self {
+        let is_toe = |owner| anatomy.plan.ancestry(owner).any(|above| Some(above) == limb.toe);
+        let mut skin: Vec<_> = anatomy
+            .hull(chain.last())
+            .iter()
+            .map(|point| (point.position - chain.bottom(), is_toe(point.owner)))
+            .collect();
         skin.extend(skin.is_empty().then_some((Vec3::NEG_Y * chain.bottom().y, false)));
         let lowest = |rotation: Quat| {
             skin.iter()
@@ -57,8 +60,11 @@ impl Sole {
         rolls.reverse();
         rolls.extend([flat].into_iter().chain(half(1.0)));
         let bends = |ball: &Vec3| BALL_RANGE.contains(&(ball.z / print.max.z)) && skin.iter().any(|point| point.1);
-        let ball =
-            limb.toe.filter(|_| limb.end.is_some()).map(|toe| rig.points[toe.index()] - chain.bottom()).filter(bends);
+        let ball = limb
+            .toe
+            .filter(|_| limb.end.is_some())
+            .map(|toe| anatomy.points[toe.index()] - chain.bottom())
+            .filter(bends);
         Self { skin, ball, rolls, print }
     }
 

@@ -2,8 +2,8 @@
 
 use glam::{FloatExt, Quat, Vec3};
 
+use super::anatomy::Anatomy;
 use super::plan::Limb;
-use super::rig::Rig;
 use super::survey::Kind;
 use crate::math::arc;
 use crate::math::geometry::ramp;
@@ -37,9 +37,9 @@ pub struct Wing {
 }
 
 impl Wing {
-    pub(super) fn new(rig: &Rig, limb: &Limb) -> Self {
-        let (side, tip, count) = (limb.side.sign(), rig.point(limb.tip), limb.joints().count());
-        let points: Vec<_> = limb.joints().map(|joint| rig.points[joint.index()]).chain([tip]).collect();
+    pub(super) fn new(anatomy: &Anatomy, limb: &Limb) -> Self {
+        let (side, tip, count) = (limb.side.sign(), anatomy.point(limb.tip), limb.joints().count());
+        let points: Vec<_> = limb.joints().map(|joint| anatomy.points[joint.index()]).chain([tip]).collect();
         let span = (tip - points[0]).normalize_or(Vec3::X * side);
         let is_folded = ramp(-span.z, SPREAD_TRAIL, FOLDED_TRAIL);
         let levelled = Quat::from_rotation_z(-side * span.y.atan2(side * span.x));
@@ -51,7 +51,7 @@ impl Wing {
             let tucked =
                 Quat::from_rotation_z(-side * FOLDED_ROLL_RAD) * Quat::from_rotation_y(side * sweep) * levelled;
             // A fin stays as it was modelled.
-            let share = f32::from(rig.kind != Kind::Swimmer);
+            let share = f32::from(anatomy.kind != Kind::Swimmer);
             let [spread, folded] =
                 [spread, tucked.slerp(Quat::IDENTITY, is_folded)].map(|own| Quat::IDENTITY.slerp(own, share));
             WingBone { joint, along, spread, folded }

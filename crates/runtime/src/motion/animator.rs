@@ -36,8 +36,8 @@ const JUMP_OF_FIGURE: f32 = 0.2;
 /// Room for this many events in a step is made at the start, so that a step need not allocate.
 const USUAL_EVENTS: usize = 16;
 
-/// The parts that a move takes over.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The parts that a move takes over, from the most to the fewest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Mask {
     /// All of them. The figure stops for the move.
@@ -46,6 +46,16 @@ pub enum Mask {
     AboveLegs,
     /// The chest, the head, the arms, the wings and the tail.
     UpperBody,
+}
+
+impl Mask {
+    fn covers(self, part: Part) -> bool {
+        match part {
+            Part::Root | Part::Leg(_) | Part::Wave | Part::Muscles => self == Self::Whole,
+            Part::Hips => self != Self::UpperBody,
+            _ => true,
+        }
+    }
 }
 
 /// How a move is played.
@@ -125,6 +135,7 @@ pub struct Animator {
     /// The goals that it is fading from, and the share of that fade which is left.
     fading: Goals,
     fade_left: f32,
+    fade_mask: Mask,
     /// The same for a posture that no goals describe, with the fade's seconds.
     leaving: Posture,
     leave_left: f32,
@@ -153,6 +164,7 @@ impl Animator {
             is_jumping: false,
             fading: Goals::new(&rig),
             fade_left: 0.0,
+            fade_mask: Mask::Whole,
             leaving: Posture::new(&rig),
             leave_left: 0.0,
             leave_seconds: 1.0,
@@ -199,7 +211,7 @@ impl Animator {
             let moves = self.moves.in_style(gait.style)?;
             let (paces, stance) = (Paces::new(&moves)?, moves.get(&self.stance.playing.name, false)?);
             (self.moves, self.stepper.paces) = (moves, paces);
-            self.crossfade();
+            self.crossfade(Mask::Whole);
             self.set_stance(stance);
         }
         self.gait = gait;
@@ -212,7 +224,8 @@ impl Animator {
         cycle.map_or(0.0, |cycle| usual_speed(self.rig(), &cycle.parameters, direction))
     }
 
-    fn crossfade(&mut self) {
+    fn crossfade(&mut self, mask: Mask) {
+        self.fade_mask = if self.fade_left > 0.0 { mask.min(self.fade_mask) } else { mask };
         self.fading.clone_from(&self.goals);
         self.fade_left = 1.0;
     }
@@ -242,7 +255,7 @@ impl Animator {
         if wanted.gait.is_some() {
             return self.stepper.paces.choose(Some(wanted));
         }
-        self.crossfade();
+        self.crossfade(self.action.as_ref().map_or(mask, |action| mask.min(action.mask)));
         if wanted.loops && mask == Mask::Whole {
             self.action = None;
             self.set_stance(wanted);
@@ -429,7 +442,11 @@ impl Animator {
             // Feet that the stepper has planted stay where they are.
             let keeps_feet = !is_keyed && stepper.activity > 0.5;
             goals.blend(&self.fading, |part| {
-                if keeps_feet && matches!(part, Part::Leg(_)) { 0.0 } else { self.fade_left.powi(2) }
+                if !self.fade_mask.covers(part) || (keeps_feet && matches!(part, Part::Leg(_))) {
+                    0.0
+                } else {
+                    self.fade_left.powi(2)
+                }
             });
         }
     }
@@ -489,11 +506,7 @@ fn lay_over(rig: &Rig, layer: &mut Goals, mask: Mask, share: f32, goals: &mut Go
         layer.chest.pitch += (layer.hips.pitch - goals.hips.pitch) / 2.0 * f32::from(rig.plan.is_upright);
         layer.chest.up = goals.chest.up;
     }
-    goals.blend(layer, |part| match part {
-        Part::Root | Part::Leg(_) | Part::Wave | Part::Muscles => 0.0,
-        Part::Hips if mask == Mask::UpperBody => 0.0,
-        _ => share,
-    });
+    goals.blend(layer, |part| share * f32::from(mask.covers(part)));
 }
 
 /// Around its first blow, throw or touch, turns an action toward its target, and brings the hand that does it there.

@@ -362,6 +362,19 @@ impl RagdollWorld {
         self.solver.is_asleep()
     }
 
+    /// Wakes every figure. The benchmarks keep them from settling with this, as their peers' are kept from sleeping.
+    #[doc(hidden)]
+    pub fn wake_all(&mut self) {
+        self.solver.wake_all();
+    }
+
+    /// Each body's centre and rotation inside the solver, with the gaps that a pose hides.
+    #[doc(hidden)]
+    pub fn solver_bodies(&self) -> impl Iterator<Item = (Vec3, Quat)> {
+        let bodies = self.solver.groups.iter().flatten().flat_map(|group| &group.bodies);
+        bodies.map(|body| (body.position.as_vec3(), body.orientation))
+    }
+
     /// Kinetic plus potential energy in joules, from a height of zero.
     pub fn energy(&self) -> f64 {
         self.solver.energy()

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::fit::Fitting;
+use super::fitting::Fitting;
 use crate::body::{BodyPart, Posture, Rig};
 use crate::math::Bounds;
 use crate::motion::goals::Part;

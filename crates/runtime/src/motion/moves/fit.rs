@@ -5,32 +5,19 @@ use std::sync::Arc;
 use glam::FloatExt;
 
 use super::curve::{Curve, Ease, Key};
-use super::file::{KeyPose, PartKey, Variant};
+use super::file::Variant;
 use super::fitted::{GaitCycle, GaitParameters, Move};
-use super::repertoire::Repertoire;
+use super::fitting::{Fitting, IDLE, LADEN_SWING, Track};
 use super::{balance, hands, steps};
 use crate::body::Rig;
 use crate::clip::Event;
-use crate::error::Result;
 use crate::math::Placement;
 use crate::motion::STEP;
-use crate::motion::gait::Style;
 use crate::motion::goals::{ArmGoal, Channels, Goals, Hips, LegGoal, Part, Row};
-use crate::motion::poser::Poser;
 
-/// The name for no move at all, in `stance`, `from` and `to`.
-const NONE: &str = "none";
-const IDLE: &str = "idle";
-const GUARD: &str = "combat-idle";
-/// The arms' pose while they carry something.
-const CARRY: &str = "carry";
 /// A move lasts between these multiples of its file's seconds, however large the body.
 const MIN_TEMPO: f32 = 0.7;
 const MAX_TEMPO: f32 = 1.6;
-/// A reaction's length goes as this power of the figure's vigour.
-const LINGERING: f32 = 0.3;
-/// A loaded arm keeps this share of its swing.
-pub(super) const LADEN_SWING: f32 = 0.35;
 // What a full energy of 1 does. The files are written for `WRITTEN_ENERGY`.
 const WRITTEN_ENERGY: f32 = 0.25;
 /// The share by which a snap is quicker, and its anticipation longer.
@@ -46,95 +33,7 @@ const ENERGY_SPLIT: f32 = 0.25;
 /// A gait's mean pose is found from so many moments.
 const MEAN_SAMPLES: usize = 16;
 
-/// One part's keys so far. They are in order of time.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Track(pub Vec<Key>);
-
-impl Track {
-    /// Adds a key, or replaces the one at its time.
-    pub fn set(&mut self, key: Key) {
-        let at = self.0.partition_point(|own| own.time < key.time);
-        let is_taken = self.0.get(at).is_some_and(|own| own.time == key.time);
-        self.0.splice(at..at + usize::from(is_taken), [key]);
-    }
-}
-
-pub(super) struct Fitting<'a> {
-    moves: &'a Repertoire,
-    pub rig: &'a Rig,
-    name: &'a str,
-    loops: bool,
-    pub variant: Variant,
-    pub seconds: f32,
-    /// What its keys start from, and what relative ones add to.
-    pub stance: Goals,
-    /// The move whose first pose that is.
-    stance_move: Option<Arc<Move>>,
-    from: Option<Arc<Move>>,
-    to: Option<Arc<Move>>,
-    /// What a style and the hands' load add, if the move takes them.
-    style: Option<Arc<Move>>,
-    carry: Option<Arc<Move>>,
-    pub tracks: Vec<Track>,
-    pub events: Vec<Event>,
-    pub poser: Poser,
-}
-
-impl<'a> Fitting<'a> {
-    pub fn new(moves: &'a Repertoire, name: &'a str, is_mirrored: bool, depth: usize) -> Result<Self> {
-        let (rig, loops) = (&*moves.rig, moves.library.loops(name)?);
-        let mut variant = moves.library.variant(name, rig)?;
-        let is_armed = variant.needs.iter().any(|need| need.is_prop());
-        let is_gait = variant.gait.is_some();
-        if is_mirrored ^ (is_armed && moves.is_left_handed()) {
-            variant.keys = variant.keys.iter().map(KeyPose::mirrored).collect();
-        }
-        let other = |wanted: Option<&str>| {
-            let has_guard = moves.manner.guards && moves.has(GUARD);
-            let wanted =
-                wanted.filter(|&own| own != NONE).map(|own| if own == GUARD && !has_guard { IDLE } else { own });
-            // Only the two halves of a sequence, such as a fall and its get-up, are mirrored together.
-            let get = |own: &str| moves.get_within(own, is_mirrored && !moves.library.loops(own)?, depth);
-            wanted.map(get).transpose().map_err(|error| error.at(format!("the move \"{name}\"")))
-        };
-        let stance_name = variant.stance.as_deref().unwrap_or(if is_gait || name == IDLE { NONE } else { IDLE });
-        let usual_end = Some(stance_name).filter(|_| !loops);
-        let (from, to) = (other(variant.from.as_deref().or(usual_end))?, other(variant.to.as_deref().or(usual_end))?);
-        let stance_move = other(Some(stance_name))?;
-        let mut stance = stance_move.as_ref().map_or_else(|| Goals::new(rig), |stance| stance.pose_at(0.0));
-        let mut is_styled = variant.styled || (is_gait && loops);
-        if let Some(own) = moves.manner.own_idle.as_ref().filter(|_| name == IDLE) {
-            (stance, variant.keys, is_styled) = (own.clone(), Vec::new(), false);
-        }
-        let style = (moves.manner.style != Style::Plain && !name.starts_with("style-") && name != CARRY)
-            .then(|| moves.get_within(&format!("style-{}", moves.manner.style.name()), false, depth))
-            .transpose()?;
-        let carry = (is_styled && !is_armed).then(|| moves.get_within(CARRY, false, depth).ok()).flatten();
-        variant.styled = is_styled;
-        let slowness =
-            style.as_ref().and_then(|style| style.gait.as_ref()).map_or(0.0, |gait| gait.parameters.slowness);
-        let lingering = if variant.reaction { moves.manner.temperament.vigour().powf(LINGERING) } else { 1.0 };
-        let seconds = retime(&mut variant, rig, (1.0 + slowness / 2.0) * lingering, moves.energy);
-        let (tracks, poser) = (vec![Track::default(); stance.parts().count()], Poser::new(moves.rig.clone()));
-        Ok(Self {
-            moves,
-            rig,
-            name,
-            loops,
-            variant,
-            seconds,
-            stance,
-            stance_move,
-            from,
-            to,
-            style,
-            carry,
-            tracks,
-            events: Vec::new(),
-            poser,
-        })
-    }
-
+impl Fitting<'_> {
     /// The pose that it starts in, if another move gives that.
     fn start(&self) -> Option<Goals> {
         self.from.as_ref().map(|from| {
@@ -147,66 +46,11 @@ impl<'a> Fitting<'a> {
         })
     }
 
-    /// The keys of the file that name `part`: the time and the ease of each, and what it says, from the general to the particular.
-    pub fn keys_of(&self, part: Part) -> impl Iterator<Item = (f32, Ease, Vec<PartKey>)> + use<> {
-        let own = |key: &KeyPose| {
-            (key.time, key.ease, key.parts.iter().filter(|own| own.target.covers(self.rig, part)).cloned().collect())
-        };
-        self.variant.keys.iter().map(own).collect::<Vec<_>>().into_iter()
-    }
-
-    /// What a key's values for `part` are added to.
-    pub fn base(&self, part: Part) -> Row {
-        if self.variant.relative { self.stance.row(part) } else { Row::default() }
-    }
-
-    /// What a key of `part` keeps in the channels that it does not name.
-    pub fn latest(&self, part: Part) -> Row {
-        self.tracks[part.index()].0.last().map_or_else(|| self.stance.row(part), |key| key.value)
-    }
-
-    fn period(&self) -> Option<f32> {
-        let has_last_key = self.variant.keys.last().is_some_and(|key| key.time >= self.seconds);
-        (self.loops && !has_last_key).then_some(self.seconds)
-    }
-
-    fn curve(&self, part: Part) -> Curve {
-        let (keys, still) =
-            (&self.tracks[part.index()].0, Key { time: 0.0, value: self.stance.row(part), ease: Ease::Smooth });
-        Curve::new(if keys.is_empty() { vec![still] } else { keys.clone() }, self.period())
-    }
-
-    pub fn row_at(&self, part: Part, time: f32) -> Row {
-        self.curve(part).sample(time)
-    }
-
-    /// As far as it is fitted yet.
-    pub fn goals_at(&self, time: f32) -> Goals {
-        let mut goals = self.stance.clone();
-        goals.parts().for_each(|part| goals.set_row(part, &self.row_at(part, time)));
-        goals.wave.phase = self.variant.cycles * time / self.seconds;
-        goals
-    }
-
-    /// Sets one part's key at `time` from `goals`, and keeps the ease that a key there has.
-    pub fn rekey(&mut self, part: Part, time: f32, goals: &Goals) {
-        let track = &mut self.tracks[part.index()];
-        let ease = track.0.iter().find(|key| key.time == time).map_or(Ease::Smooth, |key| key.ease);
-        track.set(Key { time, value: goals.row(part), ease });
-    }
-
-    /// Poses the figure on a level floor at the origin.
-    pub fn pose(&mut self, goals: &Goals) {
-        let floor = if self.rig.kind == crate::body::Kind::Swimmer { f32::MIN } else { 0.0 };
-        self.poser.pose(goals, Placement::IDENTITY, |_| floor);
-        crate::body::Clearance { rig: self.rig, ground: |_| floor }.clear(&mut self.poser.posture);
-    }
-
     /// Keys a part that needs nothing but its own channels.
     fn key_plain_part(&mut self, part: Part) {
-        let temperament = self.moves.manner.temperament;
+        let temperament = self.temperament;
         let recoil = if self.variant.reaction { (temperament.drama() / temperament.toughness()).sqrt() } else { 1.0 };
-        let gain = recoil * (1.0 + ENERGY_REACH * (self.moves.energy - WRITTEN_ENERGY));
+        let gain = recoil * (1.0 + ENERGY_REACH * (self.energy - WRITTEN_ENERGY));
         let is_expressive =
             matches!(part, Part::Chest | Part::Head) && self.variant.leg_length.is_none() && self.from.is_some();
         let (mut value, rest) = (self.latest(part), self.stance.row(part));
@@ -298,8 +142,7 @@ impl<'a> Fitting<'a> {
             is_reaction: self.variant.reaction,
             cycles: self.variant.cycles,
             speed: self.variant.speed * self.rig.speed_unit,
-            overlap: self.variant.overlap.unwrap_or(1.0)
-                * (1.0 + ENERGY_OVERLAP * (self.moves.energy - WRITTEN_ENERGY)),
+            overlap: self.variant.overlap.unwrap_or(1.0) * (1.0 + ENERGY_OVERLAP * (self.energy - WRITTEN_ENERGY)),
             events: self.events,
             to: self.to,
             from: self.from,
@@ -342,7 +185,7 @@ impl<'a> Fitting<'a> {
             let style = self.style.as_ref().and_then(|style| style.gait.as_ref());
             parameters = parameters.plus(&style.map(|gait| gait.parameters).unwrap_or_default(), 1.0).usable();
         }
-        let (rig, energy) = (self.rig, (self.moves.energy - WRITTEN_ENERGY) * parameters.cartoon);
+        let (rig, energy) = (self.rig, (self.energy - WRITTEN_ENERGY) * parameters.cartoon);
         if keyed_duty < 0.5 {
             parameters.duty *= 1.0 - ENERGY_FLIGHT * energy;
             parameters.min_duty = parameters.min_duty.min(parameters.duty);
@@ -386,7 +229,7 @@ impl<'a> Fitting<'a> {
 }
 
 /// Brings the keys' times to the body's own tempo, times `slowness`, and returns the move's seconds.
-fn retime(variant: &mut Variant, rig: &Rig, slowness: f32, energy: f32) -> f32 {
+pub(super) fn retime(variant: &mut Variant, rig: &Rig, slowness: f32, energy: f32) -> f32 {
     let Some(written) = variant.seconds.filter(|_| variant.gait.is_none()) else { return 1.0 };
     let tempo = variant.leg_length.map_or(rig.quickness().recip(), |metres| (rig.leg_length / metres).sqrt());
     let frames = (written * tempo.clamp(MIN_TEMPO, MAX_TEMPO) * slowness / (2.0 * STEP)).round().max(1.0);

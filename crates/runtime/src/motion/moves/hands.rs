@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 
 use super::curve::Key;
 use super::file::{HandKey, Landmark};
-use super::fit::{Fitting, LADEN_SWING};
+use super::fitting::{Fitting, LADEN_SWING};
 use crate::body::{Arm, BodyPart, Posture, Rig};
 use crate::math::{Placement, arc, rotation_vector};
 use crate::motion::goals::{ArmGoal, Channels, Goals, Part, side_index};

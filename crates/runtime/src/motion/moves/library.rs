@@ -14,6 +14,9 @@ const SET_ENDING: &str = ".set.toml";
 /// The set of every move that a body can do. Its file only says which come first.
 const EVERY_MOVE: &str = "all";
 
+/// Moves may lean on each other, by `like`, `stance`, `from` and `to`, no deeper than this.
+pub(super) const MAX_DEPTH: usize = 12;
+
 /// A file, which is parsed when it is first needed.
 #[derive(Debug)]
 struct Entry<T> {
@@ -177,7 +180,7 @@ impl MoveLibrary {
     pub(super) fn variant(&self, name: &str, rig: &Rig) -> Result<Variant> {
         let mut chain = vec![self.own_variant(name, rig)?];
         while let Some(like) = &chain[chain.len() - 1].like {
-            ensure!(chain.len() < super::repertoire::MAX_DEPTH, InvalidData: "\"{name}\" is `like` itself, by way of \"{like}\"");
+            ensure!(chain.len() < MAX_DEPTH, InvalidData: "\"{name}\" is `like` itself, by way of \"{like}\"");
             chain.push(self.own_variant(like, rig)?);
         }
         let mut whole = chain[chain.len() - 1].clone();

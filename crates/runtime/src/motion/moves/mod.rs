@@ -6,6 +6,7 @@ mod file;
 mod fit;
 #[doc(hidden)]
 mod fitted;
+mod fitting;
 mod hands;
 mod library;
 #[doc(hidden)]

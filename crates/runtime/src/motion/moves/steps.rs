@@ -3,7 +3,7 @@
 use glam::FloatExt;
 
 use super::curve::{Ease, Key};
-use super::fit::Fitting;
+use super::fitting::Fitting;
 use crate::clip::Event;
 use crate::math::Placement;
 use crate::motion::goals::{Channels, Goals, LegGoal, Part, Root, Row};

@@ -67,7 +67,7 @@ struct Point {
 /// Points joined by sticks: ropes, cloth, rigid shapes and puppets. Units are metres, kilograms and seconds.
 ///
 /// ```
-/// use sinew::{glam::Vec3, verlet::Web};
+/// use sinew_runtime::{glam::Vec3, verlet::Web};
 ///
 /// let mut web = Web::default();
 /// let rope = web.add_rope((0..=10).map(|link| Vec3::X * 0.1 * link as f32), 0.5);
