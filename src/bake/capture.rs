@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use crate::body::{BodyType, Kind, Posture, Rig};
 use crate::clip::{Clip, Event};
@@ -13,8 +13,8 @@ use crate::ragdoll::Placement;
 
 const SAMPLES_A_SECOND: f32 = 30.0;
 /// Keys are added until no channel strays by more than this, or until there are so many for each second.
-const TOLERANCE_DEG: f32 = 3.0;
-const MAX_KEYS_A_SECOND: f32 = 16.0;
+const TOLERANCE_DEG: f32 = 2.0;
+const MAX_KEYS_A_SECOND: f32 = 20.0;
 const MIN_KEY_ALLOWANCE: usize = 12;
 const MAX_SECONDS: f32 = 60.0;
 /// A channel that is no angle counts as so many degrees for each leg length, or for its whole range from 0 to 1.
@@ -46,12 +46,9 @@ fn needs(rig: &Rig) -> Vec<&'static str> {
 
 /// The goals at each of `count` + 1 moments, and whether they have root motion. A foot's place counts from the root, as in a file.
 fn measured(rig: &Arc<Rig>, clip: &Clip, count: usize) -> (Vec<Goals>, bool) {
-    let anchor = Placement { position: rig.home, rotation: Quat::from_rotation_y(rig.heading()) };
-    let posture = |sample: usize| {
-        let (mut posture, time) = (Posture::new(rig), clip.seconds() * sample as f32 / count as f32);
-        posture.read(rig, &rig.skeleton.model_pose(&clip.pose_at(&rig.skeleton, time)));
-        posture
-    };
+    let anchor = rig.home_placement();
+    let posture =
+        |sample: usize| Posture::of(rig, &clip.pose_at(&rig.skeleton, clip.seconds() * sample as f32 / count as f32));
     let way = (anchor.rotation.conjugate() * (posture(count).pelvis(rig) - posture(0).pelvis(rig))).with_y(0.0);
     let way = if way.length() > MIN_TRAVEL * rig.leg_length { way } else { Vec3::ZERO };
     let (mut poser, mut all) = (Poser::new(rig.clone()), Vec::<Goals>::new());

@@ -13,13 +13,13 @@ use super::recording::Recording;
 use super::walk::{bake_cycle, space, spawn_walker, stand_at_home};
 use crate::body::Posture;
 use crate::clip::Clip;
-use crate::control::{Goals, Manner, MoveLibrary, Pace, Poser, Repertoire, Style, Temperament, measure};
+use crate::control::{Goals, MoveLibrary, MoveSettings, Pace, Poser, Repertoire, Style, Temperament, measure};
 use crate::error::{Result, ensure, ensure_within};
 use crate::progress::Progress;
-use crate::ragdoll::{Placement, RagdollAsset, RagdollWorld};
+use crate::ragdoll::{RagdollAsset, RagdollWorld};
 use crate::skeleton::Pose;
 
-/// One seed in so many leaves the temperament as it is, and the others make it more or less dramatic by up to this.
+/// A seed above 1 makes the temperament more or less dramatic, by up to this.
 const DRAMA_SPREAD: f32 = 0.3;
 
 /// Which moves a figure is given, and how they are made.
@@ -103,16 +103,13 @@ impl Baker {
             temperament.dramatic = (temperament.dramatic + change).clamp(0.0, 1.0);
         }
         let stance = |pose: &Pose| {
-            let (mut posture, anchor) =
-                (Posture::new(&rig), Placement { position: rig.home, rotation: Quat::from_rotation_y(rig.heading()) });
-            posture.read(&rig, &rig.skeleton.model_pose(pose));
-            measure(&mut Poser::new(rig.clone()), &posture, anchor, &Goals::new(&rig))
+            measure(&mut Poser::new(rig.clone()), &Posture::of(&rig, pose), rig.home_placement(), &Goals::new(&rig))
         };
-        let mut manner = Manner::default();
-        (manner.energy, manner.style, manner.temperament) = (set.energy, set.style, temperament);
-        (manner.guards, manner.own_idle) =
+        let mut settings = MoveSettings::default();
+        (settings.energy, settings.style, settings.temperament) = (set.energy, set.style, temperament);
+        (settings.guards, settings.own_idle) =
             (names.iter().any(|name| name == "combat-idle"), own_idle.as_ref().map(stance));
-        let moves = Repertoire::new(&asset, library, manner)?;
+        let moves = Repertoire::new(&asset, library, settings)?;
         Ok(Self { world, asset, moves, own_idle, set: set.clone(), names })
     }
 
@@ -130,7 +127,8 @@ impl Baker {
         if let Some(gait) = &usual.gait {
             let direction = Quat::from_rotation_y(gait.parameters.direction.to_radians()) * Vec3::Z;
             walker.steer(facing * direction * walker.animator.usual_speed(Pace::Walk, direction));
-            return bake_cycle(world, &self.asset, walker, !set.travels, set.fps);
+            return bake_cycle(world, &self.asset, walker, !set.travels, set.fps)
+                .map_err(|error| error.at(format!("the move \"{name}\"")));
         }
         let velocity = facing * Vec3::Z * usual.speed * f32::from(set.travels);
         walker.steer(velocity);

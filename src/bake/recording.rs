@@ -73,6 +73,12 @@ impl Recording {
         Ok(())
     }
 
+    pub fn drop_last_step(&mut self) {
+        self.steps.pop();
+        let end = self.seconds();
+        self.events.truncate(self.events.partition_point(|event| event.time <= end));
+    }
+
     fn keep(&mut self, world: &RagdollWorld, figure: FigureId) -> Result<()> {
         let space = match self.space {
             Space::Fixed(placement) => placement,

@@ -96,7 +96,6 @@ pub(crate) fn stand_at_home(moves: &Arc<Repertoire>, world: &RagdollWorld) -> Re
 /// Adds a figure in the pose that `walker` has, and gives it to that.
 pub(super) fn spawn_walker(world: &mut RagdollWorld, asset: &Arc<RagdollAsset>, walker: Walker) -> Result<FigureId> {
     let figure = world.spawn(asset, &Spawn::new(&walker.pose()).at(walker.placement()))?;
-    world.drive_mut(figure)?.placement = walker.placement();
     world.set_controller(figure, walker).map(|()| figure)
 }
 

@@ -34,7 +34,7 @@ fn ensure_apart(pattern: &Path, models: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// Lists the sources of a retargeting once, so that no model borrows from another or from an earlier one's output.
+/// Lists the sources of a retargeting once, so that no model takes clips from another or from an earlier one's output.
 /// Returns them, and takes a library that is one of several `models` out of those.
 fn settle_sources(job: &mut Job, models: &mut Vec<PathBuf>) -> Result<Vec<PathBuf>> {
     let Job::Retarget(retarget) = job else { return Ok(Vec::new()) };

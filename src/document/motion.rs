@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::Document;
 use crate::bake::{self, Baker, Evolution, Evolve, Fall, Handover, Keys, MoveSet, Reaction, Walk};
 use crate::clip::Clip;
-use crate::control::{FollowClip, Manner, MoveLibrary, Pace, Repertoire, Style, Walker};
+use crate::control::{FollowClip, MoveLibrary, MoveSettings, Pace, Repertoire, Style, Walker};
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_within};
 use crate::keys::ClipReduce;
 use crate::keys::ensure_room_for;
@@ -40,9 +40,9 @@ impl Document {
 
     /// The built-in moves, with the model's own temperament.
     pub(crate) fn repertoire(&self, asset: &RagdollAsset, style: Style) -> Result<Arc<Repertoire>> {
-        let mut manner = Manner::default();
-        (manner.style, manner.temperament) = (style, self.physics.temperament);
-        Repertoire::new(asset, &MoveLibrary::default(), manner)
+        let mut settings = MoveSettings::default();
+        (settings.style, settings.temperament) = (style, self.physics.temperament);
+        Repertoire::new(asset, &MoveLibrary::default(), settings)
     }
 
     /// Plays a clip, or holds the rest pose, with the model's own muscles.

@@ -216,7 +216,7 @@ impl Document {
     }
 
     /// Adds a twist bone to each forearm, upper arm and thigh that has none, with a share of that bone's weights. Walks,
-    /// reactions and borrowed clips then share each bone's roll with it.
+    /// reactions and retargeted clips then share each bone's roll with it.
     pub fn add_twist_bones(&mut self) -> Result<()> {
         let mut changed = self.clone();
         details::add_twists(&mut changed).map(|()| *self = changed)

@@ -104,7 +104,7 @@ commands! {
     /// Of the way from each chosen key to the next.
     "ease-keys" EaseKeys(keys: Vec<Span>, easing: Easing) => state.edit_keys(|clip, _| clip.ease_keys(&keys, easing));
     "smooth-keys" SmoothKeys(keys: Vec<Span>) => state.edit_keys(|clip, _| clip.smooth_keys(&keys));
-    "thin-keys" ThinKeys(keys: Vec<Span>, degrees: f32) => state.edit_keys(|clip, skeleton| clip.thin_keys(skeleton, &keys, degrees));
+    "thin-keys" ReduceKeys(keys: Vec<Span>, degrees: f32) => state.edit_keys(|clip, skeleton| clip.reduce_keys(skeleton, &keys, degrees));
     /// A key's angles, or its position in its parent's space.
     "set-key" SetKey(joint: JointId, property: Property, time: f32, value: Vec3) =>
         clips::edit_curve(state, (joint, property), |curve| curve.with_key(time, value));

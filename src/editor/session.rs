@@ -201,7 +201,7 @@ impl Session {
         let (figure, was_asleep) = (self.figures.ids[0], self.is_asleep());
         recording.step(&mut self.figures.world, figure)?;
         if (was_asleep && self.is_asleep()) || recording.steps.len() > MAX_RECORDED_STEPS {
-            recording.steps.pop();
+            recording.drop_last_step();
         }
         self.handling.step_ropes(&self.figures);
         self.read_poses();

@@ -210,7 +210,7 @@ pub(crate) impl Clip {
 
     /// Drops chosen keys while no joint turns by more than `degrees` from what it did, or moves as far as that takes a
     /// point a quarter of the skeleton's size away.
-    fn thin_keys(&mut self, skeleton: &Skeleton, spans: &[Span], degrees: f32) -> Result<()> {
+    fn reduce_keys(&mut self, skeleton: &Skeleton, spans: &[Span], degrees: f32) -> Result<()> {
         crate::error::ensure_within("the allowed error in degrees", degrees, 0.0, 90.0)?;
         self.change_keys(spans, |track, others, mut chosen| {
             let mut part = track.clone();

@@ -1,5 +1,5 @@
 //! The pose that the skin was bound in. An animated FBX stores its nodes as they were at whatever frame it was saved
-//! on, and limits, walks and borrowed motion all count from the rest pose.
+//! on, and limits, walks and retargeting all count from the rest pose.
 
 use glam::Affine3A;
 

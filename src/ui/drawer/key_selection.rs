@@ -48,7 +48,7 @@ impl KeySelection {
         let moved = match change {
             Command::MoveKeys(_, by) | Command::CopyKeys(_, by) => Some((1.0, by)),
             Command::ScaleKeys(_, about, factor) => Some((factor, about * (1.0 - factor))),
-            Command::EaseKeys(..) | Command::SmoothKeys(_) | Command::ThinKeys(..) | Command::RenameClip(_) => {
+            Command::EaseKeys(..) | Command::SmoothKeys(_) | Command::ReduceKeys(..) | Command::RenameClip(_) => {
                 Some((1.0, 0.0))
             }
             _ => None,

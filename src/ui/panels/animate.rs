@@ -27,7 +27,7 @@ const EASINGS: [[(Easing, &str, &str); 3]; 2] = [
 
 pub(super) struct AnimatePanel {
     drawer: Drawer,
-    /// The factor that keys are scaled by, and the degrees that thinning may change a joint by.
+    /// The factor that keys are scaled by, and the degrees that reducing them may change a joint by.
     scale: f32,
     error: f32,
 }
@@ -100,14 +100,14 @@ impl AnimatePanel {
             change = pressed.map(|at| Command::EaseKeys(keys.clone(), easings[at].0)).or(change);
         }
         row(ui, "Clean up", theme::TEXT, |ui| {
-            number(ui, "Thin within", 52.0, &mut self.error, |field| {
+            number(ui, "Tolerance", 52.0, &mut self.error, |field| {
                 field.range(0.0..=20.0).speed(0.05).suffix("°").max_decimals(1)
             });
             let entries = [
-                ("Thin", "Drops the keys that matter less than that", true),
+                ("Reduce", "Drops the keys that matter less than that", true),
                 ("Soften", "Smooths their jitter away", true),
             ];
-            let edits = [Command::ThinKeys(keys.clone(), self.error), Command::SmoothKeys(keys.clone())];
+            let edits = [Command::ReduceKeys(keys.clone(), self.error), Command::SmoothKeys(keys.clone())];
             change = buttons(ui, &entries).map(|pressed| edits[pressed].clone()).or(change.take());
         });
         row(ui, "Timing", theme::TEXT, |ui| {

@@ -256,6 +256,10 @@ impl<G: Fn(Vec3) -> f32> Clearance<'_, G> {
         let is_prop = |segment: &Segment| segment.part == BodyPart::Prop;
         let outward = self.outward(posture, shoulder);
         arm.end.into_iter().for_each(|hand| self.turn_clear(posture, hand, MAX_WRIST_RELIEF_RAD, outward, is_prop));
+        // A staff has two ends, so turning it may not be enough.
+        if let Some(contact) = self.deepest(posture, arm.last(), 0.0, is_prop).filter(|_| arm.has_hinge()) {
+            posture.move_end(rig, arm, posture.bottom(rig, arm) + Vec3::Y * contact.depth);
+        }
         // An upper arm that the figure lies on cannot be helped.
         self.turn_clear(posture, shoulder, MAX_LIMB_RELIEF_RAD, outward, |segment| {
             rig.carries(arm.last_bone(), segment.joint)

@@ -9,7 +9,7 @@ use super::chain::{Hock, LimbChain};
 use super::rig::Rig;
 use super::survey::HullPoint;
 use crate::ik::{MAX_FLEXION_RAD, TwoBones};
-use crate::math::{Placement, arc, rotation_of, twist_about};
+use crate::math::{Placement, arc, rotation_of, safe_inverse, twist_about};
 use crate::skeleton::{JointId, ModelPose, Pose};
 
 /// A translation that changes by less than this share of the figure's size is rounding.
@@ -61,6 +61,13 @@ impl Posture {
         let (rotations, orientations) =
             (vec![Quat::IDENTITY; count], vec![Orientation::Relative(Quat::IDENTITY); count]);
         Self { rotations, positions: rig.points.clone(), orientations, slides: vec![Vec3::ZERO; count] }
+    }
+
+    /// Of a pose, in model space scaled to metres.
+    pub fn of(rig: &Rig, pose: &Pose) -> Self {
+        let mut posture = Self::new(rig);
+        posture.read(rig, &rig.skeleton.model_pose(pose));
+        posture
     }
 
     /// Makes every joint ride on its parent.
@@ -296,6 +303,13 @@ impl Posture {
                     pose[node].translation = inverse.transform_point3(then);
                 }
             }
+        }
+        // Under a scale that differs by axis, a bone would change its length as it turns.
+        for node in rig.skeleton.nodes().filter(|&node| rig.is_stretched && plan.carries(node)) {
+            let (rotation, position, pivot) = moved(Some(node));
+            let above = rig.skeleton.model_transform(pose, rig.skeleton[node].parent);
+            let wanted = position + rotation * (plan.reference_model.position(node) - pivot);
+            pose[node].translation = safe_inverse(&above).transform_point3(wanted);
         }
     }
 }

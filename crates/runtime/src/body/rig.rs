@@ -15,13 +15,15 @@ use super::plan::{BodyPart, BodyPlan, Limb};
 use super::sole::Sole;
 use super::survey::{Feature, Kind, Segment, Survey};
 use super::wing::Wing;
-use crate::math::{Bounds, EARTH_GRAVITY, rotation_of, safe_inverse};
+use crate::math::{Bounds, EARTH_GRAVITY, Placement, rotation_of, safe_inverse};
 use crate::skeleton::{JointId, Skeleton};
 
 /// A sole is the skin within this share of its leg's height of the leg's lowest point.
 const SOLE_HEIGHT: f32 = 0.1;
 /// A standing leg is this near to its full reach.
 const STANDING_REACH: f32 = 0.994;
+/// A scale is even if its largest axis is within this multiple of its smallest.
+const MAX_EVEN_SCALE: f32 = 1.02;
 /// With no legs, a figure moves as if it had legs of this share of its size.
 const LEGLESS_LEG: f32 = 0.25;
 /// Short legs read better at the tempo of longer ones: legs of this share of the figure's height.
@@ -76,6 +78,8 @@ pub struct Rig {
     pub time_unit: f32,
     /// The pieces of an upright figure's trunk and head, which its hands keep out of.
     pub(crate) obstacles: Vec<Volume>,
+    /// Whether a node above its hips scales it more along one axis than along another.
+    pub(super) is_stretched: bool,
     /// Around each segment.
     pub(super) spheres: Vec<Volume>,
     /// Each twist bone, after the long bone that it lies along.
@@ -110,7 +114,10 @@ impl Rig {
         let long_bones = plan.nearest_above(|node| plan.limbs().any(|limb| limb.joints().any(|joint| joint == node)));
         let along = |&twist: &JointId| Some((long_bones[twist.index()].filter(|&bone| bone != twist)?, twist));
         let reference = |matrix: &Affine3A| (rotation_of(matrix), safe_inverse(matrix));
+        let scale = plan.reference_model[plan.hips()].matrix3;
+        let scale = Vec3::new(scale.x_axis.length(), scale.y_axis.length(), scale.z_axis.length());
         let mut rig = Self {
+            is_stretched: scale.max_element() > MAX_EVEN_SCALE * scale.min_element(),
             bounds: bounds_of(survey.segments.iter().filter(|segment| segment.part != BodyPart::Prop)),
             references: plan.reference_model.matrices().iter().map(reference).collect(),
             spheres: survey.segments.iter().map(sphere).collect(),
@@ -225,6 +232,11 @@ impl Rig {
     /// How many of a person's seconds pass in each of its own. A larger body takes longer over everything.
     pub fn quickness(&self) -> f32 {
         PERSON_TIME_UNIT_S / self.time_unit
+    }
+
+    /// Where it stands at rest, in its model space scaled to metres.
+    pub fn home_placement(&self) -> Placement {
+        Placement { position: self.home, rotation: Quat::from_rotation_y(self.heading()) }
     }
 
     /// Radians about Y from +Z to where it faces in its model space.

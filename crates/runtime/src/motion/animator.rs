@@ -150,7 +150,7 @@ impl Animator {
     pub fn new(moves: Arc<Repertoire>, surroundings: Surroundings, position: Vec3, heading: f32) -> Result<Self> {
         let (rig, idle) = (moves.rig.clone(), moves.get("idle", false)?);
         let mut own = Self {
-            gait: Gait { style: moves.manner.style, ..Gait::default() },
+            gait: Gait { style: moves.settings.style, ..Gait::default() },
             intent: Intent::default(),
             stepper: Stepper::new(&rig, Paces::new(&moves)?),
             goals: Goals::new(&rig),
@@ -207,7 +207,7 @@ impl Animator {
     /// Changes how it walks. Its moves are fitted anew for another style.
     pub fn set_gait(&mut self, gait: Gait) -> Result<()> {
         gait.validate()?;
-        if gait.style != self.moves.manner.style {
+        if gait.style != self.moves.settings.style {
             let moves = self.moves.in_style(gait.style)?;
             let (paces, stance) = (Paces::new(&moves)?, moves.get(&self.stance.playing.name, false)?);
             (self.moves, self.stepper.paces) = (moves, paces);
@@ -279,7 +279,7 @@ impl Animator {
 
     /// Drops whatever it is playing, and goes back to its idle and its usual gaits.
     pub fn stop(&mut self) {
-        let crouch = |name: &str| self.moves.get(name, false).ok().filter(|_| self.intent.is_crouching);
+        let crouch = |name: &str| self.intent.is_crouching.then(|| self.moves.get(name, false).ok()).flatten();
         let (stance, gait) = (crouch("crouch-idle").or(self.moves.get("idle", false).ok()), crouch("crouch-walk"));
         self.stepper.paces.choose(gait);
         if self.action.is_some() || stance.as_ref().is_some_and(|stance| !Arc::ptr_eq(stance, &self.stance.playing)) {
@@ -294,7 +294,7 @@ impl Animator {
         }
     }
 
-    /// On the move there is no time to gather.
+    /// Starts a jump. A figure that is moving skips the crouch.
     pub fn jump(&mut self) {
         if self.is_jumping || self.leader().is_some() {
             return;
@@ -305,6 +305,11 @@ impl Animator {
         } else {
             self.is_jumping = self.try_play("jump-start", Mask::Whole);
         }
+    }
+
+    /// Whether a jump has left the ground, and its push is over.
+    pub(super) fn is_in_the_air(&self) -> bool {
+        self.stepper.rising.is_some() && self.action.as_ref().is_none_or(|action| action.mask != Mask::Whole)
     }
 
     fn take_off(&mut self) {
@@ -364,7 +369,9 @@ impl Animator {
             }
             let swinging =
                 self.stepper.feet.iter().rev().fold(0u128, |bits, foot| bits << 1 | u128::from(foot.swing.is_some()));
+            let phase = self.stepper.phase;
             self.stepper.step(&rig, &terrain, &self.gait, &self.intent);
+            self.events.extend(self.stepper.paces.events(phase, self.stepper.phase).cloned());
             for (at, (foot, leg)) in self.stepper.feet.iter().zip(&rig.legs).enumerate().take(u128::BITS as usize) {
                 if swinging >> at & 1 == 1 && foot.swing.is_none() {
                     self.events.push(Event {

@@ -171,6 +171,10 @@ impl Controller for FollowClip {
         }
     }
 
+    fn fits(&self, asset: &RagdollAsset) -> bool {
+        asset.skeleton().len() == self.strengths.0.len()
+    }
+
     fn is_finished(&self, figure: &FigureState) -> bool {
         figure.is_asleep() || (self.is_kinematic && self.time >= self.seconds)
     }

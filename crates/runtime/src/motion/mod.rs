@@ -32,8 +32,8 @@ pub use gait::{running_speed, top_speed};
 #[doc(hidden)]
 pub use goals::{Channel, Goals, LegGoal, Part, Row};
 #[doc(hidden)]
-pub use moves::{Curve, Ease, Move, Need, part_name};
-pub use moves::{Manner, MoveLibrary, Repertoire};
+pub use moves::{Curve, Ease, Move, part_name};
+pub use moves::{MoveLibrary, MoveSettings, Repertoire};
 #[doc(hidden)]
 pub use poser::{Poser, measure, pelvis_placement};
 pub use react::{Outcome, Temperament};

@@ -1,18 +1,20 @@
 //! One reaction, from whatever a figure was doing and back to it.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec3};
 
 use super::STEP;
 use super::animator::Animator;
 use super::gait::{Stance, State};
-use super::moves::{Manner, MoveLibrary, Repertoire};
+use super::moves::{MoveLibrary, MoveSettings, Repertoire};
 use super::react::{Outcome, Reflexes, Temperament};
 use super::residual::{Residual, posture_of};
 use super::spring::{Response, Spring};
 use crate::body::{Leg, LimbChain};
 use crate::error::{Result, ensure};
 use crate::math::geometry::{heading_of, smoothstep};
-use crate::ragdoll::{Controller, Drive, FigureId, FigureState, RagdollWorld};
+use crate::ragdoll::{Controller, Drive, FigureId, FigureState, RagdollAsset, RagdollWorld};
 use crate::skeleton::Pose;
 
 /// How it leaves its first pose, and comes back to it.
@@ -25,6 +27,9 @@ const MIN_HIP_HEIGHT: f32 = 0.3;
 const UPSET: f32 = 0.75;
 /// Whatever is left of a reaction at its end fades in this many of a person's seconds.
 const ENDING: f32 = 0.3;
+/// The end starts once it shows this share of its first pose. A new blow undoes the end so many times as fast.
+const RETURNED: f32 = 0.9;
+const RESTART_RATE: f32 = 4.0;
 /// Above this many of its units of speed it is on the move, and its feet are not where it would stand.
 const MOVING: f32 = 0.15;
 /// One that stands firm sways at this many of those units at most.
@@ -50,8 +55,20 @@ impl Reactor {
     /// From the pose and the speed that `figure` has now. Give it to the figure, and then
     /// [`push`](RagdollWorld::push) that. Each `seed` acts it differently.
     pub fn new(world: &RagdollWorld, figure: FigureId, outcome: Outcome, seed: u64) -> Result<Self> {
+        let moves = Repertoire::new(world.figure(figure)?.asset(), &MoveLibrary::default(), MoveSettings::default())?;
+        Self::with_moves(&moves, world, figure, outcome, seed)
+    }
+
+    /// The same with these moves. A game that keeps them does not fit the falls and the get-ups again for each blow.
+    pub fn with_moves(
+        moves: &Arc<Repertoire>,
+        world: &RagdollWorld,
+        figure: FigureId,
+        outcome: Outcome,
+        seed: u64,
+    ) -> Result<Self> {
         let (state, placement, mut pose) = (world.figure(figure)?, world.placement(figure)?, Pose::default());
-        let moves = Repertoire::new(state.asset(), &MoveLibrary::default(), Manner::default())?;
+        ensure!(state.asset().skeleton().len() == moves.rig.skeleton.len(), "the moves are of another figure");
         state.pose_into(placement, &mut pose);
         let (rig, surroundings) = (&*moves.rig, state.surroundings());
         let posture = posture_of(rig, &pose, placement);
@@ -157,11 +174,15 @@ impl Controller for Reactor {
             (*kept, animator.stepper.velocity, animator.intent.heading) = (Spring::default(), Vec3::ZERO, None);
         }
         let is_over =
-            reflexes.has_recovered() && animator.stepper.is_settled() && (kept.value > 0.9 || stances.is_none());
-        *ended = (*ended + STEP * quickness / ENDING * if is_over { 1.0 } else { -4.0 }).clamp(0.0, 1.0);
+            reflexes.has_recovered() && animator.stepper.is_settled() && (kept.value > RETURNED || stances.is_none());
+        *ended = (*ended + STEP * quickness / ENDING * if is_over { 1.0 } else { -RESTART_RATE }).clamp(0.0, 1.0);
         drive.placement = start.placement(animator);
         start.write(animator, kept.value, &mut drive.target);
         drive.target.blend(&start.pose, smoothstep(*ended) * f32::from(stances.is_some()));
+    }
+
+    fn fits(&self, asset: &RagdollAsset) -> bool {
+        asset.skeleton().len() == self.animator.rig().skeleton.len()
     }
 
     fn events(&self) -> &[crate::clip::Event] {

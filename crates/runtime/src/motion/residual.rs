@@ -27,8 +27,7 @@ pub(super) struct Residual {
 
 /// The posture in the world of a `pose` whose model space is at `placement`.
 pub(super) fn posture_of(rig: &Rig, pose: &Pose, placement: Placement) -> Posture {
-    let mut posture = Posture::new(rig);
-    posture.read(rig, &rig.skeleton.model_pose(pose));
+    let mut posture = Posture::of(rig, pose);
     let hips = placement.to_world(posture.pelvis(rig));
     posture.rotate_branch(rig, rig.plan.order[0], placement.rotation);
     posture.solve(rig, hips);
@@ -113,6 +112,7 @@ impl Residual {
                 pose[node] = self.pose[node];
             }
         }
+        animator.poser.keep_limits(Some(&self.pose), pose);
         pose.morphs_mut().copy_from_slice(self.pose.morphs());
     }
 }

@@ -20,7 +20,8 @@ struct Actor {
 
 impl Actor {
     fn with(asset: Arc<RagdollAsset>, library: &MoveLibrary) -> Self {
-        let (mut world, moves) = (RagdollWorld::new(), Repertoire::new(&asset, library, Manner::default()).unwrap());
+        let (mut world, moves) =
+            (RagdollWorld::new(), Repertoire::new(&asset, library, MoveSettings::default()).unwrap());
         world.add_collider(Solid::floor(0.0));
         let walker = Walker::with_moves(&moves, world.surroundings(), Vec3::ZERO, Vec3::Z).unwrap();
         let figure = world.spawn(&asset, &Spawn::new(&walker.pose()).at(walker.placement())).unwrap();
@@ -99,7 +100,7 @@ fn a_jump_falls_with_gravity() {
 #[test]
 fn every_move_keeps_out_of_the_ground_and_has_no_pop() {
     for asset in [mannequin(), dog()] {
-        let moves = Repertoire::new(&asset, &MoveLibrary::default(), Manner::default()).unwrap();
+        let moves = Repertoire::new(&asset, &MoveLibrary::default(), MoveSettings::default()).unwrap();
         let names = moves.set("all").unwrap();
         assert!(names.len() >= 24);
         for name in names {
@@ -205,4 +206,31 @@ fn a_critical_spring_arrives_without_overshoot_and_a_loose_one_swings_at_its_rat
     assert!(path(1.0).iter().all(|&value| value <= 1.0) && path(1.0)[239] > 0.999);
     let peak = path(0.1).windows(2).position(|pair| pair[1] < pair[0]).unwrap();
     assert!(((peak + 1) as f32 * STEP * 6.0 / std::f32::consts::PI - 1.0).abs() < 0.05, "{peak}");
+}
+
+#[test]
+fn a_move_in_a_jump_leaves_the_jump_whole() {
+    for steps in [3, 25] {
+        let mut actor = Actor::new(mannequin());
+        actor.walker().jump();
+        actor.watch(steps as f32 * STEP, |_| ());
+        ["attack", "combat-idle"].into_iter().for_each(|name| actor.walker().play(name).unwrap());
+        let highest = actor.watch(3.0, |actor| actor.position("hips").y).into_iter().fold(0.0, f32::max);
+        assert!(highest > 1.2 && actor.walker().state() == State::Standing, "{highest}");
+    }
+}
+
+#[test]
+fn a_walker_stops_at_the_edge_of_the_world() {
+    let (mut actor, mut world) = (Actor::new(mannequin()), RagdollWorld::new());
+    world.add_collider(Solid::block(Vec3::NEG_Y, Vec3::new(6.0, 2.0, 6.0)));
+    actor.walker().steer(Vec3::Z * 1.3);
+    (0..400).for_each(|_| actor.walker().rehearse(world.surroundings()));
+    assert!((2.0..3.0).contains(&actor.walker().position().z));
+}
+
+#[test]
+fn a_controller_is_refused_a_figure_of_another_model() {
+    let (mut person, mut dog) = (Actor::new(mannequin()), Actor::new(dog()));
+    assert!(person.world.set_controller(person.figure, dog.walker().clone()).is_err());
 }

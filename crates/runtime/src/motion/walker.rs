@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::animator::{Animator, Play};
+use super::animator::{Animator, Mask, Play};
 use super::gait::{Gait, Pace, State};
-use super::moves::{Manner, MoveLibrary, Repertoire};
+use super::moves::{MoveLibrary, MoveSettings, Repertoire};
 use super::react::{Reflexes, Temperament};
 use super::residual::{Residual, posture_of};
 use crate::clip::Event;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::math::Placement;
 use crate::math::geometry::heading_of;
 use crate::ragdoll::{Controller, Drive, FigureState, RagdollAsset, Surroundings};
@@ -42,7 +42,7 @@ impl Walker {
     /// Standing on the ground at `position`, and facing along `forward`, with the built-in moves. Spawn its figure in
     /// [`pose`](Self::pose), at [`placement`](Self::placement).
     pub fn new(asset: &RagdollAsset, surroundings: Surroundings, position: Vec3, forward: Vec3) -> Self {
-        Repertoire::new(asset, &MoveLibrary::default(), Manner::default())
+        Repertoire::new(asset, &MoveLibrary::default(), MoveSettings::default())
             .and_then(|moves| Self::with_moves(&moves, surroundings, position, forward))
             .expect("every body can stand and go by the built-in moves")
     }
@@ -61,6 +61,7 @@ impl Walker {
     /// For a figure in any pose. One that is not on its feet gets up when it has come to rest.
     pub fn taking_over(figure: &FigureState, moves: &Arc<Repertoire>) -> Result<Self> {
         let (rig, mut pose) = (&*moves.rig, Pose::default());
+        ensure!(figure.asset().skeleton().len() == rig.skeleton.len(), "the moves are of another figure");
         figure.pose_into(Placement::IDENTITY, &mut pose);
         let posture = posture_of(rig, &pose, Placement::IDENTITY);
         let (hips, pelvis) = (posture.pelvis(rig), posture.rotation(rig.plan.hips()));
@@ -180,7 +181,8 @@ impl Walker {
     }
 
     /// Plays a move by name, blending from what it is doing. A loop goes on until [`stop`](Self::stop) or another move, and
-    /// a gait is then its way to go at any speed. While it is down or getting up it plays nothing.
+    /// a gait is then its way to go at any speed. While it is down, getting up or gathering for a jump it plays nothing, and in
+    /// the air only its upper body is free.
     pub fn play(&mut self, name: &str) -> Result<()> {
         self.play_with(name, Play::default())
     }
@@ -188,8 +190,10 @@ impl Walker {
     /// The same, with a mask or a target.
     pub fn play_with(&mut self, name: &str, play: Play) -> Result<()> {
         let wanted = self.animator.moves.get(name, play.is_mirrored)?;
-        if self.reflexes.is_upright() {
+        if self.is_free() {
             self.animator.play(wanted, play);
+        } else if self.animator.is_in_the_air() && self.reflexes.is_upright() && !wanted.loops && !wanted.travels {
+            self.animator.play(wanted, Play { mask: Some(Mask::UpperBody), ..play });
         }
         Ok(())
     }
@@ -230,6 +234,10 @@ impl Controller for Walker {
         self.residual.iter_mut().for_each(|residual| residual.apply(&mut self.animator, 1.0, None));
         drive.placement = self.placement();
         self.write(&mut drive.target);
+    }
+
+    fn fits(&self, asset: &RagdollAsset) -> bool {
+        asset.skeleton().len() == self.animator.rig().skeleton.len()
     }
 
     fn events(&self) -> &[Event] {

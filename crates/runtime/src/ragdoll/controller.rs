@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
+use super::asset::RagdollAsset;
 use super::drive::Drive;
 use super::state::FigureState;
 use crate::clip::Event;
@@ -31,6 +32,11 @@ use crate::clip::Event;
 pub trait Controller: Any + Debug + Boxed + Send + Sync {
     /// Called once for each [`RagdollWorld::STEP`](super::RagdollWorld::STEP). `drive` is as the last call left it.
     fn update(&mut self, figure: &FigureState, drive: &mut Drive);
+
+    /// Whether it can drive a figure of this asset. A world gives it no other.
+    fn fits(&self, _asset: &RagdollAsset) -> bool {
+        true
+    }
 
     /// Whether it has nothing more to do. A bake of no set length ends then. By default that is when the figure sleeps.
     fn is_finished(&self, figure: &FigureState) -> bool {

@@ -102,7 +102,7 @@ impl Drive {
     /// Adds a hold that keeps the trunk where the target has it, as firmly as the trunk's own strength says.
     pub fn hold_trunk(&mut self, asset: &RagdollAsset) {
         let trunk = &asset.bodies()[asset.ragdoll.order[0]];
-        let rate = MUSCLE_RATE * self.strengths[trunk.joint].powi(2);
+        let rate = MUSCLE_RATE * self.strengths.0.get(trunk.joint.index()).map_or(0.0, |strength| strength.powi(2));
         self.holds
             .extend((rate > 0.0).then(|| Hold { lever: ROD_GYRATION, ..Hold::new(trunk.joint, trunk.centre, rate) }));
     }

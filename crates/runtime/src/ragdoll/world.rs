@@ -164,7 +164,10 @@ impl RagdollWorld {
 
     /// Gives a figure to a controller, in place of the one that had it.
     pub fn set_controller(&mut self, figure: FigureId, controller: impl Controller) -> Result<()> {
-        self.parts_mut(figure).map(|(figure, _)| figure.controller = Some(Box::new(controller)))
+        let (figure, _) = self.parts_mut(figure)?;
+        ensure!(controller.fits(&figure.asset), "the controller was made for another figure");
+        figure.controller = Some(Box::new(controller));
+        Ok(())
     }
 
     /// Takes away a figure's controller and all its strength. It falls with the motion that it had.

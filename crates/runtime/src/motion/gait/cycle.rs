@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::{FloatExt, Vec3};
 
 use super::Gait;
-use super::foot::FULL_REACH;
+use super::foot::{FULL_REACH, effort};
 use super::stepper::Stepper;
 use crate::body::{BodyType, Leg, Rig};
 use crate::math::EARTH_GRAVITY;
@@ -111,7 +111,7 @@ impl Cycle {
                     stepper.paces.blend().map(|(_, cycle, weight)| (cycle.swings[at].sample(swing.done), weight));
                 keys.fold(LegGoal::default(), |sum, (row, weight)| sum.plus(&LegGoal::from_row(&row), weight))
             });
-            let (effort, resting) = (0.45 + 0.55 * stepper.stride, 1.0 - stepper.activity);
+            let (effort, resting) = (effort(stepper.stride), 1.0 - stepper.activity);
             goals.legs[at] = LegGoal {
                 pitch: own.pitch + standing.pitch * resting,
                 roll: standing.roll * resting,

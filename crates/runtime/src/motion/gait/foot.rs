@@ -32,6 +32,16 @@ const LANDING_SPEED: f32 = 0.3;
 /// How far a long foot on tiptoe leans with its leg.
 const LEAN: f32 = 0.75;
 
+/// A shuffle lifts and folds a leg by this share of what a full stride does.
+const SHUFFLE_EFFORT: f32 = 0.45;
+/// A heel that is pitched further back than this is still landing, and does not rise.
+const LANDING_PITCH_RAD: f32 = -0.2;
+
+/// The share of a swing's lift and fold that a stride of this size has.
+pub(super) fn effort(size: f32) -> f32 {
+    SHUFFLE_EFFORT.lerp(1.0, size)
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Swing {
     /// From 0 to 1.
@@ -183,7 +193,7 @@ impl Foot {
             (self.hold.position + orientation * leg.sole.ankle(pitch)).distance(stride.top) - FULL_REACH * leg.extension
         };
         let is_behind = (orientation.conjugate() * (self.hold.position - stride.top)).z < leg.sole.print.max.z / 2.0;
-        if leg.rolls() && is_behind && gap(pitch) > 0.0 && pitch > -FOOT_FLAT {
+        if leg.rolls() && is_behind && gap(pitch) > 0.0 && pitch > LANDING_PITCH_RAD {
             let (mut low, mut high) = (pitch, MAX_PITCH_RAD);
             for _ in 0..BISECTIONS {
                 let middle = low.midpoint(high);
@@ -211,7 +221,7 @@ impl Foot {
             - carried * LANDING_SPEED * seconds * done * done * (1.0 - done);
         let climbed = if climb > 0.0 { ramp(done, 0.0, 0.55) } else { ramp(done, 0.35, 1.0) };
         self.level = swing.from.position.y + climb * smoothstep(done);
-        let (arch, effort) = ((PI * done).sin().max(0.0), 0.45 + 0.55 * stride.size);
+        let (arch, effort) = ((PI * done).sin().max(0.0), effort(stride.size));
         let skewed = done * (1.0 - parameters.lift_peak)
             / (done * (1.0 - parameters.lift_peak) + parameters.lift_peak * (1.0 - done));
         let lift =

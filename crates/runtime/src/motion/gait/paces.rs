@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Pace;
 use super::tempo::running_speed;
 use crate::body::{BodyType, Rig};
+use crate::clip::Event;
 use crate::error::{Result, ensure};
 use crate::motion::goals::Channels;
 use crate::motion::moves::{GaitCycle, GaitParameters, Move, Repertoire};
@@ -81,6 +82,13 @@ impl Paces {
     pub fn blend(&self) -> impl Iterator<Item = (&Move, &GaitCycle, f32)> + Clone {
         let weighted = self.gaits.iter().zip(self.weights).filter(|(_, weight)| *weight > 0.0);
         weighted.filter_map(|(gait, weight)| Some((&**gait, gait.gait.as_ref()?, weight)))
+    }
+
+    /// The events that the leading gait's file has after one phase, and up to the next. The stepper reports footsteps itself.
+    pub fn events(&self, from: f32, to: f32) -> impl Iterator<Item = &Event> {
+        let events = self.blend().filter(|gait| gait.2 > 0.5).flat_map(|gait| &gait.0.events);
+        let is_passed = move |time: f32| (to - time).rem_euclid(1.0) < (to - from).rem_euclid(1.0);
+        events.filter(move |event| &*event.name != Event::FOOTSTEP && is_passed(event.time))
     }
 
     pub fn parameters(&self) -> GaitParameters {

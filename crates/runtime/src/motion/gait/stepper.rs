@@ -8,7 +8,7 @@ use super::foot::{Foot, Stride};
 use super::paces::Paces;
 use super::terrain::{Foothold, Terrain};
 use super::{Gait, State, tempo};
-use crate::body::{Leg, Rig};
+use crate::body::{Kind, Leg, Rig};
 use crate::math::geometry::{heading_of, wrapped};
 use crate::math::{EARTH_GRAVITY, Placement};
 use crate::motion::STEP;
@@ -220,7 +220,8 @@ impl Stepper {
             self.velocity = eased(self.velocity, Vec3::ZERO, 2.0 * PACE_RATE / rig.time_unit);
         }
         self.advance(rig, gait, intent.map_or(0.0, |intent| intent.spin));
-        let ground = terrain.under(self.root).0.y;
+        let no_ground = if self.rising.is_some() { f32::MIN } else { self.root.y };
+        let ground = terrain.find(self.root).map_or(no_ground, |found| found.0.y);
         self.root.y = match self.rising {
             Some(rising) => (self.root.y + rising * STEP).max(ground),
             None => eased(self.root.y, ground, PACE_RATE / rig.time_unit),
@@ -262,15 +263,16 @@ impl Stepper {
         let gap = PROBE * rig.leg_length;
         let nose = (rig.bounds.max.z - rig.wheelbase / 2.0).max(2.0 * gap);
         let range = nose + gap + self.velocity.length_squared() / (2.0 * self.acceleration(rig));
-        let start = terrain.under(self.root).0;
+        let Some((start, _)) = terrain.find(self.root).filter(|_| rig.kind != Kind::Swimmer) else { return wanted };
         let (mut ground, mut steepness) = (start, 0.0);
         for probe in 1..=((range / gap).ceil() as usize).min(MAX_PROBES) {
-            let next = terrain.under(ground + direction * gap).0;
+            let found = terrain.find(ground + direction * gap);
+            let next = found.map_or(ground + direction * gap, |found| found.0);
             let is_wall =
                 terrain.surroundings.cast_ray(ground + Vec3::Y * terrain.highest_step, direction * gap).is_some();
             // Its nose may overhang a drop, but not enter a wall.
             let is_underfoot = (probe - 1) as f32 * gap < range - nose + rig.wheelbase / 2.0;
-            if is_wall || (is_underfoot && (next.y - ground.y).abs() > terrain.highest_step) {
+            if is_wall || (is_underfoot && (found.is_none() || (next.y - ground.y).abs() > terrain.highest_step)) {
                 return Vec3::ZERO;
             }
             (ground, steepness) = (next, if probe <= 3 { (next.y - start.y).abs() / (3.0 * gap) } else { steepness });

@@ -64,10 +64,15 @@ impl<'a> Terrain<'a> {
         }
     }
 
-    /// The ground above or below `position`, and its normal.
-    pub fn under(&self, position: Vec3) -> (Vec3, Vec3) {
+    /// The ground above or below `position`, and its normal, if there is any.
+    pub fn find(&self, position: Vec3) -> Option<(Vec3, Vec3)> {
         let hit = self.surroundings.cast_ray(position + Vec3::Y * self.headroom, Vec3::NEG_Y * DEPTH * self.headroom);
-        hit.map_or((position, Vec3::Y), |hit| (hit.position, hit.normal))
+        hit.map(|hit| (hit.position, hit.normal))
+    }
+
+    /// The same, or with none level ground at `position`.
+    pub fn under(&self, position: Vec3) -> (Vec3, Vec3) {
+        self.find(position).unwrap_or((position, Vec3::Y))
     }
 
     /// The place nearest `wanted`, before or behind it, where the whole sole finds ground within a step of that height.

@@ -323,8 +323,17 @@ impl Variant {
             *field = own.clone().or(field.take());
         }
         self.seconds = own.seconds.or(self.seconds);
-        self.speed = if own.speed > 0.0 { own.speed } else { self.speed };
+        (self.overlap, self.leg_length) = (own.overlap.or(self.overlap), own.leg_length.or(self.leg_length));
+        for (number, own) in [(&mut self.speed, own.speed), (&mut self.cycles, own.cycles)] {
+            *number = if own != 0.0 { own } else { *number };
+        }
+        (self.travels, self.balanced) = (self.travels | own.travels, self.balanced | own.balanced);
+        (self.styled, self.reaction) = (self.styled | own.styled, self.reaction | own.reaction);
+        if !own.swing.is_empty() {
+            self.swing.clone_from(&own.swing);
+        }
     }
+
     fn read(&mut self, source: Source, span: Range<usize>) -> Result<()> {
         self.needs = source.needs(&std::mem::take(&mut self.raw_needs))?;
         if let Some(table) = self.raw_gait.take() {
@@ -340,6 +349,7 @@ impl Variant {
                 self.raw_keys.is_empty() || self.seconds.is_some() || self.gait.is_some(),
                 "keys need `seconds` or a `gait`"
             );
+            ensure!(!self.relative || self.like.is_none(), "a variant that is `like` another cannot be `relative`");
             self.seconds.map_or(Ok(()), |seconds| ensure_within("seconds", seconds, MIN_SECONDS, MAX_SECONDS))?;
             self.leg_length.map_or(Ok(()), |metres| ensure_within("leg-length", metres, 1e-3, 1e3))?;
             self.overlap.map_or(Ok(()), |overlap| ensure_within("overlap", overlap, 0.0, 3.0))?;

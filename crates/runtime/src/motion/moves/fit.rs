@@ -30,6 +30,8 @@ const ENERGY_OVERLAP: f32 = 0.4;
 const ENERGY_BOUNCE_LEGS: f32 = 0.95;
 const ENERGY_FLIGHT: f32 = 0.3;
 const ENERGY_SPLIT: f32 = 0.25;
+/// A wing beats more slowly than its stance, if it would otherwise have more keys than this.
+const MAX_BEAT_KEYS: usize = 4000;
 /// A gait's mean pose is found from so many moments.
 const MEAN_SAMPLES: usize = 16;
 
@@ -68,7 +70,9 @@ impl Fitting<'_> {
     /// A wing that the file does not key beats as it does in the stance, a whole number of times.
     fn keep_wings_beating(&mut self) {
         let Some(stance) = self.stance_move.clone().filter(|stance| stance.loops) else { return };
-        let rounds = (self.seconds / stance.seconds()).round().max(1.0);
+        let keys_a_round =
+            [0, 1].map(|side| stance.curve(Part::Wing(side)).keys().len()).into_iter().max().unwrap_or(1);
+        let rounds = (self.seconds / stance.seconds()).round().min((MAX_BEAT_KEYS / keys_a_round) as f32).max(1.0);
         for part in [Part::Wing(0), Part::Wing(1)] {
             let is_keyed = self.keys_of(part).any(|(.., keys)| !keys.is_empty());
             let beat =

@@ -112,7 +112,7 @@ impl Move {
         goals
     }
 
-    /// The time of its first event of this name.
+    /// The move's first event of this name.
     pub fn event(&self, name: &str) -> Option<&Event> {
         self.events.iter().find(|event| &*event.name == name)
     }

@@ -83,7 +83,17 @@ impl Fitting<'_> {
     }
 
     pub fn row_at(&self, part: Part, time: f32) -> Row {
-        self.curve(part).sample(time)
+        // A span depends on two keys to either side, and no more.
+        let keys = &self.tracks[part.index()].0;
+        let next = keys.partition_point(|key| key.time <= time);
+        match next.checked_sub(2).and_then(|first| keys.get(first..next + 2)) {
+            Some(near) => Curve::new(near.to_vec(), None).sample(time),
+            None if self.period().is_none() && keys.len() > 4 => {
+                let first = next.saturating_sub(2).min(keys.len() - 4);
+                Curve::new(keys[first..first + 4].to_vec(), None).sample(time)
+            }
+            None => self.curve(part).sample(time),
+        }
     }
 
     /// As far as it is fitted yet.

@@ -181,9 +181,12 @@ impl MoveLibrary {
         let mut chain = vec![self.own_variant(name, rig)?];
         while let Some(like) = &chain[chain.len() - 1].like {
             ensure!(chain.len() < MAX_DEPTH, InvalidData: "\"{name}\" is `like` itself, by way of \"{like}\"");
+            self.moves.entry(like).map_err(|error| error.at(format!("the move \"{name}\"")))?;
             chain.push(self.own_variant(like, rig)?);
         }
         let mut whole = chain[chain.len() - 1].clone();
+        let is_mirrored = chain.iter().any(|own| own.mirror);
+        ensure!(!is_mirrored || whole.gait.is_none(), InvalidData: "\"{name}\" is a gait, which starts on the left foot and cannot be mirrored");
         whole.keys = whole.keys.iter().map(|key| if whole.mirror { key.mirrored() } else { key.clone() }).collect();
         chain.iter().rev().skip(1).for_each(|own| whole.adapt(own));
         Ok(whole)

@@ -9,7 +9,6 @@ mod fitted;
 mod fitting;
 mod hands;
 mod library;
-#[doc(hidden)]
 mod needs;
 mod repertoire;
 mod steps;
@@ -19,6 +18,5 @@ pub use curve::{Curve, Ease};
 pub use fitted::Move;
 pub(super) use fitted::{GaitCycle, GaitParameters};
 pub use library::MoveLibrary;
-pub use needs::Need;
-pub use repertoire::{Manner, Repertoire};
+pub use repertoire::{MoveSettings, Repertoire};
 pub use target::part_name;

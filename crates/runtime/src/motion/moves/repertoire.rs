@@ -37,7 +37,7 @@ const CARTOON_HEAD: f32 = 0.36;
 /// How all of a figure's moves are played.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Manner {
+pub struct MoveSettings {
     /// From 0 for life-like to 1 for a cartoon. None suits the figure's proportions.
     pub energy: Option<f32>,
     /// Its posture and its tempo.
@@ -51,7 +51,7 @@ pub struct Manner {
     pub own_idle: Option<Goals>,
 }
 
-impl Default for Manner {
+impl Default for MoveSettings {
     fn default() -> Self {
         Self { energy: None, style: Style::Plain, guards: true, temperament: Temperament::default(), own_idle: None }
     }
@@ -63,7 +63,7 @@ pub struct Repertoire {
     #[doc(hidden)]
     pub rig: Arc<Rig>,
     library: MoveLibrary,
-    pub(crate) manner: Manner,
+    pub(crate) settings: MoveSettings,
     energy: f32,
     /// Each with whether it is mirrored.
     fitted: Mutex<Vec<(Arc<Move>, bool)>>,
@@ -79,15 +79,14 @@ fn usual_energy(rig: &Rig) -> f32 {
 
 impl Repertoire {
     /// Moves are fitted as they are first played.
-    pub fn new(asset: &RagdollAsset, library: &MoveLibrary, manner: Manner) -> Result<Arc<Self>> {
-        Self::of_rig(asset.rig.clone(), library, manner)
+    pub fn new(asset: &RagdollAsset, library: &MoveLibrary, settings: MoveSettings) -> Result<Arc<Self>> {
+        Self::of_rig(asset.rig.clone(), library, settings)
     }
 
-    #[doc(hidden)]
-    pub fn of_rig(rig: Arc<Rig>, library: &MoveLibrary, manner: Manner) -> Result<Arc<Self>> {
-        let energy = manner.energy.unwrap_or_else(|| usual_energy(&rig));
-        ensure_within("the energy", energy, 0.0, 1.0).and(manner.temperament.validate())?;
-        Ok(Arc::new(Self { rig, library: library.clone(), manner, energy, fitted: Mutex::default() }))
+    fn of_rig(rig: Arc<Rig>, library: &MoveLibrary, settings: MoveSettings) -> Result<Arc<Self>> {
+        let energy = settings.energy.unwrap_or_else(|| usual_energy(&rig));
+        ensure_within("the energy", energy, 0.0, 1.0).and(settings.temperament.validate())?;
+        Ok(Arc::new(Self { rig, library: library.clone(), settings, energy, fitted: Mutex::default() }))
     }
 
     /// The names of the moves of a set that the figure can do. The set `all` has every one.
@@ -102,7 +101,7 @@ impl Repertoire {
 
     /// The same moves in another style.
     pub(crate) fn in_style(&self, style: Style) -> Result<Arc<Self>> {
-        Self::of_rig(self.rig.clone(), &self.library, Manner { style, ..self.manner.clone() })
+        Self::of_rig(self.rig.clone(), &self.library, MoveSettings { style, ..self.settings.clone() })
     }
 
     /// Whether the library has a move of this name that the figure can do.
@@ -144,7 +143,7 @@ impl Repertoire {
             variant.keys = variant.keys.iter().map(KeyPose::mirrored).collect();
         }
         let other = |wanted: Option<&str>| {
-            let has_guard = self.manner.guards && self.has(GUARD);
+            let has_guard = self.settings.guards && self.has(GUARD);
             let wanted =
                 wanted.filter(|&own| own != NONE).map(|own| if own == GUARD && !has_guard { IDLE } else { own });
             // Only the two halves of a sequence, such as a fall and its get-up, are mirrored together.
@@ -157,21 +156,21 @@ impl Repertoire {
         let stance_move = other(Some(stance_name))?;
         let mut stance = stance_move.as_ref().map_or_else(|| Goals::new(rig), |stance| stance.pose_at(0.0));
         let mut is_styled = variant.styled || (is_gait && loops);
-        if let Some(own) = self.manner.own_idle.as_ref().filter(|_| name == IDLE) {
+        if let Some(own) = self.settings.own_idle.as_ref().filter(|_| name == IDLE) {
             (stance, variant.keys, is_styled) = (own.clone(), Vec::new(), false);
         }
-        let style = (self.manner.style != Style::Plain && !name.starts_with("style-") && name != CARRY)
-            .then(|| self.get_within(&format!("style-{}", self.manner.style.name()), false, depth))
+        let style = (self.settings.style != Style::Plain && !name.starts_with("style-") && name != CARRY)
+            .then(|| self.get_within(&format!("style-{}", self.settings.style.name()), false, depth))
             .transpose()?;
         let carry = (is_styled && !is_armed).then(|| self.get_within(CARRY, false, depth).ok()).flatten();
         variant.styled = is_styled;
         let slowness =
             style.as_ref().and_then(|style| style.gait.as_ref()).map_or(0.0, |gait| gait.parameters.slowness);
-        let lingering = if variant.reaction { self.manner.temperament.vigour().powf(LINGERING) } else { 1.0 };
+        let lingering = if variant.reaction { self.settings.temperament.vigour().powf(LINGERING) } else { 1.0 };
         let seconds = retime(&mut variant, rig, (1.0 + slowness / 2.0) * lingering, self.energy);
         let (tracks, poser) = (vec![Track::default(); stance.parts().count()], Poser::new(self.rig.clone()));
         Ok(Fitting {
-            temperament: self.manner.temperament,
+            temperament: self.settings.temperament,
             energy: self.energy,
             rig,
             name,

@@ -21,6 +21,7 @@ use trunk::Axis;
 
 /// The share of a hand's roll that the forearm takes, for [`Posture::share_roll`].
 const FOREARM_ROLL: f32 = 0.7;
+const LIMIT_ROUNDING_DEG: f32 = 0.05;
 
 #[derive(Debug, Clone)]
 pub struct Poser {
@@ -65,15 +66,21 @@ impl Poser {
         }
     }
 
-    /// Writes the posture in a model space that is at `placement`, within the limits that the user has set. Inferred limits
-    /// are a guess for a limp body, and would cramp a move.
+    /// Writes the posture in a model space that is at `placement`, within the user's limits.
     pub fn write(&self, placement: Placement, pose: &mut Pose) {
-        let skeleton = &*self.rig.skeleton;
         self.posture.write(&self.rig, placement, pose);
+        self.keep_limits(None, pose);
+    }
+
+    /// Brings `pose` within the limits that the user has set, but for those that a `given` pose is already past. Inferred limits
+    /// are a guess for a limp body, and would cramp a move.
+    pub(super) fn keep_limits(&self, given: Option<&Pose>, pose: &mut Pose) {
+        let skeleton = &*self.rig.skeleton;
         for &joint in &self.rig.plan.order[1..] {
             if let Some(limits) = skeleton[joint].limits.filter(|_| !skeleton[joint].is_inferred) {
                 let angles = skeleton.angles(pose, joint);
-                if limits.excess(angles) > 0.0 {
+                let is_past = |given| limits.excess(skeleton.angles(given, joint)) > LIMIT_ROUNDING_DEG;
+                if limits.excess(angles) > 0.0 && !given.is_some_and(is_past) {
                     skeleton.set_angles(pose, joint, angles);
                 }
             }

@@ -25,6 +25,8 @@ const MIN_TRUNK_LEVER: f32 = 0.9;
 /// the head is still enough to look ahead.
 const TAIL_BEAT_GAIN: f32 = 1.6;
 const STEADY_HEAD: f32 = 0.16;
+/// A swimmer bends about the point this share of its length behind its nose, wherever its hips are.
+const STEADY_POINT: f32 = 0.3;
 /// The share of the neck's way from the chest's rotation to the head's that its first joint has gone.
 const NECK_SHARE: f32 = 0.4;
 
@@ -154,6 +156,11 @@ fn pose_wing(wing: &Wing, goal: &WingGoal, posture: &mut Posture) {
 fn add_wave(rig: &Rig, axis: &Axis, wave: &Wave, posture: &mut Posture) {
     let angle = |behind: f32| TAU * (wave.phase - wave.count * behind);
     let (pelvis, left) = (posture.pelvis(rig), posture.rotation(rig.plan.order[0]) * Vec3::X);
+    let nearest =
+        |a: &&(JointId, f32), b: &&(JointId, f32)| (a.1 - STEADY_POINT).abs().total_cmp(&(b.1 - STEADY_POINT).abs());
+    let steady = axis.joints.iter().min_by(nearest).map_or(rig.plan.hips(), |own| own.0);
+    let point = rig.points[steady.index()].with_z(rig.bounds.max.z - STEADY_POINT * rig.bounds.extent().z);
+    let before = posture.point(rig, steady, point);
     for &(joint, behind) in &axis.joints {
         let gain = (TAIL_BEAT_GAIN * behind * behind).lerp((behind / STEADY_HEAD).min(1.0), wave.whole);
         let swing = gain * angle(behind).sin();
@@ -165,4 +172,5 @@ fn add_wave(rig: &Rig, axis: &Axis, wave: &Wave, posture: &mut Posture) {
     let behind = (rig.bounds.max.z - rig.pelvis.z) / length;
     let aside = -wave.side.to_radians().sin() * length / (TAU * wave.count.max(0.5)) * angle(behind).cos();
     posture.solve(rig, pelvis + left * aside * wave.whole);
+    posture.translate(rig, (before - posture.point(rig, steady, point)) * (1.0 - wave.whole));
 }

@@ -51,7 +51,7 @@ const CUSHION_RATE: f32 = 9.0;
 /// The trunk is down from this tilt, where 1 is level, with its hips below this share of their height.
 const DOWN_TILT: f32 = 0.72;
 const DOWN_HEIGHT: f32 = 0.45;
-/// However it lies, it counts as down after resting on something for this time, or on touching anything after that one.
+/// However the figure lies, it counts as down after resting for `STUCK_S`, or on any contact after `MAX_FALL_S`.
 const STUCK_S: f32 = 0.5;
 const MAX_FALL_S: f32 = 4.0;
 /// It is at rest below this many of its units of speed.

@@ -31,7 +31,7 @@ const TOTTERING_SPEED: f32 = 0.3;
 const MAX_STRAIN: f32 = 0.45;
 /// A blow of this force breaks off the move that it is playing.
 const INTERRUPTING_FORCE: f32 = 0.3;
-/// After a blow with a force of 1 it fights this long for its feet, and after one of that force not at all.
+/// The figure stumbles this long after a blow with a force of 1, and not at all after one of `FLOORING_FORCE`.
 const STUMBLING_S: f32 = 0.62;
 const FLOORING_FORCE: f32 = 2.6;
 /// It lies at least this long, and then until it has been still for a moment, or has been down for long.
@@ -46,7 +46,7 @@ const STRADDLE_STAGGER: f32 = 0.16;
 /// One with no knees to sink to totters this many times as long instead, in so many circles a second.
 const TOTTERING_LENGTH: f32 = 4.0;
 const TOTTERING_HZ: f32 = 0.55;
-/// So does one with less [`lightness`](Rig::lightness) than this.
+/// A figure with less [`lightness`](Rig::lightness) than this totters too, instead of kneeling.
 const STUBBY: f32 = 0.55;
 /// It comes up to its tottering speed at this share a second.
 const TOTTERING_RATE: f32 = 5.0;
@@ -107,7 +107,7 @@ impl Reflexes {
         Self {
             outcome,
             phase: Phase::Upright,
-            variation: Variation::new(animator.moves.manner.temperament, &mut random),
+            variation: Variation::new(animator.moves.settings.temperament, &mut random),
             random,
             max_drift: f32::INFINITY,
             blow: None,

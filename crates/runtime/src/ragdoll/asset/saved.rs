@@ -71,7 +71,7 @@ fn plan_fits(plan: &BodyPlan, skeleton: &Skeleton) -> bool {
 }
 
 impl Saved {
-    /// Whether every index names something, and every tree is one.
+    /// Whether every index names something, every tree is one, and what is divided by is positive.
     fn fits(&self, skeleton: &Skeleton) -> bool {
         let Self { ragdoll, survey, tissue, .. } = self;
         let (count, bodies) = (skeleton.len(), ragdoll.bodies.len());
@@ -87,8 +87,10 @@ impl Saved {
             .chain(ragdoll.bodies.iter().map(|body| body.joint));
         let tied = tissue.tendons.iter().flat_map(|tendon| &tendon.0).map(|tie| tie.body);
         let parents: Vec<_> = ragdoll.bodies.iter().map(|body| body.parent).collect();
+        let divisors = ragdoll.bodies.iter().map(|body| body.mass).chain([ragdoll.metre, ragdoll.size, survey.metre]);
         plan_fits(&ragdoll.plan, skeleton)
             && bodies <= MAX_BODIES
+            && divisors.into_iter().all(|number| number.is_normal() && number > 0.0)
             && [ragdoll.order.len(), tissue.hulls.len(), tissue.limp_folds.len()] == [bodies; 3]
             && (ragdoll.body_of.len(), survey.held.len()) == (count, ragdoll.plan.arms.len())
             && is_tree(ragdoll.order.iter().copied(), &parents)

@@ -18,6 +18,8 @@ const GYRATION_OF_SKIN: f32 = 0.6;
 /// It is at least this share of the squared distance to its furthest pivot, which would otherwise spin the body instead
 /// of moving it.
 const GYRATION_OF_LEVER: f32 = 0.35;
+/// And this share of the mean square distance of its hull, which includes what it holds: a staff is slow to turn.
+const GYRATION_OF_HULL: f32 = 0.3;
 /// Two capsules within this share of the thinner's radius at rest keep that overlap, and may go deeper by the second.
 const NEAR_AT_REST: f32 = 0.1;
 const EXTRA_OVERLAP: f32 = 0.2;
@@ -54,7 +56,10 @@ pub(super) fn group(skeleton: &Skeleton, ragdoll: &RagdollBodies, hulls: &[Vec<H
         let pivots =
             ragdoll.children(at).map(|child| ragdoll.bodies[child].pivot).chain(body.parent.map(|_| body.pivot));
         let lever = pivots.map(|pivot| pivot.distance_squared(body.centre)).fold(0.0, f32::max);
-        let gyration = (GYRATION_OF_SKIN * body.spread).max(GYRATION_OF_LEVER * lever) / (metre * metre);
+        let extent =
+            hull.iter().map(|point| point.position.distance_squared(body.centre) / hull.len() as f32).sum::<f32>();
+        let gyration = (GYRATION_OF_SKIN * body.spread).max(GYRATION_OF_LEVER * lever).max(GYRATION_OF_HULL * extent)
+            / (metre * metre);
         Body::new(
             body.centre.as_dvec3() / f64::from(metre),
             [body.mass, body.mass * gyration],
