@@ -72,6 +72,12 @@ const VOCABULARY: &[(Term, &[&str])] = &[
             "horn",
             "antler",
             "whisker",
+            "cape",
+            "cloak",
+            "skirt",
+            "coat",
+            "robe",
+            "dress",
             "armor",
             "armour",
             "pauldron",
@@ -141,9 +147,9 @@ pub(crate) struct Label {
 
 /// Whether a name is that of something soft that swings, such as an ear, and not of a horn or of armour.
 pub(crate) fn is_supple(name: &str) -> bool {
-    const SUPPLE: [&str; 12] = [
+    const SUPPLE: [&str; 18] = [
         "ear", "ears", "hair", "ponytail", "twintail", "pigtail", "braid", "ribbon", "scarf", "antenna", "feeler",
-        "whisker",
+        "whisker", "cape", "cloak", "skirt", "coat", "robe", "dress",
     ];
     words(name).iter().any(|word| SUPPLE.contains(&word.as_str()))
 }

@@ -140,3 +140,23 @@ fn a_dinosaur_whose_weight_is_ahead_of_its_hips_learns_to_stay_up() {
     (0..4).for_each(|_| evolution.advance().unwrap());
     assert_eq!(evolution.best().unwrap().0.len(), 241, "{:?}", evolution.scores());
 }
+
+#[test]
+fn running_legs_push_a_cape_aside() {
+    let mut model = mannequin();
+    let (mut joints, hips) = (model.skeleton.to_joints(), model.skeleton.find("hips").ok());
+    joints.push(Joint::new("cape", hips, Transform::from_translation(Vec3::NEG_Z * 0.14)));
+    model.skeleton = Arc::new(Skeleton::new(joints).unwrap());
+    let top = at_rest(&model, "cape");
+    let hem = |x: f32| top + Vec3::new(x, -0.8, -0.02);
+    let model = with_triangle(model, [("cape", top), ("cape", hem(-0.15)), ("cape", hem(0.15))]);
+    let set = MoveSet { moves: vec!["run".into()], ..MoveSet::default() };
+    let run = model.move_set(&set, &Default::default(), &Progress::default()).unwrap().remove(0);
+    let knees = ["leftLowerLeg", "rightLowerLeg"].map(|knee| path_of(&model, &run, knee));
+    for key in 0..knees[0].len() {
+        let points = super::vertices_at(&model, &run, key as f32 / 30.0);
+        let [top, left, right] = points[points.len() - 3..] else { panic!() };
+        let backward = (left - top).cross(right - top).normalize() * -1.0;
+        assert!(knees.iter().all(|knee| (knee[key] - top).dot(backward) < 0.0), "a knee is through it at key {key}");
+    }
+}

@@ -99,6 +99,12 @@ impl Anatomy {
         own.find(|segment| segment.part != BodyPart::Prop).map_or(&[], |segment| &segment.hull)
     }
 
+    /// The hulls of the props that `top` carries.
+    pub fn load(&self, top: JointId) -> impl Iterator<Item = &HullPoint> {
+        let props = self.segments[self.segments_below(top)].iter().filter(|segment| segment.part == BodyPart::Prop);
+        props.flat_map(|segment| &segment.hull)
+    }
+
     /// The point of the skin that `top` carries which is furthest from `top`.
     pub fn extremity(&self, top: JointId) -> Vec3 {
         let (start, segments) = (self.points[top.index()], &self.segments[self.segments_below(top)]);

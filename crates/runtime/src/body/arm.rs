@@ -21,6 +21,8 @@ const FINGERTIPS: f32 = 1.2;
 /// For each joint of a finger, and of a thumb, from the knuckle outward: its flexion in a fist.
 const FINGER_FIST_RAD: [f32; 3] = [1.4, 1.6, 1.0];
 const THUMB_FIST_RAD: [f32; 3] = [-0.4, 0.55, 0.6];
+/// With no joint for the hand, a finger's first bone is part of the palm.
+const HANDLESS_FIST_RAD: [f32; 3] = [0.25, 1.3, 1.3];
 /// A thumb closes toward a point this many lengths of a finger off the palm, from that finger's knuckle. Its first joint turns
 /// by the angle to there as well.
 const FIST_DEPTH: f32 = 0.45;
@@ -84,6 +86,9 @@ fn knuckles(anatomy: &Anatomy, limb: &Limb) -> Vec<Knuckle> {
             .chain([anatomy.point(finger.tip)])
             .collect();
         let (mut axis, mut fist) = ((points[1] - points[0]).cross(palm).normalize_or_zero(), FINGER_FIST_RAD);
+        if limb.end.is_none() {
+            fist = HANDLESS_FIST_RAD;
+        }
         if let Some(gripped) = gripped.filter(|_| finger.name == FingerName::Thumb) {
             let (along, toward) = (points[points.len() - 1] - points[0], gripped - points[0]);
             (axis, fist) = (along.cross(toward).normalize_or_zero(), THUMB_FIST_RAD);

@@ -5,11 +5,12 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3};
 
+use super::arm::Arm;
 use super::chain::LimbChain;
 use super::plan::BodyPart;
 use super::posture::Posture;
 use super::rig::Rig;
-use super::survey::Segment;
+use super::survey::{Prop, Segment};
 use crate::math::geometry::ramp;
 use crate::skeleton::JointId;
 
@@ -247,7 +248,7 @@ impl<G: Fn(Vec3) -> f32> Clearance<'_, G> {
         }
     }
 
-    pub fn clear_arm(&self, posture: &mut Posture, arm: &LimbChain) {
+    pub fn clear_arm(&self, posture: &mut Posture, arm: &Arm) {
         let (rig, shoulder) = (self.rig, arm.bones[0]);
         if arm.has_hinge() {
             self.raise_end(posture, arm);
@@ -255,8 +256,10 @@ impl<G: Fn(Vec3) -> f32> Clearance<'_, G> {
         }
         let is_prop = |segment: &Segment| segment.part == BodyPart::Prop;
         let outward = self.outward(posture, shoulder);
-        arm.end.into_iter().for_each(|hand| self.turn_clear(posture, hand, MAX_WRIST_RELIEF_RAD, outward, is_prop));
-        // A staff has two ends, so turning it may not be enough.
+        let lying = ramp((posture.rotation(rig.plan.chest()) * Vec3::Y).y, 0.8, 0.4);
+        let relief = MAX_WRIST_RELIEF_RAD * if arm.prop == Prop::Shield { lying } else { 1.0 };
+        arm.end.into_iter().for_each(|hand| self.turn_clear(posture, hand, relief, outward, is_prop));
+        // A standing figure lifts its shield instead, and a staff has two ends, so turning it may not be enough.
         if let Some(contact) = self.deepest(posture, arm.last(), 0.0, is_prop).filter(|_| arm.has_hinge()) {
             posture.move_end(rig, arm, posture.bottom(rig, arm) + Vec3::Y * contact.depth);
         }

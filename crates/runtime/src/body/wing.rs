@@ -13,6 +13,8 @@ use crate::skeleton::JointId;
 const FOLDED_ROOT_SWEEP_RAD: f32 = 1.32;
 const FOLDED_TIP_SWEEP_RAD: f32 = 1.62;
 const FOLDED_ROLL_RAD: f32 = 0.9;
+/// A real wing folds in a zigzag, which would crumple a flat mesh. It is drawn in by this share of its length instead.
+const FOLDED_SHORTENING: f32 = 0.42;
 // A wing was modelled spread if it trails by less than this sine of an angle, and folded if by more than that one.
 const SPREAD_TRAIL: f32 = 0.6;
 const FOLDED_TRAIL: f32 = 0.85;
@@ -25,6 +27,8 @@ pub struct WingBone {
     /// Its rotations from the reference pose: level and stretched out, and lying along the body.
     pub spread: Quat,
     pub folded: Quat,
+    /// How far it slides toward the bone before it as the wing folds.
+    pub tuck: Vec3,
 }
 
 #[derive(Debug, Clone)]
@@ -54,7 +58,8 @@ impl Wing {
             let share = f32::from(anatomy.kind != Kind::Swimmer);
             let [spread, folded] =
                 [spread, tucked.slerp(Quat::IDENTITY, is_folded)].map(|own| Quat::IDENTITY.slerp(own, share));
-            WingBone { joint, along, spread, folded }
+            let tuck = (points[at.saturating_sub(1)] - points[at]) * FOLDED_SHORTENING * share * (1.0 - is_folded);
+            WingBone { joint, along, spread, folded, tuck }
         };
         Self { side, bones: limb.joints().enumerate().map(bone).collect(), tip }
     }

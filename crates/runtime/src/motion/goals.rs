@@ -139,6 +139,8 @@ channels! {
         whole,
         /// A steady curve from head to tail.
         bend lateral,
+        /// How steeply a snake's front half rises, under a level head.
+        rear,
         ;
         /// In cycles.
         phase,

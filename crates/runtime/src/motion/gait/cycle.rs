@@ -25,7 +25,13 @@ const HEAD_LEAD_DEG: f32 = 26.0;
 const SPINE_BEND_DEG: f32 = 17.0;
 const WAVE_BEND_DEG: f32 = 170.0;
 /// The share of a strafe's twist that the chest undoes. The head undoes the rest.
-const CHEST_UNTWIST: f32 = 0.62;
+const CHEST_UNTWIST: f32 = 0.55;
+/// The left arm and the right swing by these shares of their keys, so that the two are not twins.
+const ARM_SWINGS: [f32; 2] = [1.04, 0.94];
+/// A figure that carries something twists by this share as it goes, and so holds that steady.
+const LADEN_TWIST: f32 = 0.45;
+/// A strafing figure leans into its way by this angle for each of its units of speed.
+const STRAFING_LEAN_DEG: f32 = 11.0;
 // On its lame leg a figure sinks by this share of its hips' height, and stoops and lists by this angle.
 const LAME_DIP: f32 = 0.045;
 const LAME_STOOP_DEG: f32 = 6.0;
@@ -141,11 +147,17 @@ impl Cycle {
         let (size, steadiness) = (stepper.stride.sqrt(), gait.posture.sqrt().recip());
         let arms = gait.arm_swing * (0.25 + 0.75 * forward) * (1.0 - stepper.twist.abs() / 4.0);
         keyed.combine(mean, |part, own, mean| {
-            (own - mean) * size * if matches!(part, Part::Arm(_)) { arms } else { 1.0 }
+            (own - mean) * size * if let Part::Arm(side) = part { arms * ARM_SWINGS[side] } else { 1.0 }
         });
         let Goals { root, hips, chest, head, .. } = keyed;
         [&mut root.up, &mut hips.up, &mut chest.up].into_iter().for_each(|bounce| *bounce *= gait.bounce);
-        [&mut hips.turn, &mut chest.turn, &mut head.turn].into_iter().for_each(|turn| *turn *= forward);
+        let twist = forward * if rig.arms.iter().any(|arm| arm.is_holding()) { LADEN_TWIST } else { 1.0 };
+        [&mut hips.turn, &mut chest.turn, &mut head.turn].into_iter().for_each(|turn| *turn *= twist);
+        // A heavy head would whip about.
+        let nod = if rig.is_person() { rig.lightness() } else { 1.0 };
+        [&mut hips.pitch, &mut chest.pitch, &mut head.pitch, &mut chest.roll]
+            .into_iter()
+            .for_each(|swing| *swing *= nod);
         [&mut hips.left, &mut hips.roll, &mut chest.roll, &mut head.pitch]
             .into_iter()
             .for_each(|sway| *sway *= steadiness);
@@ -174,6 +186,9 @@ impl Cycle {
         goals.hips.roll += bank.x * rig.lightness() * f32::from(!lies_flat);
         goals.hips.pitch += bank.z * rig.lightness() * f32::from(rig.plan.is_upright);
         let spine = SPINE_BEND_DEG * turning * f32::from(rig.wheelbase > 0.0);
+        // The hips have turned toward the way, so that lean is their pitch.
+        let strafing = stepper.twist.sin().abs() * (stepper.velocity.length() / rig.speed_unit).min(1.0);
+        goals.hips.pitch += STRAFING_LEAN_DEG * strafing * stepper.own_velocity().z.signum();
         goals.hips.turn -= spine;
         goals.chest.turn += CHEST_LEAD_DEG * turning + spine - CHEST_UNTWIST * twist;
         goals.head.turn += HEAD_LEAD_DEG * turning - (1.0 - CHEST_UNTWIST).lerp(1.0, goals.head.steady) * twist;

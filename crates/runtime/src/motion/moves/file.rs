@@ -294,6 +294,10 @@ impl PartKey {
         Ok(key)
     }
 
+    pub fn sets(&self, channel: &str) -> bool {
+        self.values.iter().any(|&(at, _)| self.target.kind.channels()[at].name == channel)
+    }
+
     /// Writes its values into `row`, each on top of the one in `base`.
     pub fn apply(&self, base: &Row, row: &mut Row) {
         self.values.iter().for_each(|&(at, value)| row[at] = base[at] + value);

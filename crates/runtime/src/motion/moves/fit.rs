@@ -13,7 +13,7 @@ use crate::body::Rig;
 use crate::clip::Event;
 use crate::math::Placement;
 use crate::motion::STEP;
-use crate::motion::goals::{ArmGoal, Channels, Goals, Hips, LegGoal, Part, Row};
+use crate::motion::goals::{ArmGoal, Channels, Chest, Goals, Hips, LegGoal, Part, Row};
 
 /// A move lasts between these multiples of its file's seconds, however large the body.
 const MIN_TEMPO: f32 = 0.7;
@@ -30,6 +30,8 @@ const ENERGY_OVERLAP: f32 = 0.4;
 const ENERGY_BOUNCE_LEGS: f32 = 0.95;
 const ENERGY_FLIGHT: f32 = 0.3;
 const ENERGY_SPLIT: f32 = 0.25;
+/// A move whose hips pitch further than this leaves its feet.
+const MAX_STANDING_PITCH_DEG: f32 = 60.0;
 /// A wing beats more slowly than its stance, if it would otherwise have more keys than this.
 const MAX_BEAT_KEYS: usize = 4000;
 /// A gait's mean pose is found from so many moments.
@@ -64,6 +66,25 @@ impl Fitting<'_> {
                     |at| if is_expressive && at < 3 { rest[at].lerp(value[at], gain) } else { value[at] },
                 );
             self.tracks[part.index()].set(Key { time, value, ease });
+        }
+    }
+
+    /// A top-heavy person leans forward less, in a move that stays on its feet. A gait does that as it plays.
+    fn ease_lean(&mut self) {
+        let is_upright = |key: &Key| Hips::from_row(&key.value).pitch.abs() < MAX_STANDING_PITCH_DEG;
+        let is_written = self.variant.leg_length.is_none() && self.variant.gait.is_none() && !self.variant.balanced;
+        if !(self.rig.is_person() && is_written && self.tracks[Part::Hips.index()].0.iter().all(is_upright)) {
+            return;
+        }
+        let (share, has_start, stance) = (self.rig.lightness(), self.from.is_some(), &self.stance);
+        let ease = |pitch: f32, rest: f32| pitch.min(rest.lerp(pitch, share));
+        for key in self.tracks[Part::Hips.index()].0.iter_mut().skip(usize::from(has_start)) {
+            let hips = Hips::from_row(&key.value);
+            key.value = Hips { pitch: ease(hips.pitch, stance.hips.pitch), ..hips }.row();
+        }
+        for key in self.tracks[Part::Chest.index()].0.iter_mut().skip(usize::from(has_start)) {
+            let chest = Chest::from_row(&key.value);
+            key.value = Chest { pitch: ease(chest.pitch, stance.chest.pitch), ..chest }.row();
         }
     }
 
@@ -104,6 +125,7 @@ impl Fitting<'_> {
         }
         let is_plain = |part: &Part| !matches!(part, Part::Arm(_) | Part::Leg(_));
         parts.clone().filter(is_plain).for_each(|part| self.key_plain_part(part));
+        self.ease_lean();
         self.keep_wings_beating();
         let end = self.end();
         if let Some(end) = &end {

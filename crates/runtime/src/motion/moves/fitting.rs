@@ -15,7 +15,7 @@ use crate::motion::react::Temperament;
 /// The loop that moves start from, unless they name another.
 pub(super) const IDLE: &str = "idle";
 /// A loaded arm keeps this share of its swing.
-pub(super) const LADEN_SWING: f32 = 0.35;
+pub(super) const LADEN_SWING: f32 = 0.25;
 
 /// One part's keys so far. They are in order of time.
 #[derive(Debug, Clone, Default)]

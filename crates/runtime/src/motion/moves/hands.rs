@@ -6,9 +6,10 @@ use glam::{Quat, Vec3};
 use super::curve::Key;
 use super::file::{HandKey, Landmark};
 use super::fitting::{Fitting, LADEN_SWING};
-use crate::body::{Arm, BodyPart, Posture, Rig};
+use crate::body::{Arm, BodyPart, Posture, Prop, Rig};
+use crate::math::geometry::ramp;
 use crate::math::{Placement, arc, rotation_vector};
-use crate::motion::goals::{ArmGoal, Channels, Goals, Part, side_index};
+use crate::motion::goals::{ArmGoal, Channels, Goals, Hips, Part, side_index};
 use crate::motion::poser::{aim_hand, measure_arm};
 
 const USUAL_FLARE_DEG: f32 = 15.0;
@@ -23,9 +24,15 @@ const PLANTED_PRESS: f32 = 0.75;
 const KNEECAP: f32 = 0.08;
 /// To lower its nose, a figure bends its neck until that points so far below level, and dips its front by up to this share of
 /// its height.
-const STEEPEST_NECK_DEG: f32 = 52.0;
-const MAX_DIP: f32 = 0.6;
+const STEEPEST_NECK_DEG: f32 = 54.0;
+const MAX_DIP: f32 = 0.2;
 const NOSE_TRIALS: usize = 24;
+/// A very long arm is carried half bent, clear of the floor and of the face: its elbow goes this share of the way to that angle.
+const LONG_ARM_SHARE: f32 = 0.65;
+const LONG_ARM_ELBOW_DEG: f32 = 62.0;
+// As shares of the hips' height.
+const KNEE_HEIGHT: f32 = 0.5;
+const ANKLE_HEIGHT: f32 = 0.2;
 
 /// Where `hand` puts the wrist. `root` turns the figure's axes into the world's.
 fn wrist_place(rig: &Rig, at: usize, hand: &HandKey, root: Quat, posture: &Posture) -> Vec3 {
@@ -66,7 +73,7 @@ fn lean_toward_floor(fitting: &mut Fitting, arm: &Arm, time: f32, goals: &mut Go
         let short = shoulder.y - arm.palm_depth - PROPPING_REACH * arm.reach;
         let ahead = (Quat::from_rotation_y(-(goals.root.turn + goals.hips.turn).to_radians()) * (shoulder - pelvis)).z;
         // An upright trunk would have to tip far to gain little.
-        let leverage = crate::math::geometry::ramp(ahead.abs() / shoulder.distance(pelvis), 0.3, 0.6);
+        let leverage = ramp(ahead.abs() / shoulder.distance(pelvis), 0.3, 0.6);
         if short <= 0.0 || leverage == 0.0 {
             return;
         }
@@ -125,10 +132,19 @@ fn place_hand(fitting: &mut Fitting, at: usize, time: f32, hand: &HandKey, goal:
     ArmGoal { swing: goal.swing, spread: goal.spread, twist: goal.twist, elbow: goal.elbow, ..placed }
 }
 
+/// From 0 for an arm whose fingers hang above the knees, to 1 for one whose fingers hang near the floor.
+fn excess_length(rig: &Rig, arm: &Arm) -> f32 {
+    let fingertips = arm.top().y - arm.length - 2.0 * arm.palm.length();
+    ramp(fingertips / rig.hip_height, KNEE_HEIGHT, ANKLE_HEIGHT) * f32::from(rig.is_person())
+}
+
 pub(super) fn key_arms(fitting: &mut Fitting, end: Option<&Goals>) {
     let rig = fitting.rig;
     let plants =
         fitting.variant.keys.iter().flat_map(|key| &key.parts).any(|key| key.hand.from == Some(Landmark::Floor));
+    let is_written = !fitting.variant.relative && fitting.variant.leg_length.is_none();
+    let is_for_empty_hands =
+        is_written && fitting.from.is_some() && !fitting.variant.needs.iter().any(|need| need.is_prop());
     // Both arms are keyed at one time before either is at the next, since planting a hand may tip the trunk.
     let mut keys: Vec<_> =
         (0..2).flat_map(|side| fitting.keys_of(Part::Arm(side)).map(move |key| (side, key))).collect();
@@ -152,8 +168,17 @@ pub(super) fn key_arms(fitting: &mut Fitting, end: Option<&Goals>) {
             (goal.reach, goal.press) = (0.0, 0.0);
         }
         let arm = rig.arms.iter().position(|arm| side_index(arm.side) == side).filter(|_| rig.plan.is_upright);
+        if let Some(at) = arm.filter(|_| is_written && keys.iter().any(|key| key.sets("elbow"))) {
+            goal.elbow += (LONG_ARM_ELBOW_DEG - goal.elbow) * LONG_ARM_SHARE * excess_length(rig, &rig.arms[at]);
+        }
         if let Some(at) = arm.filter(|_| plants || goal.reach > 0.0 || hand != HandKey::default()) {
             goal = place_hand(fitting, at, time, &hand, goal);
+        }
+        // A shield stays on guard through a move that was written for empty hands, until the figure lies down.
+        if arm.is_some_and(|at| rig.arms[at].prop == Prop::Shield) && is_for_empty_hands && goal.reach == 0.0 {
+            let hips = Hips::from_row(&fitting.row_at(Part::Hips, time));
+            let lying = ramp(hips.pitch.abs(), 60.0, 85.0) * ramp(hips.up, -0.8, -0.95);
+            goal = fitting.stance.arms[side].lerp(&goal, LADEN_SWING.max(lying));
         }
         fitting.tracks[part.index()].set(Key { time, value: goal.row(), ease });
     }
@@ -185,8 +210,8 @@ pub(super) fn lower_head(fitting: &mut Fitting) {
         let (start, mut best) = (fitting.goals_at(time), None::<(f32, Goals)>);
         for trial in 0..=NOSE_TRIALS {
             let (share, mut goals) = (trial as f32 / NOSE_TRIALS as f32, start.clone());
-            goals.head.neck += (most - start.head.neck) * (1.5 * share).min(1.0);
-            goals.chest.up -= MAX_DIP * share * share;
+            goals.head.neck += (most - start.head.neck) * (2.0 * share).min(1.0);
+            goals.chest.up -= MAX_DIP * share;
             fitting.poser.pose(&goals, Placement::IDENTITY, |_| f32::MIN);
             let skull = rig
                 .segments

@@ -2,7 +2,7 @@
 
 use glam::{FloatExt, Quat, Vec3};
 
-use crate::body::{Arm, FingerName, Hock, Posture, Rig};
+use crate::body::{Arm, FingerName, Hock, Posture, Prop, Rig};
 use crate::math::geometry::ramp;
 use crate::math::{Placement, angle_about, arc, rotation_vector, twist_about};
 use crate::motion::goals::{ArmGoal, Goals, side_index};
@@ -75,6 +75,9 @@ pub(super) fn pose(rig: &Rig, at: usize, goal: &ArmGoal, anchor: Placement, post
             rotations[arm.bones.len() - 1] * arm.forearm_hanging.conjugate() * wrist * arm.forearm_hanging * arm.wrist;
         let press = goal.press * f32::from(!arm.is_holding());
         posture.set(end, hand.slerp(anchor.rotation * goal.palm() * arm.flat, press));
+    } else if arm.has_hinge() {
+        // With no joint for the hand, the forearm turns the palm inward.
+        posture.set(arm.last_bone(), rotations[arm.bones.len() - 1] * arm.wrist);
     }
     pose_fingers(arm, goal, posture);
     posture.solve_branch(rig, arm.bones[0]);
@@ -128,6 +131,16 @@ fn keep_out_of_body(rig: &Rig, arm: &Arm, share: f32, posture: &mut Posture) {
             }
         } else {
             turn_out(posture, arm.bones[0], hand(posture), 0.0);
+        }
+        // A shield is broad, so all of its outline is tried, and the hand gives way as well as turning.
+        if arm.prop == Prop::Shield {
+            let outline = rig.load(arm.last()).map(|point| posture.point(rig, point.owner, point.position));
+            let ways = outline.map(|point| (point, way_out(rig, posture, point, 0.0)));
+            let deepest = ways.max_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()));
+            if let Some((point, way)) = deepest.filter(|deepest| deepest.1 != Vec3::ZERO) {
+                posture.move_end(rig, arm, posture.bottom(rig, arm) + way * share / 2.0);
+                turn_out(posture, arm.last(), point + way * share / 2.0, 0.0);
+            }
         }
         for along in PROP_PROBES.into_iter().filter(|_| arm.prop_length > 0.0) {
             let probe = hand(posture) + posture.rotation(arm.last()) * arm.prop_axis * arm.prop_length * along;

@@ -14,6 +14,8 @@ const BEARING_HEIGHT: f32 = 0.2;
 const MAX_DROP: f32 = 0.5;
 /// The share of a foreleg's swing that its shoulder blade takes.
 const SHOULDER_BLADE_SHARE: f32 = 0.45;
+/// The share of a foreleg's length by which its top slides up at most.
+const MAX_SHOULDER_SLIDE: f32 = 0.09;
 /// A foot's place and its shin's lean depend on each other, and settle in this many passes.
 const FOOT_PASSES: usize = 3;
 /// A foreleg's wrist folds this readily beside a hock, as it is locked under load.
@@ -150,7 +152,16 @@ pub(super) fn pose(rig: &Rig, at: usize, goal: &LegGoal, anchor: Placement, post
         next.y += (floor + leg.sole.depth(foot, toe_bend) - next.y).max(0.0) * firmness;
         ankle = ankle.lerp(next, if pass == 0 { 1.0 } else { 0.8 });
     }
-    posture.reach(rig, leg, ankle, hinge, hock);
+    // A foreleg that bears weight stays straight, and its shoulder blade rides up the ribs.
+    let (upward, length) = (top - ankle).normalize_and_length();
+    let bearing =
+        (1.0 - goal.loose.max(free)) * ramp(goal.up, BEARING_HEIGHT, 0.0) * f32::from(is_locked && leg.has_hinge());
+    let shortfall = (leg.bottom().distance(leg.top()) - length).max(0.0) / (MAX_SHOULDER_SLIDE * leg.length);
+    let slide = upward * shortfall.tanh() * MAX_SHOULDER_SLIDE * leg.length * bearing;
+    posture.reach(rig, leg, ankle - slide, hinge, hock);
+    if let Some(parent) = rig.plan.parents[leg.bones[0].index()].filter(|_| bearing > 0.0) {
+        posture.slide(leg.bones[0], posture.rotation(parent).conjugate() * slide);
+    }
     leg.end.into_iter().for_each(|end| posture.set(end, foot));
     if let Some(toe) = rig.plan.legs[at].toe.filter(|_| toe_bend != 0.0) {
         posture.bend(toe, Quat::from_rotation_x(-toe_bend));

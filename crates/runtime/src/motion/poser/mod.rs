@@ -1,6 +1,7 @@
 //! Fitting a figure to its goals, and measuring the goals of a pose.
 
 mod arms;
+mod cloth;
 mod legs;
 mod measure;
 mod trunk;
@@ -54,9 +55,10 @@ impl Poser {
         arms::join_hands(rig, goals, posture);
     }
 
-    /// The last stage of every pose: it is kept out of the ground, and its twist bones take their share.
+    /// The last stage of every pose: its legs push its clothes aside, it is kept out of the ground, and its twist bones take their share.
     pub fn finish(&mut self, ground: impl Fn(Vec3) -> f32) {
         let (rig, posture) = (&*self.rig, &mut self.posture);
+        rig.supple_roots.iter().filter(|_| rig.is_person()).for_each(|&root| cloth::push_aside(rig, root, posture));
         Clearance { rig, ground }.clear(posture);
         let arms = rig.arms.iter().map(|arm| (&arm.chain, FOREARM_ROLL));
         let legs = rig.legs.iter().filter(|_| !rig.twist_bones.is_empty()).map(|leg| (&leg.chain, 0.0));

@@ -1,6 +1,6 @@
 //! The spine, the head, the tail and the wings.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 use glam::{FloatExt, Quat, Vec3};
 
@@ -15,6 +15,9 @@ const HANGING_TAIL_RAD: f32 = 1.0;
 /// A tail is limp if its first bone is thinner than the first share of the trunk, and stiff from the second.
 const LIMP_TAIL_GIRTH: f32 = 0.5;
 const STIFF_TAIL_GIRTH: f32 = 0.75;
+/// A thick tail is a fox's brush, and this limp, if it is under so many times the distance between the fore and hind legs.
+const BRUSH_LIMPNESS: f32 = 0.7;
+const MAX_BRUSH_LENGTH: f32 = 1.7;
 /// A tail that was modelled further than this above level is meant to be carried so.
 const RAISED_TAIL_RAD: f32 = 0.45;
 /// The share of its bend that a tail's first joint shows, so that it leaves the back in a curve and not at a kink.
@@ -27,9 +30,13 @@ const TAIL_BEAT_GAIN: f32 = 1.6;
 const STEADY_HEAD: f32 = 0.16;
 /// A swimmer bends about the point this share of its length behind its nose, wherever its hips are.
 const STEADY_POINT: f32 = 0.3;
+/// A snake rears with this share of its length, and keeps that share at the front level.
+const REARING_LENGTH: f32 = 0.54;
+const LEVEL_HEAD: f32 = 0.05;
 /// The share of the neck's way from the chest's rotation to the head's that its first joint has gone.
 const NECK_SHARE: f32 = 0.4;
-
+/// The share of a long neck's bend that its first joint shows.
+const LONG_NECK_ROOT_SHARE: f32 = 0.85;
 /// The share of its keyed turn that an animal's head makes if it has no neck.
 const NECKLESS_SHARE: f32 = 0.5;
 
@@ -59,10 +66,19 @@ impl Axis {
         let offsets = rig.hull(root).iter().map(|point| point.position - rig.points[root.index()]);
         let thickness = offsets.map(|offset| offset.x.abs()).fold(0.0, f32::max);
         let tail_droop = (-along.y).atan2(-along.z);
+        let is_brush = rig.extremity(root).distance(rig.points[root.index()]) < MAX_BRUSH_LENGTH * rig.wheelbase;
         let limpness = ramp(thickness / rig.girth.max(f32::MIN_POSITIVE), STIFF_TAIL_GIRTH, LIMP_TAIL_GIRTH)
+            .max(BRUSH_LIMPNESS * f32::from(is_brush))
             * ramp(-tail_droop, RAISED_TAIL_RAD, 0.0)
             * f32::from(matches!(rig.body_type, BodyType::Quadruped | BodyType::Person));
         Self { joints, tail_droop, tail_sag: limpness * (HANGING_TAIL_RAD - tail_droop).max(0.0) }
+    }
+
+    /// The point of the line that is this share of the body's length `behind` the nose, and the joint that carries it.
+    fn point_at(&self, rig: &Rig, behind: f32) -> (JointId, Vec3) {
+        let nearest = self.joints.iter().min_by(|a, b| (a.1 - behind).abs().total_cmp(&(b.1 - behind).abs()));
+        let joint = nearest.map_or(rig.plan.hips(), |own| own.0);
+        (joint, rig.points[joint.index()].with_z(rig.bounds.max.z - behind * rig.bounds.extent().z))
     }
 }
 
@@ -93,7 +109,8 @@ pub(super) fn pose(rig: &Rig, axis: &Axis, goals: &Goals, anchor: Placement, pos
     let nape = chest_rotation.slerp(head_rotation, NECK_SHARE) * Quat::from_rotation_x(head.neck.to_radians());
     for (at, &joint) in plan.neck.iter().enumerate() {
         // A long neck leaves the shoulders in a curve.
-        let start = if plan.neck.len() > 2 && at == 0 { chest_rotation.slerp(nape, 0.7) } else { nape };
+        let start =
+            if plan.neck.len() > 2 && at == 0 { chest_rotation.slerp(nape, LONG_NECK_ROOT_SHARE) } else { nape };
         posture.set(joint, start.slerp(head_rotation, (at as f32 / plan.neck.len() as f32).powi(3)));
     }
     plan.head
@@ -108,7 +125,7 @@ pub(super) fn pose(rig: &Rig, axis: &Axis, goals: &Goals, anchor: Placement, pos
     pose_tail(rig, axis, &goals.tail, pelvis, posture);
     rig.wings.iter().for_each(|wing| pose_wing(wing, &goals.wings[side_index(wing.side)], posture));
     posture.solve(rig, position);
-    if [goals.wave.side, goals.wave.up, goals.wave.bend] != [0.0; 3] && !plan.is_upright {
+    if [goals.wave.side, goals.wave.up, goals.wave.bend, goals.wave.rear] != [0.0; 4] && !plan.is_upright {
         add_wave(rig, axis, &goals.wave, posture);
     }
 }
@@ -148,6 +165,7 @@ fn pose_wing(wing: &Wing, goal: &WingGoal, posture: &mut Posture) {
             * Quat::from_rotation_x(goal.twist.to_radians())
             * bone.folded.slerp(bone.spread, goal.open);
         posture.bend(bone.joint, above.conjugate() * own);
+        posture.slide(bone.joint, bone.tuck * (1.0 - goal.open).clamp(0.0, 1.0));
         above = own;
     }
 }
@@ -156,21 +174,22 @@ fn pose_wing(wing: &Wing, goal: &WingGoal, posture: &mut Posture) {
 fn add_wave(rig: &Rig, axis: &Axis, wave: &Wave, posture: &mut Posture) {
     let angle = |behind: f32| TAU * (wave.phase - wave.count * behind);
     let (pelvis, left) = (posture.pelvis(rig), posture.rotation(rig.plan.order[0]) * Vec3::X);
-    let nearest =
-        |a: &&(JointId, f32), b: &&(JointId, f32)| (a.1 - STEADY_POINT).abs().total_cmp(&(b.1 - STEADY_POINT).abs());
-    let steady = axis.joints.iter().min_by(nearest).map_or(rig.plan.hips(), |own| own.0);
-    let point = rig.points[steady.index()].with_z(rig.bounds.max.z - STEADY_POINT * rig.bounds.extent().z);
-    let before = posture.point(rig, steady, point);
+    let [steady, grounded] = [STEADY_POINT, REARING_LENGTH].map(|behind| axis.point_at(rig, behind));
+    let place = |posture: &Posture, (joint, point)| posture.point(rig, joint, point);
+    let (before, height) = (place(posture, steady), place(posture, grounded).y);
     for &(joint, behind) in &axis.joints {
         let gain = (TAIL_BEAT_GAIN * behind * behind).lerp((behind / STEADY_HEAD).min(1.0), wave.whole);
-        let swing = gain * angle(behind).sin();
-        let bend = Vec3::new(wave.up * swing, wave.side * swing + wave.bend * (0.5 - behind), 0.0);
-        posture.set(joint, posture.rotation(joint) * Quat::from_scaled_axis(bend.map(f32::to_radians)));
+        let (swing, raised) = (gain * angle(behind).sin(), (PI * ramp(behind, LEVEL_HEAD, REARING_LENGTH)).sin());
+        let lying = 1.0 - ramp(wave.rear, 0.0, 90.0) * ramp(behind, REARING_LENGTH, REARING_LENGTH / 2.0);
+        let bend = Vec3::new(wave.up * swing, wave.side * swing * lying + wave.bend * (0.5 - behind), 0.0);
+        let rear = Quat::from_rotation_x(-wave.rear.to_radians() * raised);
+        posture.set(joint, posture.rotation(joint) * Quat::from_scaled_axis(bend.map(f32::to_radians)) * rear);
     }
     // The pelvis lies on the curve too: its offset is the integral of the heading.
     let length = rig.bounds.extent().z;
     let behind = (rig.bounds.max.z - rig.pelvis.z) / length;
     let aside = -wave.side.to_radians().sin() * length / (TAU * wave.count.max(0.5)) * angle(behind).cos();
     posture.solve(rig, pelvis + left * aside * wave.whole);
-    posture.translate(rig, (before - posture.point(rig, steady, point)) * (1.0 - wave.whole));
+    posture.translate(rig, (before - place(posture, steady)) * (1.0 - wave.whole));
+    posture.translate(rig, Vec3::Y * (height - place(posture, grounded).y) * wave.whole);
 }
