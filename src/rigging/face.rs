@@ -19,6 +19,8 @@ const MAX_OFF_CENTRE: f32 = 0.08;
 const FRONT: f32 = 0.25;
 /// A jaw that seems to be open by less is shut.
 const MIN_GAPE_RAD: f32 = 0.1;
+/// Fangs and a tongue hide the gap between the lips. The middles of two shut jaws are at most this far apart.
+const MAX_SHUT_PARTING_RAD: f32 = 0.42;
 
 /// The branch of the head whose skin lies low and ahead of its own joint. A person's must be named, since a face has many bones.
 pub(super) fn jaw(rig: &Rig, vertices: &[Vertex]) -> Option<Jaw> {
@@ -49,9 +51,13 @@ pub(super) fn jaw(rig: &Rig, vertices: &[Vertex]) -> Option<Jaw> {
     let elevation = |position: Vec3| (position.y - pivot.y).atan2(position.z - pivot.z);
     let front = skin(head).filter(|vertex| vertex.position.z > own.max.z - FRONT * own.extent().z);
     let (lower, upper): (Vec<_>, Vec<_>) = front.partition(|vertex| rig.carries(joint, vertex.owner));
+    let mean = |vertices: &[&Vertex]| {
+        vertices.iter().map(|vertex| elevation(vertex.position)).sum::<f32>() / vertices.len() as f32
+    };
+    let parting = mean(&upper) - mean(&lower) - MAX_SHUT_PARTING_RAD;
     let lip = |vertices: Vec<&Vertex>, pick: fn(f32, f32) -> f32| {
         vertices.iter().map(|vertex| elevation(vertex.position)).reduce(pick)
     };
-    let gape = lip(upper, f32::min).zip(lip(lower, f32::max)).map_or(0.0, |(upper, lower)| upper - lower);
+    let gape = lip(upper, f32::min).zip(lip(lower, f32::max)).map_or(0.0, |(upper, lower)| upper - lower).max(parting);
     Some(Jaw { joint, gape: if gape > MIN_GAPE_RAD { gape } else { 0.0 } })
 }

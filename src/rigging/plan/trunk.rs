@@ -179,7 +179,11 @@ impl Trunk {
         let tail = match start.filter(|&start| tree.ancestry(hips).all(|above| above != start)) {
             Some(start) => {
                 let above: Vec<_> = tree.ancestry(start).collect();
-                [vec![start], onward(tree, symmetry, start, &above, |_, _| true)].concat()
+                // Where the spine hangs from the chest, as a whale's does, its bones behind the hips are the tail's too.
+                let is_spare = |joint: &JointId| !taken.contains(joint) && tree.label(*joint).is(Term::Spine);
+                let mut root: Vec<_> = above.iter().skip(1).copied().take_while(is_spare).collect();
+                root.reverse();
+                [root, vec![start], onward(tree, symmetry, start, &above, |_, _| true)].concat()
             }
             None => onward(tree, symmetry, hips, &taken, is_behind),
         };

@@ -22,6 +22,9 @@ const SPRAWLING_SWEEP: f32 = 0.42;
 const PLANTIGRADE_ANKLE: f32 = 0.1;
 const DIGITIGRADE_ANKLE: f32 = 0.3;
 
+/// A foreleg hangs from muscle alone, so its top slides down by this share of its length as it reaches out.
+const FORELEG_STRETCH: f32 = 0.05;
+
 #[derive(Debug, Clone)]
 pub struct Leg {
     pub chain: LimbChain,
@@ -29,7 +32,7 @@ pub struct Leg {
     pub pair: usize,
     pub is_fore: bool,
     pub is_sprawling: bool,
-    /// From top to ankle at most, with what a leg of one bone slides.
+    /// From top to ankle at most, with what its top slides.
     pub extension: f32,
     /// From top to ground, when straight.
     pub height: f32,
@@ -55,7 +58,13 @@ impl Leg {
     pub(super) fn new(plan: &BodyPlan, chains: &[LimbChain], at: usize, sole: Sole) -> Self {
         let (limb, chain, is_person) = (&plan.legs[at], chains[at].clone(), plan.is_person());
         let pair = plan.legs[at + 1..].iter().filter(|other| other.side == limb.side).count();
-        let extension = chain.reach * if chain.has_hinge() { 1.0 } else { 1.0 + STIFF_LEG_STRETCH };
+        let is_fore = pair > 0 && at < 2;
+        let stretch = if chain.has_hinge() {
+            FORELEG_STRETCH * f32::from(is_fore && !limb.is_sprawling)
+        } else {
+            STIFF_LEG_STRETCH
+        };
+        let extension = chain.reach * (1.0 + stretch);
         let (ankle, side) = (sole.ankle(0.0).y, chain.side);
         // A figure that was modelled in mid-stride stands evenly.
         let span = |chain: &LimbChain| (chain.bottom() - chain.top()).with_y(0.0);
@@ -80,7 +89,7 @@ impl Leg {
         let on_tiptoe = ramp(ankle / (extension + ankle), PLANTIGRADE_ANKLE, DIGITIGRADE_ANKLE);
         Self {
             pair,
-            is_fore: pair > 0 && at < 2,
+            is_fore,
             is_sprawling: limb.is_sprawling,
             extension,
             height: chain.reach + ankle,

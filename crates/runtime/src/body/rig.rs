@@ -24,6 +24,7 @@ const SOLE_HEIGHT: f32 = 0.1;
 const STANDING_REACH: f32 = 0.994;
 /// A scale is even if its largest axis is within this multiple of its smallest.
 const MAX_EVEN_SCALE: f32 = 1.02;
+const STUBBY_LIGHTNESS: f32 = 0.55;
 /// With no legs, a figure moves as if it had legs of this share of its size.
 const LEGLESS_LEG: f32 = 0.25;
 /// Short legs read better at the tempo of longer ones: legs of this share of the figure's height.
@@ -186,8 +187,10 @@ impl Rig {
         let apparent_leg = leg_length.max((leg_length * CARTOON_LEGS * self.bounds.max.y).sqrt());
         self.speed_unit = (EARTH_GRAVITY * leg_length).sqrt();
         self.time_unit = (apparent_leg / EARTH_GRAVITY).sqrt().max(MIN_TIME_UNIT_S);
-        let is_obstacle =
-            |segment: &&Segment| plan.is_upright && matches!(segment.part, BodyPart::Trunk | BodyPart::Head);
+        let is_helmet = |segment: &Segment| segment.part == BodyPart::Prop && Some(segment.joint) == plan.head;
+        let is_obstacle = |segment: &&Segment| {
+            plan.is_upright && (matches!(segment.part, BodyPart::Trunk | BodyPart::Head) || is_helmet(segment))
+        };
         self.obstacles = self.segments.iter().filter(is_obstacle).filter_map(ellipsoid).collect();
     }
 
@@ -227,6 +230,11 @@ impl Rig {
     /// From 1 down: the share of a lean that it can afford. A top-heavy figure leans less.
     pub fn lightness(&self) -> f32 {
         (2.0 * self.leg_length / self.bounds.max.y).min(1.0)
+    }
+
+    /// Whether it has a cartoon's big head on short legs.
+    pub fn is_stubby(&self) -> bool {
+        self.lightness() < STUBBY_LIGHTNESS
     }
 
     /// How many of a person's seconds pass in each of its own. A larger body takes longer over everything.

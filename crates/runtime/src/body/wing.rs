@@ -12,7 +12,8 @@ use crate::skeleton::JointId;
 // A folded wing is swept back by these angles at its root and at its tip, and rolled down against the flank.
 const FOLDED_ROOT_SWEEP_RAD: f32 = 1.32;
 const FOLDED_TIP_SWEEP_RAD: f32 = 1.62;
-const FOLDED_ROLL_RAD: f32 = 0.9;
+const FOLDED_ROOT_ROLL_RAD: f32 = 0.35;
+const FOLDED_TIP_ROLL_RAD: f32 = 0.95;
 /// A real wing folds in a zigzag, which would crumple a flat mesh. It is drawn in by this share of its length instead.
 const FOLDED_SHORTENING: f32 = 0.42;
 // A wing was modelled spread if it trails by less than this sine of an angle, and folded if by more than that one.
@@ -52,8 +53,9 @@ impl Wing {
             let unfolded = arc(points[at + 1] - points[at], Vec3::X * side);
             let spread = levelled.slerp(unfolded, is_folded);
             let sweep = FOLDED_ROOT_SWEEP_RAD.lerp(FOLDED_TIP_SWEEP_RAD, along) - (-span.z).asin().max(0.0);
-            let tucked =
-                Quat::from_rotation_z(-side * FOLDED_ROLL_RAD) * Quat::from_rotation_y(side * sweep) * levelled;
+            let tucked = Quat::from_rotation_z(-side * FOLDED_ROOT_ROLL_RAD.lerp(FOLDED_TIP_ROLL_RAD, along.sqrt()))
+                * Quat::from_rotation_y(side * sweep)
+                * levelled;
             // A fin stays as it was modelled.
             let share = f32::from(anatomy.kind != Kind::Swimmer);
             let [spread, folded] =

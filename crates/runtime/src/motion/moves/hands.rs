@@ -1,6 +1,8 @@
 //! Fitting what a key says by place: a hand at a landmark, a blade's aim, a nose at the floor. Each becomes angles for this body, so
 //! that the limb then moves between its keys in arcs.
 
+use std::ops::Range;
+
 use glam::{Quat, Vec3};
 
 use super::curve::Key;
@@ -24,12 +26,16 @@ const PLANTED_PRESS: f32 = 0.75;
 const KNEECAP: f32 = 0.08;
 /// To lower its nose, a figure bends its neck until that points so far below level, and dips its front by up to this share of
 /// its height.
-const STEEPEST_NECK_DEG: f32 = 54.0;
-const MAX_DIP: f32 = 0.2;
+const STEEPEST_NECK_DEG: f32 = 46.0;
+const MAX_DIP: f32 = 0.15;
 const NOSE_TRIALS: usize = 24;
 /// A very long arm is carried half bent, clear of the floor and of the face: its elbow goes this share of the way to that angle.
 const LONG_ARM_SHARE: f32 = 0.65;
 const LONG_ARM_ELBOW_DEG: f32 = 62.0;
+// A figure comes to lie down, and an arm to be raised, over these ranges.
+const LYING_PITCH_DEG: Range<f32> = 60.0..85.0;
+const LYING_DROP: Range<f32> = 0.8..0.95;
+const RAISED_SWING_DEG: Range<f32> = 70.0..120.0;
 // As shares of the hips' height.
 const KNEE_HEIGHT: f32 = 0.5;
 const ANKLE_HEIGHT: f32 = 0.2;
@@ -138,6 +144,15 @@ fn excess_length(rig: &Rig, arm: &Arm) -> f32 {
     ramp(fingertips / rig.hip_height, KNEE_HEIGHT, ANKLE_HEIGHT) * f32::from(rig.is_person())
 }
 
+/// Keeps a prop near where the `stance` has it, in a move that was written for empty hands. The arm still opens to the side, a
+/// weapon can be raised overhead, and a figure that lies down lets its load lie too.
+fn keep_carrying(arm: &Arm, stance: &ArmGoal, goal: ArmGoal, hips: &Hips) -> ArmGoal {
+    let lying = ramp(hips.pitch.abs(), LYING_PITCH_DEG.start, LYING_PITCH_DEG.end)
+        * ramp(-hips.up, LYING_DROP.start, LYING_DROP.end);
+    let raised = ramp(goal.swing, RAISED_SWING_DEG.start, RAISED_SWING_DEG.end) * f32::from(arm.prop != Prop::Shield);
+    ArmGoal { spread: goal.spread.max(stance.spread), ..stance.lerp(&goal, LADEN_SWING.max(lying).max(raised)) }
+}
+
 pub(super) fn key_arms(fitting: &mut Fitting, end: Option<&Goals>) {
     let rig = fitting.rig;
     let plants =
@@ -174,11 +189,14 @@ pub(super) fn key_arms(fitting: &mut Fitting, end: Option<&Goals>) {
         if let Some(at) = arm.filter(|_| plants || goal.reach > 0.0 || hand != HandKey::default()) {
             goal = place_hand(fitting, at, time, &hand, goal);
         }
-        // A shield stays on guard through a move that was written for empty hands, until the figure lies down.
-        if arm.is_some_and(|at| rig.arms[at].prop == Prop::Shield) && is_for_empty_hands && goal.reach == 0.0 {
-            let hips = Hips::from_row(&fitting.row_at(Part::Hips, time));
-            let lying = ramp(hips.pitch.abs(), 60.0, 85.0) * ramp(hips.up, -0.8, -0.95);
-            goal = fitting.stance.arms[side].lerp(&goal, LADEN_SWING.max(lying));
+        let holder = arm.map(|at| &rig.arms[at]).filter(|arm| arm.is_holding() && is_for_empty_hands);
+        if let Some(arm) = holder.filter(|_| goal.reach == 0.0 && hand.at.is_none()) {
+            goal = keep_carrying(
+                arm,
+                &fitting.stance.arms[side],
+                goal,
+                &Hips::from_row(&fitting.row_at(Part::Hips, time)),
+            );
         }
         fitting.tracks[part.index()].set(Key { time, value: goal.row(), ease });
     }

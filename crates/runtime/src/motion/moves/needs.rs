@@ -8,6 +8,7 @@ type Test = fn(&Rig) -> bool;
 /// Each need's name in a file, what an error calls it, and its test.
 const NEEDS: &[(&str, &str, Test)] = &[
     ("person", "two legs to stand upright on", |rig| rig.is_person() && matches!(rig.kind, Kind::Person | Kind::Flier)),
+    ("stubby", "a big head on short legs", |rig| rig.is_person() && rig.is_stubby()),
     ("upright", "an upright trunk", |rig| rig.plan.is_upright),
     ("legs", "legs to stand on", |rig| !rig.feet().is_empty()),
     ("two-legs", "two legs", |rig| rig.feet().len() == 2),

@@ -135,7 +135,10 @@ fn keep_out_of_body(rig: &Rig, arm: &Arm, share: f32, posture: &mut Posture) {
         // A shield is broad, so all of its outline is tried, and the hand gives way as well as turning.
         if arm.prop == Prop::Shield {
             let outline = rig.load(arm.last()).map(|point| posture.point(rig, point.owner, point.position));
-            let ways = outline.map(|point| (point, way_out(rig, posture, point, 0.0)));
+            let grip = hand(posture);
+            let ways = outline
+                .flat_map(|point| [point, point.midpoint(grip)])
+                .map(|point| (point, way_out(rig, posture, point, 0.0)));
             let deepest = ways.max_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()));
             if let Some((point, way)) = deepest.filter(|deepest| deepest.1 != Vec3::ZERO) {
                 posture.move_end(rig, arm, posture.bottom(rig, arm) + way * share / 2.0);

@@ -157,9 +157,10 @@ pub(super) fn pose(rig: &Rig, at: usize, goal: &LegGoal, anchor: Placement, post
     let bearing =
         (1.0 - goal.loose.max(free)) * ramp(goal.up, BEARING_HEIGHT, 0.0) * f32::from(is_locked && leg.has_hinge());
     let shortfall = (leg.bottom().distance(leg.top()) - length).max(0.0) / (MAX_SHOULDER_SLIDE * leg.length);
-    let slide = upward * shortfall.tanh() * MAX_SHOULDER_SLIDE * leg.length * bearing;
+    let stretch = (length.min(leg.extension) - leg.reach).max(0.0) * f32::from(leg.has_hinge());
+    let slide = upward * (shortfall.tanh() * MAX_SHOULDER_SLIDE * leg.length * bearing - stretch);
     posture.reach(rig, leg, ankle - slide, hinge, hock);
-    if let Some(parent) = rig.plan.parents[leg.bones[0].index()].filter(|_| bearing > 0.0) {
+    if let Some(parent) = rig.plan.parents[leg.bones[0].index()].filter(|_| is_locked && leg.has_hinge()) {
         posture.slide(leg.bones[0], posture.rotation(parent).conjugate() * slide);
     }
     leg.end.into_iter().for_each(|end| posture.set(end, foot));

@@ -10,6 +10,9 @@ use crate::motion::goals::{ArmGoal, Goals, Hips, LegGoal, side_index};
 
 /// An arm that is raised further than this, behind the body, has gone there over the top.
 const OVERHEAD_DEG: f32 = 130.0;
+/// An elbow's axis cannot be seen while it is as straight as the first angle, and is plain from the second.
+const STRAIGHT_RAD: f32 = 0.15;
+const BENT_RAD: f32 = 0.5;
 /// A foot is planted below the first height in leg lengths, and free above the second.
 const PLANTED_HEIGHT: f32 = 0.06;
 const FREE_HEIGHT: f32 = 0.3;
@@ -49,6 +52,7 @@ pub fn measure_arm(rig: &Rig, at: usize, posture: &Posture, anchor: Placement, g
     let bones = crate::ik::TwoBones::in_own_plane(elbow - top, wrist - elbow, posture.hinge(arm));
     let roll = if arm.has_hinge() {
         angle_about(posture.hinge(arm), bones.hinge, bones.upper.normalize_or_zero())
+            * ramp(bones.flexion(), STRAIGHT_RAD, BENT_RAD)
     } else {
         0.0
     };

@@ -30,9 +30,9 @@ const TAIL_BEAT_GAIN: f32 = 1.6;
 const STEADY_HEAD: f32 = 0.16;
 /// A swimmer bends about the point this share of its length behind its nose, wherever its hips are.
 const STEADY_POINT: f32 = 0.3;
-/// A snake rears with this share of its length, and keeps that share at the front level.
-const REARING_LENGTH: f32 = 0.54;
-const LEVEL_HEAD: f32 = 0.05;
+/// A snake rears with this share of its length, and the second number, under 1, moves the steepest part toward its head.
+const REARING_LENGTH: f32 = 0.6;
+const REARING_SKEW: f32 = 0.85;
 /// The share of the neck's way from the chest's rotation to the head's that its first joint has gone.
 const NECK_SHARE: f32 = 0.4;
 /// The share of a long neck's bend that its first joint shows.
@@ -179,7 +179,8 @@ fn add_wave(rig: &Rig, axis: &Axis, wave: &Wave, posture: &mut Posture) {
     let (before, height) = (place(posture, steady), place(posture, grounded).y);
     for &(joint, behind) in &axis.joints {
         let gain = (TAIL_BEAT_GAIN * behind * behind).lerp((behind / STEADY_HEAD).min(1.0), wave.whole);
-        let (swing, raised) = (gain * angle(behind).sin(), (PI * ramp(behind, LEVEL_HEAD, REARING_LENGTH)).sin());
+        let (swing, raised) =
+            (gain * angle(behind).sin(), (PI * ramp(behind, 0.0, REARING_LENGTH).powf(REARING_SKEW)).sin().powi(2));
         let lying = 1.0 - ramp(wave.rear, 0.0, 90.0) * ramp(behind, REARING_LENGTH, REARING_LENGTH / 2.0);
         let bend = Vec3::new(wave.up * swing, wave.side * swing * lying + wave.bend * (0.5 - behind), 0.0);
         let rear = Quat::from_rotation_x(-wave.rear.to_radians() * raised);

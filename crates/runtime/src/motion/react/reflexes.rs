@@ -46,8 +46,6 @@ const STRADDLE_STAGGER: f32 = 0.16;
 /// One with no knees to sink to totters this many times as long instead, in so many circles a second.
 const TOTTERING_LENGTH: f32 = 4.0;
 const TOTTERING_HZ: f32 = 0.55;
-/// A figure with less [`lightness`](Rig::lightness) than this totters too, instead of kneeling.
-const STUBBY: f32 = 0.55;
 /// It comes up to its tottering speed at this share a second.
 const TOTTERING_RATE: f32 = 5.0;
 
@@ -98,7 +96,7 @@ pub(crate) struct Reflexes {
 
 /// Whether it has no knees to sink to, or legs too short for that to show.
 fn totters(rig: &Rig) -> bool {
-    rig.is_person() && (rig.legs.iter().all(|leg| !leg.has_hinge()) || rig.lightness() < STUBBY)
+    rig.is_person() && (rig.legs.iter().all(|leg| !leg.has_hinge()) || rig.is_stubby())
 }
 
 impl Reflexes {
