@@ -15,6 +15,7 @@ use super::plan::{BodyPart, BodyPlan, Limb};
 use super::sole::Sole;
 use super::survey::{Feature, Kind, Segment, Survey};
 use super::wing::Wing;
+use crate::math::geometry::ramp;
 use crate::math::{Bounds, EARTH_GRAVITY, Placement, rotation_of, safe_inverse};
 use crate::skeleton::{JointId, Skeleton};
 
@@ -24,7 +25,12 @@ const SOLE_HEIGHT: f32 = 0.1;
 const STANDING_REACH: f32 = 0.994;
 /// A scale is even if its largest axis is within this multiple of its smallest.
 const MAX_EVEN_SCALE: f32 = 1.02;
+// A head's least side is these shares of the figure's size if it is life-like, and if it is a cartoon's.
+const LIFELIKE_HEAD: f32 = 0.2;
+const CARTOON_HEAD: f32 = 0.36;
+/// A stubby figure has less lightness than the first, or more head than the second.
 const STUBBY_LIGHTNESS: f32 = 0.55;
+const STUBBY_HEAD_EXCESS: f32 = 0.6;
 /// With no legs, a figure moves as if it had legs of this share of its size.
 const LEGLESS_LEG: f32 = 0.25;
 /// Short legs read better at the tempo of longer ones: legs of this share of the figure's height.
@@ -74,6 +80,8 @@ pub struct Rig {
     pub shoulders: Vec3,
     /// About how high its hips are when it lies on the ground.
     pub girth: f32,
+    /// From 0 for a life-like head to 1 for a cartoon's.
+    pub head_excess: f32,
     /// √(g·leg) in m/s, and √(leg / g) in seconds. Bodies of any size move alike in these units.
     pub speed_unit: f32,
     pub time_unit: f32,
@@ -133,6 +141,7 @@ impl Rig {
             leg_length: 0.0,
             wheelbase: 0.0,
             girth: 0.0,
+            head_excess: 0.0,
             speed_unit: 0.0,
             time_unit: 0.0,
             skeleton,
@@ -183,6 +192,9 @@ impl Rig {
         };
         let trunk = bounds_of(self.segments.iter().filter(|segment| segment.part == BodyPart::Trunk));
         self.girth = if trunk.is_empty() { 0.0 } else { trunk.extent().min_element() / 2.0 };
+        let skull = bounds_of(self.segments.iter().filter(|segment| segment.part == BodyPart::Head));
+        let head = if skull.is_empty() { 0.0 } else { skull.extent().min_element() / self.size() };
+        self.head_excess = ramp(head, LIFELIKE_HEAD, CARTOON_HEAD);
         (self.leg_length, self.hip_height, self.wheelbase) = (leg_length, hip_height, wheelbase);
         let apparent_leg = leg_length.max((leg_length * CARTOON_LEGS * self.bounds.max.y).sqrt());
         self.speed_unit = (EARTH_GRAVITY * leg_length).sqrt();
@@ -229,12 +241,12 @@ impl Rig {
 
     /// From 1 down: the share of a lean that it can afford. A top-heavy figure leans less.
     pub fn lightness(&self) -> f32 {
-        (2.0 * self.leg_length / self.bounds.max.y).min(1.0)
+        (2.0 * self.leg_length / self.bounds.max.y).min(1.0 - self.head_excess * f32::from(self.is_person()) / 2.0)
     }
 
     /// Whether it has a cartoon's big head on short legs.
     pub fn is_stubby(&self) -> bool {
-        self.lightness() < STUBBY_LIGHTNESS
+        self.lightness() < STUBBY_LIGHTNESS || self.head_excess > STUBBY_HEAD_EXCESS
     }
 
     /// How many of a person's seconds pass in each of its own. A larger body takes longer over everything.

@@ -24,14 +24,15 @@ const CHEST_LEAD_DEG: f32 = 16.0;
 const HEAD_LEAD_DEG: f32 = 26.0;
 const SPINE_BEND_DEG: f32 = 17.0;
 const WAVE_BEND_DEG: f32 = 170.0;
-/// The share of a strafe's twist that the chest undoes. The head undoes the rest.
-const CHEST_UNTWIST: f32 = 0.55;
+/// The share of a strafe's twist that the chest undoes. The head undoes the rest, but for a glance along its way.
+const CHEST_UNTWIST: f32 = 0.5;
+const HEAD_GLANCE: f32 = 0.25;
 /// The left arm and the right swing by these shares of their keys, so that the two are not twins.
 const ARM_SWINGS: [f32; 2] = [1.04, 0.94];
 /// A figure that carries something twists by this share as it goes, and so holds that steady.
 const LADEN_TWIST: f32 = 0.45;
 /// A strafing figure leans into its way by this angle for each of its units of speed.
-const STRAFING_LEAN_DEG: f32 = 11.0;
+const STRAFING_LEAN_DEG: f32 = 14.0;
 // On its lame leg a figure sinks by this share of its hips' height, and stoops and lists by this angle.
 const LAME_DIP: f32 = 0.045;
 const LAME_STOOP_DEG: f32 = 6.0;
@@ -166,6 +167,7 @@ impl Cycle {
             let lean = (0.25 + 0.75 * forward).max(-0.2).lerp(1.0, (-4.0 * mean.hips.up - 0.3).clamp(0.0, 1.0));
             let share = lean * rig.lightness().sqrt() * (1.0 - stepper.twist.abs() / 3.0);
             [&mut mean.hips.pitch, &mut mean.chest.pitch].into_iter().for_each(|pitch| *pitch *= share);
+            [&mut mean.head.pitch, &mut mean.head.neck].into_iter().for_each(|pitch| *pitch *= nod * nod);
         }
         keyed.combine(mean, |_, swing, mean| mean + swing);
         keyed.wave.phase = phase;
@@ -191,7 +193,8 @@ impl Cycle {
         goals.hips.pitch += STRAFING_LEAN_DEG * strafing * stepper.own_velocity().z.signum();
         goals.hips.turn -= spine;
         goals.chest.turn += CHEST_LEAD_DEG * turning + spine - CHEST_UNTWIST * twist;
-        goals.head.turn += HEAD_LEAD_DEG * turning - (1.0 - CHEST_UNTWIST).lerp(1.0, goals.head.steady) * twist;
+        goals.head.turn +=
+            HEAD_LEAD_DEG * turning - ((1.0 - CHEST_UNTWIST).lerp(1.0, goals.head.steady) - HEAD_GLANCE) * twist;
         goals.wave.bend += WAVE_BEND_DEG * turning * f32::from(rig.body_type == BodyType::Legless);
     }
 

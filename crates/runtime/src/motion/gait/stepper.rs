@@ -238,7 +238,7 @@ impl Stepper {
         self.follow(rig, terrain, gait, intent);
         self.set_rhythm(rig, gait, intent);
         self.advance(rig, gait, intent.spin);
-        self.tread(rig, terrain, gait);
+        self.tread(rig, terrain, gait, intent);
         let is_going = self.wanted_velocity != Vec3::ZERO;
         self.state = match () {
             () if self.drift.length() > CREEP * rig.speed_unit => State::Recovering,
@@ -369,7 +369,7 @@ impl Stepper {
         (tempo::footfall(rig, &self.parameters, leg) + limp, self.duty - limp * f32::from(self.duty > 0.5))
     }
 
-    fn tread(&mut self, rig: &Rig, terrain: &Terrain, gait: &Gait) {
+    fn tread(&mut self, rig: &Rig, terrain: &Terrain, gait: &Gait, intent: &Intent) {
         let (legs, end) = (0..self.feet.len(), self.foresee(rig, self.cycle, gait).0);
         let is_toppling = self.drift != Vec3::ZERO
             && (self.is_stepping || legs.clone().any(|at| self.lag(rig, at, end).length() > SWAY * rig.leg_length));
@@ -384,7 +384,8 @@ impl Stepper {
         let planted = legs.clone().filter(|&at| self.feet[at].swing.is_none());
         let trail = planted.map(|at| self.lag(rig, at, self.root).length()).fold(0.0, f32::max);
         let hurry = (trail / (HURRYING_TRAIL * tempo::sweep(rig) * gait.stride.max(1.0))).powi(4).clamp(1.0, MAX_HURRY);
-        let passed = STEP / self.cycle * hurry * f32::from(is_stepping);
+        // A cycle that must keep its beat cannot hurry.
+        let passed = STEP / self.cycle * if intent.beat.is_some() { 1.0 } else { hurry } * f32::from(is_stepping);
         self.phase = (self.phase + passed).fract();
         for (at, leg) in rig.feet().iter().enumerate() {
             let ((footfall, duty), is_wanted) = (self.timing(rig, leg), is_going || self.is_astray(rig, at));

@@ -27,7 +27,7 @@ const KNEECAP: f32 = 0.08;
 /// To lower its nose, a figure bends its neck until that points so far below level, and dips its front by up to this share of
 /// its height.
 const STEEPEST_NECK_DEG: f32 = 46.0;
-const MAX_DIP: f32 = 0.15;
+const MAX_DIP: f32 = 0.08;
 const NOSE_TRIALS: usize = 24;
 /// A very long arm is carried half bent, clear of the floor and of the face: its elbow goes this share of the way to that angle.
 const LONG_ARM_SHARE: f32 = 0.65;

@@ -7,9 +7,8 @@ use super::fit::retime;
 use super::fitted::Move;
 use super::fitting::{Fitting, IDLE, Track};
 use super::library::{MAX_DEPTH, MoveLibrary};
-use crate::body::{BodyPart, Prop, Rig};
+use crate::body::{Prop, Rig};
 use crate::error::{Result, ensure, ensure_within};
-use crate::math::Bounds;
 use crate::math::geometry::ramp;
 use crate::motion::gait::Style;
 use crate::motion::goals::Goals;
@@ -30,9 +29,6 @@ const CARTOON_ENERGY: f32 = 0.85;
 // A person's legs are these shares of its height if it is life-like, and if it is a cartoon.
 const LIFELIKE_LEGS: f32 = 0.48;
 const CARTOON_LEGS: f32 = 0.38;
-// The same for any figure's head, as a share of its size.
-const LIFELIKE_HEAD: f32 = 0.2;
-const CARTOON_HEAD: f32 = 0.36;
 
 /// How all of a figure's moves are played.
 #[derive(Debug, Clone, PartialEq)]
@@ -70,11 +66,8 @@ pub struct Repertoire {
 }
 
 fn usual_energy(rig: &Rig) -> f32 {
-    let skull = rig.segments.iter().filter(|segment| segment.part == BodyPart::Head).flat_map(|segment| &segment.hull);
-    let skull: Bounds = skull.map(|point| point.position).collect();
-    let head = if skull.is_empty() { 0.0 } else { skull.extent().min_element() / rig.size() };
     let legs = ramp(rig.hip_height / rig.bounds.max.y, LIFELIKE_LEGS, CARTOON_LEGS) * f32::from(rig.is_person());
-    LIFELIKE_ENERGY + (CARTOON_ENERGY - LIFELIKE_ENERGY) * legs.max(ramp(head, LIFELIKE_HEAD, CARTOON_HEAD))
+    LIFELIKE_ENERGY + (CARTOON_ENERGY - LIFELIKE_ENERGY) * legs.max(rig.head_excess)
 }
 
 impl Repertoire {

@@ -37,6 +37,9 @@ const REARING_SKEW: f32 = 0.85;
 const NECK_SHARE: f32 = 0.4;
 /// The share of a long neck's bend that its first joint shows.
 const LONG_NECK_ROOT_SHARE: f32 = 0.85;
+/// An animal's neck is an S under its skin, which unfolds by this share as it is lowered through these angles.
+const NECK_UNFOLDING: f32 = 0.35;
+const UNFOLDING_DEG: std::ops::Range<f32> = 35.0..90.0;
 /// The share of its keyed turn that an animal's head makes if it has no neck.
 const NECKLESS_SHARE: f32 = 0.5;
 
@@ -117,9 +120,13 @@ pub(super) fn pose(rig: &Rig, axis: &Axis, goals: &Goals, anchor: Placement, pos
         .filter(|joint| !plan.spine.contains(joint))
         .into_iter()
         .for_each(|joint| posture.set(joint, head_rotation));
-    for &joint in plan.spine.iter().skip(1).chain(&plan.neck).chain(&plan.head).filter(|_| chest.stretch != 0.0) {
+    let is_long_necked = !plan.is_upright && plan.neck.len() > 1;
+    let unfolding =
+        NECK_UNFOLDING * ramp(head.neck, UNFOLDING_DEG.start, UNFOLDING_DEG.end) * f32::from(is_long_necked);
+    let necks = plan.neck.iter().chain(&plan.head).map(|joint| (joint, chest.stretch + unfolding));
+    for (&joint, stretch) in plan.spine.iter().skip(1).map(|joint| (joint, chest.stretch)).chain(necks) {
         let parent = plan.parents[joint.index()].unwrap_or(joint);
-        posture.slide(joint, (rig.points[joint.index()] - rig.points[parent.index()]) * chest.stretch);
+        posture.slide(joint, (rig.points[joint.index()] - rig.points[parent.index()]) * stretch);
     }
     pose_face(rig, goals, posture);
     pose_tail(rig, axis, &goals.tail, pelvis, posture);
