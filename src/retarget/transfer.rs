@@ -176,6 +176,7 @@ impl<'a> Transfer<'a> {
                     (above[1] * (to.bottom() - to.top())).normalize_or(Vec3::NEG_Y),
                     (ankle - ours.position(to.bones[0])).normalize_or(Vec3::NEG_Y),
                 );
+                ours.slide(to.bones[0], theirs.slide_of(from.bones[0]) * to.length / from.length);
                 ours.reach(target, to, ankle, swivel * above[1] * to.hinges[0], Hock::FREE);
             } else if to.bones.len() == 1 {
                 let along =

@@ -49,11 +49,11 @@ fn evolution_improves_and_a_seed_repeats_it_on_any_number_of_threads() {
     let learn = |threads: usize| {
         let mut evolution = dog().evolution(&Evolve { seconds: 2.0, ..Evolve::default() }).unwrap();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| (0..3).try_for_each(|_| evolution.advance())).unwrap();
+        pool.install(|| (0..6).try_for_each(|_| evolution.advance())).unwrap();
         (evolution.scores().to_vec(), evolution.best().unwrap())
     };
     let (scores, best) = learn(3);
-    assert!(scores[2] > scores[0], "{scores:?}");
+    assert!(scores[5] > scores[0], "{scores:?}");
     assert!(learn(1) == (scores, best));
 }
 

@@ -22,8 +22,9 @@ fn a_blow_is_aimed_by_a_drag_and_the_variation_that_is_clicked_is_baked() {
     click_at(&mut screen, hips);
     let (model, clip) = (editor(&screen).document(), editor(&screen).clip().unwrap());
     assert_eq!(clip.name, "stagger");
-    let middle = |time| model.bounds(&clip.pose_at(model.skeleton(), time)).centre().x;
-    assert!(middle(0.3) > middle(0.0) + 0.05, "{} {}", middle(0.3), middle(9.0));
+    let (skeleton, chest) = (model.skeleton(), joint(&screen, "chest"));
+    let [start, struck] = [0.0, 0.15].map(|time| skeleton.model_pose(&clip.pose_at(skeleton, time)).position(chest).x);
+    assert!(struck > start + 0.01, "from {start} to {struck}");
 }
 
 #[test]

@@ -91,10 +91,15 @@ impl Posture {
         self.slides[joint.index()] = offset;
     }
 
+    pub fn slide_of(&self, joint: JointId) -> Vec3 {
+        self.slides[joint.index()]
+    }
+
     /// Brings a limb's bottom to `target`, with its first hinge near `hinge`. Its end keeps its own orientation.
     pub fn reach(&mut self, rig: &Rig, limb: &LimbChain, target: Vec3, hinge: Vec3, hock: Hock) {
         let (top, parent) = (limb.bones[0], rig.plan.parents[limb.bones[0].index()]);
-        let span = target - parent.map_or(self.position(top), |parent| self.point(rig, parent, limb.top()));
+        let start = limb.top() + self.slide_of(top) * f32::from(limb.has_hinge());
+        let span = target - parent.map_or(self.position(top), |parent| self.point(rig, parent, start));
         for (&bone, rotation) in limb.bones.iter().zip(limb.solve(span, hinge, hock)) {
             self.set(bone, rotation);
         }
@@ -262,6 +267,14 @@ impl Posture {
             self.rotations[at] = (rotation_of(&model[node]) * rotation.conjugate() * rig.plan.facing).normalize();
             self.positions[at] = model[node].transform_point3(inverse.transform_point3(rig.pivots[at])) / rig.metre;
             (self.orientations[at], self.slides[at]) = (Orientation::Absolute(self.rotations[at]), Vec3::ZERO);
+        }
+        // A foreleg's top slides over the ribs.
+        for top in rig.legs.iter().filter(|leg| leg.is_fore && leg.has_hinge()).map(|leg| leg.bones[0]) {
+            let Some(parent) = rig.plan.parents[top.index()] else { continue };
+            let offset = self.position(top) - self.point(rig, parent, rig.points[top.index()]);
+            if offset.length() > ROUNDING * rig.size() {
+                self.slide(top, self.rotation(parent).conjugate() * offset);
+            }
         }
     }
 

@@ -112,7 +112,10 @@ impl Residual {
                 pose[node] = self.pose[node];
             }
         }
-        animator.poser.keep_limits(Some(&self.pose), pose);
+        // A figure that is down is a ragdoll, which keeps its limits itself, or is pushing off the ground.
+        if share > 0.0 {
+            animator.poser.keep_limits(Some(&self.pose), pose);
+        }
         pose.morphs_mut().copy_from_slice(self.pose.morphs());
     }
 }

@@ -14,9 +14,14 @@ const MAX_PUSH_RAD: f32 = 1.3;
 /// Swings the chain that starts at `root` outward, until no knee or ankle is through it. Only one that hangs from above the
 /// knees to below the hips is pushed.
 pub(super) fn push_aside(rig: &Rig, root: JointId, posture: &mut Posture) {
-    let (top, hem) = (rig.points[root.index()], rig.extremity(root));
+    let skin: Bounds = rig.hull(root).iter().map(|point| point.position).collect();
+    let (top, hem) = (rig.points[root.index()], skin.centre().with_y(skin.min.y));
     let is_carried = |bone: JointId| rig.carries(bone, root);
-    if hem.y > rig.pelvis.y || top.y < rig.pelvis.y / 2.0 || rig.plan.limbs().any(|limb| is_carried(limb.bones[0])) {
+    if skin.is_empty()
+        || hem.y > rig.pelvis.y
+        || top.y < rig.pelvis.y / 2.0
+        || rig.plan.limbs().any(|limb| is_carried(limb.bones[0]))
+    {
         return;
     }
     let outward = (hem - rig.pelvis).with_y(0.0).normalize_or(Vec3::NEG_Z);

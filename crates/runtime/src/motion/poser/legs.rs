@@ -159,10 +159,10 @@ pub(super) fn pose(rig: &Rig, at: usize, goal: &LegGoal, anchor: Placement, post
     let shortfall = (leg.bottom().distance(leg.top()) - length).max(0.0) / (MAX_SHOULDER_SLIDE * leg.length);
     let stretch = (length.min(leg.extension) - leg.reach).max(0.0) * f32::from(leg.has_hinge());
     let slide = upward * (shortfall.tanh() * MAX_SHOULDER_SLIDE * leg.length * bearing - stretch);
-    posture.reach(rig, leg, ankle - slide, hinge, hock);
     if let Some(parent) = rig.plan.parents[leg.bones[0].index()].filter(|_| is_locked && leg.has_hinge()) {
         posture.slide(leg.bones[0], posture.rotation(parent).conjugate() * slide);
     }
+    posture.reach(rig, leg, ankle, hinge, hock);
     leg.end.into_iter().for_each(|end| posture.set(end, foot));
     if let Some(toe) = rig.plan.legs[at].toe.filter(|_| toe_bend != 0.0) {
         posture.bend(toe, Quat::from_rotation_x(-toe_bend));

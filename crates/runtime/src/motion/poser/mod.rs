@@ -8,6 +8,8 @@ mod trunk;
 
 use std::sync::Arc;
 
+use glam::{Affine3A, Vec3};
+
 pub(super) use arms::aim_hand;
 pub use measure::measure;
 pub(super) use measure::{measure_arm, measure_leg};
@@ -15,9 +17,8 @@ pub use trunk::pelvis_placement;
 
 use super::goals::{Goals, side_index};
 use crate::body::{Clearance, Posture, Rig};
-use crate::math::Placement;
-use crate::skeleton::Pose;
-use glam::Vec3;
+use crate::math::{Placement, Transform, safe_inverse};
+use crate::skeleton::{JointId, Pose};
 use trunk::Axis;
 
 /// The share of a hand's roll that the forearm takes, for [`Posture::share_roll`].
@@ -83,8 +84,22 @@ impl Poser {
                 let angles = skeleton.angles(pose, joint);
                 let is_past = |given| limits.excess(skeleton.angles(given, joint)) > LIMIT_ROUNDING_DEG;
                 if limits.excess(angles) > 0.0 && !given.is_some_and(is_past) {
+                    let before = skeleton.model_transform(pose, Some(joint));
                     skeleton.set_angles(pose, joint, angles);
+                    self.bring_along(joint, skeleton.model_transform(pose, Some(joint)) * safe_inverse(&before), pose);
                 }
+            }
+        }
+    }
+
+    /// Applies `change`, in model space, to what `joint` carries but the file hangs elsewhere, such as a sword on the root.
+    fn bring_along(&self, joint: JointId, change: Affine3A, pose: &mut Pose) {
+        let (rig, skeleton) = (&*self.rig, &*self.rig.skeleton);
+        for &node in rig.plan.order.iter().filter(|&&node| node != joint && rig.carries(joint, node)) {
+            if !skeleton[node].parent.is_some_and(|parent| rig.carries(joint, parent)) {
+                let above = skeleton.model_transform(pose, skeleton[node].parent);
+                let moved = Transform::from_affine(safe_inverse(&above) * change * above * pose[node].to_affine());
+                pose[node] = Transform { scale: pose[node].scale, ..moved };
             }
         }
     }
