@@ -74,7 +74,8 @@ pub fn bakes() -> Result<()> {
     set.set = "all".into();
     let knockdown = || probe::knockdown(&model, PUSH).map(|clip| vec![clip]);
     let catalogue = || on_threads(1, || model.move_set(&set, &MoveLibrary::default(), &Progress::default()));
-    let jobs: [(&str, &dyn Fn() -> Result<Vec<_>>, f64); 2] = [
+    type Job<'a> = &'a dyn Fn() -> Result<Vec<sinew::clip::Clip>>;
+    let jobs: [(&str, Job, f64); 2] = [
         ("a knockdown", &knockdown, MIN_REACTION_SPEED),
         ("every move, on one thread,", &catalogue, MIN_CATALOGUE_SPEED),
     ];

@@ -39,7 +39,7 @@ pub struct Retarget {
 
 impl Document {
     /// Each joint, with the joint of `source` that it follows when motion is taken from that.
-    pub fn match_joints(&self, source: &Self) -> Vec<(JointId, Option<JointId>)> {
+    pub(crate) fn match_joints(&self, source: &Self) -> Vec<(JointId, Option<JointId>)> {
         let plans = source.plan_in(None).ok().zip(self.plan_in(None).ok());
         let mapping = plans.map(|(theirs, ours)| Mapping::find((&source.skeleton, &theirs), (&self.skeleton, &ours)));
         self.skeleton
@@ -71,7 +71,7 @@ impl Document {
     }
 
     /// The same for any number of clips. Travel that the source has on its root stays on the root, if the model has one.
-    pub fn retarget_all(&self, source: &Self, wanted: &Retarget, progress: &Progress) -> Result<Vec<Clip>> {
+    pub(crate) fn retarget_all(&self, source: &Self, wanted: &Retarget, progress: &Progress) -> Result<Vec<Clip>> {
         self.retarget_with_notes(source, wanted, progress).map(|made| made.0)
     }
 

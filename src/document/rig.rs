@@ -224,7 +224,7 @@ impl Document {
 
     /// Renames a person's joints from its body plan, so that an engine's own retargeting knows them. The root, spine
     /// joints, neck and collar bones that the engine expects are added where they are missing, and move no skin.
-    pub fn name_joints(&mut self, naming: Naming) -> Result<()> {
+    pub(crate) fn name_joints(&mut self, naming: Naming) -> Result<()> {
         let mut changed = self.clone();
         naming::conform(&mut changed, naming).map(|()| *self = changed)
     }

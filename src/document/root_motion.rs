@@ -16,7 +16,7 @@ const FPS: f32 = 30.0;
 impl Document {
     /// Moves a clip's travel and its change of heading, and changes nothing else that is seen. For [`RootMotion::Root`] a
     /// root bone is added if there is none, which renumbers the joints.
-    pub fn set_root_motion(&mut self, clip: usize, wanted: RootMotion) -> Result<()> {
+    pub(crate) fn set_root_motion(&mut self, clip: usize, wanted: RootMotion) -> Result<()> {
         ensure!(clip < self.clips.len(), NotFound: "there is no such clip");
         if wanted == RootMotion::Root {
             self.ensure_root_bone()?;
