@@ -39,7 +39,7 @@ pub struct Retarget {
 
 impl Document {
     /// Each joint, with the joint of `source` that it follows when motion is taken from that.
-    pub(crate) fn match_joints(&self, source: &Self) -> Vec<(JointId, Option<JointId>)> {
+    pub fn match_joints(&self, source: &Self) -> Vec<(JointId, Option<JointId>)> {
         let plans = source.plan_in(None).ok().zip(self.plan_in(None).ok());
         let mapping = plans.map(|(theirs, ours)| Mapping::find((&source.skeleton, &theirs), (&self.skeleton, &ours)));
         self.skeleton
