@@ -234,3 +234,12 @@ fn a_controller_is_refused_a_figure_of_another_model() {
     let (mut person, mut dog) = (Actor::new(mannequin()), Actor::new(dog()));
     assert!(person.world.set_controller(person.figure, dog.walker().clone()).is_err());
 }
+
+#[test]
+fn a_dog_eats_with_its_neck_and_stays_on_its_forelegs() {
+    let mut actor = Actor::new(dog());
+    let [chest, head] = ["chest", "head"].map(|joint| actor.position(joint).y);
+    actor.walker().play("eat").unwrap();
+    let seen = actor.watch(3.0, |actor| (actor.position("chest").y / chest, actor.position("head").y / head));
+    assert!(seen.iter().all(|step| step.0 > 0.85) && seen.iter().any(|step| step.1 < 0.7), "{seen:?}");
+}

@@ -224,8 +224,11 @@ pub(super) fn lower_head(fitting: &mut Fitting) {
     let Some(head) = rig.plan.head else { return };
     let neck = rig.plan.neck.first().map(|nape| rig.points[head.index()] - rig.points[nape.index()]);
     let most = neck.map_or(0.0, |neck| (neck.y.atan2(neck.z).to_degrees() + STEEPEST_NECK_DEG).max(0.0));
-    for (time, height) in fitting.keys_of(Part::Head).filter_map(|(time, _, keys)| Some((time, keys.last()?.nose?))) {
-        let (start, mut best) = (fitting.goals_at(time), None::<(f32, Goals)>);
+    let heights = fitting.keys_of(Part::Head).filter_map(|(time, _, keys)| Some((time, keys.last()?.nose?)));
+    // Each key starts from the file's pose, and not from the dip of the key before it.
+    let keys: Vec<_> = heights.map(|(time, height)| (time, height, fitting.goals_at(time))).collect();
+    for (time, height, start) in keys {
+        let mut best = None::<(f32, Goals)>;
         for trial in 0..=NOSE_TRIALS {
             let (share, mut goals) = (trial as f32 / NOSE_TRIALS as f32, start.clone());
             goals.head.neck += (most - start.head.neck) * (2.0 * share).min(1.0);
