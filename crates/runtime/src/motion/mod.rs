@@ -12,6 +12,7 @@ mod gait;
 mod goals;
 mod moves;
 mod overlap;
+mod playback;
 #[doc(hidden)]
 mod poser;
 mod react;
@@ -24,7 +25,6 @@ mod walker;
 
 #[doc(hidden)]
 pub use animator::Animator;
-pub use animator::{Mask, Play};
 pub use follow_clip::FollowClip;
 pub use gait::{Gait, Pace, State, Style};
 #[doc(hidden)]
@@ -34,6 +34,7 @@ pub use goals::{Channel, Goals, LegGoal, Part, Row};
 #[doc(hidden)]
 pub use moves::{Curve, Ease, Move, part_name};
 pub use moves::{MoveLibrary, MoveSettings, Repertoire};
+pub use playback::{Mask, Play};
 #[doc(hidden)]
 pub use poser::{Poser, measure, pelvis_placement};
 pub use react::{Outcome, Temperament};

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::animator::{Animator, Mask, Play};
+use super::animator::Animator;
 use super::gait::{Gait, Pace, State};
 use super::moves::{MoveLibrary, MoveSettings, Repertoire};
+use super::playback::{Mask, Play};
 use super::react::{Reflexes, Temperament};
 use super::residual::{Residual, posture_of};
 use crate::clip::Event;

@@ -5,8 +5,9 @@ use glam::{Quat, Vec3};
 use super::variation::Variation;
 use crate::body::Posture;
 use crate::math::{Placement, twist_about};
-use crate::motion::animator::{Animator, Mask, Play};
+use crate::motion::animator::Animator;
 use crate::motion::goals::rotation;
+use crate::motion::playback::{Mask, Play};
 use crate::motion::poser::pelvis_placement;
 use crate::ragdoll::Surroundings;
 
