@@ -21,8 +21,8 @@
 //! are here too.
 
 #![warn(missing_docs)]
-// Much of the editor is reached only through the viewer.
-#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
+// Much of the editor is reached only through the viewer, and some only through the command line.
+#![cfg_attr(any(not(feature = "viewer"), target_family = "wasm"), allow(dead_code, unused_imports))]
 
 use sinew_runtime::error;
 #[doc(inline)]
@@ -32,6 +32,8 @@ pub use sinew_runtime::{
 
 // In the order of the layers: each imports only from the runtime, and from those before it.
 mod progress;
+
+mod platform;
 
 pub mod mesh;
 
@@ -67,6 +69,11 @@ mod ui;
 #[cfg(feature = "viewer")]
 mod app;
 
+#[cfg(all(feature = "viewer", target_family = "wasm"))]
+#[doc(hidden)]
+pub use app::web;
+
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "bench")]
@@ -78,7 +85,7 @@ pub mod probe;
 mod samples;
 
 pub use bake::{Fall, MoveSet};
-pub use document::Document;
+pub use document::{Document, Engine, Export, Fault, Prepared};
 pub use progress::Progress;
 
 #[cfg(doctest)]

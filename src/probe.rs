@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 use crate::document::Document;
 use crate::editor::{ClipId, Command, Editor};
 use crate::error::Result;
+use crate::platform::disk;
 use crate::view::{Camera, Options, Scene};
 
 /// Returns what does the CPU's work for one frame of the viewer, with a clip playing: all but the panels and OpenGL.
@@ -61,7 +62,7 @@ pub fn run_script(text: &str, folder: &std::path::Path) -> Result<()> {
 
 /// Saves a model as a save does, but does not check the new file.
 pub fn save_unchecked(document: &Document, path: &std::path::Path) -> Result<()> {
-    crate::formats::staging::write(path, &crate::formats::encode(document, None, path, None)?.bytes)
+    disk::write(path, &crate::formats::encode(document, None, path, None)?.bytes)
 }
 
 /// Bakes a knockdown from standing, under a push in m/s.

@@ -10,9 +10,16 @@ use crate::error::{Result, ensure};
 pub struct Progress {
     stage: Arc<Mutex<(&'static str, f32)>>,
     is_cancelled: Arc<AtomicBool>,
+    listener: Option<fn(&str, f32)>,
 }
 
 impl Progress {
+    /// For a job that shares no memory with whatever shows it.
+    #[cfg(target_family = "wasm")]
+    pub(crate) fn heard_by(listener: fn(&str, f32)) -> Self {
+        Self { listener: Some(listener), ..Self::default() }
+    }
+
     /// What the job is doing, and how much of that is done, from 0 to 1.
     pub fn stage(&self) -> (&'static str, f32) {
         *self.stage.lock().unwrap_or_else(PoisonError::into_inner)
@@ -26,6 +33,7 @@ impl Progress {
     /// Called by the job, which passes the error on if it was cancelled.
     pub(crate) fn report(&self, stage: &'static str, done: f32) -> Result<()> {
         *self.stage.lock().unwrap_or_else(PoisonError::into_inner) = (stage, done);
+        self.listener.iter().for_each(|listener| listener(stage, done));
         ensure!(!self.is_cancelled.load(Ordering::Relaxed), Cancelled: "cancelled");
         Ok(())
     }

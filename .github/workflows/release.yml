@@ -14,9 +14,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, so that the program needs no newer glibc than it must.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, macos-15-intel, windows-latest]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-latest, macos-15-intel, windows-latest]
     runs-on: ${{ matrix.os }}
+    # An older system than the runner's, so that the program needs no newer glibc than it must.
+    container: ${{ startsWith(matrix.os, 'ubuntu') && 'rust:1-bookworm' || '' }}
     defaults:
       run:
         shell: bash
@@ -25,6 +26,7 @@ jobs:
       - run: rustup toolchain install stable --profile minimal && rustup default stable
       - run: cargo build --locked --release
       - run: .ci/archive target/release dist
+      - run: crates/godot/build godot && tar -czf "dist/sinew-godot-$(rustc --print host-tuple).tar.gz" -C godot addons
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}

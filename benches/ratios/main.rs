@@ -6,6 +6,7 @@ mod animation;
 mod bodies;
 mod controllers;
 mod editing;
+mod exporting;
 mod finishing;
 mod measure;
 mod meshes;
@@ -36,6 +37,7 @@ fn main() -> sinew::Result<()> {
         ("rigging", &meshes::rigging),
         ("opening", &|| meshes::opening(&files)),
         ("large", &meshes::large),
+        ("exports", &exporting::exports),
         ("edits", &editing::edits),
         ("layers", &finishing::layers),
         ("gate", &|| editing::gate(&files)),

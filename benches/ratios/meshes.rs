@@ -96,9 +96,16 @@ pub fn rigging() -> Result<()> {
     let ratio = format!("{:.2}× the time: {}", dragged / first, verdict(4.0 * dragged <= first));
     row("Moving a marker", &time(dragged), &format!("the first fit, {}", time(first)), &ratio, "");
 
+    let [all, one] = race(|| small.clone().prepare(&progress), || small.clone().find_skeleton(None, &progress));
+    let ratio = format!("{:.2}× the time: {}", all / one, verdict(all <= 3.0 * one));
+    row("Rigging by candidates, with a trial", &time(all), &format!("one fit, {}", time(one)), &ratio, "");
+
     let large = bare(6)?;
-    let megabytes = memory(|| rig(&large));
-    let work = format!("Rigging {} triangles, with fingers", triangles(&large));
+    let megabytes = memory(|| {
+        let mut model = large.clone();
+        model.prepare(&progress).and_then(|_| model.add_fingers(&progress))
+    });
+    let work = format!("Rigging {} triangles, with a trial and fingers", triangles(&large));
     row(&work, &format!("{megabytes:.0} MB"), "300 MB", verdict(megabytes < 300.0), "");
     Ok(())
 }

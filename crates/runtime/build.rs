@@ -5,7 +5,9 @@ use std::path::Path;
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=moves");
     let mut paths = Vec::new();
-    for folder in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("moves"))? {
+    for folder in
+        std::fs::read_dir(Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join("moves"))?
+    {
         for file in std::fs::read_dir(folder?.path())? {
             paths.push(file?.path());
         }

@@ -1,9 +1,11 @@
 //! Makes everything in `models/`: `cargo run --example make_models [FOLDER]`.
 
+mod bird;
 mod dog;
 mod flower;
 mod mannequin;
 mod motions;
+mod troll;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,6 +22,8 @@ fn main() -> Result<()> {
     std::fs::create_dir_all(&folder)?;
     formats::save(&mannequin::make()?, folder.join("mannequin.glb"))?;
     formats::save(&dog::make()?, folder.join("dog.glb"))?;
+    formats::save(&bird::make()?, folder.join("bird.glb"))?;
+    formats::save(&troll::make()?, folder.join("troll.glb"))?;
     let flower = flower::make()?;
     formats::save(&flower, folder.join("flower.obj"))?;
     formats::save(&flower, folder.join("flower.rig.toml"))
@@ -45,13 +49,23 @@ impl Bones {
     }
 }
 
-/// A model of one colour, with automatic weights.
-fn skinned(name: &str, skeleton: Skeleton, mut mesh: Mesh, colour: Vec3) -> Result<Document> {
+/// One mesh of a colour, by which its vertices' own colours are multiplied.
+fn painted(name: &str, mut mesh: Mesh, colour: Vec3) -> Vec<Part> {
     let mut material = Material::default();
     (material.name, material.color, material.roughness, material.is_double_sided) =
         (name.into(), colour.extend(1.0), 0.52, false);
     mesh.material = Arc::new(material);
-    let mut model = Document::new(skeleton, vec![Part::new(name, mesh)])?;
+    vec![Part::new(name, mesh)]
+}
+
+/// The same as a model, with automatic weights.
+fn skinned(name: &str, skeleton: Skeleton, mesh: Mesh, colour: Vec3) -> Result<Document> {
+    let mut model = Document::new(skeleton, painted(name, mesh, colour))?;
     model.auto_weight(&Progress::default())?;
     Ok(model)
+}
+
+/// From 1 inside a ball to 0 outside it, with a soft edge.
+fn within(point: Vec3, centre: Vec3, radius: f32) -> f32 {
+    (4.0 - 3.0 * point.distance(centre) / radius).clamp(0.0, 1.0)
 }

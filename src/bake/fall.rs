@@ -73,7 +73,7 @@ impl Fall {
         ensure_within("the spin in degrees a second", self.spin.length(), 0.0, 3600.0)?;
         self.speed.map_or(Ok(()), |speed| ensure_within("the speed in m/s", speed, -100.0, 100.0))?;
         self.seconds.map_or(Ok(()), |seconds| ensure_within("the length in seconds", seconds, 0.01, 600.0))?;
-        ensure_within("the frame rate", self.fps, 1.0, 1000.0)
+        crate::keys::ensure_frame_rate(self.fps)
     }
 }
 

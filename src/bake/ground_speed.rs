@@ -50,11 +50,7 @@ pub(crate) fn treadmill_velocity(rig: &Rig, clip: &Clip, time: f32) -> Vec3 {
     let interval = (clip.seconds() / SAMPLES as f32).min(MAX_INTERVAL);
     let span = interval * SAMPLES as f32;
     let first = (time - span / 2.0).min(clip.seconds() - span).max(0.0);
-    let posture = |sample: usize| {
-        let mut posture = Posture::new(rig);
-        posture.read(rig, &rig.skeleton.model_pose(&clip.pose_at(&rig.skeleton, first + sample as f32 * interval)));
-        posture
-    };
+    let posture = |sample: usize| Posture::of(rig, &clip.pose_at(&rig.skeleton, first + sample as f32 * interval));
     let postures: Vec<_> = (0..=SAMPLES).map(posture).collect();
     let mut slips = Vec::new();
     for leg in rig.legs.iter().filter(|_| interval > 0.0) {

@@ -32,6 +32,7 @@ pub use fall::Fall;
 pub(crate) use fall::Handover;
 pub(crate) use ground_speed::{ground_speed, tracking_ground_speed, treadmill_velocity};
 pub(crate) use keys::{Keys, drop_rounding, poses_of_steps};
+pub(crate) use missing::{clips_by_move, lacking, own_idle};
 pub use move_set::MoveSet;
 pub(crate) use move_set::{Baker, bake_move_set};
 pub(crate) use reaction::{Reaction, bake_reaction};

@@ -38,6 +38,8 @@ pub struct MoveSet {
     pub style: Style,
     /// From 0 for life-like to 1 for a cartoon. None suits the figure's proportions.
     pub energy: Option<f32>,
+    /// How many times as fast as usual the clips play. Ground speeds and events follow.
+    pub tempo: f32,
     /// Goes before each clip's name.
     pub prefix: String,
     /// Whether gaits, rolls, dodges and turns go along the floor, for an engine that reads root motion.
@@ -46,6 +48,11 @@ pub struct MoveSet {
     pub seed: u64,
     /// Keys a second.
     pub fps: f32,
+}
+
+impl MoveSet {
+    /// The slowest tempo, and the fastest.
+    pub(crate) const TEMPOS: [f32; 2] = [0.25, 4.0];
 }
 
 impl Default for MoveSet {
@@ -57,6 +64,7 @@ impl Default for MoveSet {
             only_missing: false,
             style: Style::Plain,
             energy: None,
+            tempo: 1.0,
             prefix: String::new(),
             travels: false,
             seed: 0,
@@ -88,15 +96,15 @@ impl Baker {
         set: &MoveSet,
         mut temperament: Temperament,
     ) -> Result<Self> {
-        ensure_within("the frame rate", set.fps, 1.0, 1000.0)?;
+        crate::keys::ensure_frame_rate(set.fps)?;
+        ensure_within("the tempo", set.tempo, MoveSet::TEMPOS[0], MoveSet::TEMPOS[1])?;
         let rig = asset.rig.clone();
         let mut names = if set.moves.is_empty() { library.set(&set.set, Some(&rig))? } else { set.moves.clone() };
         ensure!(!names.is_empty(), "this body can do none of the moves of the set \"{}\"", set.set);
         let mut own_idle = None;
         if set.only_missing {
-            let owned = missing::owned_moves(clips, library)?;
-            names.retain(|name| !missing::is_owned(name, &owned));
-            own_idle = missing::own_idle(clips, &owned).map(|idle| idle.pose_at(&rig.skeleton, 0.0));
+            names = missing::lacking(clips, library, names)?;
+            own_idle = missing::own_idle(clips, library)?.map(|idle| clips[idle].pose_at(&rig.skeleton, 0.0));
         }
         if set.seed > 1 {
             let change = DRAMA_SPREAD * (2.0 * fastrand::Rng::with_seed(set.seed).f32() - 1.0);
@@ -113,8 +121,25 @@ impl Baker {
         Ok(Self { world, asset, moves, own_idle, set: set.clone(), names })
     }
 
+    /// The set's, or else that which suits the figure.
+    pub fn energy(&self) -> f32 {
+        self.moves.energy()
+    }
+
+    pub fn rig(&self) -> &crate::body::Rig {
+        &self.asset.rig
+    }
+
     pub fn bake(&self, name: &str) -> Result<Keys> {
-        let (mut world, rig, set) = (self.world.clone(), &self.asset.rig, &self.set);
+        // It is recorded at the usual tempo, with as many keys as the clip will have at its own.
+        let tempo = self.set.tempo;
+        let mut keys = self.record(name, &MoveSet { fps: self.set.fps / tempo, ..self.set.clone() })?;
+        keys.events.iter_mut().for_each(|event| event.time /= tempo);
+        Ok(Keys { fps: keys.fps * tempo, ground_speed: keys.ground_speed.map(|speed| speed * tempo), ..keys })
+    }
+
+    fn record(&self, name: &str, set: &MoveSet) -> Result<Keys> {
+        let (mut world, rig) = (self.world.clone(), &self.asset.rig);
         let usual = self.moves.get(name, false)?;
         let is_sided = ["left", "right"].iter().any(|side| name.contains(side));
         let is_mirrored =

@@ -12,9 +12,13 @@ use crate::skeleton::JointId;
 
 /// The longest reaction, for a figure 1 m long.
 const MAX_SECONDS: f32 = 12.0;
+/// In m/s.
+const MAX_PUSH: f32 = 100.0;
 /// A varied blow comes from up to this far to either side, and is harder or softer by up to this share.
 const MAX_VEER_RAD: f32 = 0.3;
 const MAX_GAIN: f32 = 0.15;
+/// A body that is struck alike dies alike, so deaths take turns at these: radians to the side, and how many times as hard.
+const DEATH_BLOWS: [(f32, f32); 5] = [(0.0, 1.0), (0.9, 1.2), (0.0, 0.3), (0.0, 2.4), (-0.9, 0.8)];
 
 /// A blow, what it does, and how that is baked.
 #[derive(Debug, Clone, PartialEq)]
@@ -57,13 +61,16 @@ impl Default for Reaction {
 }
 
 impl Reaction {
-    /// Another variation of it, with the blow a little changed. The same `number` gives the same one.
+    /// Another variation of it, with the blow a little changed, or for a death much changed. The same `number` gives the same one.
     #[must_use]
     pub fn varied(&self, number: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(fastrand::Rng::with_seed(self.seed).u64(..).wrapping_add(number));
         let [turn, gain] = [MAX_VEER_RAD, MAX_GAIN].map(|most| most * (2.0 * random.f32() - 1.0));
+        let take =
+            if self.outcome == Outcome::Death { number.saturating_sub(1) as usize % DEATH_BLOWS.len() } else { 0 };
+        let (veer, force) = DEATH_BLOWS[take];
         Self {
-            push: Quat::from_rotation_y(turn) * self.push * (1.0 + gain),
+            push: (Quat::from_rotation_y(turn + veer) * self.push * (force + gain)).clamp_length_max(MAX_PUSH),
             seed: random.u32(..).into(),
             ..self.clone()
         }
@@ -71,9 +78,9 @@ impl Reaction {
 
     pub(crate) fn validate(&self) -> Result<()> {
         ensure!(self.time.is_finite(), "the time is not a finite number");
-        ensure_within("the push's speed in m/s", self.push.length(), 0.0, 100.0)?;
+        ensure_within("the push's speed in m/s", self.push.length(), 0.0, MAX_PUSH)?;
         self.speed.map_or(Ok(()), |speed| ensure_within("the speed in m/s", speed, -100.0, 100.0))?;
-        ensure_within("the frame rate", self.fps, 1.0, 1000.0)
+        crate::keys::ensure_frame_rate(self.fps)
     }
 }
 

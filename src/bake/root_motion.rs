@@ -21,7 +21,7 @@ const MAX_TWIST_RADIANS: f32 = 0.35;
 const MAX_TILT_RADIANS: f32 = 1.0;
 
 /// What carries a clip's travel.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum RootMotion {
     /// The root bone, from which engines read root motion.

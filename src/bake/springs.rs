@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::keys::{close_round, keys_of_round};
 use crate::clip::{Clip, Property};
-use crate::error::{Result, ensure, ensure_within};
+use crate::error::{Result, ensure};
 use crate::keys::ensure_room_for;
 use crate::ragdoll::RagdollWorld;
 use crate::secondary::Springs;
@@ -29,7 +29,7 @@ fn swing(mut springs: Springs, steps: &mut [Pose], travel: Option<Vec3>) {
 
 /// A copy of `clip` in which `springs`, which are at rest in its first pose, swing.
 pub(crate) fn bake_springs(skeleton: &Skeleton, clip: &Clip, springs: Springs, fps: f32) -> Result<Clip> {
-    ensure_within("the frame rate", fps, 1.0, 1000.0)?;
+    crate::keys::ensure_frame_rate(fps)?;
     let (seconds, travel) = (clip.seconds(), clip.loop_travel(skeleton));
     ensure!(seconds > 0.0, "\"{}\" is one pose, so nothing would swing", clip.name);
     ensure_room_for(skeleton, seconds * fps.max(RagdollWorld::STEP.recip()))?;

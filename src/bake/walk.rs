@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::keys::Keys;
 use super::recording::{MAX_SECONDS, Recording, Space};
@@ -80,7 +80,7 @@ impl Default for Walk {
 
 /// A walker that stands where the model does, on the ground of `world`.
 pub(crate) fn stand_at_home(moves: &Arc<Repertoire>, world: &RagdollWorld) -> Result<Walker> {
-    let forward = Quat::from_rotation_y(moves.rig.heading()) * Vec3::Z;
+    let forward = moves.rig.home_placement().rotation * Vec3::Z;
     // The floor may be set anywhere, so it is looked for from far above.
     let from = moves.rig.home + Vec3::Y * moves.rig.hip_height;
     let floors =
@@ -139,12 +139,7 @@ pub(crate) fn bake_walk(
     walk: &Walk,
     progress: &Progress,
 ) -> Result<Keys> {
-    ensure_within("the speed in m/s", walk.speed, 0.0, 100.0).and(ensure_within(
-        "the frame rate",
-        walk.fps,
-        1.0,
-        1000.0,
-    ))?;
+    ensure_within("the speed in m/s", walk.speed, 0.0, 100.0).and(crate::keys::ensure_frame_rate(walk.fps))?;
     walk.seconds.map_or(Ok(()), |seconds| ensure_within("the length in seconds", seconds, 0.01, MAX_SECONDS))?;
     ensure!(walk.speed > 0.0 || walk.seconds.is_some() || walk.direction.turn() != 0.0, "a loop needs a speed above 0");
     let most = top_speed(&moves.rig) * if walk.direction == Direction::Forward { 1.0 } else { 0.5 };

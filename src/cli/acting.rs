@@ -7,7 +7,7 @@ use super::jobs::{ensure_clip_output, find_joint, save_added, save_with_clips};
 use super::simulate::staged;
 use super::terminal::{tell, with_progress};
 use crate::bake::{Evolve, MoveSet, Reaction, RootMotion};
-use crate::document::Document;
+use crate::document::{Document, Prepared};
 use crate::error::{Result, plain};
 use crate::formats;
 
@@ -43,20 +43,27 @@ pub(super) fn react(options: &args::React) -> Result<()> {
 }
 pub(super) fn animate(options: &args::Animate) -> Result<()> {
     ensure_clip_output(&options.output.path)?;
-    let &args::Animate { missing: only_missing, style, energy, seed, fps, .. } = options;
+    let &args::Animate { missing: only_missing, style, energy, tempo, seed, fps, .. } = options;
     let travels = matches!(options.output.root_motion, Some(RootMotionName::Root | RootMotionName::Hips));
     let (set, moves, libraries, prefix) =
         (options.set.clone(), options.moves.clone(), options.library.clone(), options.prefix.clone());
-    let wanted = MoveSet { set, moves, libraries, only_missing, style, energy, prefix, travels, seed, fps };
+    let wanted = MoveSet { set, moves, libraries, only_missing, style, energy, tempo, prefix, travels, seed, fps };
     let (library, set) = formats::open_library(&wanted)?;
     let mut document = options.model.open()?;
     formats::files_of(&wanted)?.iter().for_each(|path| document.provenance.add_input(path));
     formats::ensure_writable(&document, &options.output.path)?;
-    if document.skeleton.base().is_none() {
-        with_progress(|progress| document.find_skeleton(None, progress))?.iter().for_each(|note| tell("warning", note));
-        tell("note", "the mesh had no skeleton, so it has been rigged");
+    let Prepared { mut notes, faults, .. } = with_progress(|progress| document.prepare(progress))?;
+    if options.delete_scenery {
+        document.delete_scenery();
+        notes.retain(|note| !note.contains("--delete-scenery"));
     }
-    super::jobs::tell_doubts(&document);
+    notes.iter().for_each(|note| tell("note", note));
+    faults.iter().for_each(|fault| tell("warning", &fault.to_string()));
+    let doubts = document.body_plan().map(|plan| plan.doubts).unwrap_or_default();
+    doubts
+        .iter()
+        .filter(|doubt| !doubt.contains("`--forward") || document.parts.is_empty())
+        .for_each(|doubt| tell("warning", doubt));
     let staged = cast(&document, &options.ground, &options.temperament);
     let clips = with_progress(|progress| staged.move_set(&set, &library, progress))?;
     if clips.is_empty() {
@@ -66,7 +73,10 @@ pub(super) fn animate(options: &args::Animate) -> Result<()> {
     if let Some(&first) = added.first().filter(|_| options.output.root_motion == Some(RootMotionName::Root)) {
         document.gaits_from(first).into_iter().try_for_each(|gait| document.set_root_motion(gait, RootMotion::Root))?;
     }
-    save_added(&mut document, added, &args::ClipOutput { root_motion: None, path: options.output.path.clone() })
+    save_added(&mut document, added, &args::ClipOutput { root_motion: None, path: options.output.path.clone() })?;
+    faults
+        .iter()
+        .try_for_each(|fault| super::terminal::print(&format!("look at the result: {}\n", plain(&fault.symptom()))))
 }
 
 /// Lists the moves that a body can do, or with no model all that there are; or prints one's file.

@@ -21,7 +21,7 @@ fn output_of(pattern: &Path, model: &Path) -> PathBuf {
 fn ensure_apart(pattern: &Path, models: &[PathBuf]) -> Result<()> {
     ensure!(
         pattern.to_string_lossy().contains(NAME),
-        "with several models OUT needs {NAME} for each one's name, as in -o 'ready/{NAME}.glb'"
+        "with several models OUT needs {NAME} for each one's name, as in -o \"ready/{NAME}.glb\""
     );
     // Some file systems ignore letter case.
     let key = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into()).to_string_lossy().to_lowercase();

@@ -4,6 +4,7 @@ mod acting;
 mod args;
 mod batch;
 mod clip;
+mod export;
 mod info;
 mod jobs;
 mod motion;
@@ -26,9 +27,10 @@ use crate::formats::{self, Opened};
 /// Runs the program. It exits with 0 for success, 1 for bad input or a failed job, and 2 for wrong usage.
 pub fn main() -> ExitCode {
     refuse_unknown_command();
-    let Arguments { model, job } = Arguments::parse();
+    // Windows' shells leave a pattern such as `enemies/*.glb` to the program.
+    let Arguments { model, job } = Arguments::parse_from(wild::args_os());
     let start = |()| job.map_or_else(|| view(&model), |job| batch::for_each_model(job, run));
-    match formats::interrupt::install_handlers().and_then(start) {
+    match crate::platform::interrupt::install_handlers().and_then(start) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::tell("error", &error.to_string());
@@ -56,6 +58,7 @@ fn run(job: &Job) -> Result<()> {
     match job {
         Job::Info { model, json } => info::print(model.open_quietly()?, model.model.as_deref(), *json),
         Job::Convert(convert) => about(&convert.model, jobs::convert(convert)),
+        Job::Export(export) => about(&export.model, export::export(export)),
         Job::Retarget(retarget) => about(&retarget.model, motion::retarget(retarget)),
         Job::Render(render) => about(&render.model, motion::render(render)),
         Job::Springs(springs) => about(&springs.model, simulate::springs(springs)),
@@ -101,7 +104,7 @@ impl Model {
             document.physics.corrections.correct(joint, *correction);
         }
         let own = &mut document.physics.corrections;
-        (own.forward, own.kind) = (self.forward.or(own.forward), self.kind.or(own.kind));
+        (own.forward, own.up, own.kind) = (self.forward.or(own.forward), self.up.or(own.up), self.kind.or(own.kind));
         (own.left_hand, own.right_hand) = (self.left_hand.or(own.left_hand), self.right_hand.or(own.right_hand));
         Ok(opened)
     }
@@ -134,14 +137,21 @@ fn view(model: &Model) -> Result<()> {
     open_window(model).map_err(|error| match error.file() {
         Some(_) => error,
         None => Error::new(format!(
-            "{error}. These commands need no display: info, pose, convert, ragdoll, react, animate, evolve, rig, retarget, clip, springs, walk, render and run (see `sinew --help`)"
+            "{error}. These commands need no display: info, pose, convert, export, ragdoll, react, animate, evolve, rig, retarget, clip, springs, walk, render and run (see `sinew --help`)"
         )),
     })
 }
 
 #[cfg(feature = "viewer")]
 fn open_window(model: &Model) -> Result<()> {
-    crate::app::run(model.open_quietly()?, model.model.clone(), model.skeleton.clone())
+    let has_no_console = crate::platform::console::close_own();
+    let outcome =
+        model.open_quietly().and_then(|opened| crate::app::run(opened, model.model.clone(), model.skeleton.clone()));
+    if let (Err(error), true) = (&outcome, has_no_console) {
+        let alert = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error).set_title("Sinew");
+        alert.set_description(error.to_string()).show();
+    }
+    outcome
 }
 
 #[cfg(not(feature = "viewer"))]

@@ -8,6 +8,8 @@ use super::terminal::{self, tell, with_progress};
 use crate::editor::{RetargetOptions, Work, retarget_folder, script};
 use crate::error::{Result, plain};
 use crate::formats::{self, file};
+use crate::platform::disk;
+use crate::platform::folder_of;
 
 pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
     let mut document = match &options.output {
@@ -52,7 +54,7 @@ pub(super) fn retarget(options: &args::Retarget) -> Result<()> {
 #[cfg(feature = "viewer")]
 pub(super) fn render(options: &args::Render) -> Result<()> {
     use crate::editor::{ClipId, Command, Editor};
-    use crate::formats::film::{FilmKind, write_film};
+    use crate::formats::film::{FilmKind, FilmWriter};
     use crate::view::{Film, Options, Pace};
 
     let (kind, document) = (FilmKind::of(&options.output)?, options.model.open_for(&options.output)?);
@@ -67,12 +69,11 @@ pub(super) fn render(options: &args::Render) -> Result<()> {
     let count = film.times.len();
     let draw = |progress: &crate::progress::Progress| {
         crate::render::with_renderer(|renderer| {
-            let frame = |at: usize| {
-                progress
-                    .report("Drawing", at as f32 / count as f32)
-                    .map(|()| renderer.photograph(&film.frame(&editor, at), pixels.into()))
-            };
-            write_film(editor.document(), (0..count).map(frame), (count, options.fps), &options.output)
+            let mut writer = FilmWriter::new(editor.document(), (count, options.fps), &options.output)?;
+            (0..count).try_for_each(|at| {
+                progress.report("Drawing", at as f32 / count as f32)?;
+                writer.add(renderer.photograph(&film.frame(&editor, at), pixels.into()))
+            })
         })
     };
     with_progress(draw).map_err(|error| error.in_file(&options.output))
@@ -85,9 +86,9 @@ pub(super) fn render(options: &args::Render) -> Result<()> {
 
 pub(super) fn run(path: &Path) -> Result<()> {
     let run = || {
-        let text = file::decode_text(&file::read(path)?);
+        let text = file::decode_text(&disk::read(path)?);
         let note = |line: usize, note: &str| tell("note", &format!("line {line}: {note}"));
-        let editor = with_progress(|progress| script::run(&text, file::folder_of(path), progress, note))?;
+        let editor = with_progress(|progress| script::run(&text, folder_of(path), progress, note))?;
         if editor.is_unsaved() {
             tell("warning", "the script ends with changes that it has not saved");
         }

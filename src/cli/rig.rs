@@ -1,7 +1,5 @@
 //! `sinew rig`.
 
-use glam::{Quat, Vec3};
-
 use super::args;
 use super::jobs::{ensure_output, save};
 use super::terminal::{self, tell, with_progress};
@@ -9,9 +7,8 @@ use crate::document::Document;
 use crate::document::markers::{Marker, move_marker};
 use crate::error::{Error, Result, counted, ensure};
 use crate::formats::Format;
-use crate::math::Transform;
 use crate::progress::Progress;
-use crate::rigging::{Naming, Template};
+use crate::rigging::Template;
 
 /// Returns what the user should know of the result.
 fn skin(document: &mut Document, options: &args::Rig, progress: &Progress) -> Result<Vec<String>> {
@@ -49,8 +46,7 @@ fn skin(document: &mut Document, options: &args::Rig, progress: &Progress) -> Re
     if options.twist {
         document.add_twist_bones()?;
     }
-    let naming = options.names.map(|name| [Naming::Vrm, Naming::Mixamo, Naming::Unreal, Naming::Godot][name as usize]);
-    naming.map_or(Ok(()), |naming| document.name_joints(naming)).map(|()| notes)
+    options.names.map_or(Ok(()), |naming| document.name_joints(naming.into())).map(|()| notes)
 }
 
 pub(super) fn rig(options: &args::Rig) -> Result<()> {
@@ -61,12 +57,12 @@ pub(super) fn rig(options: &args::Rig) -> Result<()> {
         let cause = "an OBJ holds no joints: save a .glb, or a .rig.toml of the same name, which opens with the OBJ";
         return Err(Error::new(cause).in_file(&options.output));
     }
-    if let Some(up) = options.up {
-        ensure!(document.skeleton.base().is_none(), "--up turns a bare mesh, and this model has a skeleton");
-        let up = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z][up as usize];
-        document.place_mesh(Transform { rotation: Quat::from_rotation_arc(up, Vec3::Y), ..Transform::IDENTITY })?;
-    }
+    let is_bare = document.skeleton.base().is_none();
+    ensure!(options.model.up.is_none() || is_bare, "--up stands a bare mesh up, and this model has a skeleton");
     with_progress(|progress| skin(&mut document, options, progress))?.iter().for_each(|note| tell("warning", note));
+    if options.delete_scenery {
+        document.delete_scenery();
+    }
     if format == Format::Rig {
         document.derive_bodies();
     }

@@ -6,6 +6,7 @@
 mod body;
 mod brush;
 pub(crate) mod clip_edits;
+mod completion;
 mod cycle_search;
 mod details;
 mod diagnose;
@@ -17,8 +18,12 @@ pub(crate) mod markers;
 mod memory;
 mod motion;
 mod naming;
+pub(crate) mod packing;
+mod parting;
 pub(crate) mod pins;
+mod preparation;
 mod provenance;
+mod ready;
 mod rekey;
 mod repair;
 mod reshape;
@@ -32,6 +37,7 @@ mod symmetry;
 
 #[cfg(test)]
 pub(crate) mod tests;
+mod trial;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -40,9 +46,13 @@ pub(crate) use diagnose::{Fix, Problem};
 
 pub(crate) use brush::{Brush, Dab};
 pub(crate) use memory::unshared_bytes;
+pub use preparation::Prepared;
 pub(crate) use provenance::{FileRole, Fingerprint, Provenance};
+pub(crate) use ready::standing;
+pub use ready::{Engine, Export};
 pub use retargeting::Retarget;
 pub(crate) use symmetry::mirror_plane;
+pub use trial::Fault;
 
 use crate::clip::Clip;
 use crate::error::{Error, ErrorKind, Result, bail, ensure};
@@ -113,6 +123,11 @@ impl Document {
             )),
             (None, Err(_)) => Err(Error::unknown("clip", name, self.clips.iter().map(|clip| clip.name.as_str()))),
         }
+    }
+
+    /// What [`find_clip`](Self::find_clip) finds this clip by. Of clips that share a name, all but the first go by number.
+    pub(crate) fn clip_key(&self, clip: usize) -> String {
+        Some(self.clips[clip].name.clone()).filter(|name| self.find_clip(name) == Ok(clip)).unwrap_or(clip.to_string())
     }
 
     /// Adds a clip of this skeleton, and returns its index. No clip is replaced: if the name is

@@ -40,8 +40,18 @@ impl Document {
 
     /// The built-in moves, with the model's own temperament.
     pub(crate) fn repertoire(&self, asset: &RagdollAsset, style: Style) -> Result<Arc<Repertoire>> {
+        self.repertoire_with(asset, style, None)
+    }
+
+    /// The same with an energy, or with none that which suits the figure.
+    pub(crate) fn repertoire_with(
+        &self,
+        asset: &RagdollAsset,
+        style: Style,
+        energy: Option<f32>,
+    ) -> Result<Arc<Repertoire>> {
         let mut settings = MoveSettings::default();
-        (settings.style, settings.temperament) = (style, self.physics.temperament);
+        (settings.style, settings.energy, settings.temperament) = (style, energy, self.physics.temperament);
         Repertoire::new(asset, &MoveLibrary::default(), settings)
     }
 
@@ -126,7 +136,7 @@ impl Document {
 
     /// A clip of the poses that a figure had after each step, with `fps` keys a second.
     pub fn record(&self, name: &str, steps: &[Pose], fps: f32) -> Result<Clip> {
-        ensure_within("the frame rate", fps, 1.0, 1000.0)?;
+        crate::keys::ensure_frame_rate(fps)?;
         ensure!(steps.iter().all(|pose| pose.locals.len() == self.skeleton.len()), "a pose is of another skeleton");
         ensure_room_for(&self.skeleton, steps.len() as f32 * RagdollWorld::STEP * fps)?;
         Ok(self.clip_of_keys(name, Keys { poses: bake::poses_of_steps(steps, fps)?, fps, ..Keys::default() }))
@@ -142,7 +152,11 @@ impl Document {
 
     /// What makes the moves of `set`, which names moves of `library` and no files.
     pub(crate) fn baker(&self, set: &MoveSet, library: &MoveLibrary) -> Result<Baker> {
-        let asset = self.ragdoll_asset()?;
+        self.baker_with(self.ragdoll_asset()?, set, library)
+    }
+
+    /// The same, with the model's own `asset`.
+    pub(crate) fn baker_with(&self, asset: Arc<RagdollAsset>, set: &MoveSet, library: &MoveLibrary) -> Result<Baker> {
         Baker::new(self.level_world(&asset)?, asset, &self.clips, library, set, self.physics.temperament)
     }
 
@@ -187,7 +201,7 @@ impl Document {
     pub(crate) fn reduce_keys(&self, clip: &mut Clip, error: f32) -> Result<()> {
         ensure_within("the allowed error in metres", error, 0.0, 1000.0)?;
         let dimensions = self.dimensions();
-        clip.reduce(&self.skeleton, error * dimensions.metre, dimensions.whole.extent().length());
+        clip.reduce(&self.skeleton, error * dimensions.metre, |_| dimensions.whole.extent().length());
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! The files that a model was made from, which a save must not harm. `formats` fills this record in and consults it.
 
+use crate::platform::{disk, sharing};
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
@@ -15,9 +16,14 @@ impl Fingerprint {
     pub fn of(bytes: &[u8]) -> Self {
         Self(foldhash::quality::FixedState::default().hash_one(bytes))
     }
+
+    /// Enough of it to tell a few files apart by name.
+    pub fn short(self) -> u32 {
+        self.0 as u32
+    }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum FileRole {
     /// The model was opened from this file or saved to it, and the file then held these bytes.
     Own(Fingerprint),
@@ -25,7 +31,7 @@ pub(crate) enum FileRole {
     Input,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct Record {
     is_built_in: bool,
     /// By canonical path.
@@ -33,8 +39,8 @@ struct Record {
 }
 
 /// All copies of a model share one record, because undo does not take back what was read or saved.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Provenance(Arc<Mutex<Record>>);
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Provenance(#[serde(with = "sharing")] Arc<Mutex<Record>>);
 
 impl Provenance {
     /// For the mannequin, which has no file of its own.
@@ -52,7 +58,7 @@ impl Provenance {
 
     /// None for a file that has nothing to do with the model, or does not exist.
     pub fn role(&self, path: &Path) -> Option<FileRole> {
-        self.record().files.get(&path.canonicalize().ok()?).copied()
+        self.record().files.get(&disk::real_path(path).ok()?).copied()
     }
 
     pub fn is_own(&self, path: &Path) -> bool {
@@ -60,12 +66,12 @@ impl Provenance {
     }
 
     pub fn add_own(&self, path: &Path, fingerprint: Fingerprint) {
-        self.record().files.extend(path.canonicalize().map(|path| (path, FileRole::Own(fingerprint))));
+        self.record().files.extend(disk::real_path(path).map(|path| (path, FileRole::Own(fingerprint))));
     }
 
     /// One of the model's own files stays so.
     pub fn add_input(&self, path: &Path) {
-        if let Ok(path) = path.canonicalize() {
+        if let Ok(path) = disk::real_path(path) {
             self.record().files.entry(path).or_insert(FileRole::Input);
         }
     }

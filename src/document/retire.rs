@@ -1,14 +1,11 @@
 //! Taking out the old skeleton, once a new one moves the meshes.
 
-use std::sync::Arc;
-
 use super::Document;
 use super::reshape::{drafts_of, reshape};
 use crate::clip::Property;
 use crate::error::Result;
 use crate::rigging::{Label, Term};
 use crate::skeleton::{JointId, Skeleton};
-use crate::skin::Part;
 
 /// For each node, whether it is a joint or has one below it.
 pub(super) fn skeletal_nodes(skeleton: &Skeleton) -> Vec<bool> {
@@ -104,22 +101,6 @@ pub(super) fn retire_joints(document: &mut Document, old: &Document) -> Result<(
     (document.physics.secondary.springs, document.physics.secondary.spring_rigs) =
         (springs.secondary.springs, springs.secondary.spring_rigs);
     let ids = reshape(document, drafts)?;
-    give_back_weights(document, old, |joint| ids[joint.index()].filter(|_| is_kept[joint.index()]));
+    document.take_weights_of(old, |joint| ids[joint.index()].filter(|_| is_kept[joint.index()]));
     Ok(())
-}
-
-/// Gives each old joint that has a `new` id the weights that it had.
-fn give_back_weights(document: &mut Document, old: &Document, new: impl Fn(JointId) -> Option<JointId>) {
-    let mut is_taken = vec![false; document.skeleton.len()];
-    old.skeleton.joints().filter_map(&new).for_each(|joint| is_taken[joint.index()] = true);
-    let Some(other) = document.skeleton.base().filter(|_| is_taken.contains(&true)) else { return };
-    let donor = |part: &Part| {
-        let mut donor = part.clone();
-        for binding in donor.binding.iter_mut() {
-            Arc::make_mut(&mut binding.skin).joints.iter_mut().for_each(|joint| *joint = new(*joint).unwrap_or(other));
-        }
-        donor
-    };
-    document.bindings().take_weights(&old.all_parts().map(donor).collect::<Vec<_>>(), &is_taken);
-    document.has_automatic_weights = false;
 }

@@ -16,9 +16,9 @@ use crate::clip::{Clip, Property};
 use crate::error::{Result, ensure};
 use crate::math::{Mirror, Transform};
 use crate::progress::Progress;
-use crate::rigging::{self, Label, Naming, Template, Term, skinned_joints};
+use crate::rigging::{self, Label, Naming, Term, skinned_joints};
 use crate::skeleton::{Joint, JointId, Pose, Skeleton};
-use crate::skin::{Part, Skin, Surface};
+use crate::skin::{Part, Skin};
 
 /// The plain node that stands a bare mesh up, turns it and scales it.
 const PLACEMENT: &str = "Sinew mesh placement";
@@ -36,7 +36,7 @@ impl Document {
     }
 
     /// For each node, whether it only steers or marks the rig, or is another character's.
-    fn helpers(&self) -> Vec<bool> {
+    pub(super) fn helpers(&self) -> Vec<bool> {
         let (skeleton, is_skinned) = (&*self.skeleton, skinned_joints(&self.skeleton, &self.parts));
         // Sinew's own weights do not show what a joint is for, unless there are joints that they have left out.
         let has_gaps = skeleton.joints().any(|joint| !is_skinned[joint.index()]);
@@ -71,6 +71,25 @@ impl Document {
         places.into_iter().zip(parts).for_each(|(at, part)| self.parts[at] = part);
         self.has_automatic_weights = true;
         Ok(notes)
+    }
+
+    /// Gives each joint of `old` that has a `new` id here the weights that it has there. The two have the same meshes.
+    pub(super) fn take_weights_of(&mut self, old: &Self, new: impl Fn(JointId) -> Option<JointId>) {
+        let mut is_taken = vec![false; self.skeleton.len()];
+        old.skeleton.joints().filter_map(&new).for_each(|joint| is_taken[joint.index()] = true);
+        let Some(other) = self.skeleton.base().filter(|_| is_taken.contains(&true)) else { return };
+        let donor = |part: &Part| {
+            let mut donor = part.clone();
+            for binding in donor.binding.iter_mut() {
+                Arc::make_mut(&mut binding.skin)
+                    .joints
+                    .iter_mut()
+                    .for_each(|joint| *joint = new(*joint).unwrap_or(other));
+            }
+            donor
+        };
+        self.bindings().take_weights(&old.all_parts().map(donor).collect::<Vec<_>>(), &is_taken);
+        self.has_automatic_weights = false;
     }
 
     /// Paints weights on the mesh as it is in `pose`.
@@ -184,15 +203,6 @@ impl Document {
             ids.iter_mut().for_each(|id| *id = id.and_then(|id| moved[id.index()]));
         }
         Ok(ids)
-    }
-
-    /// Gives the mesh a new skeleton, and skins it to that: `template` fitted to it, or with none the one that suits it.
-    /// Returns what had to be guessed, and a warning if the fit is poor.
-    pub fn find_skeleton(&mut self, template: Option<Template>, progress: &Progress) -> Result<Vec<String>> {
-        let (found, warning) =
-            rigging::find_skeleton(Surface::new(&self.skeleton, &self.visible_parts()), template, progress)?;
-        let notes = self.take_skeleton(&Self { skeleton: Arc::new(found), ..Self::default() }, progress)?;
-        Ok(warning.into_iter().chain(notes).collect())
     }
 
     /// Finds the fingers of each hand that has none. A file's own weights are kept, but for the fingers' share of the

@@ -30,7 +30,7 @@ impl Skin {
     }
 }
 
-fn rest_positions(skeleton: &Skeleton, part: &Part) -> Vec<Vec3> {
+pub(super) fn rest_positions(skeleton: &Skeleton, part: &Part) -> Vec<Vec3> {
     part.deform(skeleton, skeleton.rest(), skeleton.rest_model(), Skinning::Linear).positions
 }
 

@@ -68,6 +68,7 @@ pub(super) fn stood_up(source: &Document) -> Result<Option<(Document, Quat)>> {
             }
         });
     }
+    stood.physics.corrections.up = None;
     stood.physics.corrections.forward = source.physics.corrections.forward.map(|forward| turn * forward);
     Ok(Some((Document { skeleton: Arc::new(Skeleton::new(joints)?), ..stood }, turn)))
 }

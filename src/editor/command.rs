@@ -168,6 +168,8 @@ commands! {
     /// Adds a copy of the chosen clip in which the springy chains swing.
     "bake-springs" BakeSprings(fps: f32) => baking::bake_springs(state, fps);
 
+    /// From life-like to cartoon, for the figure that next stands up.
+    "energy" SetEnergy(energy: Option<f32>) => simulation.energy = energy.map(|energy| energy.clamp(0.0, 1.0));
     "stand" Stand => simulation.direct(state, |_, _| ());
     "steer" Steer(velocity: Vec3) => simulation.direct(state, |_, figures| figures.walker_mut(0).steer(velocity));
     "go-to" GoTo(position: Vec3, speed: f32) => simulation.direct(state, |_, figures| figures.send(position, speed));
@@ -201,6 +203,8 @@ commands! {
     "radius" SetRadius(joint: JointId, radius: Option<f32>) => joints::set_radius(state.edit(), joint, radius);
     /// Moves, turns and scales a bare mesh.
     "place-mesh" PlaceMesh(change: Transform) => rig::reshape(state, false, |document, _| document.place_mesh(change).map(|()| None));
+    /// Deletes a plinth, a sheet of ground or a stray object that rigging found.
+    "delete-scenery" DeleteScenery => { state.edit().delete_scenery(); state.derive() };
     "paint" Paint(dab: Dab) => rig::paint(state, &dab);
     /// Makes the automatic weights that a change to the skeleton has left owing, as part of that change.
     "reweigh" Reweigh(done: Done) => work::auto_weight(state, done);

@@ -6,6 +6,7 @@ use crate::clip::Clip;
 use crate::document::{Document, Retarget};
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::formats::{self, Format, Opened};
+use crate::platform::disk;
 use crate::progress::Progress;
 use crate::skeleton::{JointId, Pose};
 
@@ -94,15 +95,13 @@ fn clips_of(
 
 /// Those of a folder's files that may hold clips, in order. A file that `is_target` is given motion, and lends none.
 pub(crate) fn motion_files(folder: &Path, is_target: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
-    let entries = std::fs::read_dir(folder).map_err(|error| Error::from(error).in_file(folder))?;
+    let entries = disk::entries(folder).map_err(|error| error.in_file(folder))?;
     let has_clips = |path: &PathBuf| {
-        path.is_file()
+        disk::is_file(path)
             && !is_target(path)
             && matches!(Format::of(path), Ok(Format::Glb | Format::Gltf | Format::Fbx | Format::Bvh))
     };
-    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(has_clips).collect();
-    paths.sort();
-    Ok(paths)
+    Ok(entries.into_iter().filter(has_clips).collect())
 }
 
 /// Adds the clips of a file or a folder, and returns warnings.
@@ -112,7 +111,7 @@ pub(super) fn retarget(
     (clip, corrections, options): (Option<&str>, &Corrections, &RetargetOptions),
     progress: &Progress,
 ) -> Result<Vec<String>> {
-    if !from.is_dir() {
+    if !disk::is_folder(from) {
         let (clips, warnings) = clips_of(document, from, (clip, &mut corrections.to_vec(), options), progress)?;
         return clips.into_iter().try_for_each(|clip| document.add_clip(clip).map(drop)).map(|()| warnings);
     }

@@ -53,6 +53,7 @@ fn file(filing: Filing, editor: &mut Editor, folder: &Path, progress: &Progress)
             bail!("it has version {version}, from a newer Sinew; this one reads version {VERSION}")
         }
         Filing::Mannequin => *editor = Editor::new(formats::mannequin()),
+        Filing::Sample(sample) => *editor = Editor::new(sample.open()),
         Filing::New => *editor = Editor::new(Document::default()),
         Filing::Open(path) => {
             let opened = formats::open_with(&formats::file::resolve(folder, &path), None, progress)?;
@@ -64,6 +65,9 @@ fn file(filing: Filing, editor: &mut Editor, folder: &Path, progress: &Progress)
                 formats::save_clip(editor.document(), editor.clock().clip, &formats::file::resolve(folder, &path))?;
             editor.mark_saved(editor.revision());
             return Ok(notes);
+        }
+        Filing::ExportReady(path, options) => {
+            return Ok(formats::export(editor.document(), &options, formats::file::resolve(folder, &path))?.notes);
         }
         Filing::Export(path) => {
             let path = formats::file::resolve(folder, &path);

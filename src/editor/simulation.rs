@@ -35,6 +35,8 @@ pub(crate) struct Simulation {
     pub(super) origin: Option<(Arc<Clip>, f32)>,
     /// Whether the recording is to be keyed onto the end of the chosen clip.
     pub(super) is_keying: bool,
+    /// That of the next figure to stand up and walk.
+    pub(super) energy: Option<f32>,
     /// Real time not yet simulated, in steps.
     owed: f32,
     /// The pose that physics ended in, and the seconds since.
@@ -131,12 +133,16 @@ impl Simulation {
         state: &mut State,
         order: impl FnOnce(&mut Walking, &mut Figures) -> T,
     ) -> Result<()> {
+        let energy = self.energy;
         let session = self.start(state)?;
         state.clock.is_playing &= session.walking.is_some();
         let walking = match &mut session.walking {
             Some(walking) => walking,
-            none => none
-                .insert(Walking::new(state.document.repertoire(&session.figures.asset, crate::control::Style::Plain)?)),
+            none => none.insert(Walking::new(state.document.repertoire_with(
+                &session.figures.asset,
+                crate::control::Style::Plain,
+                energy,
+            )?)),
         };
         walking.enlist(&mut session.figures)?;
         order(walking, &mut session.figures).outcome()?;

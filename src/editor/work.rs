@@ -1,15 +1,16 @@
-//! Long jobs, a row each. They work on a copy of the document, so the viewer can give them a thread.
+//! Long jobs, a row each. They work on a copy of the document, so the viewer can do them away from its window.
 
 use std::path::{Path, PathBuf};
 
 use super::retargeting::{RetargetOptions, retarget};
 use super::state::State;
-use super::text::{ClipId, Done, commands};
+use super::text::{ClipId, Done, Reader, commands, line_of, words};
 use crate::bake::{Evolve, MoveSet, Reaction, Walk};
 use crate::control::Pace;
-use crate::document::Document;
-use crate::error::Result;
-use crate::formats::{self, Opened};
+use crate::document::{Document, Prepared};
+use crate::error::{Error, Result};
+use crate::formats::{self, Opened, Parcel};
+use crate::platform::Errand;
 use crate::progress::Progress;
 use crate::rigging::Template;
 use crate::skeleton::JointId;
@@ -18,6 +19,8 @@ commands! {
     enum Work(document: &mut Document, progress: &Progress) -> Vec<String>, or &[];
 
     "find-skeleton" FindSkeleton(template: Option<Template>) => document.find_skeleton(template, progress);
+    /// Rigs a bare mesh or completes half a rig, and tests the result.
+    "prepare" Prepare => document.prepare(progress).map(sentences);
     "take-skeleton" TakeSkeleton(path: PathBuf) => take_skeleton(document, &path, progress);
     "grow-mesh" GrowMesh => document.grow_mesh(progress);
     "add-fingers" AddFingers => document.add_fingers(progress);
@@ -27,7 +30,7 @@ commands! {
     /// Adds what the figure does when it is struck in this clip, or as it stands at ease.
     "react" React(clip: Option<ClipId>, reaction: Reaction) => react(document, clip, &reaction, progress);
     /// Adds the clips that a game needs. A bare mesh is rigged first.
-    "animate" Animate(set: MoveSet) => animate(document, &set, progress);
+    "animate" Animate(set: MoveSet) => animate(document, &set, progress).map(sentences);
     "evolve" Evolve(wanted: Evolve) => evolve(document, &wanted, progress);
     /// Each correction is a joint, and the name of the one that it should follow.
     "retarget" Retarget(from: PathBuf, clip: Option<String>, corrections: Vec<(JointId, Option<String>)>, options: RetargetOptions) =>
@@ -35,10 +38,20 @@ commands! {
 }
 
 impl Work {
+    /// The same as [`run`](Self::run), with the faults of a trial apart from the notes.
+    fn run_with_trial(self, document: &mut Document, progress: &Progress) -> Result<Prepared> {
+        match self {
+            Self::Prepare => document.prepare(progress),
+            Self::Animate(set) => animate(document, &set, progress),
+            other => other.run(document, progress).map(|notes| Prepared { notes, ..Prepared::default() }),
+        }
+    }
+
     pub fn is_rigging(&self) -> bool {
         matches!(
             self,
             Self::FindSkeleton(_)
+                | Self::Prepare
                 | Self::TakeSkeleton(_)
                 | Self::GrowMesh
                 | Self::Weigh
@@ -47,22 +60,66 @@ impl Work {
         )
     }
 
-    /// Makes the paths of the files that it reads start from `folder`.
-    pub(super) fn resolve_paths(&mut self, folder: &Path) {
-        let resolve = |path: &mut PathBuf| *path = formats::file::resolve(folder, path);
+    /// Calls `change` with the path of each file or folder that it reads.
+    fn visit_paths(&mut self, mut change: impl FnMut(&mut PathBuf)) {
         match self {
-            Self::TakeSkeleton(path) => resolve(path),
-            Self::Retarget(path, .., options) => options.reference.iter_mut().chain([path]).for_each(resolve),
+            Self::TakeSkeleton(path) => change(path),
+            Self::Retarget(path, .., options) => options.reference.iter_mut().chain([path]).for_each(change),
             Self::Animate(set) => {
-                set.libraries.iter_mut().for_each(resolve);
+                set.libraries.iter_mut().for_each(&mut change);
                 for name in
                     set.moves.iter_mut().chain([&mut set.set]).filter(|name| formats::is_library_file(name.as_ref()))
                 {
-                    *name = formats::file::resolve(folder, name.as_ref()).to_string_lossy().into_owned();
+                    let mut path = PathBuf::from(&name);
+                    change(&mut path);
+                    *name = path.to_string_lossy().into_owned();
                 }
             }
             _ => {}
         }
+    }
+
+    /// Makes those paths start from `folder`.
+    pub(super) fn resolve_paths(&mut self, folder: &Path) {
+        self.visit_paths(|path| *path = formats::file::resolve(folder, path));
+    }
+
+    /// Does it on a copy of `document`, away from the window, and gives `then` the result.
+    pub fn errand<T: Send + 'static>(
+        mut self,
+        document: &Document,
+        then: impl FnOnce(Result<(Document, Prepared)>) -> Result<T> + Send + 'static,
+    ) -> Errand<T> {
+        let mut reads = Vec::new();
+        self.visit_paths(|path| reads.push(path.clone()));
+        let work = |Order(mut document, work), progress: &Progress| {
+            work.run_with_trial(&mut document, progress).map(|report| (Parcel(document), report))
+        };
+        Errand::long((Order(document.clone(), self), reads), work, |done| {
+            then(done.map(|(Parcel(made), report)| (made, report)))
+        })
+    }
+}
+
+/// It goes to a worker as its line of a script.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[serde(into = "(Parcel, String)", try_from = "(Parcel, String)")]
+struct Order(Document, Work);
+
+impl From<Order> for (Parcel, String) {
+    fn from(Order(document, work): Order) -> Self {
+        let line = line_of(&work, &document);
+        (Parcel(document), line)
+    }
+}
+
+impl TryFrom<(Parcel, String)> for Order {
+    type Error = Error;
+
+    fn try_from((Parcel(document), line): (Parcel, String)) -> Result<Self> {
+        let (_, tokens) =
+            words::statements(&line).next().and_then(Result::ok).ok_or_else(|| Error::new("the job has no command"))?;
+        Reader::whole(&tokens, &document).map(|work| Self(document.clone(), work))
     }
 }
 
@@ -91,14 +148,19 @@ fn react(
     document.add_clip(clip).map(|_| notes)
 }
 
-fn animate(document: &mut Document, set: &MoveSet, progress: &Progress) -> Result<Vec<String>> {
-    let rigging = if document.skeleton.base().is_none() { document.find_skeleton(None, progress)? } else { Vec::new() };
+fn sentences(report: Prepared) -> Vec<String> {
+    report.faults.iter().map(ToString::to_string).chain(report.notes).collect()
+}
+
+fn animate(document: &mut Document, set: &MoveSet, progress: &Progress) -> Result<Prepared> {
+    let mut report = document.prepare(progress)?;
     formats::files_of(set)?.iter().for_each(|path| document.provenance.add_input(path));
     let (library, set) = formats::open_library(set)?;
     let clips = document.move_set(&set, &library, progress)?;
     let nothing = clips.is_empty().then(|| "the model has a clip for each of those moves already".to_owned());
     clips.into_iter().try_for_each(|clip| document.add_clip(clip).map(drop))?;
-    Ok(rigging.into_iter().chain(nothing).collect())
+    report.notes.extend(nothing);
+    Ok(report)
 }
 
 fn evolve(document: &mut Document, wanted: &Evolve, progress: &Progress) -> Result<Vec<String>> {

@@ -4,56 +4,69 @@ use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
-use unicode_normalization::UnicodeNormalization;
-
+use super::bundle::{Bundle, folded};
 use crate::document::Provenance;
 use crate::error::{Error, ErrorKind, Result, bail, ensure};
-
-/// The largest file that is read. It is about the most that a GLB can hold.
-const MAX_BYTES: u64 = 4 << 30;
+use crate::platform::disk::{self, read};
+use crate::platform::folder_of;
 
 /// Where a model's bytes came from.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Location<'a> {
     /// With the record of the files that are read.
     Disk(&'a Path, &'a Provenance),
+    /// Among other files that are in memory.
+    Bundle(&'a Path, &'a Bundle),
     /// With a file name. Nothing is beside it.
     Memory(&'a Path),
     /// A save that is being checked, whose images are not looked at.
     Check,
 }
 
+/// What a side file is for, which decides where it may be.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    Buffer,
+    Image,
+    Materials,
+}
+
 impl<'a> Location<'a> {
     /// The file's name without its ending.
     pub fn stem(self) -> std::borrow::Cow<'a, str> {
-        let (Self::Disk(path, _) | Self::Memory(path)) = self else { return "".into() };
+        let (Self::Disk(path, _) | Self::Bundle(path, _) | Self::Memory(path)) = self else { return "".into() };
         path.file_stem().unwrap_or_default().to_string_lossy()
     }
 
-    /// Where the side file `name` is looked for.
-    pub fn folder_for(self, name: &str) -> Result<&'a Path> {
-        match self {
-            Self::Disk(path, _) => Ok(folder_of(path)),
+    /// The side file that the model means by `name`.
+    pub fn find(self, name: &str, reach: Reach) -> Result<PathBuf> {
+        match (self, reach) {
+            (Self::Disk(path, _), Reach::Buffer) => find_buffer(folder_of(path), name),
+            (Self::Disk(path, _), Reach::Image) => find_image(folder_of(path), name),
+            (Self::Disk(path, _), Reach::Materials) => find_beside(folder_of(path), name),
+            (Self::Bundle(path, bundle), _) => bundle.find(folder_of(path), name),
             _ => bail!(NotFound: "\"{name}\" is a separate file, and the model was not opened from a folder"),
+        }
+    }
+
+    /// That of one of its side files, which may name others.
+    pub fn of_side_file(self, path: &'a Path) -> Self {
+        match self {
+            Self::Disk(_, provenance) => Self::Disk(path, provenance),
+            Self::Bundle(_, bundle) => Self::Bundle(path, bundle),
+            other => other,
         }
     }
 
     /// The bytes of a side file, which no output may then replace.
     pub fn read_side_file(self, path: &Path) -> Result<Vec<u8>> {
-        if let Self::Disk(_, provenance) = self {
-            provenance.add_input(path);
+        match self {
+            Self::Bundle(_, bundle) => return bundle.read(path),
+            Self::Disk(_, provenance) => provenance.add_input(path),
+            _ => {}
         }
         read(path)
     }
-}
-
-/// The bytes of an ordinary file. Devices and pipes are refused, since reading one may never end.
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
-    let about = std::fs::metadata(path)?;
-    ensure!(!about.is_dir(), "this is a folder, not a file");
-    ensure!(about.is_file(), "this is not an ordinary file");
-    ensure!(about.len() <= MAX_BYTES, LimitExceeded: "the file is larger than the limit of {} GiB", MAX_BYTES >> 30);
-    Ok(std::fs::read(path)?)
 }
 
 /// Refuses what failed downloads and checkouts leave in place of a model.
@@ -69,7 +82,7 @@ pub(crate) fn ensure_real(bytes: &[u8]) -> Result<()> {
         !start.starts_with("<!doctype") && !start.starts_with("<html"),
         "this is a web page; download the file itself"
     );
-    ensure!(!bytes.starts_with(b"PK\x03\x04"), "this is a ZIP archive; unpack it first");
+    ensure!(!bytes.starts_with(b"PK\x03\x04"), "this is a ZIP archive; end its name in .zip");
     Ok(())
 }
 
@@ -84,17 +97,12 @@ pub(crate) fn decode_text(bytes: &[u8]) -> String {
 /// Where a path that a script in `folder` names is. Away from Windows its backslashes part folders too, if those exist.
 pub(crate) fn resolve(folder: &Path, path: &Path) -> PathBuf {
     let (typed, parted) = (folder.join(path), folder.join(path.to_string_lossy().replace('\\', "/")));
-    if typed.exists() || cfg!(windows) || !folder_of(&parted).is_dir() { typed } else { parted }
+    if disk::exists(&typed) || cfg!(windows) || !disk::is_folder(folder_of(&parted)) { typed } else { parted }
 }
 
 /// Whether two paths lead to one file that exists.
 pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
-/// The folder that `path` is in.
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    disk::real_path(a).is_ok_and(|a| disk::real_path(b).is_ok_and(|b| a == b))
 }
 
 /// Finds a file that a model in `folder` names. Exporters write backslashes, the wrong letter
@@ -113,11 +121,11 @@ pub(crate) fn find_beside(folder: &Path, name: &str) -> Result<PathBuf> {
 
 /// Side files are embedded in a save, so a model must not be able to name an unrelated one. Raw
 /// bytes cannot be judged by their content: they must be in the model's folder, and named as a buffer.
-pub(crate) fn find_buffer(folder: &Path, name: &str) -> Result<PathBuf> {
+fn find_buffer(folder: &Path, name: &str) -> Result<PathBuf> {
     let path = find_beside(folder, name)?;
-    let real = path.canonicalize()?;
+    let real = disk::real_path(&path)?;
     ensure!(
-        real.starts_with(folder.canonicalize()?),
+        real.starts_with(disk::real_path(folder)?),
         "\"{name}\" is outside the model's folder; move it in beside the model"
     );
     let ending = real.extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -130,8 +138,8 @@ pub(crate) fn find_buffer(folder: &Path, name: &str) -> Result<PathBuf> {
 
 /// An image may also be in a folder of textures that is up to two levels further out.
 pub(crate) fn find_image(folder: &Path, name: &str) -> Result<PathBuf> {
-    let (path, folder) = (find_beside(folder, name)?, folder.canonicalize()?);
-    let real = path.canonicalize()?;
+    let (path, folder) = (find_beside(folder, name)?, disk::real_path(folder)?);
+    let real = disk::real_path(&path)?;
     let direction = folder.ancestors().take(3).find_map(|above| real.parent()?.strip_prefix(above).ok());
     let direction = direction.map(|direction| direction.to_string_lossy().to_lowercase()).unwrap_or_default();
     let is_texture =
@@ -142,13 +150,14 @@ pub(crate) fn find_image(folder: &Path, name: &str) -> Result<PathBuf> {
 
 fn step_into(folder: PathBuf, name: &str) -> Option<PathBuf> {
     let exact = folder.join(name);
-    if exact.exists() {
+    if disk::exists(&exact) {
         return Some(exact);
     }
-    // macOS writes an accent as a character of its own, and other systems as part of its letter.
-    let folded = |name: &str| name.to_lowercase().nfc().collect::<String>();
-    let (entries, wanted) = (std::fs::read_dir(folder).ok()?.flatten(), folded(name));
-    entries.filter(|entry| folded(&entry.file_name().to_string_lossy()) == wanted).map(|entry| entry.path()).min()
+    let wanted = folded(name);
+    disk::entries(&folder)
+        .ok()?
+        .into_iter()
+        .find(|path| folded(&path.file_name().unwrap_or_default().to_string_lossy()) == wanted)
 }
 
 #[cfg(test)]

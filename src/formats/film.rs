@@ -43,35 +43,59 @@ pub(crate) fn write_png(document: &Document, picture: RgbaImage, path: &Path) ->
     write_picture(document, bytes.into_inner(), path)
 }
 
-/// Writes `count` frames of `document`, of one size, `fps` to the second.
-pub(crate) fn write_film(
-    document: &Document,
-    frames: impl Iterator<Item = Result<RgbaImage>>,
-    (count, fps): (usize, f32),
-    path: &Path,
-) -> Result<()> {
-    match FilmKind::of(path)? {
-        FilmKind::Gif => write_picture(document, gif(frames, fps)?, path),
-        FilmKind::Sequence => {
+/// Takes the frames of a film one by one. They are all of one size.
+pub(crate) struct FilmWriter {
+    document: Document,
+    path: PathBuf,
+    kind: FilmKind,
+    count: usize,
+    fps: f32,
+    taken: usize,
+    gif: Option<Gif>,
+    sheet: RgbaImage,
+}
+
+impl FilmWriter {
+    /// For `count` frames of `document`, `fps` to the second.
+    pub fn new(document: &Document, (count, fps): (usize, f32), path: &Path) -> Result<Self> {
+        let kind = FilmKind::of(path)?;
+        if kind == FilmKind::Sequence {
             (1..=count).try_for_each(|number| ensure_writable(document, &numbered(path, number)))?;
-            frames.zip(1..).try_for_each(|(frame, number)| write_png(document, frame?, &numbered(path, number)))
         }
-        FilmKind::Sheet => {
-            let (mut sheet, columns) = (RgbaImage::default(), COLUMNS.min(count as u32));
-            for (frame, at) in frames.zip(0u32..) {
-                let frame = frame?;
-                let (across, down) = (frame.width() + GUTTER, frame.height() + GUTTER);
+        let (taken, gif, sheet) = Default::default();
+        Ok(Self { document: document.clone(), path: path.to_owned(), kind, count, fps, taken, gif, sheet })
+    }
+
+    /// The last frame completes the film.
+    pub fn add(&mut self, frame: RgbaImage) -> Result<()> {
+        let (at, is_last) = (self.taken, self.taken + 1 == self.count);
+        self.taken += 1;
+        match self.kind {
+            FilmKind::Sequence => write_png(&self.document, frame, &numbered(&self.path, at + 1)),
+            FilmKind::Gif => {
+                let mut gif = self.gif.take().map_or_else(|| Gif::new(&frame), Ok)?;
+                gif.add(&frame, at, self.fps)?;
+                if is_last {
+                    return write_picture(&self.document, gif.into_bytes()?, &self.path);
+                }
+                self.gif = Some(gif);
+                Ok(())
+            }
+            FilmKind::Sheet => {
+                let (at, count, across, down) =
+                    (at as u32, self.count as u32, frame.width() + GUTTER, frame.height() + GUTTER);
+                let columns = COLUMNS.min(count);
                 if at == 0 {
-                    sheet = RgbaImage::new(columns * across - GUTTER, (count as u32).div_ceil(columns) * down - GUTTER);
+                    self.sheet = RgbaImage::new(columns * across - GUTTER, count.div_ceil(columns) * down - GUTTER);
                 }
                 image::imageops::replace(
-                    &mut sheet,
+                    &mut self.sheet,
                     &frame,
                     i64::from(at % columns * across),
                     i64::from(at / columns * down),
                 );
+                if is_last { write_png(&self.document, std::mem::take(&mut self.sheet), &self.path) } else { Ok(()) }
             }
-            write_png(document, sheet, path)
         }
     }
 }
@@ -85,35 +109,55 @@ fn numbered(path: &Path, number: usize) -> PathBuf {
 
 /// One palette and a fixed dither for all frames, so that what stands still does not flicker, and is
 /// stored only once.
-fn gif(frames: impl Iterator<Item = Result<RgbaImage>>, fps: f32) -> Result<Vec<u8>> {
+struct Gif {
+    encoder: gif::Encoder<Vec<u8>>,
+    palette: color_quant::NeuQuant,
+    /// The palette's index for each colour of 7 bits a part that has been seen.
+    known: Vec<Option<u8>>,
+    shown: Vec<u8>,
+}
+
+impl Gif {
     const DITHER: [[i16; 2]; 2] = [[-3, 1], [3, -1]];
     /// The index of a pixel that is as it was.
     const SAME: u8 = 255;
-    let mut frames = frames.peekable();
-    let first = frames.peek().cloned().unwrap_or_else(|| Err(Error::new("there are no frames")))?;
-    let (palette, [width, height]) = (
-        color_quant::NeuQuant::new(4, usize::from(SAME), first.as_raw()),
-        [first.width(), first.height()].map(|side| side as u16),
-    );
-    let mut encoder = gif::Encoder::new(Vec::new(), width, height, &palette.color_map_rgb()).map_err(Error::new)?;
-    encoder.set_repeat(gif::Repeat::Infinite).map_err(Error::new)?;
-    // Delays are whole hundredths of a second, so each makes up for the rounding of the last.
-    let (mut known, due) = (vec![None; 1 << 21], |frame: usize| (frame as f32 * 100.0 / fps).round() as u32);
-    let mut shown = vec![SAME; usize::from(width) * usize::from(height)];
-    for (at, frame) in frames.enumerate() {
-        let mut index = |(x, y, pixel): (u32, u32, &image::Rgba<u8>)| {
-            let [r, g, b, _] =
-                pixel.0.map(|part| (i16::from(part) + DITHER[y as usize % 2][x as usize % 2]).clamp(0, 255) as u8 & !1);
-            let slot = &mut known[usize::from(r) << 13 | usize::from(g) << 6 | usize::from(b) >> 1];
-            *slot.get_or_insert_with(|| palette.index_of(&[r, g, b, 255]) as u8)
-        };
-        let changed = |(now, shown): (u8, &mut u8)| if std::mem::replace(shown, now) == now { SAME } else { now };
-        let buffer = frame?.enumerate_pixels().map(&mut index).zip(&mut shown).map(changed).collect();
-        let (delay, transparent, dispose) = ((due(at + 1) - due(at)) as u16, Some(SAME), gif::DisposalMethod::Keep);
-        let frame = gif::Frame { width, height, delay, buffer, transparent, dispose, ..Default::default() };
-        encoder.write_frame(&frame).map_err(Error::new)?;
+
+    fn new(first: &RgbaImage) -> Result<Self> {
+        let (palette, (width, height)) =
+            (color_quant::NeuQuant::new(4, usize::from(Self::SAME), first.as_raw()), first.dimensions());
+        let mut encoder =
+            gif::Encoder::new(Vec::new(), width as u16, height as u16, &palette.color_map_rgb()).map_err(Error::new)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(Error::new)?;
+        Ok(Self {
+            encoder,
+            palette,
+            known: vec![None; 1 << 21],
+            shown: vec![Self::SAME; width as usize * height as usize],
+        })
     }
-    encoder.into_inner().map_err(Error::new)
+
+    fn add(&mut self, frame: &RgbaImage, at: usize, fps: f32) -> Result<()> {
+        let index = |(x, y, pixel): (u32, u32, &image::Rgba<u8>)| {
+            let [r, g, b, _] = pixel
+                .0
+                .map(|part| (i16::from(part) + Self::DITHER[y as usize % 2][x as usize % 2]).clamp(0, 255) as u8 & !1);
+            let slot = &mut self.known[usize::from(r) << 13 | usize::from(g) << 6 | usize::from(b) >> 1];
+            *slot.get_or_insert_with(|| self.palette.index_of(&[r, g, b, 255]) as u8)
+        };
+        let changed = |(now, shown): (u8, &mut u8)| if std::mem::replace(shown, now) == now { Self::SAME } else { now };
+        let buffer = frame.enumerate_pixels().map(index).zip(&mut self.shown).map(changed).collect();
+        // Delays are whole hundredths of a second, so each makes up for the rounding of the last.
+        let due = |frame: usize| (frame as f32 * 100.0 / fps).round() as u32;
+        let (delay, transparent, dispose) =
+            ((due(at + 1) - due(at)) as u16, Some(Self::SAME), gif::DisposalMethod::Keep);
+        let (width, height) = (frame.width() as u16, frame.height() as u16);
+        let frame = gif::Frame { width, height, delay, buffer, transparent, dispose, ..Default::default() };
+        self.encoder.write_frame(&frame).map_err(Error::new)
+    }
+
+    fn into_bytes(self) -> Result<Vec<u8>> {
+        self.encoder.into_inner().map_err(Error::new)
+    }
 }
 
 #[cfg(test)]
@@ -130,7 +174,9 @@ mod tests {
                     if x / 32 == at { Rgba([220, 40, 40, 255]) } else { Rgba([30, 30, 90, 255]) }
                 })
             };
-        let bytes = gif((0..3).map(|at| Ok(bar(at))), 10.0).unwrap();
+        let mut gif = Gif::new(&bar(0)).unwrap();
+        (0..3).for_each(|at| gif.add(&bar(at), at as usize, 10.0).unwrap());
+        let bytes = gif.into_bytes().unwrap();
         let frames = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(bytes)).unwrap().into_frames();
         let frames = frames.collect_frames().unwrap();
         assert_eq!(frames.len(), 3);

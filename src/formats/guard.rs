@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Format, file, mannequin, staging};
+use super::{Format, mannequin};
 use crate::document::{Document, FileRole, Fingerprint};
 use crate::error::{Error, Result, bail, ensure};
+use crate::platform::disk;
 use crate::skeleton::Skeleton;
 
 /// Two bones are as long as each other to within this share of their length.
@@ -15,7 +16,7 @@ const MIN_SHARED_BONES: f32 = 0.8;
 /// Refuses an output that cannot be written, or that would replace someone's work. Call it before a long job: the save
 /// itself makes the same tests.
 pub(crate) fn ensure_writable(document: &Document, path: &Path) -> Result<()> {
-    staging::ensure_possible(path).and_then(|()| ensure_replaceable(document, path))
+    disk::ensure_possible(path).and_then(|()| ensure_replaceable(document, path))
 }
 
 /// Writes the files of one of `document`'s outputs, of which the last is the one that the user named. `check` may refuse them.
@@ -24,7 +25,7 @@ pub(super) fn write_output(
     files: &[(PathBuf, Vec<u8>)],
     check: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    staging::write_all(files, check, |path| ensure_replaceable(document, path))
+    disk::write_all(files, check, |path| ensure_replaceable(document, path))
 }
 
 fn ensure_replaceable(document: &Document, path: &Path) -> Result<()> {
@@ -32,7 +33,7 @@ fn ensure_replaceable(document: &Document, path: &Path) -> Result<()> {
         match document.provenance.role(path) {
             Some(FileRole::Input) => bail!("this run reads the file, so it is not replaced; choose another output"),
             Some(FileRole::Own(known)) => ensure!(
-                Fingerprint::of(&file::read(path)?) == known,
+                Fingerprint::of(&disk::read(path)?) == known,
                 FileChanged: "the file has changed since it was opened, and a save would undo that change; nothing was saved"
             ),
             None => ensure!(
@@ -48,7 +49,7 @@ fn ensure_replaceable(document: &Document, path: &Path) -> Result<()> {
 
 /// Lets the next save replace `path`, whatever has been done to that file. The user must have agreed.
 pub(crate) fn accept_change(document: &Document, path: &Path) -> Result<()> {
-    file::read(path).map(|bytes| document.provenance.add_own(path, Fingerprint::of(&bytes)))
+    disk::read(path).map(|bytes| document.provenance.add_own(path, Fingerprint::of(&bytes)))
 }
 
 /// A model that cannot be read counts as one, since it may still be of use to its owner.
@@ -82,4 +83,18 @@ fn has_bones_of(skeleton: &Skeleton, built_in: &Skeleton) -> bool {
     let (theirs, ours) = (lengths(skeleton), lengths(built_in));
     let is_shared = |&&length: &&f32| theirs.iter().any(|other| (other - length).abs() <= SAME_LENGTH * length);
     ours.iter().filter(is_shared).count() as f32 >= MIN_SHARED_BONES * ours.len() as f32
+}
+
+/// Whether an earlier export left a file there. Any other file is an error.
+pub(super) fn is_replaced(path: &Path, is_ours: impl FnOnce(Vec<u8>) -> bool) -> Result<bool> {
+    if !disk::exists(path) {
+        return Ok(false);
+    }
+    match is_ours(disk::read(path).map_err(|error| error.in_file(path))?) {
+        true => Ok(true),
+        false => Err(Error::new(
+            "no export from Sinew made this file, so it is not replaced; move it or choose another name",
+        )
+        .in_file(path)),
+    }
 }

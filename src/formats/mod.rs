@@ -1,35 +1,45 @@
-//! glTF, FBX, OBJ, BVH and the skeleton file. No other module knows a file's conventions.
+//! glTF, FBX, OBJ, STL, PLY, BVH and the skeleton file. No other module knows a file's conventions.
 
+pub(crate) mod bundle;
 mod bvh;
+mod export;
 mod fbx;
 pub(crate) mod file;
 pub(crate) mod film;
 mod gltf;
 mod godot;
 mod guard;
-pub(crate) mod interrupt;
 pub(crate) mod moves;
 mod obj;
+mod parcel;
+mod ply;
 pub(crate) mod preferences;
 mod ragdoll_bodies;
 mod ragdoll_json;
 pub(crate) mod recovery;
 mod rig;
-pub(crate) mod staging;
+mod samples;
+mod stl;
 #[cfg(test)]
 pub(crate) mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use bundle::{Bundle, ending};
+pub use export::{Exported, export};
 use file::Location;
 pub(crate) use guard::{accept_change, ensure_writable};
 pub use moves::open_library;
 pub(crate) use moves::{files_of, is_library_file};
+pub(crate) use parcel::Parcel;
 pub(crate) use ragdoll_json::ragdoll_json;
+pub(crate) use samples::Sample;
 
 use crate::document::{Document, Fingerprint, Provenance};
 use crate::error::{Error, ErrorKind, Result, bail, ensure};
+use crate::platform::disk;
+use crate::platform::folder_of;
 use crate::progress::Progress;
 use crate::skeleton::Pose;
 use crate::skin::Skinning;
@@ -47,6 +57,9 @@ pub(crate) enum Format {
     Obj,
     Bvh,
     Fbx,
+    Stl,
+    Ply,
+    Zip,
     Rig,
     /// This and those after it are written, and never opened as a model.
     Move,
@@ -64,10 +77,6 @@ pub(crate) struct Encoded<'a> {
 
 /// Reads the bytes back, and fails unless they hold the model.
 type Check<'a> = Box<dyn Fn(&[u8]) -> Result<()> + 'a>;
-
-fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
 
 /// The GLB that goes with a Godot scene.
 fn godot_model_path(scene: &Path) -> PathBuf {
@@ -88,13 +97,16 @@ impl Format {
             "obj" => Self::Obj,
             "bvh" => Self::Bvh,
             "fbx" => Self::Fbx,
+            "stl" => Self::Stl,
+            "ply" => Self::Ply,
+            "zip" => Self::Zip,
             "toml" if moves::is_move_file(path) => Self::Move,
             "toml" => Self::Rig,
             "ragdoll" => Self::Ragdoll,
             "tscn" => Self::GodotScene,
             _ => {
-                let cause = "the name must end in .glb, .gltf, .vrm, .vrma, .fbx, .obj, .bvh or .rig.toml, or for an output \
-                             .tscn, .ragdoll or .move.toml";
+                let cause = "the name must end in .glb, .gltf, .vrm, .vrma, .fbx, .obj, .stl, .ply, .zip, .bvh or .rig.toml, \
+                             or for an output .tscn, .ragdoll or .move.toml";
                 return Err(Error::of(ErrorKind::Unsupported, cause).in_file(path));
             }
         })
@@ -111,8 +123,8 @@ pub struct Opened {
     pub warnings: Vec<String>,
 }
 
-/// Opens a `.glb`, `.gltf`, `.vrm`, `.vrma`, `.fbx`, `.obj`, `.bvh` or `.rig.toml`. `NAME.obj` takes its skeleton
-/// from `NAME.rig.toml`, if that is beside it.
+/// Opens a `.glb`, `.gltf`, `.vrm`, `.vrma`, `.fbx`, `.obj`, `.stl`, `.ply`, `.bvh` or `.rig.toml`, or a `.zip` that
+/// holds one. `NAME.obj` takes its skeleton from `NAME.rig.toml`, if that is beside it.
 pub fn open(path: impl AsRef<Path>) -> Result<Opened> {
     open_with(path.as_ref(), None, &Progress::default())
 }
@@ -126,7 +138,7 @@ pub(crate) fn open_with(path: &Path, skeleton: Option<&Path>, progress: &Progres
     let mut opened = open_alone(path)?;
     let beside = || {
         let name = path.with_extension("rig.toml");
-        file::find_beside(file::folder_of(path), &name.file_name()?.to_string_lossy()).ok()
+        file::find_beside(folder_of(path), &name.file_name()?.to_string_lossy()).ok()
     };
     let found = (Format::of(path)? == Format::Obj).then(beside).flatten();
     if let Some(skeleton) = skeleton.or(found.as_deref()) {
@@ -149,7 +161,7 @@ pub(crate) fn add_skeleton(opened: &mut Opened, skeleton: &Path, progress: &Prog
 
 fn open_alone(path: &Path) -> Result<Opened> {
     let open = || {
-        let (bytes, provenance) = (file::read(path)?, Provenance::default());
+        let (bytes, provenance) = (disk::read(path)?, Provenance::default());
         provenance.add_own(path, Fingerprint::of(&bytes));
         let Opened { document, warnings } = decode(bytes, Format::of(path)?, Location::Disk(path, &provenance))?;
         Ok(Opened { document: Document { provenance, ..document }, warnings })
@@ -164,8 +176,29 @@ pub fn open_bytes(bytes: impl Into<Vec<u8>>, name: &str) -> Result<Opened> {
     decode(bytes.into(), Format::of(name)?, Location::Memory(name)).map_err(|error| error.in_file(name))
 }
 
+/// Opens the likeliest model among some files, and names the others.
+pub(crate) fn open_bundle(bundle: &Bundle) -> Result<Opened> {
+    let models = bundle.models();
+    let &path = models.first().ok_or_else(|| Error::new("it holds no glTF, VRM, FBX, OBJ, PLY, STL or BVH"))?;
+    let opened = decode(bundle.read(path)?, Format::of(path)?, Location::Bundle(path, bundle));
+    let mut opened = opened.map_err(|error| error.at(path.display().to_string()))?;
+    let others =
+        models.iter().filter(|other| other.file_stem() != path.file_stem() && ending(other) == ending(path)).count();
+    if others > 0 {
+        let others = crate::error::counted(others, "other model");
+        opened.warnings.push(format!(
+            "\"{}\" is the largest and is opened; unpack it to open any of the {others}",
+            path.display()
+        ));
+    }
+    Ok(opened)
+}
+
 fn decode(bytes: Vec<u8>, format: Format, location: Location) -> Result<Opened> {
     let read = || {
+        if format == Format::Zip {
+            return open_bundle(&Bundle::of_zip(&bytes)?);
+        }
         file::ensure_real(&bytes)?;
         let mut warnings = Vec::new();
         let document = match format {
@@ -173,9 +206,11 @@ fn decode(bytes: Vec<u8>, format: Format, location: Location) -> Result<Opened> 
             Format::Obj => obj::read(&file::decode_text(&bytes), location, &mut warnings)?,
             Format::Bvh => bvh::read(&file::decode_text(&bytes), location, &mut warnings)?,
             Format::Fbx => fbx::read(&bytes, location, &mut warnings)?,
+            Format::Stl => stl::read(bytes, location)?,
+            Format::Ply => ply::read(&bytes, location, &mut warnings)?,
             Format::Rig => rig::read(&file::decode_text(&bytes))?,
             Format::Move => bail!(Unsupported: "a move is not a model: `sinew animate --moves` plays it on one"),
-            Format::Ragdoll | Format::GodotScene => {
+            Format::Ragdoll | Format::GodotScene | Format::Zip => {
                 bail!(Unsupported: "such a file is written for a game, and is not opened")
             }
         };
@@ -187,17 +222,7 @@ fn decode(bytes: Vec<u8>, format: Format, location: Location) -> Result<Opened> 
 
 /// The built-in figure: 1.8 m tall, with anatomical limits and the clips `idle`, `walk` and `wave`.
 pub fn mannequin() -> Document {
-    built_in(include_bytes!("../../models/mannequin.glb"), "mannequin.glb")
-}
-
-/// The built-in four-legged figure.
-pub(crate) fn dog() -> Document {
-    built_in(include_bytes!("../../models/dog.glb"), "dog.glb")
-}
-
-fn built_in(bytes: &[u8], name: &str) -> Document {
-    let read = gltf::read(bytes.to_vec(), Location::Memory(Path::new(name)), &mut Vec::new());
-    Document { provenance: Provenance::built_in(), ..read.expect("a test opens the built-in models") }
+    Sample::Mannequin.open()
 }
 
 /// Saves as `.glb`, `.gltf`, `.vrm`, `.obj` (the rest pose), `.bvh` (the first clip) or
@@ -250,6 +275,9 @@ pub(crate) fn encode<'a>(
     replaced: Option<&Path>,
 ) -> Result<Encoded<'a>> {
     match Format::of(name)? {
+        Format::Glb if ending(name) == "vrma" && !gltf::fresh::is_vrm_animation(document) => {
+            export::vrm_animation(document, clip)
+        }
         Format::Glb | Format::Gltf => gltf::encode(document, &ending(name)),
         Format::Bvh => bvh::encode(document, clip, replaced),
         Format::Rig => rig::encode(document),
@@ -261,7 +289,10 @@ pub(crate) fn encode<'a>(
         Format::Obj | Format::GodotScene => {
             bail!(Unsupported: "an OBJ or a Godot scene is several files: save it to a folder")
         }
-        Format::Fbx => bail!(Unsupported: "FBX is read, and not written: save as .glb"),
+        Format::Fbx => bail!(Unsupported: "an FBX cannot hold all of a model: `sinew export` writes one for an engine"),
+        Format::Stl | Format::Ply | Format::Zip => {
+            bail!(Unsupported: "such a file is read, and not written: save as .glb")
+        }
     }
 }
 

@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::bundle::files_within;
 use super::{Encoded, file};
 use crate::bake::MoveSet;
 use crate::control::MoveLibrary;
 use crate::document::Document;
 use crate::error::{Error, Result, ensure};
-
-/// A library folder is searched to this depth.
-const MAX_DEPTH: usize = 4;
+use crate::platform::disk;
 
 fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
@@ -32,26 +31,12 @@ pub(super) fn encode(document: &Document, clip: Option<usize>) -> Result<Encoded
     Ok(Encoded { bytes: document.clip_as_move(clip)?.into_bytes(), notes: Vec::new(), check })
 }
 
-fn files_in(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<()> {
-    let entries = std::fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>());
-    let mut paths = entries.map_err(|error| Error::from(error).in_file(folder))?;
-    paths.sort();
-    for path in paths {
-        match path.is_dir() {
-            true if depth > 0 => files_in(&path, depth - 1, found)?,
-            _ => found.extend(is_library_file(&path).then_some(path)),
-        }
-    }
-    Ok(())
-}
-
 /// The files that `set` reads: those of its libraries, and then those that it names itself.
 pub(crate) fn files_of(set: &MoveSet) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for folder in &set.libraries {
         let before = found.len();
-        files_in(folder, MAX_DEPTH, &mut found)?;
+        found.extend(files_within(folder, &|path| is_library_file(path))?);
         if found.len() == before {
             return Err(Error::new("the folder has no .move.toml or .set.toml file").in_file(folder));
         }
@@ -64,7 +49,7 @@ pub(crate) fn files_of(set: &MoveSet) -> Result<Vec<PathBuf>> {
 pub fn open_library(set: &MoveSet) -> Result<(MoveLibrary, MoveSet)> {
     let mut library = MoveLibrary::default();
     for path in files_of(set)? {
-        let text = file::read(&path).map(|bytes| file::decode_text(&bytes));
+        let text = disk::read(&path).map(|bytes| file::decode_text(&bytes));
         text.and_then(|text| library.add(&file_name(&path), &text)).map_err(|error| error.in_file(&path))?;
     }
     let name_of = |own: &String| {

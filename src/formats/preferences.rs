@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{file, staging};
 use crate::error::{Error, Result};
+use crate::platform::disk;
 
 const MAX_RECENT: usize = 10;
 
@@ -23,25 +23,24 @@ pub(crate) struct Preferences {
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { recent: Vec::new(), window: [1280.0, 800.0], tree: 215.0, sheet: 240.0, is_maximized: false }
+        Self { recent: Vec::new(), window: [1280.0, 800.0], tree: 215.0, sheet: 150.0, is_maximized: false }
     }
 }
 
 impl Preferences {
     pub fn read(path: &Path) -> Self {
         let read: Self =
-            file::read(path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+            disk::read(path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
         Self { window: read.window.map(|side| side.clamp(400.0, 8000.0)), ..read }
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        std::fs::create_dir_all(file::folder_of(path))?;
-        staging::write(path, &serde_json::to_vec_pretty(self).map_err(Error::new)?)
+        disk::write(path, &serde_json::to_vec_pretty(self).map_err(Error::new)?)
     }
 
     /// Puts a file first among the recent ones. A name that is not Unicode cannot be kept.
     pub fn note(&mut self, path: &Path) {
-        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
+        if let Some(path) = disk::absolute(path).ok().filter(|path| path.to_str().is_some()) {
             self.recent.retain(|known| *known != path);
             self.recent.insert(0, path);
             self.recent.truncate(MAX_RECENT);

@@ -17,5 +17,5 @@ pub(crate) use editing::{ClipEdit, LATEST_TIME, Span};
 pub(crate) use list::ClipList;
 pub(crate) use posing::{Keying, hold_at_rest, touched};
 pub(crate) use reduce::{ClipReduce, TrackReduce};
-pub(crate) use room::ensure_room_for;
+pub(crate) use room::{ensure_frame_rate, ensure_room_for};
 pub(crate) use spline::{ClipSplines, TrackSplines};

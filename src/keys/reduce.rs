@@ -9,14 +9,17 @@ use easy_ext::ext;
 use crate::clip::{Clip, Interpolation, Property, Track, interpolate, unit};
 use crate::keys::TrackEased;
 use crate::math::rotation_vector;
-use crate::skeleton::Skeleton;
+use crate::skeleton::{JointId, Skeleton};
+
+/// A longer span is halved. The worst key of a long, repeating take is near one end, and splitting there takes quadratic time.
+const MAX_SEARCHED_KEYS: usize = 256;
 
 #[ext(ClipReduce)]
 pub(crate) impl Clip {
     /// Drops linear rotation and translation keys while no point of the figure strays more than
-    /// `error` from where it was. `reach` is the farthest that a point lies from any joint
+    /// `error` from where it was. `reach` gives the farthest that a point lies from a joint
     /// which carries it. Both are in model units.
-    fn reduce(&mut self, skeleton: &Skeleton, error: f32, reach: f32) {
+    fn reduce(&mut self, skeleton: &Skeleton, error: f32, reach: impl Fn(JointId) -> f32) {
         let is_reducible = |track: &Track| {
             track.interpolation == Interpolation::Linear
                 && track.times.len() > 2
@@ -31,6 +34,7 @@ pub(crate) impl Clip {
         let share = error / depths.into_iter().max().unwrap_or(1).max(1) as f32;
         for track in self.tracks.iter_mut().filter(|track| is_reducible(track)) {
             let (above, property) = (skeleton.rest_model().or_identity(skeleton[track.joint].parent), track.property);
+            let reach = reach(track.joint);
             keep_needed(track, share, |a, b| match property {
                 Property::Rotation => reach * angle_between(a, b),
                 _ => above.transform_vector3(Vec3::from_slice(a) - Vec3::from_slice(b)).length(),
@@ -72,12 +76,16 @@ fn keep_needed(track: &mut Track, allowed: f32, apart: impl Fn(&[f32], &[f32]) -
     let (last, times) = (track.times.len() - 1, &track.times);
     let (mut kept, mut spans, mut guess) = (vec![0, last], vec![(0, last)], vec![0.0; track.width()]);
     while let Some((from, to)) = spans.pop() {
-        let errors = (from + 1..to).map(|key| {
+        let mut errors = (from + 1..to).map(|key| {
             let t = (times[key] - times[from]) / (times[to] - times[from]).max(f32::MIN_POSITIVE);
             interpolate(track.property, track.value(from), track.value(to), t, &mut guess);
             (apart(&guess, track.value(key)), key)
         });
-        if let Some((_, key)) = errors.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|worst| worst.0 > allowed) {
+        let needed = match to - from > MAX_SEARCHED_KEYS {
+            true => errors.any(|error| error.0 > allowed).then_some(from.midpoint(to)),
+            false => errors.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|worst| worst.0 > allowed).map(|worst| worst.1),
+        };
+        if let Some(key) = needed {
             kept.push(key);
             spans.extend([(from, key), (key, to)]);
         }

@@ -53,7 +53,7 @@ fn reduction_stays_within_its_error() {
     };
     let full = Clip::from_poses("wave", &arm, &(0..300).map(pose).collect::<Vec<_>>(), 60.0, []);
     let mut reduced = full.clone();
-    reduced.reduce(&arm, 0.02, 2.0);
+    reduced.reduce(&arm, 0.02, |_| 2.0);
     assert!(reduced.key_count() * 3 < full.key_count());
     for key in 0..600 {
         let position = |clip: &Clip| arm.model_pose(&clip.pose_at(&arm, key as f32 / 120.0)).position(hand);

@@ -11,12 +11,13 @@ use crate::error::{Error, Result};
 const MAX_PIXELS_A_SIDE: u32 = 16_384;
 
 /// An image file's bytes. They are decoded only to be drawn, and saved as they came.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Image {
     /// For messages.
     pub name: String,
     /// PNG, JPEG, WebP, GIF, BMP or TGA.
+    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
 }
 
@@ -62,7 +63,7 @@ impl Image {
 }
 
 /// What a texture shows outside 0 to 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Wrap {
     /// Tiles.
     Repeat,
@@ -73,10 +74,11 @@ pub enum Wrap {
 }
 
 /// An image and how it lies on a mesh.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Texture {
     /// Shared by the textures that use it.
+    #[serde(with = "crate::platform::sharing")]
     pub image: Arc<Image>,
     /// Which of the mesh's UV sets.
     pub uv_set: usize,
@@ -122,7 +124,7 @@ impl Texture {
 }
 
 /// What the base colour's alpha does.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Alpha {
     /// Nothing.
     Opaque,
@@ -133,7 +135,7 @@ pub enum Alpha {
 }
 
 /// A surface, as glTF describes it. Colours are linear, and each map multiplies its factor.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Material {
     /// May be empty.

@@ -2,6 +2,7 @@
 
 mod material;
 mod nearest;
+mod polygon;
 mod ray_tree;
 mod weld;
 
@@ -11,11 +12,12 @@ use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec4};
 
 pub use material::{Alpha, Image, Material, Texture, Wrap};
 pub(crate) use nearest::Nearest;
+pub(crate) use polygon::triangulate;
 pub(crate) use ray_tree::RayTree;
 pub(crate) use weld::Weld;
 
 /// Triangles with one material. Each attribute is empty or has a value for every vertex.
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Mesh {
     /// In bind space.
@@ -33,11 +35,12 @@ pub struct Mesh {
     /// Applied before skinning.
     pub morphs: Vec<Morph>,
     /// How it is shaded.
+    #[serde(with = "crate::platform::sharing")]
     pub material: Arc<Material>,
 }
 
 /// A morph target: offsets that are empty or given for every vertex.
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Morph {
     /// What engines find it by. May be empty.

@@ -18,7 +18,10 @@ use crate::view::{DrawList, Marker};
 pub(super) const SKIN: &str = include_str!("shaders/skin.vert");
 const SCREEN: &str = include_str!("shaders/screen.vert");
 const LIGHT: &str = include_str!("shaders/light.glsl");
-const SHADOW_PIXELS: u32 = 1024;
+/// The side of a shadow map is twice that of its picture, up to this.
+const MAX_SHADOW_PIXELS: u32 = 1024;
+/// A frame may have pictures of so many sizes: the viewport, thumbnails, which rounding makes a pixel wider or taller, and a still.
+const MAX_CANVASES: usize = 6;
 const SAMPLES: i32 = 4;
 /// Toward each light, for a camera that looks down −Z. They turn with the camera about the
 /// vertical, so that whatever side is looked at is lit.
@@ -34,6 +37,14 @@ pub(super) const OVER: RenderStates = RenderStates {
     cull: Cull::None,
 };
 
+/// What pictures of one size are drawn on.
+struct Canvas {
+    target: RenderTargetMultisample<[u8; 4], f32>,
+    /// What the target resolves to.
+    picture: Texture2D,
+    shadow_map: DepthTexture2D,
+}
+
 pub(crate) struct Renderer {
     context: Context,
     surface: Program,
@@ -43,9 +54,8 @@ pub(crate) struct Renderer {
     copy: Program,
     /// A triangle that covers the viewport.
     screen: VertexBuffer<[f32; 2]>,
-    shadow_map: DepthTexture2D,
-    /// The multisampled target, and the picture that it resolves to.
-    target: Option<(RenderTargetMultisample<[u8; 4], f32>, Texture2D)>,
+    /// The one that was last drawn on comes last.
+    canvases: Vec<Canvas>,
     uploads: Uploads,
 }
 
@@ -61,27 +71,25 @@ impl Renderer {
     /// The context must be current whenever the renderer is used or dropped.
     pub fn new(gl: std::sync::Arc<three_d::context::Context>) -> Result<Self> {
         let context = Context::from_gl_context(gl).map_err(Error::new)?;
-        let clamp = Wrapping::ClampToEdge;
         Ok(Self {
             surface: program(&context, SKIN, &[LIGHT, include_str!("shaders/surface.frag")])?,
             plain: program(&context, SKIN, &[include_str!("shaders/plain.frag")])?,
             backdrop: program(&context, SCREEN, &[LIGHT, include_str!("shaders/backdrop.frag")])?,
             marker: program(&context, include_str!("shaders/marker.vert"), &[include_str!("shaders/marker.frag")])?,
             copy: program(&context, SCREEN, &[include_str!("shaders/copy.frag")])?,
-            shadow_map: DepthTexture2D::new::<f32>(&context, SHADOW_PIXELS, SHADOW_PIXELS, clamp, clamp),
             screen: VertexBuffer::new_with_data(&context, &[[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]]),
-            target: None,
+            canvases: Vec::new(),
             uploads: Uploads::default(),
             context,
         })
     }
 
-    /// Draws into the window: `viewport` of it, which is `window` pixels in all.
-    pub fn draw_on_screen(&mut self, list: &DrawList, viewport: Viewport, window: [u32; 2]) {
+    /// Draws into the window: `viewport` of it, where that is within `clip`. The window is `window` pixels in all.
+    pub fn draw_on_screen(&mut self, list: &DrawList, [viewport, clip]: [Viewport; 2], window: [u32; 2]) {
         self.draw(list, [viewport.width, viewport.height]);
-        let Some((_, picture)) = &self.target else { return };
-        let Ok(_) =
-            three_d::core::RenderTarget::screen(&self.context, window[0], window[1]).write::<Infallible>(|| {
+        let Some(Canvas { picture, .. }) = self.canvases.last() else { return };
+        let Ok(_) = three_d::core::RenderTarget::screen(&self.context, window[0], window[1])
+            .write_partially::<Infallible>(clip.into(), || {
                 self.copy.table("picture", picture);
                 self.copy.attribute("corner", &self.screen);
                 self.copy.draw_arrays(OVER, viewport, 3);
@@ -93,25 +101,45 @@ impl Renderer {
     pub fn photograph(&mut self, list: &DrawList, pixels: glam::UVec2) -> image::RgbaImage {
         self.draw(list, pixels.into());
         let read: Vec<[u8; 4]> =
-            self.target.iter().flat_map(|(_, picture)| picture.as_color_target(None).read()).collect();
+            self.canvases.last().into_iter().flat_map(|canvas| canvas.picture.as_color_target(None).read()).collect();
         let opaque = read.into_iter().flat_map(|[r, g, b, _]| [r, g, b, u8::MAX]).collect();
         image::RgbaImage::from_raw(pixels.x, pixels.y, opaque).unwrap_or_default()
     }
 
-    fn resize(&mut self, [width, height]: [u32; 2]) {
-        if self.target.as_ref().is_none_or(|(_, picture)| [picture.width(), picture.height()] != [width, height]) {
+    /// Puts a canvas of this size last.
+    fn choose_canvas(&mut self, [width, height]: [u32; 2]) {
+        let known = self.canvases.iter().position(|own| [own.picture.width(), own.picture.height()] == [width, height]);
+        let canvas = known.map(|at| self.canvases.remove(at)).unwrap_or_else(|| {
             // SAFETY: a query with no side effect.
             let samples = unsafe { self.context.get_parameter_i32(three_d::context::MAX_SAMPLES) }.min(SAMPLES);
-            let (nearest, clamp) = (Interpolation::Nearest, Wrapping::ClampToEdge);
-            let picture =
-                Texture2D::new_empty::<[u8; 4]>(&self.context, width, height, nearest, nearest, None, clamp, clamp);
-            self.target = Some((RenderTargetMultisample::new(&self.context, width, height, samples as u32), picture));
-        }
+            let (nearest, clamp, side) =
+                (Interpolation::Nearest, Wrapping::ClampToEdge, (2 * width.max(height)).min(MAX_SHADOW_PIXELS));
+            // A window that is being resized would otherwise leave a large canvas behind in each frame.
+            let is_large = |width: u32, height: u32| 2 * width.max(height) > MAX_SHADOW_PIXELS;
+            self.canvases
+                .retain(|own| !(is_large(width, height) && is_large(own.picture.width(), own.picture.height())));
+            self.canvases.drain(..self.canvases.len().saturating_sub(MAX_CANVASES - 1));
+            Canvas {
+                target: RenderTargetMultisample::new(&self.context, width, height, samples as u32),
+                picture: Texture2D::new_empty::<[u8; 4]>(
+                    &self.context,
+                    width,
+                    height,
+                    nearest,
+                    nearest,
+                    None,
+                    clamp,
+                    clamp,
+                ),
+                shadow_map: DepthTexture2D::new::<f32>(&self.context, side, side, clamp, clamp),
+            }
+        });
+        self.canvases.push(canvas);
     }
 
     fn draw(&mut self, list: &DrawList, pixels: [u32; 2]) {
         let pixels = pixels.map(|side| side.max(1));
-        self.resize(pixels);
+        self.choose_canvas(pixels);
         let mut items: Vec<_> =
             list.items.iter().map(|item| Ready::new(&self.context, &mut self.uploads, item, list.skinning)).collect();
         // Solid things first, and then see-through ones from the back.
@@ -119,19 +147,18 @@ impl Renderer {
             if ready.is_blended() { -ready.item.bounds.centre().distance(list.lens.eye) } else { f32::MIN }
         };
         items.sort_by(|a, b| order(a).total_cmp(&order(b)));
-        self.light(list, &items);
-        let (viewport, Some((target, picture))) = (Viewport::new_at_origo(pixels[0], pixels[1]), &self.target) else {
-            return;
-        };
+        let Some(Canvas { target, picture, shadow_map }) = self.canvases.last() else { return };
+        self.light(list, &items, shadow_map);
+        let viewport = Viewport::new_at_origo(pixels[0], pixels[1]);
         let Ok(_) = target.clear(ClearState::depth(1.0)).write::<Infallible>(|| {
-            self.draw_backdrop(list, viewport);
+            self.draw_backdrop(list, viewport, shadow_map);
             Ok(())
         });
         for ghost in &list.ghosts {
             let items: Vec<_> =
                 ghost.iter().map(|item| Ready::new(&self.context, &mut self.uploads, item, list.skinning)).collect();
             let Ok(_) = target.clear(ClearState::depth(1.0)).write::<Infallible>(|| {
-                self.surface.use_depth_texture("shadowMap", &self.shadow_map);
+                self.surface.use_depth_texture("shadowMap", shadow_map);
                 for mask in [WriteMask::DEPTH, WriteMask::COLOR] {
                     items.iter().for_each(|ready| ready.draw_ghost(&self.surface, viewport, mask));
                 }
@@ -139,7 +166,7 @@ impl Renderer {
             });
         }
         let Ok(_) = target.clear(ClearState::depth(1.0)).write::<Infallible>(|| {
-            self.surface.use_depth_texture("shadowMap", &self.shadow_map);
+            self.surface.use_depth_texture("shadowMap", shadow_map);
             items.iter().for_each(|ready| ready.draw_surface(&self.surface, viewport));
             self.plain.set("toClip", list.lens.to_clip);
             self.plain.set("bias", 4e-5);
@@ -160,7 +187,7 @@ impl Renderer {
     }
 
     /// Draws the shadow map, and tells every program about the lights and the camera.
-    fn light(&self, list: &DrawList, items: &[Ready]) {
+    fn light(&self, list: &DrawList, items: &[Ready], shadow_map: &DepthTexture2D) {
         let right = list.lens.orientation * Vec3::X;
         let lights =
             LIGHTS.map(|(name, toward)| (name, Quat::from_rotation_y((-right.z).atan2(right.x)) * toward.normalize()));
@@ -169,10 +196,10 @@ impl Renderer {
             * Mat4::look_to_rh(centre, -lights[0].1, Vec3::Y);
         self.plain.set("toClip", to_shadow);
         self.plain.set("bias", 0.0);
-        let Ok(_) = self.shadow_map.as_depth_target().clear(ClearState::depth(1.0)).write::<Infallible>(|| {
-            items
-                .iter()
-                .for_each(|ready| ready.draw_shadow(&self.plain, Viewport::new_at_origo(SHADOW_PIXELS, SHADOW_PIXELS)));
+        let Ok(_) = shadow_map.as_depth_target().clear(ClearState::depth(1.0)).write::<Infallible>(|| {
+            items.iter().for_each(|ready| {
+                ready.draw_shadow(&self.plain, Viewport::new_at_origo(shadow_map.width(), shadow_map.width()))
+            });
             Ok(())
         });
         for program in [&self.surface, &self.backdrop, &self.marker] {
@@ -180,13 +207,13 @@ impl Renderer {
             program.set("eye", list.lens.eye);
             program.set("toClip", list.lens.to_clip);
             program.set("toShadow", to_shadow);
-            program.set("shadowTexel", 2.0 * radius / SHADOW_PIXELS as f32);
+            program.set("shadowTexel", 2.0 * radius / shadow_map.width() as f32);
         }
     }
 
-    fn draw_backdrop(&self, list: &DrawList, viewport: Viewport) {
+    fn draw_backdrop(&self, list: &DrawList, viewport: Viewport, shadow_map: &DepthTexture2D) {
         let (program, lens, stage) = (&self.backdrop, &list.lens, &list.stage);
-        program.use_depth_texture("shadowMap", &self.shadow_map);
+        program.use_depth_texture("shadowMap", shadow_map);
         program.set("toRay", Mat3::from_quat(lens.orientation) * Mat3::from_diagonal(lens.spread().extend(1.0)));
         program.set("floorOrigin", stage.origin);
         program.set("floorAxes", Mat3::from_quat(stage.tilt));

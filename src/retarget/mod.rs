@@ -57,11 +57,7 @@ pub(crate) fn retarget<'a>(
     descent: f32,
 ) -> (Vec<Pose>, impl Fn(Vec3) -> Vec3 + use<'a>) {
     let transfer = Transfer::new(source, target, mapping);
-    let read = |pose: &Pose| {
-        let mut posture = Posture::new(source);
-        posture.read(source, &source.skeleton.model_pose(pose));
-        posture
-    };
+    let read = |pose: &Pose| Posture::of(source, pose);
     let descent = descent / source.metre;
     let theirs =
         SampledClip { rig: source, postures: poses.iter().map(read).collect(), frames, floor: source.home.y - descent };

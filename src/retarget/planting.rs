@@ -59,8 +59,7 @@ impl<'a> SampledClip<'a> {
         ensure_room_for(skeleton, seconds * FPS)?;
         let spans = (seconds * FPS).ceil();
         let read = |frame: usize| {
-            let mut posture = Posture::new(rig);
-            posture.read(rig, &skeleton.model_pose(&clip.pose_at(skeleton, seconds * frame as f32 / spans)));
+            let mut posture = Posture::of(rig, &clip.pose_at(skeleton, seconds * frame as f32 / spans));
             posture.solve(rig, posture.pelvis(rig));
             posture
         };

@@ -2,6 +2,7 @@
 
 mod face;
 mod finding;
+mod fusion;
 mod hull;
 mod kind;
 mod mirroring;
@@ -19,7 +20,8 @@ mod t_pose;
 mod weights;
 
 pub use finding::Template;
-pub(crate) use finding::{find_fingers, find_skeleton};
+pub(crate) use finding::{Found, Stance, find_fingers, find_skeleton, stances};
+pub(crate) use fusion::{Bank, MAX_CUT_FACE, is_cut, limb_banks};
 pub(crate) use mirroring::Mirroring;
 pub(crate) use names::{Label, Term, is_twist, words};
 pub(crate) use naming::{Naming, standard_names};
@@ -27,6 +29,7 @@ pub(crate) use plan::{Evidence, find_plan, skinned_joints};
 pub(crate) use ragdoll::{SkinEdges, build_asset, find_bodies, infer_limits};
 pub use sculpt::Sculpt;
 pub(crate) use sculpt::grow;
+pub(crate) use stand::{fused_ground, joint as stand_joint};
 pub(crate) use survey::{BARE_RADIUS, Figure, dimensions_of_bounds};
 pub(crate) use t_pose::{is_standing, t_pose};
 pub(crate) use weights::{auto_weight, twist_share};

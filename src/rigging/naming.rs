@@ -5,7 +5,7 @@ use crate::body::{BodyPlan, FingerName, Limb, Side};
 use crate::skeleton::{JointId, Skeleton};
 
 /// A convention for the names of a person's bones.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Naming {
     /// `leftUpperArm`.

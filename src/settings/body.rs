@@ -13,7 +13,7 @@ const LIKELY_METRES: std::ops::RangeInclusive<f32> = 0.2..=5.0;
 /// Any other is taken to be this many metres long.
 const USUAL_SIZE: f32 = 1.8;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct BodySettings {
     /// How many metres the model's longest side really is. See [`real_size`].
     pub size: Option<f32>,
@@ -109,7 +109,7 @@ impl BodySettings {
 }
 
 /// A user's changes to one joint's body. What is none stays automatic.
-#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Default, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct BodyEdit {
     /// Whether the joint has a body of its own, or rides on its parent's.

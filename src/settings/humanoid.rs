@@ -24,7 +24,7 @@ pub(crate) const REQUIRED_BONES: [&str; 15] = [
 ];
 
 /// By each bone's name in VRM 1. It is empty for a model that is no VRM.
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Humanoid(pub BTreeMap<String, JointId>);
 
 impl Humanoid {

@@ -20,7 +20,7 @@ use crate::control::Temperament;
 use crate::error::Result;
 use crate::skeleton::JointId;
 
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Physics {
     pub world: WorldSettings,
     pub body: BodySettings,

@@ -13,7 +13,7 @@ use crate::skeleton::JointId;
 const NAMES: &[&str] = REQUIRED_BONES.split_at(1).1;
 
 /// A bone that a person has one of.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Role(usize);
 
 impl Role {
@@ -34,7 +34,7 @@ impl Role {
 }
 
 /// What the user says that a joint is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Correction {
     Bone(Role),
     /// The first joint of such a part.
@@ -55,11 +55,13 @@ impl Correction {
 }
 
 /// Where the user has overruled Sinew's guesses at a body.
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Corrections {
     pub joints: BTreeMap<JointId, Correction>,
     /// The direction that the figure faces, in model space.
     pub forward: Option<Vec3>,
+    /// From its feet toward the sky, in the same space.
+    pub up: Option<Vec3>,
     /// In a file of several characters, any joint of the one to work on.
     pub character: Option<JointId>,
     pub kind: Option<Kind>,
@@ -98,6 +100,7 @@ impl Corrections {
     pub(super) fn validate(&self) -> Result<()> {
         let is_direction = |forward: Vec3| crate::math::is_in_range(forward) && forward.length().is_normal();
         ensure!(self.forward.is_none_or(is_direction), "the forward direction needs a length, such as 0,0,-1");
+        ensure!(self.up.is_none_or(is_direction), "the up direction needs a length, such as 0,0,1");
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use crate::skeleton::JointId;
 
 const MAX_DRAPES: usize = 32;
 
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct SecondarySettings {
     /// Chains that swing behind the clip, by their first joint. All below it swings too.
     pub springs: BTreeMap<JointId, Springiness>,
@@ -33,7 +33,7 @@ impl SecondarySettings {
 }
 
 /// How a springy chain swings. Each value is from 0 to 1.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Springiness {
     /// From a string to a steel wire.
@@ -52,7 +52,7 @@ impl Default for Springiness {
 }
 
 /// A VRM's own description of a springy chain.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct SpringRig {
     /// From the top down. If it has a `tail`, only these swing, and otherwise all below the first do.
     pub joints: Vec<SpringJoint>,
@@ -64,7 +64,7 @@ pub(crate) struct SpringRig {
     pub colliders: Vec<(JointId, Capsule)>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct SpringJoint {
     pub joint: JointId,
     pub springiness: Springiness,
@@ -86,7 +86,7 @@ impl SpringRig {
 }
 
 /// A rope from one joint, or a cape between two.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Drape {
     pub joint: JointId,
     pub other: Option<JointId>,

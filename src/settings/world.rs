@@ -6,7 +6,7 @@ use crate::error::{Result, ensure_within};
 use crate::math::{EARTH_GRAVITY, MAX_COORDINATE};
 use crate::ragdoll::{RagdollWorld, USUAL_FRICTION};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct WorldSettings {
     /// The floor's height in model units; by default the lowest point at rest.
     pub floor: Option<f32>,

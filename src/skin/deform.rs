@@ -12,7 +12,7 @@ use crate::skeleton::{ModelPose, Pose, Skeleton};
 use crate::skin::DualQuat;
 
 /// How joints move vertices.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Skinning {
     /// Each vertex follows its heaviest joint alone, through the [`FaceTree`].

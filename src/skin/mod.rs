@@ -25,7 +25,7 @@ use crate::mesh::Mesh;
 use crate::skeleton::{JointId, ModelPose, Skeleton};
 
 /// The joints that a mesh is bound to. Weights refer to them by their slot in these lists.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Skin {
     /// The joint in each slot.
@@ -49,21 +49,24 @@ impl Skin {
 }
 
 /// A skin, and how much each of its joints moves each vertex.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Binding {
     /// The joints.
+    #[serde(with = "crate::platform::sharing")]
     pub skin: Arc<Skin>,
     /// Their shares.
+    #[serde(with = "crate::platform::sharing")]
     pub weights: Arc<Weights>,
 }
 
 /// A mesh in a model: skinned, hung on a node, or standing still.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Part {
     /// May be empty.
     pub name: String,
     /// Its geometry.
+    #[serde(with = "crate::platform::sharing")]
     pub mesh: Arc<Mesh>,
     /// The node that holds its morph weights, and that carries it if it is not skinned.
     pub node: Option<JointId>,

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Part, Skinning};
-use crate::math::Bounds;
+use crate::math::{Bounds, Pieces};
 use crate::mesh::Weld;
 use crate::skeleton::Skeleton;
 
@@ -45,6 +45,18 @@ impl Surface {
         let chosen = self.triangles.iter().filter(|corners| corners.iter().all(|&point| is_chosen(point as usize)));
         let triangles = chosen.map(|corners| corners.map(&mut number)).collect();
         Self { points, triangles, point_of: Vec::new() }
+    }
+
+    /// A copy that is one unit long, round the origin. It is of no parts.
+    pub fn at_unit_size(&self) -> Self {
+        let bounds = self.bounds();
+        let points = self.points.iter().map(|&point| (point - bounds.centre()) / bounds.size()).collect();
+        Self { points, triangles: self.triangles.clone(), point_of: Vec::new() }
+    }
+
+    /// Which points are joined.
+    pub fn pieces(&self) -> Pieces {
+        Pieces::of_triangles(self.points.len(), &self.triangles)
     }
 
     pub fn bounds(&self) -> Bounds {

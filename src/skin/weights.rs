@@ -1,7 +1,7 @@
 //! Each vertex's share of each joint.
 
 /// For each vertex, skin slots with weights that sum to one, heaviest first.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Weights {
     /// Influences stored for each vertex; the unused ones have no weight.
     stride: usize,

@@ -3,8 +3,9 @@
 use egui::Ui;
 use glam::{Quat, Vec3};
 
-use super::context::Context;
+use super::context::{Context, Request};
 use crate::editor::{Command, Play, Toy};
+use crate::error::{Error, plain};
 use crate::keys::Keying;
 
 /// Seconds within which a key is at this time, and not before or after it.
@@ -106,4 +107,13 @@ pub(super) fn start_tag(cx: &mut Context) {
     cx.adjust(move |view| {
         (view.camera.distance, view.camera.pitch, view.options.shows_skeleton) = (distance, 0.4, false)
     });
+}
+
+/// Refuses a name that another clip has, since an engine finds a clip by its name.
+pub(super) fn rename_clip(cx: &mut Context, name: String) -> Option<Command> {
+    if cx.editor.document().clips().any(|clip| clip.name == name) {
+        cx.send(Request::Complain(Error::new(format!("another clip is named \"{}\"", plain(&name)))));
+        return None;
+    }
+    Some(Command::RenameClip(name))
 }

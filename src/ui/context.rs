@@ -5,23 +5,24 @@ use std::sync::Arc;
 
 use egui::{Response, Ui};
 
+use super::host::Host;
 use super::model::Model;
 use super::purpose::{Next, Purpose};
 use super::view_state::ViewState;
 use crate::editor::{Command, Done, Editor, Work};
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::formats::recovery::Shelf;
-use crate::progress::Progress;
+use crate::platform::Errand;
 
-/// Long work for another thread. It returns what is then left to do on the window's.
-pub(super) type Job = Box<dyn FnOnce(&Progress) -> Result<Vec<Request>> + Send>;
+/// Work that the user waits for. It gives what is then left for the window to do.
+pub(super) type Job = Errand<Vec<Request>>;
 
 /// Something for the workbench to do. Once one fails, those that were sent with it and after it are dropped.
 pub(super) enum Request {
     Run(Command),
     Paste(String),
-    /// Does it on another thread, and takes the result as one undo step.
-    Work(Work),
+    /// Does it as a job, takes the result as one undo step, and goes on to the requests.
+    Work(Work, Vec<Request>),
     /// With a title that says what is being done. The user waits for it.
     Job(&'static str, Job),
     /// Drops the requests after it if the document is no longer of this revision.
@@ -45,6 +46,8 @@ pub(super) enum Request {
     Save(Option<Next>),
     AskForPath(Purpose),
     UsePath(Purpose, PathBuf),
+    /// The page is asking the user for files, which will be for this.
+    AwaitFiles(Purpose),
     /// The system turned out to have no file dialog.
     ForgetSystemDialog,
     /// This revision is in that file, with the automatic weights that it owed.
@@ -73,12 +76,15 @@ pub(super) struct Context<'a> {
     /// The model's.
     pub editor: &'a Editor,
     pub view: &'a ViewState,
+    pub host: Host,
+    /// Whether one of the guide's five steps is shown, and not the editor.
+    pub is_guided: bool,
     requests: Vec<Request>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(model: &'a Model, view: &'a ViewState) -> Self {
-        Self { model, editor: &model.editor, view, requests: Vec::new() }
+        Self { model, editor: &model.editor, view, host: Host::default(), is_guided: false, requests: Vec::new() }
     }
 
     pub fn into_requests(self) -> Vec<Request> {
@@ -94,15 +100,11 @@ impl<'a> Context<'a> {
     }
 
     pub fn start_work(&mut self, work: Work) {
-        self.send(Request::Work(work));
+        self.send(Request::Work(work, Vec::new()));
     }
 
-    pub fn start_job(
-        &mut self,
-        title: &'static str,
-        job: impl FnOnce(&Progress) -> Result<Vec<Request>> + Send + 'static,
-    ) {
-        self.send(Request::Job(title, Box::new(job)));
+    pub fn start_job(&mut self, title: &'static str, job: Job) {
+        self.send(Request::Job(title, job));
     }
 
     pub fn tell(&mut self, text: &str) {

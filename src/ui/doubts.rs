@@ -15,7 +15,8 @@ pub(super) fn of(editor: &Editor) -> Vec<String> {
         let remedy = match flag {
             "" => "",
             _ if flag.starts_with("--forward") => " If the arrow on the floor is wrong, turn it under Facing.",
-            _ if flag.starts_with("--character") => " The Body tab chooses another.",
+            _ if flag.starts_with("--up") => " If that is wrong, choose its axis under Up.",
+            _ if flag.starts_with("--character") => " The Check step chooses another.",
             _ => " If that is wrong, click the joint and say what it is.",
         };
         format!("{}.{remedy}", sentence(&plain(guess)))
@@ -23,11 +24,11 @@ pub(super) fn of(editor: &Editor) -> Vec<String> {
     editor.ragdoll_bodies().into_iter().flat_map(|ragdoll| &ragdoll.plan.doubts).map(reword).collect()
 }
 
-/// For a panel whose results depend on the plan: a way to the Body panel, if there is anything to check there.
+/// For a panel whose results depend on the plan: a way to the Check step, if there is anything to check there.
 pub(super) fn banner(ui: &mut Ui, cx: &mut Context) {
     let doubts = of(cx.editor);
     let text = RichText::new("The body plan is partly a guess. Check it…").size(12.5).color(theme::ACCENT);
     if !doubts.is_empty() && ui.button(text).on_hover_text(doubts.join("\n")).clicked() {
-        cx.show_panel("Body");
+        cx.show_panel("Check");
     }
 }

@@ -74,7 +74,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Context, ruler: &Ruler, strip: &Respons
 
 fn event_menu(ui: &mut Ui, cx: &mut Context, number: usize, event: &Event) {
     ui.set_width(180.0);
-    if let Some(name) = name_field(ui, "event name", &event.name) {
+    if let Some(name) = name_field(ui, ("Event's name", ()), &event.name) {
         cx.run(Command::SetEvent(number, name, event.time, event.joint));
     }
     let selected = cx.editor.selected().filter(|&joint| joint != event.joint);

@@ -1,35 +1,31 @@
 //! Opening and saving, and asking first when work would be lost.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use egui::Ui;
+use web_time::Instant;
 
 use super::context::{Context, Request};
-use super::dialogs::{FileChanged, PathBox, RetargetBox, Unsaved};
-use super::model::Model;
+use super::dialogs::{FileChanged, FilmBox, PathBox, RetargetBox, Unsaved};
+use super::host::{Chooser, FileQuestion};
+use super::model::{Model, saved};
 use super::purpose::{Next, Purpose};
+use super::reading;
 use crate::document::Document;
-use crate::editor::{Command, Done, Work};
-use crate::error::{ErrorKind, Result};
+use crate::editor::{Command, Done, Filing, Work};
+use crate::error::{Error, ErrorKind, Result};
+use crate::formats::bundle::models_in;
 use crate::formats::film::FilmKind;
-use crate::formats::{self, Format, Opened};
+use crate::formats::{self, Format, Opened, Parcel};
+use crate::platform::{Errand, disk, folder_of};
 use crate::progress::Progress;
+use crate::skeleton::Pose;
+use crate::skin::Skinning;
 
-pub(crate) const MODEL_ENDINGS: [&str; 8] = ["glb", "gltf", "vrm", "vrma", "fbx", "obj", "bvh", "toml"];
+pub(crate) const MODEL_ENDINGS: [&str; 11] =
+    ["glb", "gltf", "vrm", "vrma", "fbx", "obj", "stl", "ply", "zip", "bvh", "toml"];
 /// A system dialog that gives nothing sooner than this was never shown: there is none.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(600);
-
-/// What a file dialog asks for.
-pub(crate) enum FileQuestion<'a> {
-    Open,
-    OpenFolder,
-    /// With a name to suggest.
-    Save(&'a str),
-}
-
-/// Starts in a folder, and blocks until the user has chosen.
-pub(super) type SystemDialog = fn(&Path, FileQuestion) -> Option<PathBuf>;
 
 /// Goes on to `next`, after asking what to do with unsaved work.
 pub(super) fn leave(cx: &mut Context, next: Next) {
@@ -37,42 +33,67 @@ pub(super) fn leave(cx: &mut Context, next: Next) {
 }
 
 pub(super) fn go_on(cx: &mut Context, next: Next) {
-    let ready = |document| move |_: &Progress| Ok(Opened { document, warnings: Vec::new() });
+    let replace = |opened, origin| Ok(vec![Request::Replace(Box::new(Model::new(opened, origin)), None)]);
+    let ready = |document| Opened { document, warnings: Vec::new() };
     match next {
         Next::AskToOpen => cx.ask_for_path(Purpose::Open),
+        Next::AskForFolder => cx.ask_for_path(Purpose::OpenFolder),
         Next::TypeToOpen => cx.open(PathBox::new(Purpose::Open, folder(cx), None)),
-        Next::Open(path) => open(cx, Some(path.clone()), move |progress| formats::open_with(&path, None, progress)),
-        Next::Mannequin => open(cx, None, ready(formats::mannequin())),
-        Next::Empty => open(cx, None, ready(Document::default())),
+        // The open model stays as it is unless the new one can be read.
+        Next::Open(path) => match model_at(path) {
+            Ok(path) => {
+                cx.start_job("Opening", reading::model(path.clone(), move |opened| replace(opened, Filing::Open(path))))
+            }
+            Err(error) => cx.send(Request::Complain(error)),
+        },
+        Next::Sample(sample) if let (false, Chooser::Page { fetch, .. }) = (sample.is_built_in(), cx.host.chooser) => {
+            fetch(sample.name());
+            cx.tell("Fetching it…");
+            cx.send(Request::AwaitFiles(Purpose::Open));
+        }
+        Next::Sample(sample) => {
+            cx.start_job("Opening", Errand::brief(move |_| replace(ready(sample.open()), Filing::Sample(sample))))
+        }
+        Next::Empty => {
+            cx.start_job("Opening", Errand::brief(move |_| replace(ready(Document::default()), Filing::New)))
+        }
         Next::Close => cx.send(Request::Close),
     }
 }
 
-pub(super) fn take_dropped_file(ui: &Ui, cx: &mut Context) {
-    let dropped: Vec<_> =
-        ui.input(|input| input.raw.dropped_files.iter().filter_map(|file| file.path.clone()).collect());
-    // A model is often dropped together with its textures and its skeleton file.
-    let rank = |path: &PathBuf| Format::of(path).map_or(2, |format| u8::from(format == Format::Rig));
-    match dropped.into_iter().min_by_key(rank) {
-        Some(path) if path.is_dir() && cx.editor.ragdoll_bodies().is_some() => RetargetBox::read(cx, path),
+/// The file itself, or the likeliest model in a folder.
+fn model_at(path: PathBuf) -> Result<PathBuf> {
+    if !disk::is_folder(&path) {
+        return Ok(path);
+    }
+    models_in(&path)?.into_iter().next().ok_or_else(|| Error::new("the folder holds no model").in_file(&path))
+}
+
+/// Of several files, the one that is meant. A model often comes together with its textures and its skeleton file.
+pub(super) fn main_file(paths: Vec<PathBuf>) -> Option<PathBuf> {
+    paths.into_iter().min_by_key(|path| Format::of(path).map_or(2, |format| u8::from(format == Format::Rig)))
+}
+
+/// Whether it is a folder of several models, and so a library of clips. One model may be there in several formats.
+pub(super) fn is_library(path: &Path) -> bool {
+    models_in(path).is_ok_and(|all| all.iter().any(|own| own.file_stem() != all[0].file_stem()))
+}
+
+pub(super) fn take_drop(cx: &mut Context, paths: Vec<PathBuf>) {
+    match main_file(paths) {
+        Some(path) if !cx.is_guided && cx.editor.ragdoll_bodies().is_some() && is_library(&path) => {
+            RetargetBox::read(cx, path)
+        }
         Some(path) => leave(cx, Next::Open(path)),
         None => {}
     }
 }
 
-/// The open model stays as it is unless `read` succeeds.
-fn open(cx: &mut Context, path: Option<PathBuf>, read: impl FnOnce(&Progress) -> Result<Opened> + Send + 'static) {
-    cx.start_job("Opening", move |progress| {
-        Ok(vec![Request::Replace(Box::new(Model::new(read(progress)?, path)), None)])
-    });
-}
-
 fn folder(cx: &Context) -> PathBuf {
-    std::path::absolute(cx.model.path.as_deref().map_or(Path::new("."), formats::file::folder_of)).unwrap_or_default()
+    disk::absolute(cx.model.path.as_deref().map_or(Path::new("."), folder_of)).unwrap_or_default()
 }
 
-/// With the system's dialog, or with our own where the system has none.
-pub(super) fn ask_for_path(cx: &mut Context, purpose: Purpose, system_dialog: Option<SystemDialog>) {
+pub(super) fn ask_for_path(cx: &mut Context, purpose: Purpose) {
     let (name, folder) = (cx.model.name(), folder(cx));
     let stem = name.strip_suffix(".rig.toml").or(name.rsplit_once('.').map(|(stem, _)| stem)).unwrap_or(&name);
     let clip = cx.editor.clip().filter(|_| matches!(purpose, Purpose::ExportMove));
@@ -80,13 +101,22 @@ pub(super) fn ask_for_path(cx: &mut Context, purpose: Purpose, system_dialog: Op
     let stem = clip.as_deref().unwrap_or(stem);
     let suffix = match purpose {
         Purpose::ExportPose => "-posed",
+        Purpose::Export("glb" | "fbx") => "-ready",
         Purpose::Film(FilmKind::Sheet) => "-sheet",
         Purpose::Film(FilmKind::Sequence) => "-####",
         _ => "",
     };
     let name = purpose.ending().map(|ending| format!("{stem}{suffix}.{ending}"));
-    let Some(system_dialog) = system_dialog else { return cx.open(PathBox::new(purpose, folder, name)) };
-    cx.start_job("Choosing a file", move |_| {
+    let system_dialog = match (cx.host.chooser, &name) {
+        (Chooser::System(dialog), _) => dialog,
+        (Chooser::Typed, _) => return cx.open(PathBox::new(purpose, folder, name)),
+        (Chooser::Page { .. }, Some(name)) => return cx.send(Request::UsePath(purpose, name.into())),
+        (Chooser::Page { pick, .. }, None) => {
+            pick(purpose.is_folder());
+            return cx.send(Request::AwaitFiles(purpose));
+        }
+    };
+    let choose = move |_: &Progress| {
         let to_read = if purpose.is_folder() { FileQuestion::OpenFolder } else { FileQuestion::Open };
         let asked = Instant::now();
         let chosen = system_dialog(&folder, name.as_deref().map_or(to_read, FileQuestion::Save));
@@ -100,13 +130,17 @@ pub(super) fn ask_for_path(cx: &mut Context, purpose: Purpose, system_dialog: Op
             None if asked.elapsed() < QUICKEST_CANCEL => vec![Request::ForgetSystemDialog, own_dialog(folder, name)],
             None => Vec::new(),
         })
-    });
+    };
+    cx.start_job("Choosing a file", Errand::brief(choose));
 }
 
-/// For every purpose but a film's and a dialog's.
+/// For every purpose but a dialog's and a panel's.
 pub(super) fn use_path(cx: &mut Context, purpose: Purpose, path: PathBuf) {
     match purpose {
-        Purpose::Open => go_on(cx, Next::Open(path)),
+        Purpose::Film(_) => {
+            cx.send(FilmBox::new(cx, path).map_or_else(Request::Complain, |film| Request::Dialog(Box::new(film))))
+        }
+        Purpose::Open | Purpose::OpenFolder => go_on(cx, Next::Open(path)),
         Purpose::Skeleton => cx.start_work(Work::TakeSkeleton(path)),
         Purpose::Motion | Purpose::MotionFolder => RetargetBox::read(cx, path),
         // A file holds only what is keyed, and there is no coming back for this pose.
@@ -127,31 +161,51 @@ pub(super) fn save(cx: &mut Context, next: Option<Next>) {
     }
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
+enum Output {
+    Model { clip: Option<usize> },
+    Posed(Pose, Skinning),
+    Script(String),
+}
+
+/// Returns the model, with the automatic weights that it owed, and what the format had no room for.
+fn write_file(
+    (Parcel(mut document), owes_weights, output, path): (Parcel, bool, Output, PathBuf),
+    progress: &Progress,
+) -> Result<(Parcel, Vec<String>)> {
+    if owes_weights {
+        document.auto_weight(progress)?;
+    }
+    let notes = match output {
+        Output::Model { clip } => formats::save_clip(&document, clip, &path),
+        Output::Posed(pose, skinning) => formats::save_posed(&document, &pose, skinning, &path).map(|()| Vec::new()),
+        Output::Script(text) => disk::write(&path, text.as_bytes()).map(|()| Vec::new()),
+    };
+    Ok((Parcel(document), notes?))
+}
+
 fn write(cx: &mut Context, purpose: Purpose, path: PathBuf) {
-    let editor = cx.editor;
-    let (mut document, revision, owes_weights) = (editor.document().clone(), editor.revision(), editor.owes_weights());
-    let (pose, skinning, mut notes) = (editor.exact_pose(), cx.view.options.skinning, cx.model.notes.clone());
-    let (script, clip) = (editor.log.script(), editor.clock().clip);
+    let (editor, notes) = (cx.editor, cx.model.notes.clone());
+    let (revision, owes_weights) = (editor.revision(), editor.owes_weights());
+    let output = match purpose {
+        Purpose::ExportPose => Output::Posed(editor.exact_pose(), cx.view.options.skinning),
+        Purpose::Script => Output::Script(editor.log.script()),
+        _ => Output::Model { clip: editor.clock().clip },
+    };
     let is_pose_lost = matches!(purpose, Purpose::Save(_)) && editor.has_unkeyed_edits();
-    cx.start_job("Saving", move |progress| {
-        if owes_weights {
-            document.auto_weight(progress)?;
-        }
-        let written = match purpose {
-            Purpose::ExportPose => formats::save_posed(&document, &pose, skinning, &path),
-            Purpose::Script => formats::staging::write(&path, script.as_bytes()),
-            _ => formats::save_clip(&document, clip, &path).map(|more| notes.extend(more)),
-        };
+    let input = (Parcel(editor.document().clone()), owes_weights, output, path.clone());
+    let job = Errand::long((input, Vec::new()), write_file, move |written| {
         if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::FileChanged) {
             return Ok(vec![Request::Dialog(Box::new(FileChanged { purpose, path }))]);
         }
-        written?;
+        let (Parcel(document), more) = written?;
         let unkeyed = if is_pose_lost { ", without the pose: K keys it" } else { "" };
-        let mut requests = vec![Request::Tell(format!("Saved {}{unkeyed}", path.display())), Request::Notes(notes)];
+        let mut requests = vec![Request::Tell(saved("Saved", &path) + unkeyed), Request::Notes([notes, more].concat())];
         if let Purpose::Save(next) = purpose {
             requests.push(Request::Saved(revision, path, Done(owes_weights.then(|| Box::new(document)))));
             requests.extend(next.map(Request::GoOn));
         }
         Ok(requests)
     });
+    cx.start_job("Saving", job);
 }

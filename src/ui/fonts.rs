@@ -1,9 +1,9 @@
-//! Finding a system font for the letters of a model's names that egui's own lack, such as Chinese, Japanese and Korean.
+//! The fonts that are built in, and finding a system font for the letters of a model's names that those lack, such as Chinese, Japanese and Korean.
 
 use std::collections::BTreeSet;
 
 use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
-use egui::{FontData, FontFamily, FontId, Ui};
+use egui::{FontData, FontDefinitions, FontFamily, FontId, Ui};
 
 use super::task::Task;
 use crate::editor::Editor;
@@ -17,6 +17,16 @@ pub(super) struct Fonts {
     revision: Option<u64>,
     sought: BTreeSet<char>,
     task: Option<Task<Vec<(String, FontData)>>>,
+}
+
+/// Those of egui's own that the panels use. Its emoji would be a tenth of the site.
+pub(crate) fn built_in_fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::empty();
+    for (name, bytes) in [("text", epaint_default_fonts::UBUNTU_LIGHT), ("icons", epaint_default_fonts::EMOJI_ICON)] {
+        fonts.font_data.insert(name.into(), FontData::from_static(bytes).into());
+        fonts.families.values_mut().for_each(|family| family.push(name.into()));
+    }
+    fonts
 }
 
 /// Few fonts that between them have as many of `letters` as any do.
@@ -69,6 +79,6 @@ impl Fonts {
             .into_iter()
             .filter(|&letter| !ui.fonts_mut(|fonts| fonts.has_glyph(&FontId::default(), letter)))
             .collect();
-        self.task = (!missing.is_empty()).then(|| Task::start(ui, move |_| Ok(find(missing))));
+        self.task = (!missing.is_empty()).then(|| Task::brief(ui, move |_| Ok(find(missing))));
     }
 }

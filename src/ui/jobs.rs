@@ -1,13 +1,16 @@
 //! The window's one job: the box that the user waits at, and the jobs that change the document.
 
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use egui::{Modal, ProgressBar, Ui};
+use web_time::Instant;
 
 use super::context::{Context, Job, Request};
-use super::dialogs::Failure;
+use super::dialogs::{Failure, Question};
 use super::task::Task;
 use super::{theme, widgets};
+use crate::document::{Document, Fault};
 use crate::editor::{Command, Done, Editor, Work};
 use crate::error::counted;
 
@@ -29,14 +32,16 @@ impl RunningJob {
 
     /// Makes automatic weights afresh in the background.
     pub fn reweigh(ui: &Ui, editor: &Editor) -> Self {
-        let (mut document, revision) = (editor.document().clone(), editor.revision());
-        let job: Job = Box::new(move |progress| {
-            let notes = document.auto_weight(progress);
-            let command = Command::Reweigh(Done(notes.is_ok().then(|| Box::new(document))));
+        let revision = editor.revision();
+        let job = Work::Weigh.errand(editor.document(), move |done| {
+            let (document, notes) = match done {
+                Ok((document, report)) => (Some(Box::new(document)), report.notes),
+                Err(error) => (None, vec![error.to_string()]),
+            };
             Ok(vec![
                 Request::IfRevision(revision),
-                Request::Run(command),
-                Request::Notes(notes.unwrap_or_else(|error| vec![error.to_string()])),
+                Request::Run(Command::Reweigh(Done(document))),
+                Request::Notes(notes),
             ])
         });
         Self { is_blocking: false, ..Self::start(ui, "Weighting", job) }
@@ -70,35 +75,58 @@ impl RunningJob {
     }
 }
 
-/// Does `work` on a copy of the document, and takes the result as one undo step.
-pub(super) fn start_work(cx: &mut Context, work: Work) {
-    let (mut document, is_rigging) = (cx.editor.document().clone(), work.is_rigging());
-    cx.start_job(if is_rigging { "Rigging" } else { "Making clips" }, move |progress| {
-        let before = document.clips().len();
-        let notes = work.clone().run(&mut document, progress)?;
-        let (joints, added) =
-            (counted(document.skeleton().joints().count(), "joint"), document.clips().len().saturating_sub(before));
-        let made = match document.clips().last() {
-            _ if is_rigging => {
-                format!("Skinned to {joints}. Drag any that is misplaced, or press R to let it fall.")
-            }
-            Some(clip) if added == 1 => format!("Added \"{}\"", clip.name),
-            _ => format!("Added {added} clips. C steps through them."),
-        };
-        let has_notes = !notes.is_empty();
-        let mut requests = vec![
-            Request::Run(Command::Work(work, Done(Some(Box::new(document))))),
-            Request::Notes(notes),
-            Request::Tell(made),
-        ];
-        // What was guessed or left out is shown at once, and not behind a button.
-        requests.extend(has_notes.then(|| Request::Adjust(Box::new(|view| view.shows_problems = true))));
-        if is_rigging {
-            requests.push(Request::ShowPanel("Bones"));
-        } else {
+/// Does `work` on a copy of the document, takes the result as one undo step, and goes on to `then`.
+pub(super) fn start_work(cx: &mut Context, work: Work, then: Vec<Request>) {
+    let (original, is_guided, is_check) = (cx.editor.document().clone(), cx.is_guided, matches!(work, Work::Prepare));
+    let title = match work.is_rigging() {
+        true if is_check && original.skeleton().base().is_some() => "Checking the rig",
+        true => "Rigging",
+        false => "Making clips",
+    };
+    let job = work.clone().errand(cx.editor.document(), move |done| {
+        let (document, report) = done?;
+        let is_same = is_check
+            && report.notes.is_empty()
+            && document.physics == original.physics
+            && Arc::ptr_eq(&document.skeleton, &original.skeleton);
+        let news = news(&work, &original, &document, is_guided);
+        // The guide has asked already, before it showed the moves.
+        let question = Question::about((original, !is_same), work.clone(), &report).filter(|_| is_check || !is_guided);
+        let notes: Vec<_> = report.faults.iter().map(Fault::symptom).chain(report.notes).collect();
+        // What was guessed or left out is shown at once, and not behind a button. The guide has it in its panel.
+        let shows_notes = !notes.is_empty() && question.is_none() && !is_guided;
+        let mut requests = vec![Request::Adjust(Box::new(move |view| {
+            (view.is_prepared, view.shows_problems) =
+                (view.is_prepared || is_check, view.shows_problems || shows_notes);
+        }))];
+        requests.extend((!is_same || !notes.is_empty()).then_some(Request::Notes(notes)));
+        let is_rigging = work.is_rigging();
+        if !is_same {
+            requests.extend([Request::Run(Command::Work(work, Done(Some(Box::new(document))))), Request::Tell(news)]);
+        }
+        if !is_rigging {
             requests.extend([Command::Ragdoll(false), Command::Play(true)].map(Request::Run));
             requests.push(Request::Adjust(Box::new(|view| view.is_following = true)));
+        } else if !is_guided {
+            requests.push(Request::ShowPanel("Bones"));
         }
-        Ok(requests)
+        requests.extend(question.map(|question| Request::Dialog(Box::new(question))));
+        Ok(requests.into_iter().chain(then).collect())
     });
+    cx.start_job(title, job);
+}
+
+/// For the status line.
+fn news(work: &Work, before: &Document, after: &Document, is_guided: bool) -> String {
+    let (joints, added) =
+        (counted(after.skeleton().joints().count(), "joint"), after.clips().len().saturating_sub(before.clips().len()));
+    match after.clips().last() {
+        _ if work.is_rigging() && is_guided => format!("Rigged with {joints}"),
+        _ if work.is_rigging() => {
+            format!("Skinned to {joints}. Drag any that is misplaced, or press R to let it fall.")
+        }
+        Some(clip) if added == 1 => format!("Added \"{}\"", clip.name),
+        _ if is_guided => format!("Added {added} clips"),
+        _ => format!("Added {added} clips. C steps through them."),
+    }
 }

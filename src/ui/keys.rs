@@ -27,7 +27,7 @@ const TURNS: [(Key, Axis, f32); 6] = [
 
 /// For the first three of [`actions::VIEWS`], and for the steps.
 const VIEW_KEYS: [Key; 3] = [Key::Num1, Key::Num3, Key::Num7];
-const STEP_KEYS: [Key; 5] = [Key::F2, Key::F3, Key::F4, Key::F5, Key::F6];
+const STEP_KEYS: [Key; 4] = [Key::F2, Key::F3, Key::F4, Key::F5];
 
 /// Whether a turning key is held, which makes one undo step however long it repeats.
 pub(super) fn is_turning(ui: &Ui) -> bool {
@@ -76,12 +76,11 @@ fn command_key(cx: &mut Context, key: Key, modifiers: Modifiers) {
 
 fn plain_key(cx: &mut Context, panel: &mut dyn Panel, key: Key, is_shifted: bool, is_repeat: bool) {
     let is_for_model = cx.editor.playground().is_none_or(|toys| toys.shows_model() && matches!(key, Key::R | Key::C));
-    if (!is_repeat && panel.key(cx, key)) || view_key(cx, key) || !is_for_model {
+    if panel.steers_by(key) || (!is_repeat && panel.key(cx, key)) || view_key(cx, key) || !is_for_model {
         return;
     }
     let (selected, frame) = (cx.editor.selected(), (cx.editor.clock().time * cx.view.fps).round());
     match key {
-        _ if is_arrow(key) && panel.uses_arrow_keys() => {}
         _ if let Some(&(_, axis, sign)) = TURNS.iter().find(|turn| turn.0 == key) => match selected {
             Some(_) => {
                 let turn = |joint| Command::Turn(joint, axis, sign * STEPS[usize::from(is_shifted)]);
@@ -113,7 +112,7 @@ fn view_key(cx: &mut Context, key: Key) -> bool {
         Key::Plus | Key::Equals => cx.adjust(move |view| view.camera.zoom(ZOOM, size)),
         Key::Minus => cx.adjust(move |view| view.camera.zoom(ZOOM.recip(), size)),
         Key::Home => cx.frame(false),
-        Key::F1 => cx.open(KeyList),
+        Key::F1 | Key::Questionmark => cx.open(KeyList),
         _ if let Some(view) = VIEW_KEYS.iter().position(|&own| own == key) => {
             actions::look_from(cx, actions::VIEWS[view].2)
         }
@@ -149,10 +148,17 @@ fn switch_key(cx: &mut Context, key: Key, is_shifted: bool) {
             let next = (now + if is_shifted { count - 1 } else { 1 }) % count;
             cx.run(Command::ChooseClip(next.checked_sub(1).map(ClipId)));
         }
+        (Key::F6, _) => cx.show_panel("Export"),
         (Key::F, _) => cx.frame(true),
         (Key::L, _) => cx.adjust(|view| view.shows_log ^= true),
         (Key::X, _) => cx.adjust(|view| view.options.shows_skeleton ^= true),
-        (Key::Slash, _) => cx.adjust(|view| view.wants_search = true),
+        (Key::Slash, _) if is_shifted => cx.open(KeyList),
+        (Key::Slash, _) => {
+            if cx.is_guided {
+                cx.show_panel("Pose");
+            }
+            cx.adjust(|view| view.wants_search = true);
+        }
         (Key::H, _) => cx.adjust(|view| view.options.shows_helpers ^= true),
         _ if let Some(step) = STEP_KEYS.iter().position(|&own| own == key) => cx.send(Request::ShowStep(step)),
         _ => {}

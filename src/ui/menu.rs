@@ -4,14 +4,16 @@ use std::path::PathBuf;
 
 use egui::{Button, MenuBar, Ui};
 
-use super::actions;
 use super::context::{Context, Request};
 use super::dialogs::KeyList;
 use super::purpose::{Next, Purpose};
 use super::view_state::{COLOURINGS, SKINNINGS};
+use super::{actions, guide};
 use crate::editor::{Command, Play, Toy};
 use crate::error::plain;
+use crate::formats::Sample;
 use crate::formats::film::FilmKind;
+use crate::platform::IS_WEB;
 
 fn item(ui: &mut Ui, label: &str, keys: &str, is_enabled: bool) -> bool {
     ui.add_enabled(is_enabled, Button::new(label).shortcut_text(keys)).clicked()
@@ -21,21 +23,32 @@ fn radios<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, choices: &[(T, &str)]
     choices.iter().for_each(|&(choice, label)| _ = ui.radio_value(value, choice, label));
 }
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Context, recent: &[PathBuf]) {
+pub(super) fn show(ui: &mut Ui, cx: &mut Context, recent: &[PathBuf], panels: [&'static str; 2]) {
     MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 8.0;
         ui.menu_button("File", |ui| file_menu(ui, cx, recent));
         ui.menu_button("Edit", |ui| edit_menu(ui, cx));
         ui.menu_button("View", |ui| view_menu(ui, cx));
-        ui.menu_button("Scenes", |ui| scenes_menu(ui, cx));
+        ui.menu_button("Extras", |ui| extras_menu(ui, cx));
         ui.menu_button("Help", |ui| {
-            if item(ui, "Keys", "F1", true) {
+            if item(ui, "Keys", "?", true) {
                 cx.open(KeyList);
             }
             ui.weak(concat!("Sinew ", env!("CARGO_PKG_VERSION")));
         });
+        guide::bar(ui, cx, panels);
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            ui.weak(format!("{}{}", cx.model.name(), if cx.editor.is_unsaved() { " (unsaved)" } else { "" }));
+            ui.add(
+                egui::Label::new(
+                    egui::RichText::new(format!(
+                        "{}{}",
+                        cx.model.name(),
+                        if cx.editor.is_unsaved() { " (unsaved)" } else { "" }
+                    ))
+                    .weak(),
+                )
+                .truncate(),
+            );
         });
     });
 }
@@ -45,16 +58,17 @@ fn file_menu(ui: &mut Ui, cx: &mut Context, recent: &[PathBuf]) {
         (!cx.editor.document().parts().is_empty(), cx.editor.document().skeleton().base().is_some());
     let starts = [
         ("Open…", "Ctrl+O", Next::AskToOpen),
+        ("Open a folder…", "", Next::AskForFolder),
         ("Open a typed path…", "", Next::TypeToOpen),
-        ("Mannequin", "", Next::Mannequin),
+        ("Mannequin", "", Next::Sample(Sample::Mannequin)),
         ("New stick figure", "", Next::Empty),
     ];
-    for (label, keys, next) in starts {
+    for (label, keys, next) in starts.into_iter().filter(|own| !(IS_WEB && matches!(own.2, Next::TypeToOpen))) {
         if item(ui, label, keys, true) {
             cx.send(Request::Leave(next));
         }
     }
-    ui.add_enabled_ui(!recent.is_empty(), |ui| {
+    if !recent.is_empty() {
         ui.menu_button("Open recent", |ui| {
             for path in recent.iter().cloned() {
                 let name = plain(&path.file_name().unwrap_or_default().to_string_lossy());
@@ -62,8 +76,8 @@ fn file_menu(ui: &mut Ui, cx: &mut Context, recent: &[PathBuf]) {
                     cx.send(Request::Leave(Next::Open(path)));
                 }
             }
-        })
-    });
+        });
+    }
     if item(ui, "Take a skeleton from…", "", has_mesh) {
         cx.ask_for_path(Purpose::Skeleton);
     }
@@ -79,9 +93,13 @@ fn file_menu(ui: &mut Ui, cx: &mut Context, recent: &[PathBuf]) {
     if item(ui, "Save", "Ctrl+S", true) {
         cx.send(Request::Save(None));
     }
+    if item(ui, "Save as…", "Ctrl+Shift+S", true) {
+        cx.ask_for_path(Purpose::Save(None));
+    }
+    if item(ui, "Export for an engine…", "", has_joints) {
+        cx.show_panel("Export");
+    }
     let saves = [
-        ("Save as…", "Ctrl+Shift+S", true, Purpose::Save(None)),
-        ("Export a Godot scene…", "", has_joints, Purpose::ExportScene),
         ("Export the skeleton…", "", has_joints, Purpose::ExportSkeleton),
         ("Export the posed mesh…", "", has_mesh, Purpose::ExportPose),
         ("Export the clip as BVH…", "", has_clip, Purpose::ExportClip),
@@ -93,6 +111,9 @@ fn file_menu(ui: &mut Ui, cx: &mut Context, recent: &[PathBuf]) {
         if item(ui, label, keys, is_enabled) {
             cx.ask_for_path(purpose);
         }
+    }
+    if IS_WEB {
+        return;
     }
     ui.separator();
     if item(ui, "Quit", "Ctrl+Q", true) {
@@ -129,12 +150,13 @@ fn edit_menu(ui: &mut Ui, cx: &mut Context) {
             actions::copy(ui, cx, is_clip);
         }
     }
-    if item(ui, "Paste", "Ctrl+V", true) {
+    // A page may read the clipboard only when its keys are pressed.
+    if item(ui, "Paste", "Ctrl+V", !IS_WEB) {
         ui.send_viewport_cmd(egui::ViewportCommand::RequestPaste);
     }
 }
 
-fn scenes_menu(ui: &mut Ui, cx: &mut Context) {
+fn extras_menu(ui: &mut Ui, cx: &mut Context) {
     for (toy, label) in Toy::ALL {
         if item(ui, label, "", true) {
             actions::open_playground(cx, Some(toy));
@@ -142,6 +164,10 @@ fn scenes_menu(ui: &mut Ui, cx: &mut Context) {
     }
     if item(ui, "Game of tag", "", true) {
         actions::start_tag(cx);
+    }
+    if item(ui, "Let it learn to walk", "", cx.editor.ragdoll_bodies().is_some()) {
+        cx.run(Command::Toy(Play::Open(None)));
+        cx.show_panel("Evolve");
     }
     if item(ui, "Crowd of 500", "", cx.editor.ragdoll_bodies().is_some()) {
         cx.run(Command::Toy(Play::Open(None)));
@@ -174,7 +200,7 @@ fn view_menu(ui: &mut Ui, cx: &mut Context) {
     ui.separator();
     ui.menu_button("Look from", |ui| {
         for (label, keys, direction) in actions::VIEWS {
-            if item(ui, label, keys, true) {
+            if item(ui, label, if IS_WEB && keys.starts_with("Ctrl") { "" } else { keys }, true) {
                 actions::look_from(cx, direction);
             }
         }

@@ -1,10 +1,13 @@
 //! What a panel can do. Only the one that is shown is asked.
 
+use std::path::PathBuf;
+
 use egui::{Key, Painter, Pos2, Ui};
 use glam::Vec3;
 
 use super::context::Context;
 use super::pointer::{self, Drag};
+use super::purpose::Purpose;
 use super::scene_view::SceneView;
 use crate::editor::Editor;
 use crate::skeleton::Pose;
@@ -14,6 +17,9 @@ use crate::view::{Guest, Options};
 pub(super) trait Panel {
     /// Its controls.
     fn show(&mut self, ui: &mut Ui, cx: &mut Context);
+
+    /// For a step of the guide: the way on, which stays in sight at the foot of the column.
+    fn footer(&mut self, _ui: &mut Ui, _cx: &mut Context) {}
 
     /// When its tab is chosen.
     fn enter(&mut self, _cx: &mut Context) {}
@@ -42,13 +48,26 @@ pub(super) trait Panel {
     /// A wide area above the timeline.
     fn drawer(&mut self, _ui: &mut Ui, _cx: &mut Context) {}
 
+    /// Whether it has a [`side`](Self::side).
+    fn has_side(&self) -> bool {
+        false
+    }
+
+    /// A wide area to the left of the viewport.
+    fn side(&mut self, _ui: &mut Ui, _cx: &mut Context) {}
+
+    /// Whether the timeline is shown with it.
+    fn has_timeline(&self) -> bool {
+        true
+    }
+
     /// A key with no Ctrl or Alt has gone down. Returns whether it took it.
     fn key(&mut self, _cx: &mut Context, _key: Key) -> bool {
         false
     }
 
-    /// Whether the arrow keys are its own, and turn no joint.
-    fn uses_arrow_keys(&self) -> bool {
+    /// Whether it steers by this key for as long as that is held, so that the key does nothing else.
+    fn steers_by(&self, _key: Key) -> bool {
         false
     }
 
@@ -67,8 +86,18 @@ pub(super) trait Panel {
         Vec::new()
     }
 
+    /// Whether its guests are shown alone, without the editor's model.
+    fn hides_model(&self) -> bool {
+        false
+    }
+
     /// Takes the path that it asked for.
-    fn take_path(&mut self, _cx: &mut Context, _path: std::path::PathBuf) {}
+    fn take_path(&mut self, _cx: &mut Context, _purpose: Purpose, _path: PathBuf) {}
+
+    /// Files have been dropped on the window. Returns whether it took them.
+    fn take_drop(&mut self, _cx: &mut Context, _paths: &[PathBuf]) -> bool {
+        false
+    }
 
     /// In model space: the direction in which those figures are set side by side. The camera stands back meanwhile.
     fn row(&self, _editor: &Editor) -> Option<Vec3> {

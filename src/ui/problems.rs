@@ -31,7 +31,7 @@ pub(super) fn show(ui: &Ui, cx: &mut Context) {
             model.notes.iter().for_each(|note| _ = ui.label(sentence(&plain(note))));
             for doubt in doubts::of(cx.editor) {
                 if note_row(ui, &doubt, |ui| ui.button("Check").clicked()) {
-                    cx.show_panel("Body");
+                    cx.show_panel("Check");
                     cx.adjust(|view| view.shows_problems = false);
                 }
             }

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use crate::formats::Format;
 use crate::formats::film::FilmKind;
+use crate::formats::{Format, Sample};
 
 /// What takes the place of the open model.
 #[derive(Debug, Clone)]
 pub(super) enum Next {
     AskToOpen,
+    AskForFolder,
     TypeToOpen,
     Open(PathBuf),
-    Mannequin,
+    Sample(Sample),
     Empty,
     Close,
 }
@@ -20,6 +21,8 @@ pub(super) enum Next {
 #[derive(Debug, Clone)]
 pub(super) enum Purpose {
     Open,
+    /// A download that has been unpacked.
+    OpenFolder,
     Skeleton,
     /// With what to do once it is saved.
     Save(Option<Next>),
@@ -28,15 +31,17 @@ pub(super) enum Purpose {
     ExportClip,
     ExportMove,
     ExportRagdoll,
-    ExportScene,
+    /// A copy for an engine, with this ending. The panel writes it.
+    Export(&'static str),
     /// A file to retarget clips from, or a folder of them.
     Motion,
     MotionFolder,
     /// A file that the open dialog wants to read, with the title to ask by.
     ForDialog(&'static str),
-    /// The same for the panel that is shown.
-    ForPanel(&'static str),
-    MoveFolder,
+    /// For the gallery: a model to show the moves on, a file of clips, or a folder of clips or move files.
+    OtherBody,
+    Library,
+    LibraryFolder,
     Script,
     Film(FilmKind),
 }
@@ -50,11 +55,14 @@ impl Purpose {
             Self::ExportSkeleton => "Export the skeleton",
             Self::ExportPose => "Export the posed mesh",
             Self::ExportClip => "Export the clip as BVH",
-            Self::ExportScene => "Export a Godot scene with a ragdoll",
+            Self::Export(_) => "Export for an engine",
             Self::Motion => "Retarget clips from a file",
             Self::MotionFolder => "Retarget every clip in a folder",
-            Self::ForDialog(title) | Self::ForPanel(title) => title,
-            Self::MoveFolder => "Use the move files of a folder",
+            Self::ForDialog(title) => title,
+            Self::OpenFolder => "Open the model in a folder",
+            Self::OtherBody => "Show the moves on another model too",
+            Self::Library => "Show the clips of a file",
+            Self::LibraryFolder => "Show the clips or the move files of a folder",
             Self::ExportMove => "Save the clip as a move",
             Self::ExportRagdoll => "Export the runtime data",
             Self::Script => "Save the log as a script",
@@ -63,18 +71,18 @@ impl Purpose {
     }
 
     pub fn is_folder(&self) -> bool {
-        matches!(self, Self::MotionFolder | Self::MoveFolder)
+        matches!(self, Self::OpenFolder | Self::MotionFolder | Self::LibraryFolder)
     }
 
     /// That of the file to be written; none for one to be read.
     pub fn ending(&self) -> Option<&'static str> {
         match self {
             Self::Open | Self::Skeleton | Self::Motion | Self::MotionFolder | Self::ForDialog(_) => None,
-            Self::ForPanel(_) | Self::MoveFolder => None,
+            Self::OpenFolder | Self::OtherBody | Self::Library | Self::LibraryFolder => None,
             Self::ExportMove => Some("move.toml"),
             Self::ExportRagdoll => Some("ragdoll"),
             Self::ExportClip => Some("bvh"),
-            Self::ExportScene => Some("tscn"),
+            Self::Export(ending) => Some(ending),
             Self::Script => Some("sinew"),
             Self::Film(FilmKind::Gif) => Some("gif"),
             Self::Film(_) => Some("png"),

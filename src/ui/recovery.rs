@@ -2,16 +2,22 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::model::Model;
 use crate::document::FileRole;
 use crate::error::Result;
-use crate::formats::recovery::{Notes, Shelf};
+use crate::formats::Parcel;
+use crate::formats::recovery::{self, Notes, Shelf};
+use crate::platform::{Errand, Running, disk};
+use crate::progress::Progress;
 
 /// Work is kept this long after it changes, and no oftener.
-const DELAY: Duration = Duration::from_secs(2);
+const DELAY: Duration = Duration::from_secs(1);
+/// How often a copy that is being written is looked at.
+const POLL: Duration = Duration::from_millis(100);
 
 pub(super) struct Recovery {
     root: PathBuf,
@@ -19,7 +25,7 @@ pub(super) struct Recovery {
     /// The editor's count of changes when the work was last kept.
     kept: u64,
     changed: Option<Instant>,
-    writing: Option<JoinHandle<Result<()>>>,
+    writing: Option<Running<()>>,
 }
 
 impl Recovery {
@@ -33,7 +39,7 @@ impl Recovery {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.writing.take().and_then(|writing| writing.join().ok()).unwrap_or(Ok(()))
+        self.writing.take().and_then(Running::finish).unwrap_or(Ok(()))
     }
 
     /// For work that has been saved or given up.
@@ -57,8 +63,13 @@ impl Recovery {
 
     fn keep_after(&mut self, model: &Model, delay: Duration, call_again: impl Fn(Duration)) -> Result<()> {
         let editor = &model.editor;
-        if self.writing.as_ref().is_some_and(JoinHandle::is_finished) {
-            self.finish()?;
+        match self.writing.as_ref().map(Running::poll) {
+            Some(Some(outcome)) => {
+                self.writing = None;
+                outcome?;
+            }
+            Some(None) => call_again(POLL),
+            None => {}
         }
         if self.kept == editor.changes() {
             return Ok(());
@@ -68,15 +79,19 @@ impl Recovery {
         if waited >= delay && self.writing.is_none() {
             (self.kept, self.changed) = (editor.changes(), None);
             let shelf = self.shelf.clone().map_or_else(|| Shelf::new(&self.root).map(Arc::new), Ok)?;
-            let path = model.path.as_ref().and_then(|path| std::path::absolute(path).ok());
+            let path = model.path.as_ref().and_then(|path| disk::absolute(path).ok());
             let fingerprint = match path.as_ref().and_then(|path| editor.document().provenance.role(path)) {
                 Some(FileRole::Own(fingerprint)) => Some(fingerprint),
                 _ => None,
             };
             let notes = Notes { path, fingerprint, pose: editor.has_unkeyed_edits().then(|| editor.pose_text()) };
-            let document = editor.document().clone();
-            self.shelf = Some(shelf.clone());
-            self.writing = Some(std::thread::spawn(move || shelf.keep(&document, &notes)));
+            let input = (shelf.model(), Parcel(editor.document().clone()), notes);
+            let keep = |(path, Parcel(document), notes): (PathBuf, _, _), _: &Progress| {
+                recovery::keep(&path, &document, &notes)
+            };
+            self.shelf = Some(shelf);
+            self.writing = Some(Errand::long((input, Vec::new()), keep, |kept| kept).start(Progress::default(), || ()));
+            call_again(POLL);
         }
         Ok(())
     }

@@ -45,25 +45,23 @@ impl Ruler {
             .min_by(|&a, &b| away(a).total_cmp(&away(b)))
     }
 
-    /// A clip of `length` seconds, with ticks `height` points long. They count frames at `fps`, or else seconds.
-    pub fn draw(&self, painter: &Painter, length: f32, height: f32, fps: Option<f32>) {
-        let (rect, [from, to], painter) = (self.rect, self.seconds, painter.with_clip_rect(self.rect));
+    /// The strip itself, lighter for as long as a clip of `length` seconds.
+    pub fn draw_track(&self, painter: &Painter, length: f32) {
+        let (rect, painter) = (self.rect, painter.with_clip_rect(self.rect));
         painter.rect_filled(rect, 4, theme::WELL);
         painter.rect_filled(rect.with_max_x(self.x(length).max(rect.left())), 4, theme::LINE.gamma_multiply(0.35));
+    }
+
+    /// They are `height` points long, and count frames at `fps`.
+    pub fn draw_ticks(&self, painter: &Painter, height: f32, fps: f32) {
+        let (rect, [from, to], painter) = (self.rect, self.seconds, painter.with_clip_rect(self.rect));
         let is_roomy = |every: &f32| self.x(*every) - self.x(0.0) > 48.0;
         let frames = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0, 2000.0];
-        let steps =
-            fps.map_or([0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 15.0, 60.0, 300.0], |fps| frames.map(|count| count / fps));
+        let steps = frames.map(|count| count / fps);
         let every = steps.into_iter().find(is_roomy).unwrap_or((to - from).max(steps[9]) / 4.0);
         for seconds in ((from / every) as usize..=(to / every) as usize).map(|tick| tick as f32 * every) {
             painter.vline(self.x(seconds), rect.top()..=rect.top() + height, Stroke::new(1.0, theme::LINE));
-            let (place, text) = (
-                pos2(self.x(seconds) + 4.0, rect.top() + 1.0),
-                fps.map_or_else(
-                    || format!("{} s", (seconds * 100.0).round() / 100.0),
-                    |fps| (seconds * fps).round().to_string(),
-                ),
-            );
+            let (place, text) = (pos2(self.x(seconds) + 4.0, rect.top() + 1.0), (seconds * fps).round().to_string());
             let label = painter.layout_no_wrap(text, FontId::proportional(10.5), theme::FAINT);
             if place.x + label.size().x <= rect.right() {
                 painter.galley(place, label, theme::FAINT);

@@ -1,8 +1,9 @@
 //! The status line: the mode, the last message and the model's counts.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use egui::{Align, Label, Layout, RichText, Ui};
+use web_time::Instant;
 
 use super::context::Context;
 use super::jobs::RunningJob;
@@ -110,6 +111,6 @@ fn advice(editor: &Editor) -> &'static str {
     } else if editor.selected().is_some() {
         "Drag the joint or a handle, or turn it with the arrow keys, Q and E. R lets it fall."
     } else {
-        "Click a joint to pose it, or press R to let it fall. F1 lists the keys."
+        "Click a joint to pose it, or press R to let it fall. ? lists the keys."
     }
 }

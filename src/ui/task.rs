@@ -1,11 +1,11 @@
-//! Long work, on a thread of its own so that the window stays alive.
+//! Work that goes on while the window stays alive.
 
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::Duration;
 
 use egui::Ui;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::platform::{Errand, Running};
 use crate::progress::Progress;
 
 /// How often its progress is shown.
@@ -14,32 +14,28 @@ const REFRESH: Duration = Duration::from_millis(100);
 /// Dropping it cancels it.
 pub(super) struct Task<T> {
     pub progress: Progress,
-    outcome: Receiver<Result<T>>,
+    running: Running<T>,
 }
 
 impl<T: Send + 'static> Task<T> {
-    pub fn start(ui: &Ui, work: impl FnOnce(&Progress) -> Result<T> + Send + 'static) -> Self {
-        let (progress, (sender, outcome), context) = (Progress::default(), channel(), ui.ctx().clone());
-        let task = Self { progress: progress.clone(), outcome };
-        std::thread::spawn(move || {
-            // Nobody is listening if it was cancelled.
-            let _ = sender.send(work(&progress));
-            context.request_repaint();
-        });
+    pub fn start(ui: &Ui, errand: Errand<T>) -> Self {
+        let (progress, context) = (Progress::default(), ui.ctx().clone());
         ui.request_repaint_after(REFRESH);
-        task
+        Self { running: errand.start(progress.clone(), move || context.request_repaint()), progress }
+    }
+
+    /// For work of a few frames at most.
+    pub fn brief(ui: &Ui, work: impl FnOnce(&Progress) -> Result<T> + Send + 'static) -> Self {
+        Self::start(ui, Errand::brief(work))
     }
 
     /// Its result, once. Until then it keeps frames coming.
     pub fn poll(&self, ui: &Ui) -> Option<Result<T>> {
-        match self.outcome.try_recv() {
-            Ok(outcome) => Some(outcome),
-            Err(TryRecvError::Disconnected) => Some(Err(Error::new("the work stopped unexpectedly"))),
-            Err(TryRecvError::Empty) => {
-                ui.request_repaint_after(REFRESH);
-                None
-            }
+        let outcome = self.running.poll();
+        if outcome.is_none() {
+            ui.request_repaint_after(REFRESH);
         }
+        outcome
     }
 }
 

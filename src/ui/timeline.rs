@@ -13,7 +13,8 @@ use crate::error::plain;
 /// A longer list of clips has a search field.
 const MAX_UNSEARCHED: usize = 10;
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Context) {
+/// Under a drawer, which has a ruler of its own, the scrubber has none.
+pub(super) fn show(ui: &mut Ui, cx: &mut Context, has_ruler: bool) {
     let (clock, is_ragdoll) = (*cx.editor.clock(), cx.editor.session().is_some());
     ui.horizontal(|ui| {
         ui.spacing_mut().interact_size.y = 28.0;
@@ -62,7 +63,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Context) {
                         actions::jump_to_key(cx, is_onward);
                     }
                 }
-                scrubber(ui, cx);
+                scrubber(ui, cx, has_ruler);
             });
         });
     });
@@ -119,7 +120,7 @@ fn clip_chooser(ui: &mut Ui, cx: &mut Context) {
     }
 }
 
-fn scrubber(ui: &mut Ui, cx: &mut Context) {
+fn scrubber(ui: &mut Ui, cx: &mut Context, has_ruler: bool) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 28.0), Sense::CLICK | Sense::DRAG);
     let (ruler, time, painter) =
         (Ruler { rect, seconds: [0.0, timeline_span(cx.editor)] }, cx.editor.clock().time, ui.painter_at(rect));
@@ -130,7 +131,10 @@ fn scrubber(ui: &mut Ui, cx: &mut Context) {
         painter.text(rect.center(), Align2::CENTER_CENTER, hint, FontId::proportional(12.5), theme::TEXT);
         return;
     };
-    ruler.draw(&painter, clip.seconds(), 12.0, None);
+    ruler.draw_track(&painter, clip.seconds());
+    if has_ruler {
+        ruler.draw_ticks(&painter, 12.0, cx.view.fps);
+    }
     // Of the selected joint's tracks, or else of all, the one with most keys stands for the rest.
     let is_shown = |track: &&crate::clip::Track| cx.editor.selected().is_none_or(|joint| track.joint() == joint);
     let tracks = cx.editor.keys().into_iter().flat_map(|keys| &keys.tracks).filter(is_shown);

@@ -133,7 +133,9 @@ impl Tree {
         } else {
             theme::TEXT
         };
-        let text = egui::WidgetText::from(&name).into_galley(
+        // Exporters put one namespace before every name, such as "mixamorig:".
+        let own = name.rsplit([':', '|']).next().filter(|own| !own.is_empty()).unwrap_or(&name);
+        let text = egui::WidgetText::from(own).into_galley(
             ui,
             Some(egui::TextWrapMode::Truncate),
             rect.right() - knob.x - 12.0,

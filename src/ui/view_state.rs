@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::bake::RootMotion;
+use crate::control::Style;
 use crate::editor::{Command, Editor};
 use crate::skin::Skinning;
 use crate::view::{Camera, Colouring, Options};
@@ -38,6 +39,14 @@ impl ClipOutput {
     }
 }
 
+/// How moves are acted, in the gallery and when they are tried.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Manner {
+    pub style: Style,
+    pub energy: Option<f32>,
+    pub tempo: f32,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(super) struct ViewState {
     pub camera: Camera,
@@ -60,6 +69,9 @@ pub(super) struct ViewState {
     pub fps: f32,
     pub snaps: bool,
     pub output: ClipOutput,
+    pub manner: Manner,
+    /// Whether the model has been rigged or completed, and tested, as it must be before it is given moves.
+    pub is_prepared: bool,
 }
 
 impl ViewState {
@@ -92,6 +104,8 @@ impl ViewState {
             fps: 30.0,
             snaps: true,
             output: ClipOutput { fps: 60.0, is_reduced: false, error_millimetres: 5.0, root_motion: None },
+            manner: Manner { style: Style::Plain, energy: None, tempo: 1.0 },
+            is_prepared: false,
         }
     }
 }

@@ -126,12 +126,13 @@ pub(super) fn vector(ui: &mut Ui, label: &str, value: &mut Vec3, speed: f32) -> 
     })
 }
 
-/// A text field that gives its text once, when the user has finished changing it.
-pub(super) fn name_field(ui: &mut Ui, id: impl std::hash::Hash, current: &str) -> Option<String> {
-    let id = egui::Id::new(id);
+/// A text field that gives its text once, when the user has finished changing it. `label` is what a screen reader calls it.
+pub(super) fn name_field(ui: &mut Ui, (label, id): (&str, impl std::hash::Hash), current: &str) -> Option<String> {
+    let id = egui::Id::new((label, id));
     let mut text = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| current.to_owned());
     let response =
         ui.add(egui::TextEdit::singleline(&mut text).id(id).desired_width(f32::INFINITY).margin(vec2(6.0, 4.0)));
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::TextEdit, true, label));
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, text.clone()));
     } else {

@@ -48,6 +48,13 @@ fn bone(out: &mut Vec<Marker>, [from, to]: [Vec3; 2], side: Vec3, width: f32, co
     }
 }
 
+/// In model space at rest, for a joint that has a body of its own.
+fn flesh_end(skeleton: &Skeleton, ragdoll: &RagdollBodies, joint: JointId) -> Option<Vec3> {
+    let capsule =
+        ragdoll.body_of[joint.index()].map(|body| &ragdoll.bodies[body]).filter(|body| body.joint == joint)?.capsule;
+    Some(capsule.from + capsule.to - skeleton.rest_model().position(joint))
+}
+
 /// One traversal visits each joint, emits its knob and the bone that leads to it, and descends.
 /// `thickness` is that of the stoutest bone, in model units.
 pub(super) fn skeleton(
@@ -73,6 +80,14 @@ pub(super) fn skeleton(
             let width = (0.11 * start.distance(place)).min(thickness) * if is_main { 1.0 } else { 0.45 };
             bone(&mut out, [start, place], side(parent), width, colour(parent, BONE));
             shortest = shortest.max(0.5 * start.distance(place));
+        }
+        // A head, a hand or a foot often has no joint after it. Its bone then runs to the middle of its flesh, and as far again.
+        if let Some(end) = ragdoll
+            .filter(|_| skeleton.next_in_limb(joint).is_none())
+            .and_then(|ragdoll| flesh_end(skeleton, ragdoll, joint))
+        {
+            let end = skeleton.motion(model, joint).transform_point3(end);
+            bone(&mut out, [place, end], side(joint), (0.11 * place.distance(end)).min(thickness), colour(joint, BONE));
         }
         let radius =
             if shortest > 0.0 { (0.13 * shortest).clamp(0.2 * thickness, 0.7 * thickness) } else { 0.7 * thickness };

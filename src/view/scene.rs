@@ -51,6 +51,8 @@ pub(crate) struct Options {
     pub shows_onion_skins: bool,
     /// Ropes and capes hang as they do now, which is of no use in a picture of another moment.
     pub shows_drapes: bool,
+    /// Whether it is one of many small pictures.
+    pub is_thumbnail: bool,
 }
 
 impl Default for Options {
@@ -64,6 +66,7 @@ impl Default for Options {
             shows_bodies: false,
             shows_onion_skins: false,
             shows_drapes: true,
+            is_thumbnail: false,
         }
     }
 }
@@ -192,11 +195,10 @@ impl Scene {
                 let mut item = known.item(&document.skeleton, pose, &model, Tint::Material);
                 item.palette.iter_mut().for_each(|matrix| *matrix = *placement * *matrix);
                 item.bounds = known.bounds(&item.palette);
-                list.bounds =
-                    [list.bounds.min, list.bounds.max, item.bounds.min, item.bounds.max].into_iter().collect();
                 list.items.push(item);
             }
         }
+        list.bounds = list.items.iter().flat_map(|item| [item.bounds.min, item.bounds.max]).collect();
     }
 
     fn update(&mut self, document: &Document) {
@@ -265,7 +267,9 @@ impl Scene {
                 };
                 let mut item =
                     Item { has_wireframe: options.shows_wireframe, ..known.item(skeleton, pose, &model, tint) };
-                if poses.len() > 1 && rest.size() / lens.scale_at(item.bounds.centre()) < SMALL_POINTS {
+                if options.is_thumbnail
+                    || (poses.len() > 1 && rest.size() / lens.scale_at(item.bounds.centre()) < SMALL_POINTS)
+                {
                     item.mesh = known.coarse.get_or_insert_with(|| Arc::new(super::coarse::coarse(&item.mesh))).clone();
                 }
                 items.push(item);

@@ -11,9 +11,12 @@ def main(path: str, clip: str, frames: list[int]) -> None:
     # Blender 3.4's importer uses an alias that NumPy 1.24 dropped.
     vars(numpy).setdefault("bool", bool)
     bpy.ops.wm.read_factory_settings(use_empty=True)
-    bpy.ops.import_scene.gltf(filepath=path)
+    if path.endswith(".fbx"):
+        bpy.ops.import_scene.fbx(filepath=path, anim_offset=0)
+    else:
+        bpy.ops.import_scene.gltf(filepath=path)
     armature = next(item for item in bpy.data.objects if item.type == "ARMATURE")
-    armature.animation_data.action = next(a for a in bpy.data.actions if a.name.startswith(clip))
+    armature.animation_data.action = next(a for a in bpy.data.actions if clip in a.name)
     for frame in frames:
         bpy.context.scene.frame_set(frame)
         skinned = next(item for item in armature.children if item.type == "MESH")

@@ -26,6 +26,8 @@ fn bad_input_exits_1_and_wrong_usage_2_and_neither_writes() {
         ("ragdoll --push 0,NaN,0 -o out.glb", 2, "finite"),
         ("rig --up z -o out.glb", 1, "has a skeleton"),
         ("ragdol", 2, "\"ragdoll\""),
+        // Other systems always have one.
+        #[cfg(target_os = "linux")]
         ("", 1, "need no display"),
     ];
     for (line, code, words) in cases {
@@ -127,6 +129,15 @@ fn render_writes_a_gif_a_sheet_and_numbered_pictures() {
     assert_eq!(image::image_dimensions(folder.path().join("sheet.png")).unwrap(), (4 * 82 - 2, 2 * 62 - 2));
 }
 
+#[test]
+#[cfg(windows)]
+fn a_pattern_that_the_shell_has_left_is_expanded() {
+    let folder = tempdir().unwrap();
+    ["a", "b"].iter().for_each(|name| _ = sinew(folder.path(), &format!("pose -o enemies/{name}.glb")));
+    sinew(folder.path(), "convert enemies/*.glb -o ready/{}.glb");
+    assert!(["a.glb", "b.glb"].iter().all(|name| folder.path().join("ready").join(name).exists()));
+}
+
 /// A limit on file size stands for both a full disk and, by its signal, a kill in mid-save.
 #[test]
 #[cfg(unix)]
@@ -137,9 +148,12 @@ fn a_save_that_fails_or_is_killed_midway_leaves_the_old_file_whole() {
     sinew(folder.path(), "pose -o out.glb");
     let precious = std::fs::read(&path).unwrap();
     let limited = |first: &str| {
-        let line = format!("{first} ulimit -f 64; exec \"$0\" convert -o out.glb");
+        let line = format!("{first} ulimit -f 64; exec \"$0\" \"$@\" convert -o out.glb");
+        let own = crate::program(folder.path());
         std::process::Command::new("sh")
-            .args(["-c", &line, env!("CARGO_BIN_EXE_sinew")])
+            .args(["-c", &line])
+            .arg(own.get_program())
+            .args(own.get_args())
             .current_dir(&folder)
             .output()
             .unwrap()

@@ -11,6 +11,7 @@ const CRATES: [(&str, &[&str]); 2] = [
         &[
             "control",
             "progress",
+            "platform",
             "mesh",
             "keys",
             "skin",

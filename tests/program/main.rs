@@ -14,7 +14,10 @@ use std::process::{Command, Output};
 
 /// The program, to be run in `folder` with no display, and with its own files kept there too.
 fn program(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_sinew"));
+    // `.ci/cross` names the emulator that runs a program for another processor.
+    let mut words = std::env::var("SINEW_RUNNER").into_iter().chain([env!("CARGO_BIN_EXE_sinew").to_owned()]);
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words);
     command.current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_DATA_HOME", folder);
     command
 }

@@ -102,7 +102,7 @@ impl Evolution {
     ) -> Result<Self> {
         ensure_within("the length in seconds", wanted.seconds, 0.1, 60.0)?;
         ensure_within("the number of generations", wanted.generations as f32, 1.0, 10_000.0)?;
-        ensure_within("the frame rate", wanted.fps, 1.0, 1000.0)?;
+        crate::keys::ensure_frame_rate(wanted.fps)?;
         ensure_room_for(asset.skeleton(), MAX_TRIAL_S / RagdollWorld::STEP * (POPULATION / RACE_STRIDE) as f32)?;
         ensure!(
             !asset.rig.feet().is_empty(),

@@ -83,12 +83,18 @@ pub(in crate::cli) struct Animate {
     /// Adds only what the model has no clip for, starting from its own idle
     #[arg(long)]
     pub missing: bool,
+    /// Deletes a plinth, a sheet of ground or a stray object from a bare mesh
+    #[arg(long)]
+    pub delete_scenery: bool,
     /// A posture and a tempo for the whole set
     #[arg(long, ignore_case = true, default_value = "plain", value_parser = choice!(Style))]
     pub style: Style,
     /// From life-like to cartoon [default: what suits the proportions]
     #[arg(long, value_name = "0..1", value_parser = within(0.0, 1.0))]
     pub energy: Option<f32>,
+    /// How many times as fast as usual the clips play
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = within(crate::bake::MoveSet::TEMPOS[0], crate::bake::MoveSet::TEMPOS[1]))]
+    pub tempo: f32,
     /// Goes before each clip's name. If a name is taken, a number is added
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     pub prefix: String,

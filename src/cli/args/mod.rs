@@ -2,6 +2,7 @@
 
 mod acting;
 mod clip;
+mod export;
 mod model;
 mod motion;
 mod shared;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 pub(super) use acting::*;
 use clap::{Parser, Subcommand};
 pub(super) use clip::*;
+pub(super) use export::*;
 pub(super) use model::*;
 pub(super) use motion::*;
 pub(super) use shared::*;
@@ -19,7 +21,7 @@ pub(super) use shared::*;
 #[derive(Parser)]
 #[command(name = "sinew", version, args_conflicts_with_subcommands = true)]
 #[command(
-    after_help = "Examples:\n  sinew knight.glb\n  sinew animate wolf.glb -o wolf.glb\n  sinew animate enemies/*.glb -o 'ready/{}.glb'"
+    after_help = "Examples:\n  sinew knight.glb\n  sinew animate wolf.glb -o wolf.glb\n  sinew animate enemies/*.glb -o \"ready/{}.glb\""
 )]
 pub(super) struct Arguments {
     #[command(flatten)]
@@ -45,6 +47,11 @@ pub(super) enum Job {
     /// Saves a model in another format
     #[command(after_help = "Example:\n  sinew convert flower.obj -o flower.glb")]
     Convert(Convert),
+    /// Writes a copy that is ready for an engine: on the origin, facing +Z and in metres
+    #[command(
+        after_help = "Examples:\n  sinew export knight.glb --engine unity -o ready/knight.fbx\n  sinew export knight.glb --project -o game/knight.tscn"
+    )]
+    Export(Export),
     /// Lets the model fall, and adds the fall as a new clip
     #[command(
         after_help = "Example:\n  sinew ragdoll knight.glb --clip Run --time 0.4 --push 0,0,-2 --name death -o out.glb"
@@ -110,6 +117,7 @@ impl Job {
             Self::Info { model, .. } | Self::Moves(Moves { model, .. }) => (model, None),
             Self::Retarget(Retarget { model, output, .. }) => (model, output.as_mut()),
             Self::Convert(Convert { model, output, .. })
+            | Self::Export(Export { model, output, .. })
             | Self::Pose(Pose { model, output, .. })
             | Self::Rig(Rig { model, output, .. })
             | Self::Render(Render { model, output, .. }) => (model, Some(output)),

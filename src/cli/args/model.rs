@@ -49,7 +49,8 @@ pub(in crate::cli) struct Convert {
     /// Marks a clip as one that plays once; may be repeated
     #[arg(long, value_name = "CLIP")]
     pub mark_once: Vec<String>,
-    /// A .glb, .gltf, .obj, .bvh or .rig.toml, or a .tscn for a Godot scene with a live ragdoll
+    /// A .glb, .gltf, .vrm, .vrma, .obj, .bvh, .rig.toml or .move.toml; a .tscn for a Godot scene with a live ragdoll; or a
+    /// .ragdoll for the runtime
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
 }
@@ -74,9 +75,9 @@ pub(in crate::cli) struct Rig {
     /// Names a person's joints as this does, and keeps the weights. It adds the root, spine joints, neck and collar bones that the engine expects
     #[arg(long, value_enum, ignore_case = true)]
     pub names: Option<NamingName>,
-    /// Stands a bare mesh up first, if this axis of its file is the one that points to the sky
-    #[arg(long, value_enum, value_name = "AXIS", conflicts_with = "skeleton", allow_hyphen_values = true)]
-    pub up: Option<UpAxis>,
+    /// Deletes a plinth, a sheet of ground or a stray object
+    #[arg(long)]
+    pub delete_scenery: bool,
     /// A .glb or .gltf, or a .rig.toml for the skeleton alone
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
@@ -128,17 +129,10 @@ pub(in crate::cli) enum NamingName {
     Godot,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(in crate::cli) enum UpAxis {
-    X,
-    Y,
-    Z,
-    #[value(name = "-x")]
-    MinusX,
-    #[value(name = "-y")]
-    MinusY,
-    #[value(name = "-z")]
-    MinusZ,
+impl From<NamingName> for crate::rigging::Naming {
+    fn from(name: NamingName) -> Self {
+        [Self::Vrm, Self::Mixamo, Self::Unreal, Self::Godot][name as usize]
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

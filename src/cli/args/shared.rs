@@ -12,7 +12,7 @@ use crate::settings::Correction;
 
 #[derive(Args)]
 pub(in crate::cli) struct Model {
-    /// A .glb, .gltf, .vrm, .fbx, .obj, .bvh or .rig.toml [default: the built-in mannequin]
+    /// A .glb, .gltf, .vrm, .fbx, .obj, .stl, .ply, .bvh or .rig.toml, or a .zip of one [default: the built-in mannequin]
     pub model: Option<PathBuf>,
     /// More models, each of which gets the same job. OUT then has `{}` where each one's name goes
     #[arg(value_name = "MORE")]
@@ -27,6 +27,9 @@ pub(in crate::cli) struct Model {
     /// Corrects the direction that the figure faces: an axis such as -z, or X,Y,Z. It is saved with the model
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, value_parser = direction)]
     pub forward: Option<Vec3>,
+    /// Corrects which axis of the file points to the sky. A bare mesh is stood up when it is rigged
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true, value_parser = direction)]
+    pub up: Option<Vec3>,
     /// Corrects what the figure is, which decides its moves. It is saved with the model
     #[arg(long, ignore_case = true, value_parser = choice!(Kind))]
     pub kind: Option<Kind>,
@@ -66,10 +69,10 @@ pub(in crate::cli) struct Ground {
 
 #[derive(Args)]
 pub(in crate::cli) struct ClipOutput {
-    /// Where travel along the floor goes [default: on the hips]
+    /// Where travel along the floor goes [default: on the hips, but `animate` keeps its gaits on the spot]
     #[arg(long, value_enum, value_name = "WHERE", ignore_case = true)]
     pub root_motion: Option<RootMotionName>,
-    /// A .glb, .gltf, .vrm or .bvh; it may be the model itself
+    /// A .glb, .gltf, .vrm, .bvh or .move.toml; it may be the model itself
     #[arg(short = 'o', long = "output", value_name = "OUT")]
     pub path: PathBuf,
 }

@@ -5,11 +5,12 @@ use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
 use super::dialects::{Dialect, Figure, REWRITES};
+use super::dog;
 use crate::bake::{Fall, Walk};
 use crate::body::{BodyPart, BodyPlan, FingerName, Limb, Side};
 use crate::clip::Clip;
 use crate::document::Document;
-use crate::formats::{dog, mannequin};
+use crate::formats::mannequin;
 use crate::math::Transform;
 use crate::mesh::Mesh;
 use crate::samples::skeleton_of;

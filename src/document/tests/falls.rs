@@ -105,7 +105,7 @@ fn no_skin_ends_under_a_thin_slab_that_it_falls_on_at_thirty_metres_a_second() {
 
 #[test]
 fn a_dog_that_is_pushed_over_lies_on_its_side() {
-    let dog = crate::formats::dog();
+    let dog = crate::formats::Sample::Dog.open();
     let mut ragdoll = start(&dog, &Fall { push: Vec3::X * 1.5, ..Fall::default() });
     let (standing, lying) = (dog.bounds(dog.skeleton.rest()), dog.bounds(&last(run(&mut ragdoll, 6.0))));
     assert!(ragdoll.world.is_asleep() && lying.extent().y < 0.6 * standing.extent().y, "{lying:?}");

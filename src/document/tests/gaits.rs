@@ -1,11 +1,11 @@
 use glam::Vec3;
 
+use super::dog;
 use super::{furthest_apart, path_of, vertices_at};
 use crate::bake::{Direction, Walk};
 use crate::clip::Clip;
 use crate::control::{Gait, Pace, Style};
 use crate::document::Document;
-use crate::formats::dog;
 use crate::formats::mannequin;
 
 fn looped(model: &Document, walk: Walk) -> Clip {

@@ -1,6 +1,8 @@
 mod bodies;
 mod characters;
 mod dialects;
+mod downloads;
+mod exports;
 mod falls;
 mod finishing_rigs;
 mod gaits;
@@ -88,4 +90,8 @@ fn path_of(document: &Document, clip: &Clip, joint: &str) -> Vec<Vec3> {
 pub(crate) fn furthest_apart(a: &[Vec3], b: &[Vec3]) -> f32 {
     assert_eq!(a.len(), b.len());
     a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
+}
+
+fn dog() -> Document {
+    crate::formats::Sample::Dog.open()
 }

@@ -1,9 +1,9 @@
 use glam::Vec3;
 
+use super::dog;
 use super::{furthest_apart, path_of, vertices, vertices_at};
 use crate::bake::{Evolve, MoveSet};
 use crate::control::{MoveLibrary, Walker};
-use crate::formats::dog;
 use crate::formats::{self, mannequin};
 use crate::progress::Progress;
 use crate::ragdoll::{RagdollAsset, RagdollWorld, Spawn};

@@ -1,11 +1,11 @@
 use glam::Vec3;
 
+use super::dog;
 use super::{furthest_apart, path_of, vertices, vertices_at};
 use crate::bake::{Fall, Reaction, Walk};
 use crate::clip::Clip;
 use crate::control::{Outcome, Style};
 use crate::document::Document;
-use crate::formats::dog;
 use crate::formats::{self, mannequin};
 use crate::mesh::Mesh;
 use crate::skin::Part;
@@ -95,6 +95,16 @@ fn a_dog_falls_on_its_side_and_rises() {
     let (model, clip) = (dog(), struck(&dog(), Outcome::Knockdown, Vec3::X * 2.0));
     let hips = path_of(&model, &clip, "hips");
     assert!(lowest(&hips) < 0.5 * hips[0].y && off_stance(&model, &clip) < 0.01);
+}
+
+#[test]
+fn five_takes_of_a_death_all_end_differently() {
+    let (model, blow) =
+        (mannequin(), Reaction { outcome: Outcome::Death, push: Vec3::NEG_Z * 1.5, ..Reaction::default() });
+    let ends = [1, 2, 3, 4, 5].map(|take| vertices_at(&model, &react(&model, None, &blow.varied(take)).unwrap(), 20.0));
+    for (at, one) in ends.iter().enumerate() {
+        assert!(ends[..at].iter().all(|other| furthest_apart(one, other) > 0.7), "take {at}");
+    }
 }
 
 #[test]

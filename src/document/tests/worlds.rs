@@ -161,7 +161,7 @@ fn a_mask_blends_only_its_own_joints() {
 
 #[test]
 fn a_heap_of_people_and_dogs_comes_to_rest_above_the_floor_alike_on_any_threads() {
-    let dog = formats::dog().ragdoll_asset().unwrap();
+    let dog = formats::Sample::Dog.open().ragdoll_asset().unwrap();
     let heap = |is_parallel| {
         let (mut world, person, _) = on_a_floor();
         world.set_parallel(is_parallel);

@@ -125,7 +125,7 @@ fn a_script_error_names_the_line_and_the_nearest_word() {
     for (text, words) in [
         ("# a wave\n\nangels head 1,2", "line 3: no command is named \"angels\"; the nearest: \"angles\""),
         ("key\nreach lefthand 0,1", "line 2: no joint is named \"lefthand\"; the nearest: \"leftHand\""),
-        ("open gone.glb", "line 1: ./gone.glb: no such file"),
+        ("open gone.glb", &format!("line 1: .{}gone.glb: no such file", std::path::MAIN_SEPARATOR)),
         ("pose [\nhead angles 1,2", "line 1: a [ is never closed"),
         ("version 2", "newer Sinew"),
     ] {

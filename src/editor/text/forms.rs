@@ -5,10 +5,11 @@ use super::words::{Reader, Word, Writer};
 use crate::bake::{Direction, Evolve, MoveSet, Reaction, RootMotion, Walk};
 use crate::clip::{Interpolation, Mix, Property};
 use crate::control::{Gait, Outcome, Pace, Style, Temperament};
-use crate::document::{Brush, Dab, Fix};
+use crate::document::{Brush, Dab, Export, Fix};
 use crate::editor::playground::{Play, Toy};
 use crate::editor::retargeting::RetargetOptions;
 use crate::error::{Error, Result};
+use crate::formats::Sample;
 use crate::keys::Easing;
 use crate::math::{Axis, Transform};
 use crate::ragdoll::Capsule;
@@ -66,6 +67,7 @@ named!(
     Outcome,
     Direction,
     ObstacleKind,
+    crate::document::Engine,
     crate::body::Kind,
     crate::body::Prop,
     crate::body::BodyPart,
@@ -106,13 +108,19 @@ macro_rules! fields {
     };
 }
 
+forms! { Sample, "sample":
+    "mannequin" => (Self::Mannequin), "dog" => (Self::Dog), "bird" => (Self::Bird), "troll" => (Self::Troll),
+}
+
 forms! { Filing, "command", FILINGS:
     "version" number => (Self::Version(number)),
     "open" path => (Self::Open(path)),
     "mannequin" => (Self::Mannequin),
+    "sample" which => (Self::Sample(which)),
     "new" => (Self::New),
     "save" path => (Self::Save(path)),
     "export" path => (Self::Export(path)),
+    "export-ready" path options => (Self::ExportReady(path, options)),
 }
 
 forms! { Setting, "part of a pose":
@@ -176,7 +184,9 @@ fields! {
     Drape { joint, other, length }
     Reaction { outcome, push; "time" time, "at" joint, "position" position, "seed" seed, "speed" speed, "firm" stands_firm, "fps" fps }
     MoveSet { ; "prefix" prefix, "travels" travels, "seed" seed, "fps" fps, "set" set, "moves" moves, "library" libraries,
-        "missing" only_missing, "style" style, "energy" energy }
+        "missing" only_missing, "style" style, "energy" energy, "tempo" tempo }
+    Export { ; "engine" engine, "size" size, "clips" clips, "names" names, "root-motion" root_motion, "influences" influences,
+        "error" error, "keep-joints" keeps_joints, "clips-only" is_clips_only, "split" splits_clips, "project" has_project }
     Mix { ; "additive" is_additive, "weight" weight, "falloff" falloff, "mask" mask }
     Evolve { ; "seconds" seconds, "generations" generations, "seed" seed, "fps" fps }
     Gait { stride, cadence, bounce, arm_swing, posture, balance; "style" style, "pace" pace }

@@ -11,6 +11,7 @@ use crate::document::Document;
 use crate::error::{Error, Result, bail, ensure};
 use crate::keys::{LATEST_TIME, Span};
 use crate::math::{Angles, MAX_COORDINATE};
+use crate::platform::disk;
 use crate::settings::Physics;
 use crate::skeleton::{JointId, Limits};
 use crate::verlet::PointId;
@@ -24,9 +25,11 @@ pub(crate) enum Filing {
     Version(u32),
     Open(PathBuf),
     Mannequin,
+    Sample(crate::formats::Sample),
     New,
     Save(PathBuf),
     Export(PathBuf),
+    ExportReady(PathBuf, crate::document::Export),
 }
 
 /// A clip's place in the document.
@@ -182,7 +185,7 @@ impl Word for String {
 
 impl Word for PathBuf {
     fn write(&self, out: &mut Writer) {
-        std::path::absolute(self).unwrap_or_default().to_string_lossy().into_owned().write(out);
+        disk::absolute(self).unwrap_or_default().to_string_lossy().into_owned().write(out);
     }
 
     fn read(from: &mut Reader) -> Result<Self> {
@@ -404,7 +407,8 @@ macro_rules! settings {
 settings!(
     "floor" world.floor, "slope" world.slope, "gravity" world.gravity, "friction" world.friction, "obstacles" world.obstacles,
     "size" body.size, "damping" body.damping, "strength" body.strength, "stays-up" body.stays_up, "bodies" body.edits,
-    "springs" secondary.springs, "drapes" secondary.drapes, "forward" corrections.forward, "character" corrections.character,
+    "springs" secondary.springs, "drapes" secondary.drapes, "forward" corrections.forward, "up" corrections.up,
+    "character" corrections.character,
     "kind" corrections.kind, "left-hand" corrections.left_hand, "right-hand" corrections.right_hand,
     "temperament" temperament, "hidden" hidden
 );

@@ -14,6 +14,7 @@ use crate::body::BodyPlan;
 use crate::clip::{Clip, Origin};
 use crate::document::Document;
 use crate::error::Result;
+use crate::platform::disk;
 use crate::rigging::{is_standing, t_pose};
 use crate::skeleton::{Joint, ModelPose, Pose, Skeleton};
 
@@ -23,13 +24,15 @@ const BELOW_FLOOR: f32 = 0.05;
 const SAMPLES: usize = 200;
 
 /// What is needed to write the opened file's own skeleton again.
-struct Kept {
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(super) struct Kept {
     id: u64,
     path: Option<PathBuf>,
     /// The file's offsets, with every channel at zero.
     zero: Skeleton,
     /// What the motion was turned by, to stand along Y.
     upright: Quat,
+    #[serde(with = "crate::platform::sharing")]
     opened: Arc<Skeleton>,
 }
 
@@ -41,7 +44,7 @@ pub(super) fn read(text: &str, location: Location, warnings: &mut Vec<String>) -
     let mut clip = Clip::from_poses(location.stem(), &skeleton, &poses, fps, []);
     clip.origin = Some(Origin { file: id, animation: 0 });
     let clips = (!poses.is_empty()).then(|| Arc::new(clip)).into_iter().collect();
-    let path = if let Location::Disk(path, _) = location { Some(std::path::absolute(path)?) } else { None };
+    let path = if let Location::Disk(path, _) = location { Some(disk::absolute(path)?) } else { None };
     let source = Kept { id, path, zero, upright, opened: skeleton.clone() };
     Ok(Document { skeleton, clips, source: Some(Arc::new(source)), ..Document::default() })
 }

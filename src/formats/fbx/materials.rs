@@ -16,7 +16,7 @@ fn image(texture: &ufbx::Texture, location: file::Location) -> Result<Arc<Image>
         .find(|name| !name.is_empty())
         .map_or("", |name| name);
     let bytes = if texture.content.is_empty() {
-        location.read_side_file(&file::find_image(location.folder_for(name)?, name)?)?
+        location.read_side_file(&location.find(name, file::Reach::Image)?)?
     } else {
         texture.content.to_vec()
     };

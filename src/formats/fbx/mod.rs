@@ -5,6 +5,7 @@ mod clips;
 mod materials;
 mod meshes;
 mod shapes;
+pub(super) mod write;
 
 use std::sync::Arc;
 
@@ -17,11 +18,11 @@ use crate::math::Transform;
 use crate::skeleton::{Joint, JointId, Skeleton};
 
 /// What `ufbx` may allocate: this many times the file's size, and this much more, but never over the last.
-const MEMORY: [usize; 3] = [200, 256 << 20, 4 << 30];
+const MEMORY: [u64; 3] = [200, 256 << 20, 4 << 30];
 
 fn allocator(bytes: usize) -> ufbx::AllocatorOpts {
     ufbx::AllocatorOpts {
-        memory_limit: (bytes.saturating_mul(MEMORY[0]) + MEMORY[1]).min(MEMORY[2]),
+        memory_limit: (bytes as u64 * MEMORY[0] + MEMORY[1]).min(MEMORY[2]).try_into().unwrap_or(usize::MAX),
         ..Default::default()
     }
 }

@@ -1,6 +1,6 @@
 //! The two wrappings of a glTF: JSON text, and binary GLB.
 
-use crate::formats::file::Location;
+use crate::formats::file::{Location, Reach};
 use std::ops::Range;
 
 use base64::Engine;
@@ -49,13 +49,6 @@ fn chunks(bytes: &[u8]) -> Result<Vec<([u8; 4], Range<usize>)>> {
     Ok(found)
 }
 
-/// What a side file is for, which decides where it may be.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reach {
-    Buffer,
-    Image,
-}
-
 /// The bytes of a data URI or of a file near the model.
 pub(super) fn fetch(uri: &str, location: Location, reach: Reach) -> Result<Vec<u8>> {
     if uri.starts_with("data:") {
@@ -65,9 +58,7 @@ pub(super) fn fetch(uri: &str, location: Location, reach: Reach) -> Result<Vec<u
             .map_err(|e| Error::new(format!("its data is damaged: {e}")));
     }
     let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    let folder = location.folder_for(&name)?;
-    let find = if reach == Reach::Buffer { file::find_buffer } else { file::find_image };
-    let path = find(folder, &name).or_else(|error| find(folder, uri).or(Err(error)))?;
+    let path = location.find(&name, reach).or_else(|error| location.find(uri, reach).or(Err(error)))?;
     let bytes = location.read_side_file(&path).and_then(|bytes| file::ensure_real(&bytes).map(|()| bytes));
     bytes.map_err(|error| error.at(format!("\"{name}\"")))
 }

@@ -37,6 +37,7 @@ struct Saved {
     /// What starts at each joint, and the direction that the figure faces, where the user has corrected the body plan.
     parts: Option<Vec<(Named, String)>>,
     forward: Option<[f32; 3]>,
+    up: Option<[f32; 3]>,
     /// A joint of the character to work on, in a file of several.
     character: Option<Named>,
     kind: Option<Kind>,
@@ -159,8 +160,9 @@ pub(super) fn read(json: &Value, joints: &mut [Joint], ids: &[JointId], warnings
         }
         let Saved { kind, left_hand, right_hand, .. } = saved;
         let character = saved.character.as_ref().and_then(&mut joint);
-        let forward = saved.forward.map(Into::into);
-        physics.corrections = Corrections { forward, character, kind, left_hand, right_hand, ..physics.corrections };
+        let (forward, up) = (saved.forward.map(Into::into), saved.up.map(Into::into));
+        physics.corrections =
+            Corrections { forward, up, character, kind, left_hand, right_hand, ..physics.corrections };
         physics.hidden = saved.hidden.unwrap_or_default();
         physics.validate().map(|()| physics)
     };
@@ -286,12 +288,12 @@ pub(super) fn write(json: &mut Value, [opened, document]: [&Document; 2], nodes:
     let drape =
         |drape: &Drape| SavedDrape { joint: named(drape.joint), other: drape.other.map(named), length: drape.length };
     saved.drapes = (!physics.secondary.drapes.is_empty()).then(|| physics.secondary.drapes.iter().map(drape).collect());
-    let Corrections { forward, character, kind, left_hand, right_hand, .. } = physics.corrections;
+    let Corrections { forward, up, character, kind, left_hand, right_hand, .. } = physics.corrections;
     let limbs = physics.corrections.limbs().into_iter().map(|(role, joint)| (role.name().to_owned(), named(joint)));
     let parts = physics.corrections.parts().into_iter().map(|(joint, part)| (named(joint), part.name().to_owned()));
     (saved.limbs, saved.parts) =
         ((limbs.len() > 0).then(|| limbs.collect()), (parts.len() > 0).then(|| parts.collect()));
-    (saved.forward, saved.character) = (forward.map(Into::into), character.map(named));
+    (saved.forward, saved.up, saved.character) = (forward.map(Into::into), up.map(Into::into), character.map(named));
     (saved.kind, saved.left_hand, saved.right_hand) = (kind, left_hand, right_hand);
     saved.hidden = (!physics.hidden.is_empty()).then(|| physics.hidden.clone());
     saved.physics = Some(SavedPhysics::of(physics)).filter(|own| *own != SavedPhysics::of(&Physics::default()));

@@ -3,14 +3,13 @@
 
 mod container;
 mod extras;
+pub(super) mod fresh;
 mod gate;
 mod read;
 mod references;
 mod stack;
 mod vrm;
 mod write;
-
-use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -23,10 +22,11 @@ use crate::clip::Property;
 use crate::document::Document;
 use crate::error::Result;
 use crate::mesh::Image;
+use crate::platform::sharing::Shared;
 
 /// The opened file, and what was made of it, to tell later what the user has changed.
-#[derive(Default)]
-struct Kept {
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct Kept {
     id: u64,
     /// The JSON. As a tree it would be many times larger.
     text: String,
@@ -35,7 +35,8 @@ struct Kept {
     /// A GLB's chunks of other kinds than JSON and BIN.
     chunks: Vec<Chunk>,
     /// None where the file is missing.
-    images: Vec<Option<Arc<Image>>>,
+    images: Vec<Option<Shared<Image>>>,
+    #[serde(with = "crate::document::packing")]
     opened: Document,
 }
 

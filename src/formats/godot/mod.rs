@@ -1,66 +1,118 @@
-//! A Godot 4 scene with a live ragdoll: `NAME.tscn`, and beside it `NAME.model.glb` and `NAME.ragdoll.gd`.
+//! A Godot 4 scene with a live ragdoll: `NAME.tscn`, and beside it `NAME.model.glb` and `NAME.ragdoll.gd`. A playable one also
+//! has `NAME.character.gd`.
 
 mod model;
+mod project;
 mod scene;
 #[cfg(test)]
 mod tests;
+mod text;
+mod tree;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{file, gltf, guard};
+pub(super) use model::clip_name;
+
+use super::guard::{self, is_replaced};
+use super::{file, gltf};
 use crate::body::Dimensions;
 use crate::document::Document;
 use crate::error::{Error, Result, ensure, rounded};
+use crate::platform::disk;
+use crate::platform::folder_of;
 
 const SCRIPT: &str = include_str!("ragdoll.gd");
 /// What tells a scene and a script of ours from the user's own. Godot keeps both when it saves them.
 const SCENE_MARK: &str = "metadata/sinew_export";
-const SCRIPT_MARK: &str = "## A ragdoll from Sinew.";
+const SCRIPT_MARK: &str = " from Sinew";
+
+/// What a scene has besides its ragdoll.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Contents {
+    pub is_playable: bool,
+    pub has_project: bool,
+}
+
+fn has_text(mark: &'static str) -> impl Fn(Vec<u8>) -> bool {
+    move |bytes| file::decode_text(&bytes).contains(mark)
+}
 
 /// Returns what the user should know.
 pub(super) fn save(document: &Document, path: &Path) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
+    guard::write_output(document, &files(document, path, Contents::default(), &mut notes)?, || Ok(())).map(|()| notes)
+}
+
+/// All that is to be written, with the scene last.
+pub(super) fn files(
+    document: &Document,
+    path: &Path,
+    contents: Contents,
+    notes: &mut Vec<String>,
+) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     ensure!(document.skeleton.base().is_some(), "a ragdoll needs a skeleton; `sinew rig` makes one");
     let stem = path.file_stem().and_then(|stem| stem.to_str()).ok_or_else(|| Error::new("its name is not Unicode"))?;
     ensure!(!stem.contains([':', '\\']), "Godot does not load a file with a colon or a backslash in its name");
-    let names = [format!("{stem}.model.glb"), format!("{stem}.ragdoll.gd")];
-    let [model_path, script_path] = names.clone().map(|name| path.with_file_name(name));
-    let has_text = |mark: &'static str| move |bytes: Vec<u8>| file::decode_text(&bytes).contains(mark);
+    let [glb, ragdoll, character, playground, player] =
+        ["model.glb", "ragdoll.gd", "character.gd", "playground.tscn", "playground.gd"]
+            .map(|ending| format!("{stem}.{ending}"));
     let replaces_scene = is_replaced(path, has_text(SCENE_MARK))?;
-    is_replaced(&model_path, |bytes| gltf::json_of(bytes).is_some_and(|json| model::is_ours(&json)))?;
-    let is_edited =
-        is_replaced(&script_path, has_text(SCRIPT_MARK))? && file::decode_text(&file::read(&script_path)?) != SCRIPT;
+    is_replaced(&path.with_file_name(&glb), |bytes| gltf::json_of(bytes).is_some_and(|json| model::is_ours(&json)))?;
 
-    let (asset, mut notes) = (document.ragdoll_asset()?, Vec::new());
+    let asset = document.ragdoll_asset()?;
     let (model, Dimensions { figure, metre, .. }) =
-        (model::Model::new(document, asset.plan(), &mut notes)?, asset.ragdoll.dimensions);
-    if metre != 1.0 {
+        (model::Model::new(document, asset.plan(), notes)?, asset.ragdoll.dimensions);
+    if metre != 1.0 && !contents.is_playable {
         let (units, metres) = (rounded(figure.size()), rounded(figure.size() / metre));
         let remedy = if document.physics.body.size.is_none() { "; --size says otherwise" } else { "" };
         notes.push(format!("the model is {units} units long, and the scene makes it {metres} m{remedy}"));
     }
     notes.extend(asset.plan().doubts.iter().cloned());
-    let scene = scene::write((&asset, document.physics.world.floor), &model.bones, stem, &names);
-    let script = (!is_edited).then(|| (script_path, SCRIPT.into()));
-    let files: Vec<_> =
-        script.into_iter().chain([(model_path, model.bytes), (path.to_owned(), scene.into_bytes())]).collect();
-    guard::write_output(document, &files, || Ok(()))?;
+    let mut tree = None;
+    if contents.is_playable {
+        tree = tree::Tree::new(document, asset.plan(), &model.bones, figure.extent().y)?;
+        let lack = "the model has no idle, so it cannot be steered; `sinew animate --set player` gives it its moves";
+        ensure!(tree.is_some() || !contents.has_project, "{lack}");
+        notes.extend(tree.is_none().then(|| lack.to_owned()));
+    }
+
+    // Each of these is the user's once it has been changed. In the repository the scripts name each other without the stem.
+    let naming = |script: &str, plain: &str, name: &str| script.replacen(&text::quoted(plain), &text::quoted(name), 1);
+    let mut editable = vec![(&ragdoll, SCRIPT.to_owned(), SCRIPT_MARK)];
+    editable.extend(
+        tree.is_some().then(|| (&character, naming(include_str!("character.gd"), "ragdoll.gd", &ragdoll), SCRIPT_MARK)),
+    );
+    let mut files = Vec::new();
+    if contents.has_project {
+        editable.push((&player, naming(include_str!("playground.gd"), "character.gd", &character), SCRIPT_MARK));
+        let scene = path.file_name().unwrap_or_default().to_string_lossy();
+        editable.push((&playground, project::playground(figure, &scene, &player), SCENE_MARK));
+        let folder = disk::absolute(folder_of(path))?;
+        match folder.ancestors().any(|folder| disk::exists(&folder.join("project.godot"))) {
+            true => notes.push(format!("it is in a project already, whose settings are kept; run {playground}")),
+            false => {
+                files.push((path.with_file_name("project.godot"), project::settings(stem, &playground).into_bytes()))
+            }
+        }
+    }
+    for (name, text, mark) in editable {
+        let own = path.with_file_name(name);
+        match is_replaced(&own, has_text(mark))? && file::decode_text(&disk::read(&own)?).lines().ne(text.lines()) {
+            true => notes.push(format!("{name} has been changed, and is kept; delete it to get a new one")),
+            false => files.push((own, text.into_bytes())),
+        }
+    }
+    let script = if tree.is_some() { character } else { ragdoll };
+    let scene = scene::write(
+        (&asset, document.physics.world.floor),
+        &model.bones,
+        stem,
+        &[glb.clone(), script],
+        tree.unwrap_or_default(),
+    );
+    files.extend([(path.with_file_name(glb), model.bytes), (path.to_owned(), scene.into_bytes())]);
     notes.extend(replaces_scene.then(|| {
         "the scene of an earlier export is replaced; keep your own nodes in a scene that instances it".into()
     }));
-    notes.extend(is_edited.then(|| format!("{} has been changed, and is kept; delete it to get a new one", names[1])));
-    Ok(notes)
-}
-
-/// Whether an earlier export left a file there. Any other file is an error.
-fn is_replaced(path: &Path, is_ours: impl FnOnce(Vec<u8>) -> bool) -> Result<bool> {
-    if !path.exists() {
-        return Ok(false);
-    }
-    match is_ours(file::read(path).map_err(|error| error.in_file(path))?) {
-        true => Ok(true),
-        false => Err(Error::new(
-            "no export from Sinew made this file, so it is not replaced; move it or choose another name",
-        )
-        .in_file(path)),
-    }
+    Ok(files)
 }

@@ -89,7 +89,7 @@ impl Model {
 }
 
 /// The name that makes the importer repeat a clip if it `loops`, and otherwise not. It takes `-loop` off again.
-fn clip_name(name: &str, loops: bool) -> String {
+pub(in crate::formats) fn clip_name(name: &str, loops: bool) -> String {
     let lower = name.to_lowercase();
     let stem = lower.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter <= ' ' || letter == '_');
     let starts = LOOP_WORDS.iter().any(|word| lower.starts_with(word));
@@ -99,6 +99,18 @@ fn clip_name(name: &str, loops: bool) -> String {
         true => format!("{name}-loop"),
         false => format!("{}{name}{}", if starts { "once_" } else { "" }, if ends(stem) { "_once" } else { "" }),
     }
+}
+
+/// What the clip is called once it is imported.
+pub(super) fn imported_clip_name(name: &str, loops: bool) -> String {
+    let written = clip_name(name, loops).replace(['/', ':', ',', '['], "_");
+    let suffix = |word: &&str| {
+        ['-', '_']
+            .map(|joint| format!("{joint}{word}"))
+            .into_iter()
+            .find(|suffix| written.to_lowercase().ends_with(suffix))
+    };
+    written[..written.len() - LOOP_WORDS.iter().find_map(suffix).map_or(0, |suffix| suffix.len())].to_owned()
 }
 
 /// Takes the mesh off every node but the `shown`. Godot would draw one that is hidden, or outside the scene.

@@ -6,7 +6,10 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::SCENE_MARK;
 use super::model::{SIMULATOR, SKELETON, node_name};
+use super::text::{listed, quoted};
+use super::tree::Tree;
 use crate::body::BodyPart;
+use crate::document::standing;
 use crate::formats::ragdoll_bodies::{BodyDescription, describe};
 use crate::math::safe_inverse;
 use crate::ragdoll::RagdollAsset;
@@ -22,20 +25,9 @@ const HINGE: [f32; 2] = [30.0, 0.25];
 const WELDED: [f32; 2] = [0.15, 0.8];
 /// A pivot within this share of the figure's size of its bone is on it.
 const ON_THE_BONE: f32 = 1e-3;
-/// The model's own origin is under the figure if it is within this share of the figure's size of its middle.
-const ORIGIN_TOLERANCE: f32 = 0.15;
 /// Godot's values of `PhysicalBone3D.JointType`.
 const HINGE_JOINT: u32 = 3;
 const SIX_DOF_JOINT: u32 = 5;
-
-/// A string of the format, whatever is in it.
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
-}
-
-fn listed(numbers: impl IntoIterator<Item = f32>) -> String {
-    numbers.into_iter().map(|number| (number + 0.0).to_string()).collect::<Vec<_>>().join(", ")
-}
 
 /// Godot lists a basis row by row.
 fn transform(own: Affine3A) -> String {
@@ -143,23 +135,13 @@ fn shape(body: &BodyDescription, number: usize) -> (String, Affine3A) {
     (text, Affine3A::from_rotation_translation(rotation, body.capsule.from + along / 2.0 - body.centre))
 }
 
-/// From the model's space, scaled to metres, to the scene's. `floor` is the user's, in model units. A model whose own
-/// origin is under the figure keeps that as the point that it turns about.
-fn standing(asset: &RagdollAsset, floor: Option<f32>) -> Affine3A {
-    let (figure, metre) = (asset.ragdoll.dimensions.figure, asset.units_per_metre());
-    let own = Vec3::Y * figure.centre().y;
-    let is_under = own.distance(figure.centre()) < ORIGIN_TOLERANCE * figure.size();
-    let middle = if asset.plan().is_upright { asset.rig.home * metre } else { figure.centre() };
-    let origin = if is_under { own } else { middle }.with_y(floor.unwrap_or(figure.min.y)) / metre;
-    Affine3A::from_rotation_y(-asset.rig.heading()) * Affine3A::from_translation(-origin)
-}
-
 /// `names` has the bone of each of the skeleton's nodes, and `files` are the model and the script.
 pub(super) fn write(
     (asset, floor): (&RagdollAsset, Option<f32>),
     names: &[String],
     title: &str,
     files: &[String; 2],
+    tree: Tree,
 ) -> String {
     let (skeleton, bones, scale) = (asset.skeleton(), bones(asset), asset.units_per_metre().recip());
     let to_metres = Affine3A::from_scale(Vec3::splat(scale));
@@ -174,14 +156,15 @@ pub(super) fn write(
     ];
     let mut nodes = vec![
         format!(
-            "[node name={} type=\"Node3D\"]\nscript = ExtResource(\"script\")\nhips = {}\nroot_bone = {}\n{SCENE_MARK} = 1\n",
+            "[node name={} type=\"Node3D\"]\nscript = ExtResource(\"script\")\nhips = {}\nroot_bone = {}\n{}{SCENE_MARK} = 1\n",
             quoted(&node_name(title)),
             quoted(&names[asset.bodies()[asset.carrier(asset.plan().hips())].joint.index()]),
             quoted(root),
+            tree.settings,
         ),
         format!(
             "[node name=\"Model\" parent=\".\" instance=ExtResource(\"model\")]\ntransform = {}\n",
-            transform(standing(asset, floor) * to_metres)
+            transform(standing(&asset.rig, asset.ragdoll.dimensions, floor) * to_metres)
         ),
         format!("[node name=\"{SIMULATOR}\" type=\"PhysicalBoneSimulator3D\" parent=\"Model/{SKELETON}\"]\n"),
     ];
@@ -218,5 +201,6 @@ pub(super) fn write(
             )
         }));
     }
-    [resources, nodes, vec!["[editable path=\"Model\"]\n".to_owned()]].concat().join("\n")
+    nodes.extend(Some(tree.node).filter(|node| !node.is_empty()));
+    [resources, tree.resources, nodes, vec!["[editable path=\"Model\"]\n".to_owned()]].concat().join("\n")
 }

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3};
 
 use super::parse::{numbers, statements};
 use crate::error::{Error, Result};
-use crate::formats::file;
+use crate::formats::file::{self, Reach};
 use crate::mesh::{Alpha, Image, Material, Texture, Wrap};
 
 /// The materials of the named libraries. What is missing is a warning: the mesh is still of use.
@@ -18,24 +18,19 @@ pub(super) fn read(
     location: file::Location,
     warnings: &mut Vec<String>,
 ) -> HashMap<String, Arc<Material>> {
-    let Some(Ok(folder)) =
-        libraries.first().map(|name| location.folder_for(name).map_err(|error| warnings.push(error.to_string())))
-    else {
-        return HashMap::new();
-    };
     let (mut materials, mut images) = (HashMap::new(), HashMap::new());
     for line in libraries {
         // One name with spaces in it, or several names.
-        let is_one = file::find_beside(folder, line).is_ok() || line.to_lowercase().matches(".mtl").count() < 2;
+        let is_one = location.find(line, Reach::Materials).is_ok() || line.to_lowercase().matches(".mtl").count() < 2;
         for name in if is_one { vec![line.as_str()] } else { line.split_whitespace().collect() } {
             let load = || -> Result<_> {
-                let path = file::find_beside(folder, name.trim_matches('"'))?;
+                let path = location.find(name.trim_matches('"'), Reach::Materials)?;
                 let text = tidy(&file::decode_text(&location.read_side_file(&path)?));
                 Ok((tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|error| Error::new(error).at(name))?.0, path))
             };
             match load() {
                 Ok((found, path)) => {
-                    let mut maps = Maps { location, folder: file::folder_of(&path), images: &mut images, warnings };
+                    let mut maps = Maps { location: location.of_side_file(&path), images: &mut images, warnings };
                     materials.extend(found.iter().map(|mtl| (mtl.name.clone(), Arc::new(convert(mtl, &mut maps)))));
                 }
                 Err(error) => warnings.push(format!("materials are left out: {error}")),
@@ -108,7 +103,6 @@ fn is_normal_map(image: &Image) -> bool {
 
 struct Maps<'a> {
     location: file::Location<'a>,
-    folder: &'a Path,
     images: &'a mut HashMap<PathBuf, Arc<Image>>,
     warnings: &'a mut Vec<String>,
 }
@@ -146,7 +140,7 @@ impl Maps<'_> {
     }
 
     fn image(&mut self, name: &str) -> Result<Arc<Image>> {
-        let path = file::find_image(self.folder, name)?;
+        let path = self.location.find(name, Reach::Image)?;
         if !self.images.contains_key(&path) {
             let image = Image::new(
                 path.file_name().unwrap_or_default().to_string_lossy(),

@@ -9,6 +9,8 @@ use crate::document::Document;
 use crate::error::{Result, ensure, plain};
 use crate::formats::{ending, file};
 use crate::mesh::{Alpha, Image, Material, linear_to_srgb};
+use crate::platform::disk;
+use crate::platform::folder_of;
 use crate::skeleton::Pose;
 use crate::skin::Skinning;
 
@@ -124,7 +126,7 @@ fn is_used_by_another(library: &str, path: &Path) -> bool {
         let head = file::decode_text(&head).to_lowercase();
         head.lines().any(|line| line.trim_start().starts_with("mtllib") && line.contains(&library.to_lowercase()))
     };
-    let others = std::fs::read_dir(file::folder_of(path)).into_iter().flatten().flatten().map(|entry| entry.path());
+    let others = std::fs::read_dir(folder_of(path)).into_iter().flatten().flatten().map(|entry| entry.path());
     others
         .filter(|other| ending(other) == "obj" && other.is_file() && !file::is_same(other, path))
         .any(|o| names_it(&o))
@@ -143,7 +145,7 @@ fn add_beside(
     let mut names = (1..).map(|n| if n == 1 { format!("{stem}.{ending}") } else { format!("{stem}-{n}.{ending}") });
     let is_free = |name: &String| {
         let path = path.with_file_name(name);
-        let is_replaceable = || file::read(&path).is_ok_and(|old| old == bytes || is_ours(name, &old));
+        let is_replaceable = || disk::read(&path).is_ok_and(|old| old == bytes || is_ours(name, &old));
         files.iter().all(|file| file.0 != path) && (path.symlink_metadata().is_err() || is_replaceable())
     };
     let name = names.find(is_free).unwrap_or_default();

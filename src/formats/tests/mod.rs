@@ -1,4 +1,5 @@
 pub(crate) mod awkward;
+mod scans;
 mod specifications;
 
 use std::path::PathBuf;
@@ -168,7 +169,7 @@ fn work_is_offered_only_once_its_window_has_gone() {
     let (folder, notes) =
         (tempfile::tempdir().unwrap(), Notes { fingerprint: None, path: Some("a.glb".into()), pose: None });
     let shelf = Shelf::new(folder.path()).unwrap();
-    shelf.keep(&mannequin(), &notes).unwrap();
+    recovery::keep(&shelf.model(), &mannequin(), &notes).unwrap();
     assert!(Shelf::abandoned(folder.path()).is_none());
     drop(shelf);
     let (found, read) = Shelf::abandoned(folder.path()).unwrap();

@@ -202,9 +202,15 @@ fn hand_on_a_spring(spring: Value, joint: Value, colliders: Value) -> Vec3 {
 #[test]
 fn a_vrm_spring_heeds_its_gravity_and_its_colliders() {
     let forward = json!({ "stiffness": 0.1, "gravityPower": 1, "gravityDir": [0, 0, 1], "hitRadius": 0.02 });
-    assert!(hand_on_a_spring(json!({}), forward.clone(), json!([])).z > 0.2);
+    let free = hand_on_a_spring(json!({}), forward.clone(), json!([]));
+    assert!(free.z > 0.2);
     let wall = json!([{ "node": 0, "shape": { "sphere": { "offset": [0.5, 1.3, 10.1], "radius": 10 } } }]);
-    assert!(hand_on_a_spring(json!({ "colliderGroups": [0] }), forward, wall).z < 0.13);
+    let stopped = hand_on_a_spring(json!({ "colliderGroups": [0] }), forward, wall);
+    // Rounding decides how the arm buckles on the curved wall, so the hand is measured from the sphere, which is on the hips.
+    let skeleton = mannequin().skeleton;
+    let [hips, hand] = ["hips", "leftHand"].map(|name| skeleton.rest_model().position(skeleton.find(name).unwrap()));
+    let [free, stopped] = [free, stopped].map(|moved| (hand + moved).distance(hips + Vec3::new(0.5, 1.3, 10.1)) - 10.0);
+    assert!(free < 0.0 && stopped > 0.01, "the hand is {free} and {stopped} m from the wall");
 }
 
 #[test]

@@ -4,7 +4,7 @@
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
 use super::Sketch;
-use super::volume::{Path, Volume, best, mean};
+use super::volume::{Path, Paths, Volume, best, mean};
 use crate::error::{Error, Result};
 use crate::math::Bounds;
 
@@ -25,6 +25,11 @@ const MIN_TOE_LEAD: f32 = 0.006;
 const SHIN_HEIGHT: f32 = 0.12;
 /// A hand is above this.
 const MIN_HAND_HEIGHT: f32 = 0.22;
+/// Nor is it further behind the back.
+const MAX_HAND_LAG: f32 = 0.06;
+const MIN_NECK_HEIGHT: f32 = 0.4;
+/// A hem is judged by the slices this far above and below it.
+const HEM_REACH: f32 = 0.03;
 /// The neck is the narrowest slice within the first of the middle, and is centred on what is within the second.
 const NECK_SEARCH_WIDTH: f32 = 0.2;
 const NECK_CORE_WIDTH: f32 = 0.05;
@@ -36,6 +41,12 @@ const HIPS_ABOVE_CROTCH: f32 = 0.07;
 /// A crotch below the first is the hem of a skirt, and the hips are then put at the second.
 const MIN_CROTCH_HEIGHT: f32 = 0.25;
 const USUAL_HIP_HEIGHT: f32 = 0.58;
+/// So is one that has this many times as much body just above it as just below.
+const MIN_HEM_FLARE: f32 = 2.2;
+/// Under a skirt the hips' share is this many times the shoulders' own share of the height: a big head goes with short legs.
+const DRESSED_HIP_HEIGHT: f32 = 0.8;
+/// A neck is thinner than this share of both the head and the trunk.
+const MAX_NECK_DEPTH: f32 = 0.75;
 
 /// The legs are one where the middle is this many cells deep.
 const JOINED_DEPTH: f32 = 2.2;
@@ -48,6 +59,8 @@ const ANKLE_SECTION: f32 = 1.7;
 const TOE_HEIGHT: f32 = 0.35;
 /// The thigh is centred on the section at this share of the hips' height.
 const THIGH_SECTION: f32 = 0.82;
+/// Under a skirt a hip is this share as far from the middle as its knee.
+const HIDDEN_THIGH_SPREAD: f32 = 0.8;
 /// The toe joint, as a share of the way from the ankle to the tip of the foot.
 const TOE_JOINT: f32 = 0.65;
 
@@ -105,7 +118,7 @@ const COLLAR_SLOPE: f32 = 0.07;
 /// The shoulder, elbow and wrist.
 type Arm = [Vec3; 3];
 
-pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
+pub(super) fn fit(volume: &Volume, given: Option<Vec3>) -> Result<(Sketch, bool)> {
     let lost = |what: &str| {
         Error::new(format!("no {what} can be found: a biped must stand upright along Y, in a T or A pose"))
     };
@@ -113,11 +126,13 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let (floor, height) = (bounds.min.y, bounds.extent().y);
     // Arms out to the sides make it wider than it is deep.
     let across = if bounds.extent().z > SIDEWAYS_RATIO * bounds.extent().x { Vec3::Z } else { Vec3::X };
+    let across = given.map_or(across, |forward| forward.cross(Vec3::Y).abs());
     let level = |y: f32| volume.positions().filter(move |position| (position.y - y).abs() <= SLICE * volume.cell);
     let (sole, shin) = (mean(level(floor + volume.cell)), mean(level(floor + SHIN_HEIGHT * height)));
     let (sole, shin) = sole.zip(shin).ok_or_else(|| lost("legs"))?;
     let ahead = if across == Vec3::X { Vec3::Z } else { Vec3::X };
-    let forward = if (sole - shin).dot(ahead) < -MIN_TOE_LEAD { -ahead } else { ahead };
+    let forward = given.unwrap_or(if (sole - shin).dot(ahead) < -MIN_TOE_LEAD { -ahead } else { ahead });
+    let is_facing_sure = ahead == Vec3::Z || (sole - shin).dot(ahead).abs() > MIN_TOE_LEAD;
     let left = Vec3::Y.cross(forward);
     // The thickest flesh is the trunk's and the head's, wherever the limbs are.
     let core: Vec4 = volume.positions().map(|position| position.extend(1.0) * volume.depth(position).powi(3)).sum();
@@ -130,9 +145,25 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let belly = best(trunk, |cell| volume.depths[cell] - 2.0 * (volume.position(cell).y - floor - 0.5 * height).abs())
         .ok_or_else(|| lost("trunk"))?;
     let paths = volume.paths_from(belly, |_| true);
+    // Pigtails and wings may reach further than the hands, but they grow from the head, or lie behind the back.
+    let back =
+        volume.position(belly).dot(forward) - volume.run(volume.position(belly), -forward) - MAX_HAND_LAG * height;
+    let is_on_head = head_cells(volume, &paths, belly, |position| aside(position).abs() < NECK_CORE_WIDTH * height);
+    // If no arm then comes down from a shoulder, what was taken for a neck was a waist.
+    let is_high = |cell: usize| volume.position(cell).y > floor + MIN_HAND_HEIGHT * height;
+    let outermost = best(volume.solid.iter().copied().filter(|&cell| is_high(cell) && !is_on_head[cell]), |cell| {
+        aside(volume.position(cell)).abs()
+    });
+    let top =
+        outermost.map_or(floor, |tip| paths.back_from(tip).map(|cell| volume.position(cell).y).fold(floor, f32::max));
+    let has_neck = top > volume.position(belly).y + HEM_REACH * height;
+    let may_be_hand = |&cell: &usize| {
+        is_high(cell)
+            && (volume.position(cell).dot(forward) > back || !volume.is_symmetric)
+            && !(has_neck && is_on_head[cell])
+    };
     let arm = |side: f32| {
-        let above_knees =
-            volume.solid.iter().copied().filter(|&cell| volume.position(cell).y > floor + MIN_HAND_HEIGHT * height);
+        let above_knees = volume.solid.iter().copied().filter(may_be_hand);
         let widest = above_knees.clone().map(|cell| side * aside(volume.position(cell))).fold(0.0, f32::max);
         let outer = above_knees.filter(|&cell| side * aside(volume.position(cell)) > MIN_FINGERTIP_SPAN * widest);
         let tip = best(outer.clone(), |cell| paths.lengths[cell].min(MAX_PATH_LENGTH))?;
@@ -175,6 +206,15 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
         .clamp(HIP_HEIGHT[0] * shoulder_height, HIP_HEIGHT[1] * shoulder_height);
     let hip_height =
         if crotch < MIN_CROTCH_HEIGHT * shoulder_height { USUAL_HIP_HEIGHT * shoulder_height } else { hip_height };
+    let bulk = |y: f32| level(floor + y).count() as f32;
+    let lowest_hem = (0..)
+        .map(|step| SHIN_HEIGHT * height + step as f32 * volume.cell)
+        .take_while(|&y| y < crotch + HEM_REACH * height);
+    let dressed_hips = DRESSED_HIP_HEIGHT * shoulder_height * shoulder_height / height;
+    let hem = lowest_hem
+        .filter(|&y| y < dressed_hips)
+        .find(|&y| bulk(y + HEM_REACH * height) > MIN_HEM_FLARE * bulk(y - HEM_REACH * height));
+    let hip_height = hem.map_or(hip_height, |_| hip_height.max(dressed_hips));
     let leg = |side: f32| {
         // Each section is looked for near the one below, so that hands and capes are not taken for thigh.
         let section = |y: f32, near: Option<Vec3>| {
@@ -194,8 +234,14 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
             .map(|position| position.y - floor)
             .reduce(f32::min)?;
         let ankle = section(lift + ANKLE_SECTION * ankle_height, None)?.with_y(floor + lift + ankle_height);
-        let knee = section(hip_height.midpoint(ankle_height), Some(ankle))?;
-        let thigh = section(THIGH_SECTION * hip_height, Some(knee))?;
+        let knee_height = hip_height.midpoint(ankle_height);
+        let knee =
+            section(hem.map_or(knee_height, |hem| hem.min(knee_height)), Some(ankle))?.with_y(floor + knee_height);
+        // A hidden thigh rises from the knee, and leans toward the middle.
+        let thigh = match hem {
+            Some(_) => on_plane(knee) + left * aside(knee) * HIDDEN_THIGH_SPREAD,
+            None => section(THIGH_SECTION * hip_height, Some(knee))?,
+        };
         let foot = level(floor + lift + volume.cell).filter(|&position| side * aside(position) > 0.0);
         let toe = best(foot, |position| position.dot(forward) - position.distance(ankle) * STRAY_PENALTY)?;
         Some([
@@ -268,7 +314,32 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
         );
         sketch.chain(hips, ["UpperLeg", "LowerLeg", "Foot", "Toes"].into_iter().zip(leg).map(named));
     }
-    Ok(sketch)
+    Ok((sketch, is_facing_sure))
+}
+
+/// For each cell, whether the way to it from the belly leads through a neck. None does if the figure has no plain neck.
+fn head_cells(volume: &Volume, paths: &Paths, belly: usize, is_central: impl Fn(Vec3) -> bool) -> Vec<bool> {
+    let (mut is_on_head, bounds) = (vec![false; volume.depths.len()], volume.positions().collect::<Bounds>());
+    let mut reached: Vec<_> = volume.solid.iter().copied().filter(|&cell| paths.lengths[cell].is_finite()).collect();
+    let central = reached.iter().copied().filter(|&cell| is_central(volume.position(cell)));
+    let crown = best(central, |cell| volume.position(cell).y + volume.depths[cell]).unwrap_or(belly);
+    let spine: Vec<_> = paths.back_from(crown).collect();
+    let deepest = |cells: &[usize]| cells.iter().map(|&cell| volume.depths[cell]).fold(0.0, f32::max);
+    let narrowness = |at: usize| volume.depths[spine[at]] / deepest(&spine[..=at]).min(deepest(&spine[at..]));
+    let high = (0..spine.len())
+        .filter(|&at| volume.position(spine[at]).y > bounds.min.y + MIN_NECK_HEIGHT * bounds.extent().y);
+    // The highest narrowing, since a waist may be narrower still.
+    let Some(first) = high.clone().find(|&at| narrowness(at) < MAX_NECK_DEPTH) else { return is_on_head };
+    let neck = best((first..spine.len()).take_while(|&at| narrowness(at) < MAX_NECK_DEPTH), |at| -narrowness(at))
+        .unwrap_or(first);
+    let throat = volume.position(spine[neck]).y + volume.depths[spine[neck]];
+    reached.sort_by(|&a, &b| paths.lengths[a].total_cmp(&paths.lengths[b]));
+    for cell in reached {
+        let before = paths.back_from(cell).skip(1).find(|&before| volume.depths[before] > 0.0);
+        is_on_head[cell] = before.is_some_and(|before| is_on_head[before])
+            || (volume.position(cell).y > throat && is_central(volume.position(cell)));
+    }
+    is_on_head
 }
 
 /// `path` runs from the fingertips to the belly.

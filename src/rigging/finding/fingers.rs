@@ -46,7 +46,7 @@ impl Graph {
 
     /// Of the hand's skin, if that is one piece.
     fn of_skin(hand: &Surface, wrist: Vec3) -> Option<Self> {
-        let (piece_of, count) = Pieces::of_triangles(hand.points.len(), &hand.triangles).into_numbers();
+        let (piece_of, count) = hand.pieces().into_numbers();
         let mut areas = vec![0.0; count];
         piece_of.iter().zip(hand.areas()).for_each(|(&piece, area)| areas[piece as usize] += area);
         let main = areas.iter().position(|&area| area > ONE_PIECE * areas.iter().sum::<f32>())?;

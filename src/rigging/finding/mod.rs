@@ -8,6 +8,7 @@ mod fingers;
 mod judging;
 mod props;
 mod quadruped;
+mod stance;
 mod volume;
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
@@ -15,6 +16,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 use glam::{Affine3A, Quat, Vec3};
 
 pub(crate) use fingers::find_fingers;
+pub(crate) use stance::{Stance, stances};
 
 use super::stand;
 use crate::error::{Result, ensure};
@@ -33,8 +35,9 @@ const MIN_BIPED_HEIGHT: f32 = 0.45;
 /// Seen from above, a mesh plainly has a long axis if it spreads this many times as much along it as across.
 const MIN_ELONGATION: f32 = 3.0;
 
-/// A fit that scores less than the first is not chosen unasked, and one under the second gets a warning.
-const MIN_SCORES: [f32; 2] = [0.7, 0.88];
+/// A fit that scores less is not chosen unasked.
+const MIN_CHOSEN_SCORE: f32 = 0.7;
+const MIN_GOOD_SCORE: f32 = 0.88;
 
 /// A skeleton of a known shape, to be fitted to a mesh that stands upright.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -105,11 +108,34 @@ impl Filled {
     }
 }
 
-/// Of a person or an animal, with its tail, ears and wings.
-fn fit(volume: &volume::Volume, template: Template) -> Result<Sketch> {
-    let mut sketch = if template == Template::Biped { biped::fit(volume) } else { quadruped::fit(volume) }?;
+/// Of a person or an animal, with its tail, ears and wings, and whether its facing is sure. That is `forward`, if it is given.
+fn fit(volume: &volume::Volume, template: Template, forward: Option<Vec3>) -> Result<(Sketch, bool)> {
+    let fit = if template == Template::Biped { biped::fit } else { quadruped::fit };
+    let (mut sketch, is_sure) = fit(volume, forward)?;
     extras::add(volume, &mut sketch);
-    Ok(sketch)
+    Ok((sketch, is_sure || forward.is_some()))
+}
+
+/// A skeleton that was found in a mesh.
+pub(crate) struct Found {
+    pub skeleton: Skeleton,
+    pub template: Template,
+    /// From 0 to 1: how well it fits.
+    pub score: f32,
+    pub is_facing_sure: bool,
+}
+
+impl Found {
+    /// If the fit is poor.
+    pub fn warning(&self) -> Option<String> {
+        let remedy = match self.template {
+            Template::Biped => "move its markers in the Rig step, or with `--marker`",
+            Template::Quadruped => "drag its joints, or try `--template curves`",
+            Template::Curves => "add or drag joints in the Rig step, or try `--template biped` or `quadruped`",
+        };
+        (self.score < MIN_GOOD_SCORE)
+            .then(|| format!("the skeleton fits poorly, with a score of {:.0}%: {remedy}", 100.0 * self.score))
+    }
 }
 
 /// The same without what it holds, if that leaves a person.
@@ -123,12 +149,13 @@ fn disarmed(filled: Filled, template: Option<Template>) -> Filled {
     }
 }
 
-/// With no template it chooses one. Also returns a warning if the fit is poor.
+/// With no template it chooses one. `forward` is the way that the figure faces, if that is known.
 pub(crate) fn find_skeleton(
     surface: Surface,
     template: Option<Template>,
+    forward: Option<Vec3>,
     progress: &Progress,
-) -> Result<(Skeleton, Option<String>)> {
+) -> Result<Found> {
     let whole = surface.bounds();
     ensure!(!surface.triangles.is_empty() && whole.extent().is_finite(), "there is no surface to find a skeleton in");
     let figure = stand::find(&surface).map(|is_stand| surface.part(|point| !is_stand[point]));
@@ -142,30 +169,27 @@ pub(crate) fn find_skeleton(
     progress.report("Filling the mesh", 0.0)?;
     let Filled { surface, volume, to_model } = disarmed(Filled::squared(surface), template);
     progress.report("Finding limbs", 0.4)?;
-    let scored = |template, sketch: Sketch| (judging::score(&volume, &sketch), template, sketch);
+    let scored =
+        |template, (sketch, is_sure): (Sketch, bool)| (judging::score(&volume, &sketch), template, sketch, is_sure);
+    let forward = forward.and_then(|forward| to_model.inverse().transform_vector3(forward).with_y(0.0).try_normalize());
+    let forward =
+        forward.map(|way| if way.x.abs() > way.z.abs() { Vec3::X * way.x.signum() } else { Vec3::Z * way.z.signum() });
     let fitted = match template {
         Some(Template::Curves) => None,
-        Some(template) => Some(scored(template, fit(&volume, template)?)),
+        Some(template) => Some(scored(template, fit(&volume, template, forward)?)),
         None => judging::likely_templates(&volume)
             .iter()
-            .filter_map(|&template| Some(scored(template, fit(&volume, template).ok()?)))
-            .filter(|fitted| fitted.0 >= MIN_SCORES[0])
+            .filter_map(|&template| Some(scored(template, fit(&volume, template, forward).ok()?)))
+            .filter(|fitted| fitted.0 >= MIN_CHOSEN_SCORE)
             .max_by(|a, b| a.0.total_cmp(&b.0)),
     };
-    let (score, template, mut sketch) = match fitted {
+    let (score, template, mut sketch, is_facing_sure) = match fitted {
         Some(fitted) => fitted,
         None => {
             let tree = RayTree::new(&surface.points, &surface.triangles);
-            scored(Template::Curves, curves::extract(&volume, &tree, progress)?)
+            scored(Template::Curves, (curves::extract(&volume, &tree, progress)?, true))
         }
     };
-    let remedy = match template {
-        Template::Biped => "move its markers in the Rig step, or with `--marker`",
-        Template::Quadruped => "drag its joints, or try `--template curves`",
-        Template::Curves => "add or drag joints in the Rig step, or try `--template biped` or `quadruped`",
-    };
-    let warning = (score < MIN_SCORES[1])
-        .then(|| format!("the skeleton fits poorly, with a score of {:.0}%: {remedy}", 100.0 * score));
     sketch.0.iter_mut().for_each(|joint| joint.2 = to_model.transform_point3(joint.2));
     if has_stand {
         sketch.add(stand::NAME, None, whole.centre().with_y(whole.min.y));
@@ -174,5 +198,10 @@ pub(crate) fn find_skeleton(
         let offset = position - parent.map_or(Vec3::ZERO, |parent| sketch.0[parent].2);
         Joint::new(name, parent.map(JointId::new), Transform::from_translation(offset))
     };
-    Skeleton::new(sketch.0.iter().map(joint).collect()).map(|skeleton| (skeleton, warning))
+    Skeleton::new(sketch.0.iter().map(joint).collect()).map(|skeleton| Found {
+        skeleton,
+        template,
+        score,
+        is_facing_sure,
+    })
 }

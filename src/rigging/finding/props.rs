@@ -2,7 +2,6 @@
 
 use glam::Vec3;
 
-use crate::math::Pieces;
 use crate::math::geometry::principal_axes;
 use crate::skin::Surface;
 
@@ -24,8 +23,7 @@ const MAX_PIECES: usize = 200;
 
 /// The surface, which is one unit long, without each piece that has no twin and is a rod or at the side. None if it has none.
 pub(super) fn without_props(surface: &Surface) -> Option<Surface> {
-    let ((piece_of, count), areas) =
-        (Pieces::of_triangles(surface.points.len(), &surface.triangles).into_numbers(), surface.areas());
+    let ((piece_of, count), areas) = (surface.pieces().into_numbers(), surface.areas());
     let mut members = vec![Vec::new(); count];
     piece_of
         .iter()

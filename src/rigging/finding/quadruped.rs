@@ -20,6 +20,8 @@ const END_START: f32 = 0.7;
 const MAX_TAIL_DEPTH: f32 = 0.65;
 /// A thin end is antlers if its end of the animal is this many times as high, for its bulk, as the other.
 const MAX_TAIL_LIFT: f32 = 2.0;
+/// With no tail to show it, one end is surely the front if it is this many times as high as the other.
+const MIN_TELLING_LIFT: f32 = 1.15;
 /// The depth that a point of the spine gives up for each unit that it is above or below the belly.
 const OFF_LEVEL_PENALTY: f32 = 0.6;
 /// The hips are this share of the way from the hind feet to the middle of the stance.
@@ -48,10 +50,12 @@ const NECK_BONE: f32 = 0.16;
 const TAIL_BONE: f32 = 0.1;
 const MAX_TAIL_BONES: f32 = 6.0;
 
-pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
+pub(super) fn fit(volume: &Volume, given: Option<Vec3>) -> Result<(Sketch, bool)> {
     let lost = || Error::new("four feet cannot be found: a quadruped must stand upright along Y, on all fours");
     let bounds: Bounds = volume.positions().collect();
-    let across = if volume.is_symmetric {
+    let across = if let Some(forward) = given {
+        forward.cross(Vec3::Y).abs()
+    } else if volume.is_symmetric {
         volume.mirror.normal
     } else if bounds.extent().x > bounds.extent().z {
         Vec3::Z
@@ -95,7 +99,8 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
     let is_level = lifts[0].max(lifts[1]) < MAX_TAIL_LIFT * lifts[0].min(lifts[1]);
     let has_tail = is_level && ahead.min(behind) < MAX_TAIL_DEPTH * ahead.max(behind);
     let is_ahead = if has_tail { ahead > behind } else { lifts[0] >= lifts[1] };
-    let forward = if is_ahead { along } else { -along };
+    let is_sure = has_tail || lifts[0].max(lifts[1]) > MIN_TELLING_LIFT * lifts[0].min(lifts[1]);
+    let forward = given.unwrap_or(if is_ahead || (!is_sure && along == Vec3::Z) { along } else { -along });
     let left = Vec3::Y.cross(forward);
     let middle = if volume.is_symmetric { Vec3::ZERO } else { stance };
     let aside = |position: Vec3| (position - middle).dot(left);
@@ -199,5 +204,5 @@ pub(super) fn fit(volume: &Volume) -> Result<Sketch> {
             );
         }
     }
-    Ok(sketch)
+    Ok((sketch, is_sure))
 }

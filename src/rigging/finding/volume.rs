@@ -76,9 +76,25 @@ impl Step {
 
 impl Volume {
     pub fn new(surface: &Surface) -> Self {
+        Self::with_coarseness(surface, 1.0)
+    }
+
+    /// With a fifth as many cells, which is enough to count legs.
+    pub fn coarse(surface: &Surface) -> Self {
+        Self::with_coarseness(surface, 5f32.cbrt())
+    }
+
+    /// The share of the solid cells that have a mirror image across the middle.
+    pub fn symmetry(&self, normal: Vec3) -> f32 {
+        self.positions().filter(|position| self.is_solid(position.reflect(normal))).count() as f32
+            / self.solid.len() as f32
+    }
+
+    fn with_coarseness(surface: &Surface, coarseness: f32) -> Self {
         let extent = surface.bounds().extent();
         let cell =
             ((extent + PADDING).element_product() / CELL_BUDGET).cbrt().clamp(CELLS[1].recip(), CELLS[0].recip());
+        let cell = cell * coarseness;
         let half = (extent / (2.0 * cell)).ceil().as_ivec3() + MARGIN;
         let (count, mirror) = ((2 * half + 1).element_product() as usize, Mirror { normal: Vec3::X, offset: 0.0 });
         let mut volume = Self { cell, half, depths: vec![0.0; count], solid: Vec::new(), mirror, is_symmetric: false };
@@ -98,12 +114,7 @@ impl Volume {
         }
         volume.fill(&is_skin);
         volume.measure_depths();
-        let share = |normal: Vec3| {
-            let mirror = Mirror { normal, offset: 0.0 };
-            let matched =
-                volume.solid.iter().filter(|&&cell| volume.is_solid(mirror.point(volume.position(cell)))).count();
-            (mirror, matched as f32 / volume.solid.len() as f32)
-        };
+        let share = |normal: Vec3| (Mirror { normal, offset: 0.0 }, volume.symmetry(normal));
         let (x, z) = (share(Vec3::X), share(Vec3::Z));
         let (mirror, share) = if z.1 > x.1 + Z_PLANE_MARGIN { z } else { x };
         // Thin legs are little of the bulk, and much of the skin.

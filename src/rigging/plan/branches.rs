@@ -31,6 +31,20 @@ const MAX_HAND: f32 = 0.5;
 /// A wing is this thin for its width, and reaches this far.
 const WING_THINNESS: f32 = 0.3;
 const WING_REACH: f32 = 0.25;
+// A membrane, by the root mean squares of its skin along its three axes: its thickness for its width, its width for its
+// length, and its area for those two. One side of a rectangle would have 12.
+const SHEET_THINNESS: f32 = 0.45;
+const SHEET_BREADTH: f32 = 0.2;
+const SHEET_FILL: f32 = 11.0;
+/// What is named an arm is a wing if so many of its joints are named for one, or if it is a membrane with this share of all skin.
+const MIN_FEATHERS: usize = 2;
+const MIN_WEBBED_SHARE: f32 = 0.18;
+/// A lizard's skin spreads this many times as far along it as across.
+const LIZARD_LENGTH: f32 = 2.0;
+/// A leg of one bone holds the belly this far off the floor.
+const MIN_BELLY_GAP: f32 = 0.01;
+/// A lone pair that is this far ahead of the body's middle or behind it is the fins of a tail, or feelers.
+const MAX_OFF_BALANCE: f32 = 0.3;
 /// A head beyond a branch has this share of all skin.
 pub(super) const MIN_HEAD_SHARE: f32 = 0.015;
 /// With Y up, legs that drop by less than this share of their reach leave room for another axis, where they must
@@ -102,13 +116,21 @@ impl Pair {
             symmetry.is_central[above.index()] && tree.ancestry(roots[1]).any(|other| other == *above)
         };
         let attachment = tree.ancestry(roots[0]).skip(1).find(carries_both).unwrap_or(tree.root);
-        Self {
+        let mut pair = Self {
             roots,
             attachment,
             named: said(true).or(said(false)),
             is_certain: said(true).is_some(),
             part: BodyPart::Appendage,
+        };
+        // A bat's or a dragon's wing has an arm's bones, and often their names.
+        let is_feathered =
+            tree.subtree(roots[0]).iter().filter(|&&joint| tree.label(joint).is(Term::Wing)).count() >= MIN_FEATHERS;
+        let is_webbed = pair.is_sheet(tree) && pair.share(tree) > MIN_WEBBED_SHARE;
+        if !pair.is_certain && pair.named == Some(BodyPart::Arm) && (is_feathered || is_webbed) {
+            pair.named = Some(BodyPart::Wing);
         }
+        pair
     }
 
     pub fn reach(&self, tree: &Tree) -> f32 {
@@ -143,7 +165,13 @@ impl Pair {
                 matches!(part, BodyPart::Leg | BodyPart::Arm)
                     && (self.is_certain || self.share(tree) > MIN_SHARE / 10.0)
             }
-            None => self.reach(tree) > MIN_REACH * tree.size && self.share(tree) > MIN_SHARE,
+            // Wings and a tail may make a figure far larger than its legs would tell.
+            None => {
+                let is_underfoot = self.gap(tree, Vec3::Y) < STANDING_GAP
+                    && self.reach(tree) > POOR_DROP * tree.whole().bounds().extent().y;
+                self.reach(tree) > MIN_REACH * tree.size * if is_underfoot { 0.5 } else { 1.0 }
+                    && self.share(tree) > MIN_SHARE
+            }
         }
     }
 
@@ -152,6 +180,27 @@ impl Pair {
             tree.branches(joint).count() > 2 && tree.reaches[joint.index()] < MAX_HAND * self.reach(tree)
         };
         main_chain(tree, self.roots[0]).into_iter().skip(2).any(is_hand)
+    }
+
+    /// Whether it is flat, and its skin fills its outline as a bent leg's does not.
+    fn is_sheet(&self, tree: &Tree) -> bool {
+        let skin = &tree.below[self.roots[0].index()];
+        let [(_, length), (_, width), (_, thickness)] = skin.axes();
+        !tree.skin.is_bare
+            && thickness < SHEET_THINNESS * width
+            && width > SHEET_BREADTH * length
+            && skin.area > SHEET_FILL * length * width
+    }
+
+    /// Whether it could bear the figure, going by its shape alone.
+    fn could_be_leg(&self, tree: &Tree, symmetry: &Symmetry, up: Vec3) -> bool {
+        let trunk =
+            tree.order.iter().filter(|joint| symmetry.is_central[joint.index()] && tree.own(**joint).area > 0.0);
+        let belly = -trunk.map(|&joint| tree.own(joint).furthest(-up)).fold(f32::MIN, f32::max);
+        // A blob's side is a bone of its own, and no lower than the rest of it.
+        let is_flank =
+            main_chain(tree, self.roots[0]).len() == 1 && belly < self.lowest(tree, up) + MIN_BELLY_GAP * tree.size;
+        !is_flank && !self.is_sheet(tree)
     }
 
     fn is_flat(&self, tree: &Tree) -> bool {
@@ -172,8 +221,9 @@ pub(super) fn pairs(tree: &Tree, symmetry: &mut Symmetry) -> Vec<Pair> {
             symmetry.twin(child) != child && tree.reaches[child.index()] > LIKE_REACH * (1.0 - EARLY_FORK) * reach
         };
         let mut early = chain.iter().take_while(|joint| tree.reaches[joint.index()] > (1.0 - EARLY_FORK) * reach);
-        let is_named_wing = Pair::new(tree, symmetry, pair).named == Some(BodyPart::Wing);
-        match early.find(|&&joint| tree.branches(joint).filter(is_long).count() > 1).filter(|_| !is_named_wing) {
+        let whole = Pair::new(tree, symmetry, pair);
+        let is_wing = whole.named == Some(BodyPart::Wing) || whole.is_sheet(tree);
+        match early.find(|&&joint| tree.branches(joint).filter(is_long).count() > 1).filter(|_| !is_wing) {
             Some(&fork) => open.extend(tree.branches(fork).filter(is_long).map(|child| [child, symmetry.twin(child)])),
             None => roots.push(pair),
         }
@@ -243,9 +293,13 @@ pub(super) fn up_axis(tree: &Tree, pairs: &[Pair], across: Vec3) -> Vec3 {
 }
 
 /// Marks the legs. Returns whether any was a close call.
-pub(super) fn find_legs(tree: &Tree, pairs: &mut [Pair], up: Vec3, are_all_given: bool) -> bool {
+pub(super) fn find_legs(tree: &Tree, symmetry: &Symmetry, pairs: &mut [Pair], up: Vec3, are_all_given: bool) -> bool {
     let is_said = |pair: &Pair| pair.is_certain && pair.named == Some(BodyPart::Leg);
-    let is_open = |pair: &&Pair| pair.may_be_limb(tree) && (!pair.is_certain || is_said(pair));
+    let is_open = |pair: &&Pair| {
+        pair.may_be_limb(tree)
+            && (!pair.is_certain || is_said(pair))
+            && (pair.named.is_some() || pair.could_be_leg(tree, symmetry, up))
+    };
     let height = tree.whole().furthest(up) + tree.whole().furthest(-up);
     let worth = |pair: &Pair| {
         let name = f32::from(pair.named == Some(BodyPart::Leg)) - f32::from(pair.named == Some(BodyPart::Arm)) / 2.0;
@@ -258,8 +312,11 @@ pub(super) fn find_legs(tree: &Tree, pairs: &mut [Pair], up: Vec3, are_all_given
     let is_like = |pair: &Pair| {
         pair.reach(tree) > LIKE_REACH * main.reach(tree) && (pair.named.is_none() || pair.named == main.named)
     };
-    // An insect's legs are legs, whether or not it stands on them.
-    let is_many = pairs.iter().filter(is_open).filter(|pair| is_like(pair) && pair.named == main.named).count() > 2;
+    // An insect's or a lizard's legs are legs, whether or not it stands on them.
+    let [(along, length), (_, width), _] = tree.whole().axes();
+    let is_long = along.dot(up).abs() < POOR_DROP && length > LIZARD_LENGTH * width;
+    let is_many = pairs.iter().filter(is_open).filter(|pair| is_like(pair) && pair.named == main.named).count()
+        > if is_long && main.named.is_none() { 1 } else { 2 };
     let spread = |pair: &Pair| (pair.centre(tree) - main.centre(tree)).reject_from_normalized(up).length();
     let is_many = is_many
         && pairs
@@ -270,6 +327,11 @@ pub(super) fn find_legs(tree: &Tree, pairs: &mut [Pair], up: Vec3, are_all_given
             || pairs.iter().filter(is_open).any(|pair| is_like(pair) && spread(pair) > MIN_STANCE * main.reach(tree)));
     let (main_gap, is_named) = (main.gap(tree, up), main.named == Some(BodyPart::Leg));
     if !(is_named || is_many || (main_gap < MAX_LEG_GAP && main.named.is_none())) {
+        return false;
+    }
+    let is_alone = pairs.iter().filter(is_open).filter(|pair| pair.gap(tree, up) < MAX_LEG_GAP).count() < 2;
+    let off_balance = (main.centre(tree) - tree.centre(tree.root)).reject_from_normalized(up).length();
+    if !is_named && !is_many && is_alone && off_balance > MAX_OFF_BALANCE * tree.size {
         return false;
     }
     let mut is_doubtful = !is_named && main_gap > STANDING_GAP;
@@ -324,6 +386,8 @@ pub(super) fn find_arms(tree: &Tree, symmetry: &Symmetry, pairs: &mut [Pair], up
     let is_open = |pair: &&Pair| pair.part != BodyPart::Leg && pair.may_be_limb(tree);
     let mut ranked: Vec<_> = pairs.iter().filter(is_open).map(|pair| (worth(pair), pair.roots)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let is_wing = |pair: &Pair| pair.is_sheet(tree) && pair.share(tree) > MIN_WEBBED_SHARE;
+    let is_bird = pairs.iter().any(is_wing) && tree.whole().bounds().extent().y < tree.size / 2.0;
     let has_named_arms = pairs.iter().any(|pair| pair.part != BodyPart::Leg && pair.named == Some(BodyPart::Arm));
     for pair in pairs.iter_mut().filter(|pair| pair.part != BodyPart::Leg) {
         let is_best = !has_named_arms && ranked.first().is_some_and(|best| best.1 == pair.roots);
@@ -332,13 +396,16 @@ pub(super) fn find_arms(tree: &Tree, symmetry: &Symmetry, pairs: &mut [Pair], up
         pair.part = match pair.named {
             Some(BodyPart::Wing) => BodyPart::Wing,
             Some(BodyPart::Arm) if pair.may_be_limb(tree) => BodyPart::Arm,
+            None if is_wing(pair) && !is_on_head => BodyPart::Wing,
             None if pair.is_flat(tree)
                 && is_below_head(pair)
                 && !(is_best && is_standing && pair.share(tree) < 0.1) =>
             {
                 BodyPart::Wing
             }
-            _ if is_best && !is_on_head && (pair.has_fingers(tree) || (legs.len() < 2 && is_standing)) => BodyPart::Arm,
+            _ if is_best && !is_on_head && (pair.has_fingers(tree) || (legs.len() < 2 && is_standing && !is_bird)) => {
+                BodyPart::Arm
+            }
             None if legs.is_empty() && !is_standing && pair.may_be_limb(tree) && !is_on_head => BodyPart::Wing,
             _ => BodyPart::Appendage,
         };

@@ -13,11 +13,16 @@ const NAMED_HEAD: f32 = 4.0;
 const ARMS_AHEAD: f32 = 3.0;
 const NAMED_FACE: f32 = 2.0;
 const NAMED_TAIL: f32 = 2.0;
+/// A blob's bones may be named for its front and its back.
+const NAMED_ENDS: f32 = 2.0;
 const TOES: f32 = 2.0;
 /// Some artists name the sides as they see them.
 const NAMED_SIDES: f32 = 1.5;
 /// On four legs, the end with the head is the higher, the bulkier, and has the ears.
 const ANIMAL_END: f32 = 0.7;
+/// On a figure that is lower than this share of its size, the end that reaches further is the tail.
+const LIZARD_HEIGHT: f32 = 0.25;
+const LONG_TAIL: f32 = 2.5;
 const KNEES: f32 = 0.7;
 /// An insect or a spider has its abdomen behind its legs.
 const ABDOMEN: f32 = 1.5;
@@ -55,6 +60,11 @@ pub(super) fn vote(tree: &Tree, symmetry: &Symmetry, pairs: &[Pair], legs: &[Lim
     sum += head.map_or(0.0, |head| {
         NAMED_HEAD * lead(tree.own(head).centre().unwrap_or(tree.position(head)) - middle, FAR_AHEAD)
     });
+    let end = |&joint: &JointId| {
+        let sign = [("front", 1.0), ("back", -1.0)].into_iter().find(|end| end.0 == tree.label(joint).stem)?.1;
+        Some(sign * lead(tree.centre(joint) - tree.centre(tree.root), FAR_AHEAD / 2.0)).filter(|_| legs.is_empty())
+    };
+    sum += NAMED_ENDS * mean(&mut tree.order.iter().filter_map(end));
     sum -= NAMED_TAIL * mean(&mut named(Term::Tail).map(|joint| lead(tree.centre(joint) - middle, FAR_AHEAD)));
     let face = |joint: JointId| Some(lead(tree.centre(joint) - tree.position(head?), JUST_AHEAD));
     sum += NAMED_FACE * mean(&mut named(Term::Face).filter_map(face));
@@ -95,6 +105,10 @@ pub(super) fn vote(tree: &Tree, symmetry: &Symmetry, pairs: &[Pair], legs: &[Lim
             })
         };
         let (front, back) = (end(1.0), end(-1.0));
+        // A lizard's tail is far longer than its head and neck, and has as much skin.
+        let overhang = |sign: f32| tree.whole().furthest(sign * ahead) - sign * middle.dot(ahead);
+        let is_low = tree.whole().furthest(up) + tree.whole().furthest(-up) < LIZARD_HEIGHT * tree.size;
+        sum -= LONG_TAIL * lead(ahead * (overhang(1.0) - overhang(-1.0)), FAR_AHEAD / 2.0) * f32::from(is_low);
         let ears = mean(&mut of(BodyPart::Appendage).map(|pair| lead(pair.start(tree) - middle, FAR_AHEAD)));
         sum += ANIMAL_END
             * (2.0 * (front.0 - back.0) / (front.0 + back.0).max(f32::MIN_POSITIVE)

@@ -10,6 +10,7 @@ mod facing;
 mod fingers;
 mod followers;
 mod hinges;
+mod meetings;
 mod reference;
 mod segments;
 mod skin;
@@ -120,7 +121,7 @@ fn tree(evidence: Evidence, base: JointId) -> (Tree, Pose, bool, Vec<bool>, Cast
     let mut model = skeleton.model_pose(&pose);
     let unit = unit_space(skeleton, parts).inverse();
     model.matrices.iter_mut().for_each(|matrix| *matrix = unit * *matrix);
-    let (positions, labels): (Vec<_>, _) =
+    let (mut positions, labels): (Vec<_>, _) =
         (skeleton.nodes().map(|node| model.position(node)).collect(), labels(evidence));
     let mut skin = Skin::of_meshes(skeleton, &flesh, &model);
     let is_bare = skin.patches.iter().all(|patch| patch.area == 0.0);
@@ -139,8 +140,18 @@ fn tree(evidence: Evidence, base: JointId) -> (Tree, Pose, bool, Vec<bool>, Cast
             && !(label.is_tip || label.is_control)
             && !skeleton.children(joint).is_empty();
     }
+    // So is a head that only marks the top of the skull, which the last joint of the neck carries.
+    let heads =
+        || skeleton.joints().filter(|joint| labels[joint.index()].is(Term::Head) && !labels[joint.index()].is_control);
+    let is_on_neck = |head: &JointId| {
+        skeleton.parent(*head).is_some_and(|above| moves_skin[above.index()] && labels[above.index()].is(Term::Neck))
+    };
+    let marker = heads().find(is_on_neck).filter(|_| heads().all(|head| !moves_skin[head.index()]));
+    marker.into_iter().for_each(|head| moves_skin[head.index()] = true);
     drop_outsiders(&mut moves_skin);
-    let tree = Tree::new(skeleton, positions, skin, &moves_skin, labels, cast.chosen.unwrap_or(base));
+    let brought_in = meetings::bring_in(skeleton, &skin, &mut positions);
+    let mut tree = Tree::new(skeleton, positions, skin, &moves_skin, labels, cast.chosen.unwrap_or(base));
+    meetings::settle(&mut tree, brought_in);
     parts.iter().filter_map(|part| part.owner(skeleton, 0)).for_each(|joint| moves_skin[joint.index()] = true);
     drop_outsiders(&mut moves_skin);
     (tree, pose, is_bare, moves_skin, cast)
@@ -167,7 +178,7 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
     let (skeleton, no_skeleton) =
         (evidence.skeleton, || Error::of(ErrorKind::Unsupported, "the model has no skeleton; `sinew rig` makes one"));
     let (mut tree, pose, is_bare, moves_skin, cast) = tree(evidence, skeleton.base().ok_or_else(no_skeleton)?);
-    let (mut symmetry, mut doubts) = (Symmetry::find(&tree), Vec::new());
+    let (mut symmetry, mut doubts) = (Symmetry::find(&tree, evidence.corrections), Vec::new());
     let mut pairs = branches::pairs(&tree, &mut symmetry);
     let (across, name) = (symmetry.mirror.normal, |joint: JointId| format!("\"{}\"", skeleton[joint].name));
     if let Some(chosen) = cast.chosen.filter(|_| !cast.tops.is_empty() && evidence.corrections.character.is_none()) {
@@ -180,12 +191,12 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
             others.join(", ")
         ));
     }
-    let up = branches::up_axis(&tree, &pairs, across);
+    let up = evidence.corrections.up.map_or_else(|| branches::up_axis(&tree, &pairs, across), Vec3::normalize);
     let list = |pairs: &[Pair], part: BodyPart| {
         pairs.iter().filter(|pair| pair.part == part).map(|pair| name(pair.roots[0])).collect::<Vec<_>>().join(", ")
     };
     let are_legs_given = tree.labels.iter().filter(|label| label.is_certain && label.is(Term::UpperLeg)).count() > 1;
-    if branches::find_legs(&tree, &mut pairs, up, are_legs_given) {
+    if branches::find_legs(&tree, &symmetry, &mut pairs, up, are_legs_given) {
         doubts.push(format!(
             "the legs are taken to start at {}; `--limb leg=JOINT` or `appendage=JOINT` corrects that",
             list(&pairs, BodyPart::Leg)
@@ -228,14 +239,15 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
     let vote = facing::vote(&tree, &symmetry, &pairs, &legs, [up, ahead]);
     let given = evidence.corrections.forward.and_then(|forward| forward.reject_from_normalized(up).try_normalize());
     let forward = given.unwrap_or(ahead * 1f32.copysign(vote)) + Vec3::ZERO;
-    if given.is_none() && vote.abs() < facing::MIN_MARGIN && !legs.is_empty() {
+    let is_facing_sure = given.is_some() || vote.abs() >= facing::MIN_MARGIN || legs.is_empty();
+    if !is_facing_sure {
         doubts.push(format!(
             "little shows which way it faces, and {} is a guess; `--forward X,Y,Z` corrects that",
             rounded_vector(forward)
         ));
     }
-    if up != Vec3::Y {
-        doubts.push("it lies down at rest, and is stood up to move".into());
+    if up != Vec3::Y && evidence.corrections.up.is_none() {
+        doubts.push("it lies down at rest, and is stood up to move; `--up y` says that it stands already".into());
     }
     let axes = Axes { left: up.cross(forward), up, forward };
     let Trunk { spine, neck, head, tail } = Trunk::find(&tree, &symmetry, &pairs, up, forward);
@@ -295,6 +307,7 @@ pub(crate) fn find_plan(evidence: Evidence) -> Result<BodyPlan> {
         arms,
         wings,
         is_upright,
+        is_facing_sure,
         doubts,
         characters: cast.tops,
         bystanders: cast.is_outside,
@@ -364,6 +377,9 @@ fn label_parts(plan: &mut BodyPlan, tree: &Tree) {
     mark(&[&plan.spine[..], &plan.neck].concat(), BodyPart::Trunk);
     mark(&plan.tail, BodyPart::Tail);
     mark(plan.head.as_slice(), BodyPart::Head);
+    let skull =
+        plan.neck.last().filter(|_| plan.head.is_some_and(|head| tree.share(head) == 0.0 && !tree.skin.is_bare));
+    mark(skull.copied().as_slice(), BodyPart::Head);
     for (limbs, part) in [(&plan.wings, BodyPart::Wing), (&plan.legs, BodyPart::Leg), (&plan.arms, BodyPart::Arm)] {
         for limb in limbs {
             mark(&[&limb.girdle[..], &tree.subtree(limb.bones[0])].concat(), part);

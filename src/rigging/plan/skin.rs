@@ -102,6 +102,8 @@ pub(super) struct Skin {
     pub seams: BTreeMap<[JointId; 2], Seam>,
     /// Rods stand in for a mesh, so their shape and bulk say little.
     pub is_bare: bool,
+    /// For each node, the points that its patch was measured from.
+    pub samples: Vec<Vec<Vec3>>,
 }
 
 /// For each node, whether any skinned vertex moves with it.
@@ -128,7 +130,12 @@ pub(super) fn is_prop_mesh(skeleton: &Skeleton, part: &Part, is_skinned: &[bool]
 
 impl Skin {
     pub fn of_meshes(skeleton: &Skeleton, parts: &[&Part], model: &ModelPose) -> Self {
-        let mut skin = Self { patches: vec![Patch::EMPTY; skeleton.len()], seams: BTreeMap::new(), is_bare: false };
+        let mut skin = Self {
+            patches: vec![Patch::EMPTY; skeleton.len()],
+            seams: BTreeMap::new(),
+            is_bare: false,
+            samples: vec![Vec::new(); skeleton.len()],
+        };
         let total: usize = parts.iter().map(|part| part.mesh.triangles.len()).sum();
         for part in parts {
             // Each mesh has an equal say in half of the samples, so that a plain body is not lost beside dense hair.
@@ -144,6 +151,7 @@ impl Skin {
                 for (at, point) in [a, b, c].into_iter().enumerate().filter(|_| area.is_finite()) {
                     let Some(owner) = owners[at] else { continue };
                     skin.patches[owner.index()].add(point, area);
+                    skin.samples[owner.index()].push(point);
                     let second = || part.influences(skeleton, vertices[at]).nth(1).filter(|_| at == 0);
                     let across = owners[(at + 1) % 3].filter(|&other| other != owner).map(|other| (other, 1.0));
                     if let Some((other, weight)) = across.or_else(second).filter(|other| other.0 != owner) {
@@ -168,13 +176,18 @@ impl Skin {
                 ends.into_iter().for_each(|end| patches[parent.index()].add(end, radius * ends[0].distance(ends[1])));
             }
         }
-        Self { patches, seams: BTreeMap::new(), is_bare: true }
+        Self { patches, seams: BTreeMap::new(), is_bare: true, samples: Vec::new() }
     }
 
     /// Forgets the skin of each node that `is_dropped`.
     pub fn drop_nodes(&mut self, is_dropped: &[bool]) {
         self.patches.iter_mut().zip(is_dropped).filter(|own| *own.1).for_each(|own| *own.0 = Patch::EMPTY);
         self.seams.retain(|joints, _| joints.iter().all(|joint| !is_dropped[joint.index()]));
+    }
+
+    /// Whether it is in pieces that each follow one joint.
+    pub fn is_rigid(&self) -> bool {
+        !self.is_bare && self.seams.is_empty()
     }
 
     pub fn seam(&self, a: JointId, b: JointId) -> Seam {

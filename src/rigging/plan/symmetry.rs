@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::tree::Tree;
 use crate::math::Mirror;
+use crate::settings::Corrections;
 use crate::skeleton::JointId;
 
 /// So many of the largest pairs of like siblings each offer a plane, and vote on the others'.
@@ -19,6 +20,8 @@ const X_GAIN: f32 = 1.2;
 const AXIS_COSINE: f32 = 0.98;
 /// A normal with less than this along Y is level.
 const LEVEL: f32 = 0.4;
+/// It has less than this along a given up or forward.
+const MAX_SKEW: f32 = 0.75;
 /// Two branches are twins if their cost is under this. Its terms: how far the mirror misses their roots and their
 /// skin, and how unlike their areas and their reaches are. Mirrored names take the last off.
 const MAX_COST: f32 = 0.9;
@@ -30,8 +33,10 @@ const NAME_REWARD: f32 = 0.7;
 /// Twins lie at least this share of the figure's size apart across the plane.
 const MIN_SEPARATION: f32 = 0.008;
 
-/// The normal's sign means nothing.
-pub(super) fn mirror_plane(tree: &Tree) -> Mirror {
+/// The normal's sign means nothing. The plane holds the directions that the user has given.
+fn mirror_plane(tree: &Tree, Corrections { up, forward, .. }: &Corrections) -> Mirror {
+    let is_allowed =
+        |normal: Vec3| up.iter().chain(forward).all(|given| given.normalize().dot(normal).abs() < MAX_SKEW);
     let mut voters = Vec::new();
     for &joint in &tree.order {
         for (rank, a) in tree.branches(joint).enumerate() {
@@ -63,7 +68,9 @@ pub(super) fn mirror_plane(tree: &Tree) -> Mirror {
         let balance = 1.0 - (mirror.side(middle).abs() / (VOTE_WIDTH * tree.size)).min(0.9);
         spans().map(|span| vote(mirror, span)).sum::<f32>() * balance * (1.0 + (X_GAIN - 1.0) * mirror.normal.x.abs())
     };
-    let planes = spans().map(|([a, b], _)| Mirror::through(a.midpoint(b), (a - b).normalize()));
+    let planes = spans()
+        .map(|([a, b], _)| Mirror::through(a.midpoint(b), (a - b).normalize()))
+        .filter(|plane| is_allowed(plane.normal));
     // A tail and a neck may be alike, but they lie along the figure, and limbs lie across it.
     let best = planes
         .map(|plane| (score(&plane), plane))
@@ -72,7 +79,16 @@ pub(super) fn mirror_plane(tree: &Tree) -> Mirror {
     let Some((_, rough)) = best.filter(|best| has_limbs_across(tree, &best.1)) else {
         let along = tree.whole().axes()[0].0;
         let across = Vec3::Y.cross(along).try_normalize().filter(|_| along.y.abs() < std::f32::consts::FRAC_1_SQRT_2);
-        return Mirror::through(middle, snapped(across.unwrap_or(Vec3::X)));
+        return Mirror::through(
+            middle,
+            snapped(
+                across
+                    .into_iter()
+                    .chain([Vec3::X, Vec3::Z, Vec3::Y])
+                    .find(|&normal| is_allowed(normal))
+                    .unwrap_or(Vec3::X),
+            ),
+        );
     };
     let (mut normal, mut moment, mut total) = (Vec3::ZERO, Vec3::ZERO, 0.0);
     for span @ ([a, b], _) in spans() {
@@ -135,8 +151,8 @@ pub(super) struct Symmetry {
 }
 
 impl Symmetry {
-    pub fn find(tree: &Tree) -> Self {
-        let (mirror, count) = (mirror_plane(tree), tree.parents.len());
+    pub fn find(tree: &Tree, corrections: &Corrections) -> Self {
+        let (mirror, count) = (mirror_plane(tree, corrections), tree.parents.len());
         let mut found = Self {
             mirror,
             pairs: Vec::new(),

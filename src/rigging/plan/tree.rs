@@ -60,7 +60,7 @@ pub(super) struct Tree {
     pub size: f32,
 }
 
-fn gap(a: Bounds, b: Bounds) -> f32 {
+pub(super) fn gap(a: Bounds, b: Bounds) -> f32 {
     (a.min - b.max).max(b.min - a.max).max(Vec3::ZERO).length()
 }
 
@@ -234,7 +234,8 @@ impl Tree {
             let lies_apart = self.is_prop[joint.index()]
                 && skeleton.parent(joint).is_none()
                 && children.is_empty()
-                && self.own(joint).bounds().max.y + whole.furthest(Vec3::NEG_Y) < ON_THE_FLOOR * self.size;
+                && (self.own(joint).bounds().max.y + whole.furthest(Vec3::NEG_Y) < ON_THE_FLOOR * self.size
+                    || crate::rigging::stand::joint(skeleton) == Some(joint));
             if lies_apart || (is_low && is_root) {
                 self.skin.patches[joint.index()] = Patch::EMPTY;
             }

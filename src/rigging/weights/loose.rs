@@ -23,6 +23,9 @@ const HELD: [f32; 2] = [0.3, 0.25];
 /// A small piece looks for what it sits on among this many nodes at most.
 const MAX_SEARCHED: usize = 20_000;
 
+/// Only so many held pieces are compared with each other.
+const MAX_HELD: usize = 64;
+
 pub(super) struct Rigid {
     /// For each piece of the shell.
     pub pieces: Vec<bool>,
@@ -52,6 +55,9 @@ pub(super) fn stiffen(shell: &Shell, graph: &Graph, claims: &[Claim], shares: &m
     let is_rod = |at: usize| pieces[at].area < HELD[1] * shell.pieces[at].extent().length_squared();
     let is_small =
         |at: usize| shell.pieces[at].extent().max_element() < SMALL && pieces[at].area < SMALL_AREA * largest;
+    let is_held = |at: usize| {
+        pieces[at].boned < HELD[0] * pieces[at].area && pieces[at].area < largest && !is_small(at) && is_rod(at)
+    };
     let hosts: Vec<_> = (0..graph.len()).filter(|&node| !is_small(piece_of(node))).collect();
     let hosts: Vec<_> = hosts.iter().copied().step_by(hosts.len().div_ceil(MAX_SEARCHED).max(1)).collect();
     let weights_of = |(at, piece): (usize, &Piece)| -> Option<Influences> {
@@ -60,7 +66,7 @@ pub(super) fn stiffen(shell: &Shell, graph: &Graph, claims: &[Claim], shares: &m
         {
             return Some(alone);
         }
-        if piece.boned < HELD[0] * piece.area && piece.area < largest && !is_small(at) && is_rod(at) {
+        if is_held(at) {
             let nodes = (0..graph.len()).filter(|&node| piece_of(node) == at);
             let grip = nodes.min_by(|&a, &b| claims[a].distance.total_cmp(&claims[b].distance))?;
             return Some(alone.map(|(_, weight)| (claims[grip].slot, weight)));
@@ -76,6 +82,16 @@ pub(super) fn stiffen(shell: &Shell, graph: &Graph, claims: &[Claim], shares: &m
         Some(hosts.iter().copied().min_by(|&a, &b| away(a).total_cmp(&away(b))).map_or(alone, |host| shares[host]))
     };
     let mut rigid: Vec<_> = pieces.par_iter().enumerate().map(weights_of).collect();
+    // A bowstring passes nearer to the body than its bow's grip may, and goes with the bow all the same.
+    let held: Vec<_> = (0..pieces.len()).filter(|&at| is_held(at) && rigid[at].is_some()).take(MAX_HELD).collect();
+    let holds = |outer: usize, inner: usize| {
+        let [outer_box, inner_box] = [outer, inner].map(|at| shell.pieces[at]);
+        let sticks_out = (outer_box.min - inner_box.min).max(inner_box.max - outer_box.max).max_element();
+        pieces[outer].area > pieces[inner].area && sticks_out < SMALL / 2.0
+    };
+    for &inner in &held {
+        rigid[inner] = held.iter().find(|&&outer| holds(outer, inner)).map_or(rigid[inner], |&outer| rigid[outer]);
+    }
     // A nose or a visor stays on the largest rigid piece of its main joint, if it is set into that.
     let mut bases = std::collections::HashMap::new();
     for at in (0..pieces.len()).filter(|&at| rigid[at].is_some_and(|weights| weights[1].1 == 0.0)) {

@@ -24,10 +24,8 @@ pub(super) struct Shell {
 impl Shell {
     pub fn new(mut surface: Surface) -> Self {
         orient(&mut surface);
-        let (normals, (areas, (piece_of, count))) = rayon::join(
-            || normals(&surface),
-            || (surface.areas(), Pieces::of_triangles(surface.points.len(), &surface.triangles).into_numbers()),
-        );
+        let (normals, (areas, (piece_of, count))) =
+            rayon::join(|| normals(&surface), || (surface.areas(), surface.pieces().into_numbers()));
         let mut pieces = vec![Bounds::EMPTY; count];
         surface.points.iter().zip(&piece_of).for_each(|(&point, &piece)| pieces[piece as usize].include(point));
         Self { areas, surface, normals, piece_of, pieces }

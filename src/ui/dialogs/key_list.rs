@@ -2,6 +2,7 @@
 
 use egui::{Grid, Ui};
 
+use crate::platform::IS_WEB;
 use crate::ui::context::{Context, Dialog};
 use crate::ui::{theme, widgets};
 
@@ -32,7 +33,7 @@ const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("N", "Add a predicted frame; held, record"),
             ("R", "Ragdoll on or off"),
             ("B", "Bake the last fall into a clip"),
-            ("Arrows", "In the Walk panel, steer; with Shift, run"),
+            ("Arrows", "In Try and Walk, steer; with Shift, run"),
             ("J, V", "There, jump and crouch"),
         ],
     ),
@@ -45,7 +46,7 @@ const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("F, Home", "Frame the selection, or everything"),
             ("X", "Show or hide the skeleton"),
             ("H", "Show or hide helpers and leaf bones"),
-            ("1, 3, 7", "Front, side and top; with Ctrl, the opposite"),
+            ("1, 3, 7", if IS_WEB { "Front, side and top" } else { "Front, side and top; with Ctrl, the opposite" }),
             ("5, 9, 0", "Orthographic or not; from behind; reset"),
             ("F2 to F6", "The steps; again, a step's next panel"),
         ],
@@ -60,7 +61,7 @@ const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("L", "The log"),
             ("Tab", "Move through the controls"),
             ("Escape", "Leave the controls, or select nothing"),
-            ("F1", "This list"),
+            ("?", "This list"),
         ],
     ),
 ];
@@ -80,7 +81,8 @@ impl Dialog for KeyList {
                 Grid::new(title).min_col_width(96.0).min_row_height(16.0).spacing([8.0, 4.0]).show(
                     &mut columns[at % 2],
                     |ui| {
-                        for (keys, action) in rows {
+                        // A browser keeps the function keys.
+                        for (keys, action) in rows.iter().filter(|row| !(IS_WEB && row.0.starts_with("F2"))) {
                             ui.colored_label(theme::ACCENT, *keys);
                             ui.label(*action);
                             ui.end_row();

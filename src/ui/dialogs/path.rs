@@ -6,6 +6,7 @@ use egui::{Align, Frame, Layout, ScrollArea, TextEdit, Ui, WidgetInfo, WidgetTyp
 
 use crate::error::plain;
 use crate::formats::Format;
+use crate::platform::folder_of;
 use crate::ui::context::{Context, Dialog, Request};
 use crate::ui::purpose::Purpose;
 use crate::ui::theme;
@@ -48,7 +49,7 @@ impl PathBox {
 
     fn folder(&self) -> PathBuf {
         let path = self.path();
-        if self.text.ends_with(std::path::is_separator) { path } else { crate::formats::file::folder_of(&path).into() }
+        if self.text.ends_with(std::path::is_separator) { path } else { folder_of(&path).into() }
     }
 
     /// Gives the chosen path, or none if cancelled, once the user is done.

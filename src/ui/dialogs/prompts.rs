@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use egui::{Label, RichText, Ui};
 
+use crate::editor::Filing;
 use crate::error::Error;
 use crate::formats;
 use crate::formats::recovery::{Notes, Shelf};
 use crate::ui::context::{Context, Dialog, Request};
 use crate::ui::model::{Model, file_name};
 use crate::ui::purpose::{Next, Purpose};
-use crate::ui::theme;
 use crate::ui::widgets::choices;
+use crate::ui::{reading, theme};
 
 pub(in crate::ui) struct Failure {
     pub title: String,
@@ -57,8 +58,9 @@ impl Dialog for NameClip {
         }
         let is_done = choices(ui, &["Keep"]).is_some();
         if is_done && cx.editor.clip().is_some_and(|clip| clip.name != self.name) && !self.name.trim().is_empty() {
+            let Some(rename) = crate::ui::actions::rename_clip(cx, self.name.clone()) else { return false };
             cx.send(Request::JoinNext);
-            cx.run(crate::editor::Command::RenameClip(self.name.clone()));
+            cx.run(rename);
         }
         is_done
     }
@@ -123,9 +125,8 @@ impl Dialog for Recover {
         match pressed {
             Some(0) => {
                 let (shelf, notes) = (self.shelf.clone(), self.notes.clone());
-                cx.start_job("Recovering", move |_| {
-                    let mut model =
-                        Model { path: notes.path, ..Model::new(formats::open(shelf.model())?, Some(shelf.model())) };
+                let job = reading::model(shelf.model(), move |opened| {
+                    let mut model = Model { path: notes.path, ..Model::new(opened, Filing::Open(shelf.model())) };
                     if let Some((path, fingerprint)) = model.path.as_ref().zip(notes.fingerprint) {
                         model.editor.document().provenance.add_own(path, fingerprint);
                     }
@@ -133,8 +134,29 @@ impl Dialog for Recover {
                     notes.pose.iter().try_for_each(|pose| model.editor.paste(pose).map(drop))?;
                     Ok(vec![Request::Replace(Box::new(model), Some(shelf))])
                 });
+                cx.start_job("Recovering", job);
             }
             Some(2) => self.shelf.discard(),
+            _ => {}
+        }
+        pressed.is_some()
+    }
+}
+
+/// Asks what a model that is dropped on the gallery is for.
+pub(in crate::ui) struct OpenOrBorrow(pub PathBuf);
+
+impl Dialog for OpenOrBorrow {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Context) -> bool {
+        ui.heading(format!("What is {} for?", file_name(&self.0)));
+        ui.weak(format!(
+            "Its clips can join the gallery, fitted to {}. Or it can be opened in its place.",
+            cx.model.name()
+        ));
+        let pressed = choices(ui, &["Its clips", "Open it", "Cancel"]);
+        match pressed {
+            Some(0) => cx.send(Request::UsePath(Purpose::Library, self.0.clone())),
+            Some(1) => cx.send(Request::Leave(Next::Open(self.0.clone()))),
             _ => {}
         }
         pressed.is_some()

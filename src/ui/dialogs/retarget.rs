@@ -1,6 +1,6 @@
 //! The box in which clips to retarget are chosen, with their reference pose and which joint follows which.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use egui::{ComboBox, Grid, Label, RichText, ScrollArea, Sense, Stroke, Ui, vec2};
 
@@ -8,19 +8,18 @@ use super::preview;
 use crate::body::BodyPlan;
 use crate::clip::Clip;
 use crate::document::{Document, Retarget};
-use crate::editor::{Command, Done, RetargetOptions, Work, motion_files, reference_pose};
-use crate::error::{Error, Result, plain};
-use crate::formats;
+use crate::editor::{Command, Done, RetargetOptions, Work, reference_pose};
+use crate::error::plain;
 use crate::keys::ClipEdit;
 use crate::math::Bounds;
-use crate::progress::Progress;
+use crate::platform::disk;
 use crate::skeleton::JointId;
 use crate::ui::context::{Context, Dialog, Request};
 use crate::ui::model::file_name;
 use crate::ui::purpose::Purpose;
 use crate::ui::task::Task;
 use crate::ui::widgets::{choices, hint, row, segments, slider};
-use crate::ui::{output, theme};
+use crate::ui::{output, reading, theme};
 
 /// In points: the previews, the picture of the reference frame, and the list of matches.
 const PREVIEW_HEIGHT: f32 = 170.0;
@@ -56,29 +55,21 @@ pub(in crate::ui) struct RetargetBox {
     preview: Option<(BodyPlan, Clip)>,
 }
 
-fn open_motion(path: &Path, progress: &Progress) -> Result<Document> {
-    let source = formats::open_with(path, None, progress)?.document;
-    if source.clips.is_empty() { Err(Error::new("it has no motion to retarget").in_file(path)) } else { Ok(source) }
-}
-
 impl RetargetBox {
     /// Reads a file or a folder, and then opens the box.
     pub fn read(cx: &mut Context, path: PathBuf) {
         let document = cx.editor.document().clone();
-        cx.start_job("Reading the motion", move |progress| {
-            let is_own = |file: &Path| document.provenance.is_own(file);
-            let files = path.is_dir().then(|| motion_files(&path, is_own)).transpose()?;
-            let source = match &files {
-                Some(files) => files
-                    .iter()
-                    .find_map(|file| open_motion(file, progress).ok())
-                    .ok_or_else(|| Error::new("the folder has no glTF, FBX or BVH file with a clip").in_file(&path))?,
-                None => open_motion(&path, progress)?,
-            };
+        let paths = match reading::motion_paths(&path, &document) {
+            Ok(paths) => paths,
+            Err(error) => return cx.send(Request::Complain(error)),
+        };
+        let files = disk::is_folder(&path).then_some(paths.len());
+        let job = reading::motions(paths, 1, move |mut found| {
+            let (_, source) = found.remove(0);
             Ok(vec![Request::Dialog(Box::new(Self {
                 matches: document.match_joints(&source).into_iter().map(|(joint, found)| (joint, [found; 2])).collect(),
                 clip: files.is_none().then_some(0),
-                files: files.map(|files| files.len()),
+                files,
                 path,
                 source,
                 reference: Reference::Automatic,
@@ -89,6 +80,7 @@ impl RetargetBox {
                 preview: None,
             }))])
         });
+        cx.start_job("Reading the motion", job);
     }
 
     fn clip_row(&mut self, ui: &mut Ui) {
@@ -128,7 +120,7 @@ impl RetargetBox {
         let corrections =
             self.matches.iter().filter(|(_, [found, wanted])| found != wanted).map(|row| (row.0, row.1[1])).collect();
         let options = self.options();
-        Task::start(ui, move |progress| {
+        Task::brief(ui, move |progress| {
             let reference = reference_pose((&target, &source), at, &options, progress)?;
             if source.clips[at].seconds() > PREVIEW_SECONDS {
                 source.clips.edit(at, |clip| clip.trim(0.0, PREVIEW_SECONDS))?;
@@ -256,13 +248,12 @@ impl RetargetBox {
         let corrected = self.matches.iter().filter(|(_, [found, wanted])| found != wanted);
         let corrections = corrected
             .map(|&(joint, [_, wanted])| (joint, wanted.map(|other| self.source.skeleton[other].name.clone())));
-        // Of clips that share a name, all but the first go by number.
-        let name = |at: usize| {
-            Some(self.source.clips[at].name.clone())
-                .filter(|name| self.source.find_clip(name) == Ok(at))
-                .unwrap_or(at.to_string())
-        };
-        Work::Retarget(self.path.clone(), self.clip.map(name), corrections.collect(), self.options())
+        Work::Retarget(
+            self.path.clone(),
+            self.clip.map(|clip| self.source.clip_key(clip)),
+            corrections.collect(),
+            self.options(),
+        )
     }
 }
 

@@ -51,12 +51,8 @@ impl Drawer {
             WidgetInfo::labeled(WidgetType::Other, true, if self.shows_curves { "Graph" } else { "Dope sheet" })
         });
         let ruler = self.window.ruler(ui, cx, &response);
-        ruler.draw(
-            &ui.painter_at(rect),
-            cx.editor.clip().map_or(0.0, |clip| clip.seconds()),
-            rect.height(),
-            Some(cx.view.fps),
-        );
+        ruler.draw_track(ui.painter(), cx.editor.clip().map_or(0.0, |clip| clip.seconds()));
+        ruler.draw_ticks(ui.painter(), rect.height(), cx.view.fps);
         match self.shows_curves {
             true => self.graph.show(ui, cx, (&response, &ruler), (keys, &mut self.chosen)),
             false => self.sheet.show(ui, cx, (&response, &ruler), (keys, &mut self.chosen)),
@@ -82,11 +78,13 @@ impl Drawer {
 #[cfg(feature = "bench")]
 pub(crate) fn drawer_frame(document: crate::document::Document, shows_curves: bool) -> impl FnMut() -> usize {
     let (clip, joint) = (crate::editor::ClipId(document.clips().len() - 1), document.skeleton().base());
-    let mut model = super::model::Model::new(crate::formats::Opened { document, warnings: Vec::new() }, None);
+    let mut model =
+        super::model::Model::new(crate::formats::Opened { document, warnings: Vec::new() }, crate::editor::Filing::New);
     [Command::ChooseClip(Some(clip)), Command::Select(joint)]
         .into_iter()
         .for_each(|command| _ = model.editor.apply(command));
     let (view, window) = (super::view_state::ViewState::new(&model.editor), egui::Context::default());
+    window.set_fonts(super::fonts::built_in_fonts());
     let mut drawer =
         Drawer { shows_curves, window: Window(Some([0.0, 3.0])), shown: (Some(clip.0), None), ..Drawer::default() };
     move || {

@@ -1,6 +1,6 @@
 //! Making a clip: keying, the chosen keys, and predicted frames.
 
-use egui::{Key, Ui};
+use egui::{Button, Key, Ui};
 
 use crate::editor::Command;
 use crate::keys::{Easing, Span};
@@ -8,21 +8,17 @@ use crate::ui::context::Context;
 use crate::ui::drawer::{Drawer, first_key};
 use crate::ui::panel::Panel;
 use crate::ui::purpose::Purpose;
-use crate::ui::widgets::{self, buttons, heading, hint, number, row};
+use crate::ui::widgets::{self, buttons, heading, hint, main_button, number, row, section};
 use crate::ui::{actions, theme};
 
 /// Of the way from each chosen key to the next.
-const EASINGS: [[(Easing, &str, &str); 3]; 2] = [
-    [
-        (Easing::Hold, "Hold", "Stays until the next key"),
-        (Easing::Linear, "Linear", "At one speed to the next key"),
-        (Easing::Smooth, "Smooth", "Flows through the keys"),
-    ],
-    [
-        (Easing::In, "In", "Gathers speed toward the next key, as a strike does"),
-        (Easing::Out, "Out", "Slows toward the next key"),
-        (Easing::InOut, "In-out", "From rest to rest"),
-    ],
+const EASINGS: [(Easing, &str, &str); 6] = [
+    (Easing::Hold, "Hold", "Stays until the next key"),
+    (Easing::Linear, "Linear", "At one speed to the next key"),
+    (Easing::Smooth, "Smooth", "Flows through the keys"),
+    (Easing::In, "In", "Gathers speed, as a strike does"),
+    (Easing::Out, "Out", "Slows toward the next key"),
+    (Easing::InOut, "In-out", "From rest to rest"),
 ];
 
 pub(super) struct AnimatePanel {
@@ -45,6 +41,7 @@ impl Panel for AnimatePanel {
         if cx.editor.clip().is_some() {
             self.key_rows(ui, cx);
         }
+        section(ui, "Frames and predicted keys", |ui| frame_rows(ui, cx));
     }
 
     fn has_gizmo(&self) -> bool {
@@ -69,9 +66,9 @@ impl AnimatePanel {
         let clip = cx.editor.clip().map(|clip| (clip.name.clone(), clip.seconds()));
         let (is_chosen, seconds) = (clip.is_some(), clip.as_ref().map_or(0.0, |clip| clip.1));
         heading(ui, &if is_chosen { format!("Clip, {seconds:.2} s") } else { "No clip".to_owned() });
-        let id = ("clip name", cx.editor.clock().clip);
+        let id = ("Clip's name", cx.editor.clock().clip);
         let renamed = clip.and_then(|(name, _)| row(ui, "Name", theme::TEXT, |ui| widgets::name_field(ui, id, &name)));
-        let mut change = renamed.map(Command::RenameClip);
+        let mut change = renamed.and_then(|name| actions::rename_clip(cx, name));
         let entries = [
             ("New", "Starts a clip with this pose", true),
             ("Duplicate", "Adds a copy", is_chosen),
@@ -94,11 +91,23 @@ impl AnimatePanel {
         let keys = if is_all { vec![all] } else { self.drawer.chosen.keys.clone() };
         let first = first_key(cx.editor, &keys);
         let mut change = None;
-        for (label, easings) in ["Easing", ""].into_iter().zip(EASINGS) {
-            let pressed =
-                row(ui, label, theme::TEXT, |ui| buttons(ui, &easings.map(|(_, label, tip)| (label, tip, true))));
-            change = pressed.map(|at| Command::EaseKeys(keys.clone(), easings[at].0)).or(change);
-        }
+        row(ui, "Easing", theme::TEXT, |ui| {
+            ui.menu_button("Choose an easing", |ui| {
+                for (easing, label, tip) in EASINGS {
+                    if ui.add(Button::new(label).shortcut_text(tip)).clicked() {
+                        change = Some(Command::EaseKeys(keys.clone(), easing));
+                    }
+                }
+            })
+        });
+        hint(ui, "Click or box keys in the sheet to choose them. Drag to move them, with Ctrl to copy.");
+        section(ui, "Clean up and retime", |ui| change = self.tidying_rows(ui, keys, [first, time]).or(change.take()));
+        change.into_iter().for_each(|change| self.drawer.chosen.edit(cx, change));
+    }
+
+    /// `first` is the time of the first of `keys`, and `time` the clock's.
+    fn tidying_rows(&mut self, ui: &mut Ui, keys: Vec<Span>, [first, time]: [f32; 2]) -> Option<Command> {
+        let (mut change, is_all) = (None, self.drawer.chosen.keys.is_empty());
         row(ui, "Clean up", theme::TEXT, |ui| {
             number(ui, "Tolerance", 52.0, &mut self.error, |field| {
                 field.range(0.0..=20.0).speed(0.05).suffix("°").max_decimals(1)
@@ -128,15 +137,15 @@ impl AnimatePanel {
             Command::CopyKeys(keys.clone(), time - first),
             Command::DeleteKeys(keys),
         ];
-        if let Some(change) = buttons(ui, &entries).map(|pressed| edits[pressed].clone()).or(change) {
-            self.drawer.chosen.edit(cx, change);
-        }
-        hint(ui, "Click or box keys in the sheet to choose them. Drag to move them, with Ctrl to copy.");
+        buttons(ui, &entries).map(|pressed| edits[pressed].clone()).or(change)
     }
 }
 
 fn keying_rows(ui: &mut Ui, cx: &mut Context) {
-    heading(ui, "Keying");
+    ui.add_space(4.0);
+    if main_button(ui, "Key the pose").on_hover_text("At this time (K)").clicked() {
+        cx.run(Command::Key);
+    }
     ui.horizontal(|ui| {
         cx.checkbox(ui, |view| &mut view.is_auto_keying, "Auto-key").on_hover_text("Keys the pose after each change");
         cx.checkbox(ui, |view| &mut view.options.shows_onion_skins, "Onion skins")
@@ -144,6 +153,9 @@ fn keying_rows(ui: &mut Ui, cx: &mut Context) {
         cx.checkbox(ui, |view| &mut view.shows_trail, "Trail")
             .on_hover_text("The selected joint's way through the clip");
     });
+}
+
+fn frame_rows(ui: &mut Ui, cx: &mut Context) {
     row(ui, "Frames", theme::TEXT, |ui| {
         cx.bind(
             |view| &mut view.fps,

@@ -31,7 +31,7 @@ pub(super) struct EvolvePanel {
 }
 
 fn advance(ui: &Ui, mut evolution: Evolution) -> Task<Evolution> {
-    Task::start(ui, move |_| evolution.advance().map(|()| evolution))
+    Task::brief(ui, move |_| evolution.advance().map(|()| evolution))
 }
 
 impl Panel for EvolvePanel {

@@ -86,7 +86,7 @@ fn stack_rows(ui: &mut Ui, cx: &mut Context, clip: &Clip) {
 
 fn mix_rows(ui: &mut Ui, cx: &mut Context, layer: &Layer) {
     let (id, skeleton) =
-        (("layer name", cx.editor.clock().clip, cx.editor.clock().layer), cx.editor.document().skeleton());
+        (("Layer's name", (cx.editor.clock().clip, cx.editor.clock().layer)), cx.editor.document().skeleton());
     if let Some(name) = row(ui, "Name", theme::TEXT, |ui| name_field(ui, id, &layer.keys.name)) {
         cx.run(Command::RenameLayer(name));
     }

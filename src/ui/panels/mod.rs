@@ -1,44 +1,50 @@
 //! The panels of the right-hand column: a file and a row each.
 
 mod animate;
-mod body;
+mod check;
 mod clip;
 mod evolve;
 mod export;
+mod gallery;
 mod lanes;
 mod layers;
-mod move_preview;
-mod moves;
+mod open;
 mod physics;
 mod playground;
 mod pose;
 mod react;
 mod rig;
 mod springs;
+mod steering;
+mod trying;
 mod walk;
 
 use super::panel::Panel;
 
 type NewPanel = fn() -> Box<dyn Panel>;
 
-/// What a user does, in order.
-pub(super) const STEPS: [&str; 5] = ["Rig", "Pose", "Animate", "Simulate", "Export"];
+/// The editor's steps, in order.
+pub(super) const STEPS: [&str; 4] = ["Rig", "Pose", "Animate", "Simulate"];
+/// The step of the panels that lead a newcomer from a file to an export. The bar at the top chooses among them.
+pub(super) const GUIDE: &str = "Guide";
 
-/// Each one's step and tab. The first is shown at first.
+/// Each one's step and tab. The first is shown at first, and an extra is reached through its menu.
 pub(super) const PANELS: &[(&str, &str, NewPanel)] = &[
+    (GUIDE, "Open", new::<open::OpenPanel>),
+    (GUIDE, "Check", new::<check::CheckPanel>),
+    (GUIDE, "Moves", new::<gallery::GalleryPanel>),
+    (GUIDE, "Try", new::<trying::TryPanel>),
+    (GUIDE, "Export", new::<export::ExportPanel>),
     ("Pose", "Pose", new::<pose::PosePanel>),
     ("Rig", "Bones", new::<rig::RigPanel>),
-    ("Rig", "Body", new::<body::BodyPanel>),
     ("Animate", "Keys", new::<animate::AnimatePanel>),
     ("Animate", "Layers", new::<layers::LayersPanel>),
     ("Animate", "Clip", new::<clip::ClipPanel>),
-    ("Animate", "Moves", new::<moves::MovesPanel>),
     ("Animate", "Walk", new::<walk::WalkPanel>),
     ("Simulate", "Physics", new::<physics::PhysicsPanel>),
     ("Simulate", "React", new::<react::ReactPanel>),
     ("Simulate", "Springs", new::<springs::SpringsPanel>),
-    ("Simulate", "Evolve", new::<evolve::EvolvePanel>),
-    ("Export", "Export", new::<export::ExportPanel>),
+    ("Extras", "Evolve", new::<evolve::EvolvePanel>),
 ];
 
 /// It takes the place of the tabs while a playground is open.

@@ -2,6 +2,7 @@
 
 use egui::Ui;
 
+use crate::body::BodyPart;
 use crate::editor::Command;
 use crate::error::plain;
 use crate::math::Axis;
@@ -28,6 +29,7 @@ impl Panel for PosePanel {
                 heading(ui, "Joint");
                 hint(ui, "Click a joint in the viewport or in the tree, or step through them with the bracket keys.");
                 hint(ui, "Drag a joint, and its limb follows.");
+                part_rows(ui, cx);
             }
         }
         vertex_rows(ui, cx);
@@ -41,6 +43,33 @@ impl Panel for PosePanel {
         if let Some(point) = cx.view.vertex.and_then(|vertex| scene.project(scene.vertex_position(vertex)?)) {
             painter.circle(point, 3.0, egui::Color32::WHITE, theme::OUTLINE);
         }
+    }
+}
+
+/// A way to the joints that are posed most, whatever the file calls them.
+fn part_rows(ui: &mut Ui, cx: &mut Context) {
+    let Some(plan) = cx.editor.ragdoll_bodies().map(|ragdoll| &ragdoll.plan) else { return };
+    heading(ui, "Or choose a part");
+    let mut offer = |ui: &mut Ui, label: &str, joints: &[(&str, JointId)]| {
+        let entries: Vec<_> = joints.iter().map(|joint| (joint.0, "", true)).collect();
+        let pressed = row(ui, label, theme::TEXT, |ui| buttons(ui, &entries));
+        pressed.into_iter().for_each(|at| cx.run(Command::Select(Some(joints[at].1))));
+    };
+    let trunk = [
+        ("Hips", Some(plan.hips())),
+        ("Chest", Some(plan.chest())),
+        ("Head", plan.head),
+        ("Tail", plan.tail.first().copied()),
+    ];
+    offer(ui, "Trunk", &trunk.into_iter().filter_map(|(name, joint)| Some((name, joint?))).collect::<Vec<_>>());
+    for limb in plan.limbs() {
+        let part = plan.part(limb.bones[0]);
+        let names = if part == BodyPart::Leg { ["Hip", "Knee", "Ankle"] } else { ["Shoulder", "Elbow", "Wrist"] };
+        offer(
+            ui,
+            &format!("{} {}", sentence(limb.side.name()), part.name()),
+            &names.into_iter().zip(limb.joints()).collect::<Vec<_>>(),
+        );
     }
 }
 

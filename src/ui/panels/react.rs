@@ -251,7 +251,7 @@ impl ReactPanel {
         let reactions: Vec<_> = (1..=VARIATIONS).map(|number| reaction.varied(number)).collect();
         let (document, revision) = (cx.editor.document().clone(), cx.editor.revision());
         self.variations = None;
-        self.task = Some(Task::start(ui, move |progress| {
+        self.task = Some(Task::brief(ui, move |progress| {
             let bake = |reaction: &Reaction| Ok(document.react("", clip, reaction, progress)?.0);
             Ok(Variations {
                 clips: reactions.par_iter().map(bake).collect::<crate::error::Result<_>>()?,

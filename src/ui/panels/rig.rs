@@ -89,7 +89,7 @@ impl Panel for RigPanel {
         if has_mesh {
             heading(ui, if has_joints { "Replace the skeleton" } else { "Make a skeleton" });
             if widgets::main_button(ui, "Rig it").on_hover_text("Sinew chooses the kind of body").clicked() {
-                cx.start_work(Work::FindSkeleton(None));
+                cx.start_work(if has_joints { Work::FindSkeleton(None) } else { Work::Prepare });
             }
             let entries = [
                 ("Biped", "For a figure that stands in a T or A pose", true),
@@ -168,7 +168,7 @@ impl Panel for RigPanel {
     fn advice(&self, editor: &Editor) -> Option<&'static str> {
         let is_bare = editor.document().skeleton().base().is_none() && !editor.document().parts().is_empty();
         editor.session().is_none().then_some(if is_bare {
-            "Stand the mesh up if it is lying down. Then \"Rig it\" gives it a skeleton."
+            "\"Rig it\" stands the mesh up, gives it a skeleton, and tests that."
         } else {
             self.tool.advice()
         })
@@ -286,7 +286,7 @@ impl RigPanel {
         let (skeleton, size, is_mirrored) =
             (cx.editor.document().skeleton.clone(), cx.editor.rest_bounds().size(), self.is_mirrored);
         let mut change =
-            row(ui, "Name", theme::TEXT, |ui| widgets::name_field(ui, ("joint name", joint), &skeleton[joint].name))
+            row(ui, "Name", theme::TEXT, |ui| widgets::name_field(ui, ("Joint's name", joint), &skeleton[joint].name))
                 .map(|name| Command::RenameJoint(joint, name));
         if let Some(now) = skeleton.parent(joint).or(skeleton.base()).filter(|&parent| parent != joint) {
             row(ui, "Parent", theme::TEXT, |ui| {
@@ -343,6 +343,16 @@ impl RigPanel {
 fn detail_rows(ui: &mut Ui, cx: &mut Context) {
     let Some(plan) = cx.editor.ragdoll_bodies().map(|ragdoll| &ragdoll.plan) else { return };
     heading(ui, "Finish it");
+    let has_scenery = crate::rigging::stand_joint(cx.editor.document().skeleton()).is_some();
+    let entries = [
+        ("Complete it", "Adds the weights or the limbs that the rig lacks, and tests it", true),
+        ("Delete scenery", "A plinth, a sheet of ground or a stray object", has_scenery),
+    ];
+    match buttons(ui, &entries) {
+        Some(0) => cx.start_work(Work::Prepare),
+        Some(_) => cx.run(Command::DeleteScenery),
+        None => {}
+    }
     let lacks_fingers = plan.arms.iter().any(|arm| arm.end.is_some() && arm.fingers.is_empty());
     let entries = [
         ("Add fingers", "Finds each finger. All weights are made afresh", lacks_fingers),

@@ -1,15 +1,5 @@
 use super::*;
 
-/// Runs frames until a label with this text shows, which a panel's own thread brings about.
-fn wait_for(screen: &mut Screen, text: &str) {
-    let shows = (0..6000).any(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(20));
-        screen.step();
-        screen.query_by_label_contains(text).is_some()
-    });
-    assert!(shows, "\"{text}\" never shows");
-}
-
 #[test]
 fn a_blow_is_aimed_by_a_drag_and_the_variation_that_is_clicked_is_baked() {
     let mut screen = screen();
@@ -47,24 +37,11 @@ fn the_variations_of_a_sideways_blow_stand_apart_in_the_picture_and_the_camera_c
 }
 
 #[test]
-fn one_button_makes_the_move_set_beside_the_old_clips_and_one_undo_takes_it_away() {
-    let mut screen = screen();
-    let before = clip_names(&screen).len();
-    click_all(&mut screen, &["Moves", "Make the move set"]);
-    assert_eq!(
-        clip_names(&screen)[before..],
-        ["idle 2", "walk 2", "run", "jump", "hit", "knockdown", "get-up", "death", "attack"]
-    );
-    press(&mut screen, Modifiers::COMMAND, &[Key::Z]);
-    assert_eq!(clip_names(&screen).len(), before);
-}
-
-#[test]
 fn evolution_is_stopped_and_its_best_is_baked() {
     let mut screen = screen();
     let distance = |screen: &Screen| screen.state().context().view.camera.distance;
     let near = distance(&screen);
-    click_all(&mut screen, &["Evolve", "Start"]);
+    click_all(&mut screen, &["Extras", "Let it learn to walk ", "Start"]);
     wait_for(&mut screen, "BEST SCORE");
     assert!(distance(&screen) > 2.0 * near);
     click_all(&mut screen, &["Stop", "Bake the best"]);

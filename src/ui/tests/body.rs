@@ -17,7 +17,7 @@ fn corners_coloured(screen: &Screen, scene: &mut Scene, part: BodyPart) -> usize
 #[test]
 fn a_click_corrects_the_plan_on_both_sides_which_is_saved_and_undone_in_one_step() {
     let (mut screen, mut scene, folder) = (screen(), Scene::default(), tempfile::tempdir().unwrap());
-    click(&mut screen, "Body");
+    click(&mut screen, "2  Check");
     screen.get_by_label("Upright, with 2 legs, 2 arms and a head.");
     assert_eq!(corners_coloured(&screen, &mut scene, BodyPart::Wing), 0);
     let arm = seen(&screen, bone_middle(&screen, "leftUpperArm"));
@@ -36,7 +36,7 @@ fn a_click_corrects_the_plan_on_both_sides_which_is_saved_and_undone_in_one_step
 #[test]
 fn the_facing_is_reversed_and_the_correction_removed() {
     let mut screen = screen();
-    click_all(&mut screen, &["Body", "Reverse"]);
+    click_all(&mut screen, &["2  Check", "Reverse"]);
     assert!(plan(&screen).forward.abs_diff_eq(Vec3::NEG_Z, 1e-3));
     assert_eq!(plan(&screen).legs[0].bones[0], joint(&screen, "rightUpperLeg"), "its left is now the other side");
     click(&mut screen, "Remove");
@@ -63,4 +63,21 @@ fn a_doubt_is_among_the_notes_and_leads_to_the_body_panel() {
     assert!(screen.query_by_label_contains("--forward").is_none());
     click(&mut screen, "Left 45°");
     assert!(screen.query_by_label_contains("turn it under Facing").is_none());
+}
+
+#[test]
+fn a_doubtful_facing_is_a_question_whose_answer_rigs_the_mesh_again() {
+    // A table has four legs, and no front.
+    let mut sculpt = crate::rigging::Sculpt::default();
+    sculpt.limb(&[(Vec3::new(-0.6, 0.6, 0.0), 0.2), (Vec3::new(0.6, 0.6, 0.0), 0.2)], Vec3::ONE, 0.005);
+    for (x, z) in [(0.4, 0.13), (0.4, -0.13), (-0.4, 0.13), (-0.4, -0.13)] {
+        sculpt.limb(&[(Vec3::new(x, 0.55, z), 0.06), (Vec3::new(x, 0.0, z), 0.05)], Vec3::ONE, 0.005);
+    }
+    let table = crate::skin::Part::new("table", sculpt.mesh(0.03).unwrap());
+    let mut screen = front_door(Document::new(Default::default(), vec![table]).unwrap());
+    click(&mut screen, "Rig it");
+    screen.get_by_label("Which way does it face?");
+    click(&mut screen, "Picture 4");
+    assert!(!screen.state().has_dialog() && plan(&screen).forward.abs_diff_eq(Vec3::NEG_X, 1e-3));
+    assert!(editor(&screen).document().skeleton().rest_model().position(plan(&screen).chest()).x < 0.0);
 }

@@ -140,7 +140,7 @@ fn work_from_a_crashed_window_is_recovered_with_its_unkeyed_pose() {
 #[test]
 fn a_scene_from_the_menu_runs_is_cut_and_leaves_the_model_as_it_was() {
     let mut screen = screen();
-    ["Scenes", "Curtain ", "Cut"].into_iter().for_each(|label| click(&mut screen, label));
+    ["Extras", "Curtain ", "Cut"].into_iter().for_each(|label| click(&mut screen, label));
     let middle = screen.get_by_label("Viewport").rect().center();
     let [from, to] = [-440.0, 440.0].map(|across| middle + egui::vec2(across, 0.1 * across));
     screen.hover_at(from);

@@ -5,6 +5,7 @@ mod body;
 mod clips;
 mod editing;
 mod finishing;
+mod guide;
 
 use egui::{Key, Modifiers};
 use egui_kittest::Harness;
@@ -19,11 +20,19 @@ use crate::skeleton::JointId;
 
 type Screen = Harness<'static, Workbench>;
 
-fn screen_of(document: Document) -> Screen {
+/// As it first appears.
+fn front_door(document: Document) -> Screen {
     let bench = Workbench::new(Opened { document, warnings: Vec::new() }, None);
     let builder = Harness::builder().with_size([1280.0, 800.0]).with_step_dt(1.0 / 60.0);
-    let mut screen = builder.build_ui_state(|ui, bench: &mut Workbench| bench.show(ui, |_| None), bench);
+    let mut screen = builder.build_ui_state(|ui, bench: &mut Workbench| bench.show(ui), bench);
+    screen.ctx.set_fonts(super::built_in_fonts());
     screen.run_steps(2);
+    screen
+}
+
+fn screen_of(document: Document) -> Screen {
+    let mut screen = front_door(document);
+    click(&mut screen, super::guide::EDITOR);
     screen
 }
 
@@ -126,4 +135,14 @@ fn click_at(screen: &mut Screen, point: egui::Pos2) {
 
 fn clip_names(screen: &Screen) -> Vec<&str> {
     editor(screen).document().clips().map(|clip| &*clip.name).collect()
+}
+
+/// Runs frames until a label with this text shows, which a panel's own thread brings about.
+fn wait_for(screen: &mut Screen, text: &str) {
+    let shows = (0..6000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        screen.step();
+        screen.query_by_label_contains(text).is_some()
+    });
+    assert!(shows, "\"{text}\" never shows");
 }

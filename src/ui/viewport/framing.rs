@@ -6,7 +6,7 @@ use crate::math::Bounds;
 use crate::ui::context::Context;
 use crate::ui::scene_view::SceneView;
 use crate::ui::view_state::ViewState;
-use crate::view::{Camera, Scene};
+use crate::view::{Camera, Guest, Scene};
 
 /// A framed joint has this share of the model's size round it at least.
 const MIN_MARGIN: f32 = 0.1;
@@ -52,4 +52,13 @@ pub(super) fn followed(cx: &Context, scene: &SceneView, meshes: &mut Scene) -> V
     let is_game = cx.editor.walkers().is_some_and(|(walkers, _)| walkers.tag.is_some());
     let watched = &scene.poses[..scene.poses.len().min(1 + usize::from(is_game))];
     watched.iter().map(|pose| meshes.bounds(scene.document, pose).centre()).sum::<Vec3>() / watched.len() as f32
+}
+
+pub(super) fn around(guests: &[Guest]) -> Bounds {
+    guests
+        .iter()
+        .flat_map(|guest| {
+            guest.document.bounds(&guest.pose).corners().map(|corner| guest.placement.transform_point3(corner))
+        })
+        .collect()
 }

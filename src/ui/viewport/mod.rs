@@ -5,9 +5,6 @@ mod framing;
 mod gizmo;
 mod marks;
 
-use std::any::Any;
-use std::sync::Arc;
-
 use egui::{Button, Event, PointerButton, Pos2, Response, Ui, UiBuilder};
 use gizmo::{Gizmo, Grip, Handle};
 use glam::{Vec2, Vec3};
@@ -19,14 +16,11 @@ use super::scene_view::SceneView;
 use super::view_state::{COLOURINGS, SKINNINGS, ViewState};
 use super::{theme, widgets};
 use crate::editor::Command;
-use crate::view::{DrawList, Scene};
+use crate::view::{Options, Scene};
 
 /// For each point dragged, radians of orbit; for each point scrolled, the logarithm of the zoom.
 const ORBIT_SPEED: f32 = 0.008;
 const ZOOM_SPEED: f32 = 0.003;
-
-/// The window's kind of paint callback.
-pub(crate) type PaintCallback = Arc<dyn Any + Send + Sync>;
 
 #[derive(Debug, Clone, Copy)]
 enum Gesture {
@@ -52,7 +46,8 @@ fn scene_view<'a>(ui: &Ui, cx: &Context<'a>, panel: &dyn Panel, response: &Respo
         document,
         rect,
         lens: cx.view.camera.lens(Vec2::new(rect.width(), rect.height())),
-        options: panel.options(cx.view.options),
+        options: panel
+            .options(Options { shows_skeleton: cx.view.options.shows_skeleton && !cx.is_guided, ..cx.view.options }),
         model: document.skeleton().model_pose(&poses[0]),
         poses,
         hover: response.hover_pos(),
@@ -109,13 +104,16 @@ impl Viewport {
         cx: &mut Context,
         panel: &dyn Panel,
         (response, seconds): (&Response, f32),
-        paint: impl FnOnce(DrawList) -> Option<PaintCallback>,
     ) -> bool {
         let (mut scene, mut camera, rect) = (scene_view(ui, cx, panel, response), cx.view.camera, response.rect);
+        let guests = panel.guests(cx.editor);
         if let Some(is_selection) = cx.view.framing {
-            camera.frame(framing::bounds(cx, &scene, is_selection), rect.aspect_ratio());
+            let bounds =
+                if panel.hides_model() { framing::around(&guests) } else { framing::bounds(cx, &scene, is_selection) };
+            camera.frame(bounds, rect.aspect_ratio());
         }
-        let is_free = cx.view.is_following && cx.editor.playground().is_none() && self.gesture.is_none();
+        let is_free =
+            cx.view.is_following && !panel.hides_model() && cx.editor.playground().is_none() && self.gesture.is_none();
         let followed = is_free.then(|| framing::followed(cx, &scene, &mut self.scene));
         let before = std::mem::replace(&mut self.followed, followed);
         let (row, size) = (panel.row(cx.editor), cx.editor.rest_bounds().size());
@@ -127,14 +125,13 @@ impl Viewport {
         });
         scene.lens = camera.lens(scene.lens.size);
 
-        let mut list = self.scene.draw(cx.editor, &scene.poses, &camera, scene.lens.size, &scene.options);
-        self.scene.add_guests(&panel.guests(cx.editor), &mut list);
-        if let Some(callback) = paint(list) {
-            ui.painter().add(egui::PaintCallback { rect, callback });
-        }
+        let poses = if panel.hides_model() { &[] } else { &scene.poses[..] };
+        let mut list = self.scene.draw(cx.editor, poses, &camera, scene.lens.size, &scene.options);
+        self.scene.add_guests(&guests, &mut list);
         let painter = ui.painter_at(rect);
+        cx.host.draw(&painter, rect, list);
         panel.draw(&painter, cx, &scene);
-        if cx.editor.playground().is_none() {
+        if cx.editor.playground().is_none() && !cx.is_guided {
             marks::draw(&painter, cx, &scene);
             if let Some(gizmo) = Gizmo::new(cx.editor, &scene).filter(|_| panel.has_gizmo()) {
                 let hot = match self.gesture {
@@ -170,7 +167,7 @@ fn continue_drag(cx: &mut Context, panel: &mut dyn Panel, scene: &SceneView, dra
 }
 
 fn switches(ui: &mut Ui, cx: &mut Context) {
-    let row = |ui: &mut Ui, options: &mut crate::view::Options| {
+    let row = |ui: &mut Ui, options: &mut Options| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 7.0);
         for (is_on, label) in [
             (&mut options.shows_skeleton, "Skeleton"),

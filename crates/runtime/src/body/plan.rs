@@ -150,6 +150,10 @@ pub struct BodyPlan {
     pub wings: Vec<Limb>,
     /// Whether its spine stands up, as a person's does and a bird's does not.
     pub is_upright: bool,
+    /// Whether enough shows which way it faces.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub is_facing_sure: bool,
     /// Each guess that may be wrong, as a sentence with the way to correct it.
     pub doubts: Vec<String>,
 

@@ -290,13 +290,14 @@ impl Posture {
             ),
             None => (Quat::IDENTITY, Vec3::ZERO, Vec3::ZERO),
         };
+        let near = ROUNDING * rig.size() * rig.metre;
         pose.clone_from(&plan.reference);
         for &node in &plan.order {
             let (at, parent) = (node.index(), rig.skeleton[node].parent);
             let is_attached = parent.is_some()
                 && parent == plan.parents[at]
                 && self.slides[at] == Vec3::ZERO
-                && rig.pivots[at] == plan.pivots[at];
+                && rig.pivots[at].distance(plan.reference_model.position(node)) <= near;
             if is_attached && self.orientations[at] == Orientation::Relative(Quat::IDENTITY) {
                 continue;
             }
@@ -312,7 +313,7 @@ impl Posture {
                     position + rotation * (plan.reference_model.position(node) - pivot),
                 );
                 let then = parent_pivot + above.conjugate() * (now - parent_position);
-                if then.distance(at_reference) > ROUNDING * rig.size() * rig.metre {
+                if then.distance(at_reference) > near {
                     pose[node].translation = inverse.transform_point3(then);
                 }
             }

@@ -23,6 +23,8 @@ use crate::skeleton::{JointId, Skeleton};
 const SOLE_HEIGHT: f32 = 0.1;
 /// A standing leg is this near to its full reach.
 const STANDING_REACH: f32 = 0.994;
+/// A sprawling animal's belly is at least this share of its legs' length off the ground.
+const BELLY_CLEARANCE: f32 = 0.12;
 /// A scale is even if its largest axis is within this multiple of its smallest.
 const MAX_EVEN_SCALE: f32 = 1.02;
 // A head's least side is these shares of the figure's size if it is life-like, and if it is a cartoon's.
@@ -181,7 +183,14 @@ impl Rig {
             let rise = ((STANDING_REACH * leg.extension).powi(2) - aside).max(0.0).sqrt();
             leg.sole.ankle(0.0).y + rise - (leg.top().y - self.pelvis.y)
         };
-        let hip_height = feet.iter().filter(|leg| leg.pair == 0).map(highest).fold(self.pelvis.y, f32::min);
+        // A spider or a lizard is often modelled lying on its belly.
+        let belly =
+            bounds_of(self.segments.iter().filter(|segment| matches!(segment.part, BodyPart::Trunk | BodyPart::Head)))
+                .min
+                .y;
+        let is_sprawling = feet.iter().any(|leg| leg.is_sprawling);
+        let lift = if is_sprawling { (BELLY_CLEARANCE * leg_length - belly).max(0.0) } else { 0.0 };
+        let hip_height = feet.iter().filter(|leg| leg.pair == 0).map(highest).fold(self.pelvis.y + lift, f32::min);
         let wheelbase = feet.iter().filter(|leg| leg.is_fore).map(|leg| (leg.top().z - self.pelvis.z) / 2.0).sum();
         let arm_tops = self.arms.iter().take(2).map(|arm| arm.top());
         let fore_tops = self.legs.iter().filter(|leg| leg.is_fore && self.arms.is_empty()).map(|leg| leg.top());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::skeleton::JointId;
 
 /// Something that happens at one joint: a `footstep`, a `strike`, a `release`, a `take-off`, a `land`, or any other name.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Event {
     /// What happens.

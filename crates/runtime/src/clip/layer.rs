@@ -12,7 +12,7 @@ use crate::skeleton::{JointId, Pose, Skeleton};
 const USUAL_FALLOFF: f32 = 0.4;
 
 /// How a layer mixes with what is below it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Mix {
     /// Whether its keys are offsets from that, and do not replace it.
     pub is_additive: bool,
@@ -44,7 +44,7 @@ impl Mix {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, serde::Serialize, serde::Deserialize)]
 pub struct Layer {
     /// Its name, and its rotations and translations. It has no layers of its own.
     pub keys: Clip,

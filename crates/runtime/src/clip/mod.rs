@@ -24,7 +24,7 @@ use crate::skeleton::{JointId, Pose, Skeleton};
 pub type Channel = (JointId, Property);
 
 /// Which animation of which opened file a clip is, or is a copy of.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 #[doc(hidden)]
 pub struct Origin {
     /// Tells apart the files that this process has opened.
@@ -40,7 +40,7 @@ impl PartialEq for Origin {
 }
 
 /// Keys that drive something that Sinew does not show, such as a material. They are trimmed and retimed with the rest.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[doc(hidden)]
 pub struct ForeignTrack {
     /// Which channel of the clip's [`Origin`] it is.
@@ -50,7 +50,7 @@ pub struct ForeignTrack {
 }
 
 /// A named animation of one skeleton.
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, serde::Serialize, serde::Deserialize)]
 pub struct Clip {
     /// Not always unique.
     pub name: String,

@@ -11,7 +11,7 @@ use crate::math::{arc, is_in_range, rotation_of, safe_inverse};
 use crate::skeleton::{JointId, Pose, Skeleton};
 
 /// Positions are in model space.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pin {
     /// The end of a limb, and its long bones from the top down. A limb with no hand or foot ends in its last bone.
     pub joint: JointId,

@@ -12,7 +12,7 @@ use crate::skeleton::{JointId, Pose, Skeleton};
 pub const SAME_TIME: f32 = 1e-4;
 
 /// What a track animates.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Property {
     /// Three numbers a key.
     Translation,
@@ -41,7 +41,7 @@ impl Property {
 }
 
 /// How values between keys are found.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Interpolation {
     /// Each key holds until the next.
     Step,
@@ -52,7 +52,7 @@ pub enum Interpolation {
 }
 
 /// The keys of one property of one joint, in order of time. There is at least one.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Track {
     #[doc(hidden)]
     pub joint: JointId,

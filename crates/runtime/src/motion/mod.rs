@@ -6,6 +6,7 @@
 
 #[doc(hidden)]
 mod animator;
+mod character;
 mod follow_clip;
 mod gait;
 #[doc(hidden)]
@@ -25,6 +26,7 @@ mod walker;
 
 #[doc(hidden)]
 pub use animator::Animator;
+pub use character::Character;
 pub use follow_clip::FollowClip;
 pub use gait::{Gait, Pace, State, Style};
 #[doc(hidden)]

@@ -20,6 +20,8 @@ use crate::skeleton::Pose;
 /// It has arrived within this many leg lengths.
 const ARRIVAL: f32 = 0.12;
 const BRAKING_M_S2: f32 = 1.5;
+/// It gives up its destination if it comes no nearer for this time, as it does at a wall.
+const PATIENCE_S: f32 = 2.0;
 /// A figure is on its feet if its hips' up rises this much, and they are within so many leg lengths of standing height.
 const MIN_UPRIGHTNESS: f32 = 0.8;
 const MAX_HIP_ERROR: f32 = 0.35;
@@ -35,6 +37,8 @@ pub struct Walker {
     /// Where it is going, and how fast.
     #[doc(hidden)]
     pub destination: Option<(Vec3, f32)>,
+    /// The nearest that it has been to that, and the seconds since.
+    nearest: (f32, f32),
     reflexes: Reflexes,
     residual: Option<Residual>,
 }
@@ -56,7 +60,13 @@ impl Walker {
         forward: Vec3,
     ) -> Result<Self> {
         let animator = Animator::new(moves.clone(), surroundings, position, heading_of(forward))?;
-        Ok(Self { reflexes: Reflexes::new(&animator, None, 0), animator, destination: None, residual: None })
+        Ok(Self {
+            reflexes: Reflexes::new(&animator, None, 0),
+            animator,
+            destination: None,
+            nearest: (f32::INFINITY, 0.0),
+            residual: None,
+        })
     }
 
     /// For a figure in any pose. One that is not on its feet gets up when it has come to rest.
@@ -157,9 +167,10 @@ impl Walker {
         self.animator.intent.heading = direction.filter(|direction| direction.is_finite()).map(heading_of);
     }
 
-    /// Makes it go straight to `position`, and stop there.
+    /// Makes it go straight to `position`, and stop there, or at what it cannot climb.
     pub fn go_to(&mut self, position: Vec3, speed: f32) {
         self.destination = (position.is_finite() && speed > 0.0).then_some((position, speed));
+        self.nearest = (f32::INFINITY, 0.0);
     }
 
     /// Lowers its hips, or raises them.
@@ -174,6 +185,12 @@ impl Walker {
         if self.is_free() {
             self.animator.jump();
         }
+    }
+
+    /// Whether it stands with nothing to do, and has got over any blow.
+    pub fn is_at_ease(&self) -> bool {
+        let is_going = self.destination.is_some() || self.animator.intent.velocity != Vec3::ZERO;
+        !is_going && self.state() == State::Standing && self.playing().is_none() && self.reflexes.has_recovered()
     }
 
     /// Whether it is on its feet, and so can be told what to do.
@@ -221,7 +238,14 @@ impl Walker {
         let stepper = &self.animator.stepper;
         let (direction, distance) = (position - stepper.root).with_y(0.0).normalize_and_length();
         let stopping = stepper.velocity.length_squared() / (4.0 * BRAKING_M_S2);
-        let has_arrived = distance < ARRIVAL * self.animator.rig().leg_length + stopping;
+        let slack = ARRIVAL * self.animator.rig().leg_length;
+        let is_held_up = distance > self.nearest.0 - slack
+            && self.is_free()
+            && self.state() != State::Recovering
+            && self.playing().is_none();
+        self.nearest = if is_held_up { (self.nearest.0, self.nearest.1 + super::STEP) } else { (distance, 0.0) };
+        let has_arrived =
+            distance < slack + stopping || (self.nearest.1 > PATIENCE_S && self.nearest.1 * speed > 2.0 * slack);
         self.animator.intent.velocity =
             if has_arrived { Vec3::ZERO } else { direction * speed.min((2.0 * BRAKING_M_S2 * distance).sqrt()) };
         self.destination = self.destination.filter(|_| !has_arrived);

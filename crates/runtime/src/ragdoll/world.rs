@@ -238,6 +238,13 @@ impl RagdollWorld {
         Ok(())
     }
 
+    /// Says that a collider is a thing to shove aside, and no ground. Bodies still meet it, but rays and walkers pass through.
+    pub fn mark_loose(&mut self, collider: ColliderId) -> Result<()> {
+        self.mover(collider)?;
+        self.solver.colliders[collider.slot].iter_mut().for_each(|own| own.is_loose = true);
+        Ok(())
+    }
+
     /// Takes a collider away.
     pub fn remove_collider(&mut self, collider: ColliderId) -> Result<()> {
         self.mover(collider)?;
@@ -323,6 +330,16 @@ impl RagdollWorld {
     pub fn events(&self) -> impl Iterator<Item = (FigureId, &Event)> {
         let figures = self.figures.iter().flatten().filter(|_| self.has_stepped);
         figures.flat_map(|figure| figure.events.iter().map(|event| (figure.id, event)))
+    }
+
+    /// One figure's [`contacts`](Self::contacts).
+    pub fn contacts_of(&self, figure: FigureId) -> &[Contact] {
+        self.parts(figure).ok().filter(|_| self.has_stepped).map_or(&[], |own| &own.0.contacts)
+    }
+
+    /// One figure's [`events`](Self::events).
+    pub fn events_of(&self, figure: FigureId) -> &[Event] {
+        self.parts(figure).ok().filter(|_| self.has_stepped).map_or(&[], |own| &own.0.events)
     }
 
     /// Makes the bodies of a figure's legs harder to turn, as a geared motor's rotor would: as if all its mass were `lever`

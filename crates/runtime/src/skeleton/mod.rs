@@ -9,6 +9,7 @@ mod mask;
 #[doc(hidden)]
 mod overlay;
 mod pose;
+mod serial;
 
 #[cfg(test)]
 mod tests;
@@ -33,7 +34,8 @@ use crate::math::{Angles, Bounds, Transform, rotation_of, safe_inverse};
 ///
 /// It may hold plain nodes too (see [`Joint::is_plain`]). [`joints`](Self::joints),
 /// [`parent`](Self::parent) and [`children`](Self::children) look through those.
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, serde::Serialize, serde::Deserialize)]
+#[serde(into = "serial::Nodes", try_from = "serial::Nodes")]
 pub struct Skeleton {
     nodes: Vec<Joint>,
     // All the rest is derived from `nodes`.

@@ -52,11 +52,13 @@ pub(crate) struct Collider {
     pub now: Isometry,
     /// Where it is after the next step.
     pub next: Isometry,
+    /// Whether rays pass through it.
+    pub is_loose: bool,
 }
 
 impl Collider {
     pub fn new(geometry: Geometry) -> Self {
-        Self { geometry, now: Isometry::default(), next: Isometry::default() }
+        Self { geometry, now: Isometry::default(), next: Isometry::default(), is_loose: false }
     }
 
     pub(super) fn is_moving(&self) -> bool {

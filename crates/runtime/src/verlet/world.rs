@@ -17,7 +17,9 @@ use super::{DT, SUBSTEPS};
 type Baseline = fearless_simd::Sse2;
 #[cfg(target_arch = "aarch64")]
 type Baseline = fearless_simd::Neon;
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(target_feature = "simd128")]
+type Baseline = fearless_simd::WasmSimd128;
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
 type Baseline = fearless_simd::Fallback;
 
 /// The solver, compiled for the processor's vector instructions. There is one for each job, to keep its buffers.
@@ -41,7 +43,9 @@ impl Solvers {
         };
         #[cfg(target_arch = "aarch64")]
         return Self::Baseline(first(level.as_neon()));
-        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+        #[cfg(target_feature = "simd128")]
+        return Self::Baseline(first(level.as_wasm_simd128()));
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
         return (level, Self::Baseline(first(Some(Baseline::new())))).1;
     }
 }
@@ -188,6 +192,7 @@ impl World {
         colliders
             .iter()
             .flatten()
+            .filter(|own| !own.is_loose)
             .filter_map(|own| own.cast_ray(origin, direction, length))
             .min_by(|a, b| a.0.total_cmp(&b.0))
     }

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::File;
 use crate::error::{Error, Result, bail};
-use crate::formats::file::Location;
-use crate::formats::gltf::container::{self, Reach};
+use crate::formats::file::{Location, Reach};
+use crate::formats::gltf::container;
 use crate::formats::gltf::{index, list};
 use crate::mesh::{Alpha, Image, Material, Texture, Wrap};
 

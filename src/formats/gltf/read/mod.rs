@@ -20,11 +20,12 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::container::{self, Reach};
+use super::container;
 use super::{Kept, extras, list};
 use crate::document::Document;
 use crate::error::{Error, Result, ensure};
-use crate::formats::file::Location;
+use crate::formats::file::{Location, Reach};
+use crate::platform::sharing::Shared;
 use crate::skeleton::Skeleton;
 
 /// The extensions that change nothing in what is shown, or that are shown.
@@ -120,6 +121,7 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, location: Location, warnings: &mu
     let opened = Document { skeleton, parts, unshown, spare_skins, humanoid, clips, physics, ..Document::default() };
     let clips = clips::with_stacks(&file, &opened, warnings);
     let File { buffers, .. } = file;
+    let images = images.into_iter().map(|image| image.map(Shared)).collect();
     let source = Kept { id, text, buffers, chunks, images, opened: opened.clone() };
     Ok(Document { source: Some(Arc::new(source)), clips, ..opened })
 }

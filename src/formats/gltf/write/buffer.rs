@@ -65,7 +65,11 @@ impl Written {
         self.json["buffers"] = [buffer].into_iter().chain(placeholders).collect();
     }
 
-    pub(super) fn add_view(&mut self, bytes: impl IntoIterator<Item = u8>, target: Option<u32>) -> usize {
+    pub(in crate::formats::gltf) fn add_view(
+        &mut self,
+        bytes: impl IntoIterator<Item = u8>,
+        target: Option<u32>,
+    ) -> usize {
         let start = self.binary.len().next_multiple_of(4);
         self.binary.resize(start, 0);
         self.binary.extend(bytes);

@@ -9,12 +9,13 @@ use super::remove;
 use crate::error::Result;
 use crate::formats::gltf::{Source, Written, number, numbers};
 use crate::mesh::{Alpha, Image, Material, Mesh, Texture, Wrap};
+use crate::platform::sharing::Shared;
 
 /// Moves images that were files of their own into the buffer, byte for byte, so that the saved
 /// file works in any folder.
 pub(super) fn embed_images(out: &mut Written, source: &Source) {
     for (at, image) in source.kept.images.iter().enumerate() {
-        if let Some(image) = image.as_ref().filter(|_| source.json["images"][at]["uri"].is_string()) {
+        if let Some(Shared(image)) = image.as_ref().filter(|_| source.json["images"][at]["uri"].is_string()) {
             let view = out.add_view(image.bytes.iter().copied(), None);
             let entry = &mut out.json["images"][at];
             remove(entry, "uri");

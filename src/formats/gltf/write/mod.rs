@@ -18,11 +18,11 @@ use crate::error::{Error, Result};
 
 impl Written {
     /// Appends to a top-level array, and returns the new item's index.
-    fn push(&mut self, array: &str, item: Value) -> usize {
+    pub(super) fn push(&mut self, array: &str, item: Value) -> usize {
         push(&mut self.json[array], item)
     }
 
-    fn declare_extension(&mut self, name: &str) {
+    pub(super) fn declare_extension(&mut self, name: &str) {
         if !super::list(&self.json["extensionsUsed"]).iter().any(|used| used == name) {
             self.push("extensionsUsed", json!(name));
         }
@@ -55,6 +55,11 @@ pub(in crate::formats) struct Layout {
 }
 
 pub(super) fn write(document: &Document) -> Result<(Written, Layout)> {
+    write_with(document, |_| true)
+}
+
+/// The same, where a new part gets its material only if `has_material` says so of its index.
+pub(super) fn write_with(document: &Document, has_material: impl Fn(usize) -> bool) -> Result<(Written, Layout)> {
     let blank = Kept {
         text: r#"{ "asset": { "version": "2.0", "generator": "Sinew" }, "scene": 0, "scenes": [{}] }"#.into(),
         ..Kept::default()
@@ -65,7 +70,7 @@ pub(super) fn write(document: &Document) -> Result<(Written, Layout)> {
     materials::embed_images(&mut out, source);
     let (mut nodes, removed) = nodes::write(&mut out, source, document);
     let mut skins = skins::Skins::new(source, document, &nodes);
-    let mut parts = parts::write(&mut out, source, document, &nodes, &mut skins)?;
+    let mut parts = parts::write(&mut out, source, document, &nodes, &mut skins, has_material)?;
     let dropped = skins.finish(&mut out);
     let flat = clips::playable(source, document);
     let clips = clips::write(&mut out, source, &flat, &nodes);

@@ -38,6 +38,7 @@ pub(super) fn write(
     document: &Document,
     nodes: &[usize],
     skins: &mut Skins,
+    has_material: impl Fn(usize) -> bool,
 ) -> Result<Vec<(usize, usize)>> {
     let address = |part: &Part, document: &Document| Some((document.skeleton[part.node?].origin?, part.origin?));
     let opened = source.opened;
@@ -51,7 +52,14 @@ pub(super) fn write(
                 addresses.push((node, number));
             }
             None => {
-                let node = add_part(out, document, part, at < document.parts.len(), nodes, &mut materials)?;
+                let node = add_part(
+                    out,
+                    document,
+                    part,
+                    at < document.parts.len(),
+                    nodes,
+                    has_material(at).then_some(&mut materials),
+                )?;
                 part.binding
                     .iter()
                     .for_each(|own| out.json["nodes"][node]["skin"] = json!(skins.index(out, &own.skin)));
@@ -102,8 +110,21 @@ fn patch_meshes(out: &mut Written, source: &Source, mut by_node: BTreeMap<usize,
 
 fn patch_primitive(out: &mut Written, primitive: &mut Value, old: &Part, new: &Part) {
     let before = primitive["attributes"].clone();
-    if !has_same_mesh(old, new) {
+    let is_recut = old.mesh.triangles != new.mesh.triangles;
+    let is_only_recut = is_recut && old.mesh.positions == new.mesh.positions;
+    // Draco data holds the faces too, so all of it must go.
+    if is_recut && primitive["extensions"].get(DRACO).is_some() {
+        let unpacked = geometry(out, &new.mesh);
+        set_weights(out, &mut primitive["attributes"], new);
+        for (name, accessor) in unpacked["attributes"].as_object().into_iter().flatten() {
+            primitive["attributes"][name] = accessor.clone();
+        }
+    } else if !has_same_mesh(old, new) && !is_only_recut {
         set_shape(out, primitive, &new.mesh);
+    }
+    if is_recut {
+        remove(primitive, "mode");
+        primitive["indices"] = json!(out.add_indices(&new.mesh.triangles));
     }
     if !has_same_weights(old, new) {
         set_weights(out, &mut primitive["attributes"], new);
@@ -127,10 +148,12 @@ fn add_part(
     part: &Part,
     is_shown: bool,
     nodes: &[usize],
-    materials: &mut Materials,
+    materials: Option<&mut Materials>,
 ) -> Result<usize> {
     let mut primitive = geometry(out, &part.mesh);
-    primitive["material"] = json!(materials.add(out, &part.mesh)?);
+    if let Some(materials) = materials {
+        primitive["material"] = json!(materials.add(out, &part.mesh)?);
+    }
     set_weights(out, &mut primitive["attributes"], part);
     let mut mesh = json!({ "name": part.name, "primitives": [primitive] });
     if part.mesh.morphs.iter().any(|morph| !morph.name.is_empty()) {

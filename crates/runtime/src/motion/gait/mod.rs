@@ -123,3 +123,22 @@ pub enum State {
     /// On its way back to standing.
     GettingUp,
 }
+
+impl State {
+    /// As the bindings spell it. A figure that has been felled, and will get up, is "down".
+    pub fn name(self) -> &'static str {
+        [
+            "standing",
+            "crouching",
+            "walking",
+            "running",
+            "turning",
+            "stopping",
+            "jumping",
+            "acting",
+            "recovering",
+            "down",
+            "getting-up",
+        ][self as usize]
+    }
+}

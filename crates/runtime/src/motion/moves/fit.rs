@@ -17,7 +17,7 @@ use crate::motion::goals::{ArmGoal, Channels, Chest, Goals, Hips, LegGoal, Part,
 
 /// A move lasts between these multiples of its file's seconds, however large the body.
 const MIN_TEMPO: f32 = 0.7;
-const MAX_TEMPO: f32 = 1.6;
+const MAX_TEMPO: f32 = 1.35;
 // What a full energy of 1 does. The files are written for `WRITTEN_ENERGY`.
 const WRITTEN_ENERGY: f32 = 0.25;
 /// The share by which a snap is quicker, and its anticipation longer.
@@ -30,6 +30,8 @@ const ENERGY_OVERLAP: f32 = 0.4;
 const ENERGY_BOUNCE_LEGS: f32 = 0.95;
 const ENERGY_FLIGHT: f32 = 0.3;
 const ENERGY_SPLIT: f32 = 0.25;
+/// A run's cycle is this share longer, so that it hangs in the air.
+const ENERGY_HANG: f32 = 0.33;
 /// A move whose hips pitch further than this leaves its feet.
 const MAX_STANDING_PITCH_DEG: f32 = 60.0;
 /// A wing beats more slowly than its stance, if it would otherwise have more keys than this.
@@ -214,7 +216,8 @@ impl Fitting<'_> {
         let (rig, energy) = (self.rig, (self.energy - WRITTEN_ENERGY) * parameters.cartoon);
         if keyed_duty < 0.5 {
             parameters.duty *= 1.0 - ENERGY_FLIGHT * energy;
-            parameters.min_duty = parameters.min_duty.min(parameters.duty);
+            parameters.slowness += ENERGY_HANG * energy.max(0.0);
+            parameters.min_duty = (parameters.min_duty / (1.0 + ENERGY_HANG * energy.max(0.0))).min(parameters.duty);
         }
         let stature = if rig.is_person() { ENERGY_BOUNCE_LEGS * rig.bounds.max.y / rig.hip_height } else { 2.0 };
         let (bounce, split) =

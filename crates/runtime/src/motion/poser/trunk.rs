@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{FloatExt, Quat, Vec3};
 
-use crate::body::{BodyType, Posture, Rig, Wing};
+use crate::body::{BodyPart, BodyType, Posture, Rig, Wing};
 use crate::math::Placement;
 use crate::math::geometry::ramp;
 use crate::motion::goals::{Goals, Tail, Wave, WingGoal, rotation, side_index};
@@ -114,7 +114,8 @@ pub(super) fn pose(rig: &Rig, axis: &Axis, goals: &Goals, anchor: Placement, pos
         // A long neck leaves the shoulders in a curve.
         let start =
             if plan.neck.len() > 2 && at == 0 { chest_rotation.slerp(nape, LONG_NECK_ROOT_SHARE) } else { nape };
-        posture.set(joint, start.slerp(head_rotation, (at as f32 / plan.neck.len() as f32).powi(3)));
+        let along = if plan.part(joint) == BodyPart::Head { 1.0 } else { at as f32 / plan.neck.len() as f32 };
+        posture.set(joint, start.slerp(head_rotation, along.powi(3)));
     }
     plan.head
         .filter(|joint| !plan.spine.contains(joint))

@@ -100,6 +100,9 @@ impl Saved {
 }
 
 impl RagdollAsset {
+    /// In an exported glTF, the key in the `extras` of the first bone under which its runtime data is, in base64.
+    pub const GLTF_KEY: &str = "sinewRuntime";
+
     /// The bytes of a `.ragdoll` file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let (ragdoll, survey, tissue) = ((*self.ragdoll).clone(), self.rig.survey.clone(), self.tissue.clone());

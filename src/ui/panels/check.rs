@@ -1,12 +1,12 @@
-//! The body plan: what each joint is taken for, what is doubtful, and correcting it.
+//! The guide's second step, the body plan: what each joint is taken for, what is doubtful, and correcting it.
 
 use egui::{Align2, Button, Color32, Label, Painter, Pos2, Rgba, RichText, Ui};
 use glam::{Quat, Vec3};
 
 use crate::body::{BodyPart, BodyPlan};
-use crate::body::{Kind, Prop, Rig};
-use crate::editor::{Command, Editor};
-use crate::error::plain;
+use crate::body::{Dimensions, Kind, Prop, Rig};
+use crate::editor::{Command, Editor, Work};
+use crate::error::{plain, rounded};
 use crate::settings::{Correction, Physics, Role};
 use crate::skeleton::JointId;
 use crate::ui::context::Context;
@@ -14,24 +14,26 @@ use crate::ui::panel::Panel;
 use crate::ui::pointer::{self, Drag};
 use crate::ui::scene_view::{SceneView, draw_arrow};
 use crate::ui::widgets::named_row;
-use crate::ui::widgets::{self, buttons, choice_row, heading, hint, row, section, sentence};
+use crate::ui::widgets::{self, buttons, choice_row, heading, hint, main_button, number, row, section, sentence};
 use crate::ui::{doubts, theme};
 use crate::view::{Colouring, Options, part_colour};
 
 const SWATCHES_A_ROW: usize = 4;
 /// The arrow on the floor starts and ends this many figure lengths from under its middle.
 const ARROW: [f32; 2] = [0.08, 0.4];
+/// The rule of its height stands this many figure lengths clear of it.
+const RULE_GAP: f32 = 0.06;
 /// In points: from the middle of its label to whatever is beside it.
 const LABEL_ROOM: egui::Vec2 = egui::vec2(40.0, 14.0);
 
-pub(super) struct BodyPanel {
+pub(super) struct CheckPanel {
     /// Whether a correction also goes to the joint's twin.
     is_mirrored: bool,
     /// What the figure is and what its hands hold, with the revision that it was found in.
     rig: Option<(u64, Rig)>,
 }
 
-impl Default for BodyPanel {
+impl Default for CheckPanel {
     fn default() -> Self {
         Self { is_mirrored: true, rig: None }
     }
@@ -46,21 +48,28 @@ fn name(editor: &Editor, joint: JointId) -> String {
     plain(&editor.document().skeleton()[joint].name)
 }
 
-impl Panel for BodyPanel {
+impl Panel for CheckPanel {
     fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
-        heading(ui, "Body plan");
-        let Some(plan) = cx.editor.ragdoll_bodies().map(|ragdoll| &*ragdoll.plan) else {
-            return hint(ui, "A body plan needs a skeleton. The Rig step makes one in a click.");
+        let Some(ragdoll) = cx.editor.ragdoll_bodies() else {
+            widgets::title(ui, "It has no skeleton yet");
+            return hint(
+                ui,
+                "Sinew stands the mesh up, finds its limbs, and skins it to a new skeleton. You can then correct any of that.",
+            );
         };
+        let plan = &*ragdoll.plan;
+        widgets::title(ui, "Is this its body?");
         ui.label(summary(plan));
-        doubts::of(cx.editor)
-            .iter()
-            .for_each(|doubt| _ = ui.label(RichText::new(doubt).size(12.5).color(theme::ACCENT)));
+        let notes = cx.model.notes.iter().map(|note| sentence(&plain(note.split("; `").next().unwrap_or(note))));
+        notes
+            .chain(doubts::of(cx.editor))
+            .for_each(|note| _ = ui.label(RichText::new(note).size(12.5).color(theme::ACCENT)));
         let mut physics = cx.editor.document().physics.clone();
         character_row(ui, cx.editor, plan, &mut physics);
-        self.joint_rows(ui, cx.editor, plan, &mut physics);
-        facing_row(ui, plan, &mut physics);
         self.kind_rows(ui, cx.editor, &mut physics);
+        size_row(ui, ragdoll.dimensions, &mut physics);
+        facing_row(ui, plan, &mut physics);
+        self.joint_rows(ui, cx.editor, plan, &mut physics);
         correction_rows(ui, cx.editor, &mut physics);
         ui.add_space(4.0);
         ui.separator();
@@ -70,21 +79,37 @@ impl Panel for BodyPanel {
         }
     }
 
+    fn footer(&mut self, ui: &mut Ui, cx: &mut Context) {
+        match cx.editor.ragdoll_bodies() {
+            None if main_button(ui, "Rig it").clicked() => cx.start_work(Work::Prepare),
+            Some(_) if main_button(ui, "Next: choose its moves").clicked() => cx.show_panel("Moves"),
+            _ => {}
+        }
+    }
+
+    fn has_timeline(&self) -> bool {
+        false
+    }
+
     fn enter(&mut self, cx: &mut Context) {
         // A ragdoll keeps the plan that it was built with.
         if cx.editor.session().is_some() {
             cx.run(Command::Ragdoll(false));
         }
+        if cx.editor.clip().is_some() && !cx.editor.has_unkeyed_edits() {
+            [Command::Play(false), Command::ChooseClip(None)].into_iter().for_each(|command| cx.run(command));
+        }
+        cx.frame(false);
     }
 
     fn mode(&self) -> &'static str {
         "Body plan"
     }
 
-    fn advice(&self, _: &Editor) -> Option<&'static str> {
-        Some(
+    fn advice(&self, editor: &Editor) -> Option<&'static str> {
+        editor.ragdoll_bodies().and(Some(
             "If a part has the wrong colour, click where it starts, and then what it is. Falls, walks and retargeting all follow.",
-        )
+        )).or(Some("To place the joints yourself, choose Pose and edit, and then Rig."))
     }
 
     fn options(&self, options: Options) -> Options {
@@ -109,6 +134,8 @@ impl Panel for BodyPanel {
             let at = scene.rect.shrink2(LABEL_ROOM).clamp(to + egui::vec2(LABEL_ROOM.x, 0.0));
             widgets::tag(painter, at, Align2::CENTER_CENTER, "forward", theme::TEXT);
         }
+        draw_height(painter, scene, ragdoll.dimensions);
+        draw_names(painter, scene, plan);
         if let Some((joint, at)) =
             cx.editor.selected().and_then(|joint| Some((joint, scene.project(scene.model.position(joint))?)))
         {
@@ -124,7 +151,7 @@ impl Panel for BodyPanel {
     }
 }
 
-impl BodyPanel {
+impl CheckPanel {
     /// What decides its moves. Choosing another than is shown is a correction.
     fn kind_rows(&mut self, ui: &mut Ui, editor: &Editor, physics: &mut Physics) {
         self.rig.take_if(|found| found.0 != editor.revision());
@@ -149,7 +176,7 @@ impl BodyPanel {
                 widgets::title(ui, &editor.document().skeleton()[joint].name);
             }
             None => {
-                heading(ui, "Colours");
+                heading(ui, "Parts");
                 hint(ui, "Click the figure where a part starts, to say what it is.");
             }
         }
@@ -239,6 +266,12 @@ fn facing_row(ui: &mut Ui, plan: &BodyPlan, physics: &mut Physics) {
     let pressed = row(ui, "Facing", theme::TEXT, |ui| {
         buttons(ui, &[("Left 45°", tip, true), ("Reverse", tip, true), ("Right 45°", tip, true)])
     });
+    let axes =
+        [(Vec3::Y, "Y"), (Vec3::Z, "Z"), (Vec3::X, "X"), (Vec3::NEG_Y, "−Y"), (Vec3::NEG_Z, "−Z"), (Vec3::NEG_X, "−X")];
+    let mut up = plan.up.round();
+    if row(ui, "Up", theme::TEXT, |ui| widgets::segments(ui, &mut up, &axes)) {
+        physics.corrections.up = Some(up);
+    }
     if let Some(degrees) = pressed.map(|at| [45_f32, 180.0, -45.0][at]) {
         let forward = Quat::from_axis_angle(plan.up, degrees.to_radians()) * plan.forward;
         // Rounding keeps the saved numbers short, and an axis exact.
@@ -247,7 +280,7 @@ fn facing_row(ui: &mut Ui, plan: &BodyPlan, physics: &mut Physics) {
 }
 
 fn correction_rows(ui: &mut Ui, editor: &Editor, physics: &mut Physics) {
-    if physics.corrections.joints.is_empty() && physics.corrections.forward.is_none() {
+    if physics.corrections.joints.is_empty() && physics.corrections.forward.or(physics.corrections.up).is_none() {
         return;
     }
     heading(ui, "Corrections, saved with the model");
@@ -259,6 +292,7 @@ fn correction_rows(ui: &mut Ui, editor: &Editor, physics: &mut Physics) {
         .corrections
         .forward
         .take_if(|forward| !is_kept(format!("Faces {:.2}, {:.2}, {:.2}", forward.x, forward.y, forward.z)));
+    physics.corrections.up.take_if(|up| !is_kept(format!("Up is {:.0}, {:.0}, {:.0}", up.x, up.y, up.z)));
 }
 
 /// Each name selects its joint.
@@ -286,5 +320,61 @@ fn limb_rows(ui: &mut Ui, cx: &mut Context, plan: &BodyPlan) {
                 }
             })
         });
+    }
+}
+
+fn size_row(ui: &mut Ui, Dimensions { whole, metre, .. }: Dimensions, physics: &mut Physics) {
+    let mut size = whole.size() / metre;
+    let field = row(ui, "Longest side", theme::TEXT, |ui| {
+        number(ui, "Longest side value", 90.0, &mut size, |field| {
+            field.range(0.01..=1000.0).speed(0.01).max_decimals(2).suffix(" m")
+        })
+    });
+    if field.on_hover_text("A giant is slow, and a mouse is quick").changed() {
+        physics.body.size = Some(size);
+    }
+}
+
+/// A rule beside the figure, as the camera sees it.
+fn draw_height(painter: &Painter, scene: &SceneView, Dimensions { whole, figure, metre, .. }: Dimensions) {
+    let right = scene.lens.orientation * Vec3::X;
+    let beside = figure.centre() + right * (0.5 * figure.extent().dot(right.abs()) + RULE_GAP * figure.size());
+    let [Some(foot), Some(top)] = [whole.min.y, whole.max.y].map(|height| scene.project(beside.with_y(height))) else {
+        return;
+    };
+    let (stroke, tick) = (egui::Stroke::new(1.5, theme::FAINT), egui::vec2(5.0, 0.0));
+    [[foot, top], [foot - tick, foot + tick], [top - tick, top + tick]]
+        .into_iter()
+        .for_each(|line| _ = painter.line_segment(line, stroke));
+    widgets::tag(
+        painter,
+        foot.lerp(top, 0.5),
+        Align2::CENTER_CENTER,
+        &format!("{} m", rounded(whole.extent().y / metre)),
+        theme::TEXT,
+    );
+}
+
+/// On the head, the tail and each limb, but for those that another name would cover.
+fn draw_names(painter: &Painter, scene: &SceneView, plan: &BodyPlan) {
+    let limbs = plan.limbs().map(|limb| (limb.bones[limb.bones.len() / 2], format!("{} ", limb.side.name())));
+    let others = plan.head.iter().chain(plan.tail.last()).map(|&joint| (joint, String::new()));
+    let mut taken: Vec<Pos2> = Vec::new();
+    for (joint, side) in others.chain(limbs) {
+        let is_clear = |at: &Pos2| {
+            taken
+                .iter()
+                .all(|other| (other.x - at.x).abs() > 1.6 * LABEL_ROOM.x || (other.y - at.y).abs() > 1.6 * LABEL_ROOM.y)
+        };
+        if let Some(at) = scene.project(scene.model.position(joint)).filter(is_clear) {
+            widgets::tag(
+                painter,
+                at,
+                Align2::CENTER_CENTER,
+                &format!("{side}{}", plan.part(joint).name()),
+                colour(plan.part(joint)),
+            );
+            taken.push(at);
+        }
     }
 }

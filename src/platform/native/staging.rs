@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::file::folder_of;
 use super::interrupt::Deferral;
 use crate::error::{Error, Result, bail, ensure};
+use crate::platform::folder_of;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -44,7 +44,7 @@ fn replaced_file(target: &Path) -> Result<Option<Metadata>> {
 }
 
 /// Fails if no file could be written at `path`. A folder that is missing can be made, and is not made yet.
-pub(super) fn ensure_possible(path: &Path) -> Result<()> {
+pub(crate) fn ensure_possible(path: &Path) -> Result<()> {
     let probe = || {
         let (target, _deferral) = (std::path::absolute(follow_links(path)?)?, Deferral::new());
         replaced_file(&target)?;
@@ -92,7 +92,7 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Writes every file in order, or else none that is new. `check` may refuse them, and runs while they go to the disk.
 /// `guard` may refuse the last file's path, just before that is replaced.
-pub(super) fn write_all(
+pub(crate) fn write_all(
     files: &[(PathBuf, Vec<u8>)],
     check: impl FnOnce() -> Result<()>,
     guard: impl FnOnce(&Path) -> Result<()>,
