@@ -10,7 +10,10 @@ use sinew::mesh::Mesh;
 use sinew::skeleton::{Joint, JointId, ModelPose, Pose, Skeleton};
 use sinew::skin::{Binding, Deformed, Part, Skin, Skinning, Weights};
 
-use crate::measure::{memory, on_threads, race, row, time};
+use crate::measure::{memory, on_threads, race, row, time, verdict};
+
+/// The most that sampling may take, as a share of the plain loop. The release bc2b658, which was level with ozz, takes 0.22.
+const MAX_SAMPLING: f64 = 0.6 * 0.22;
 
 /// Limbs of eight joints, each of which starts on an earlier one.
 fn tree(count: usize) -> Result<Skeleton> {
@@ -80,14 +83,13 @@ pub fn skinning() -> Result<()> {
     Ok(())
 }
 
-/// Our time for a frame, the plain loop's, and the megabytes that ours allocates.
+/// Played forward at 60 frames a second: our time for a frame, the plain loop's, and the megabytes that ours allocates.
 fn sample(count: usize) -> Result<[f64; 3]> {
     const FRAMES: usize = 500;
     let skeleton = tree(count)?;
     let poses: Vec<_> = (0..=60).map(|key| swaying(&skeleton, key as f32 / 30.0)).collect();
-    let (clip, times) = (Clip::from_poses("", &skeleton, &poses, 30.0, []), || {
-        (0..FRAMES).map(|frame| (frame as f32 * 0.618).fract() * 2.0)
-    });
+    let (clip, times) =
+        (Clip::from_poses("", &skeleton, &poses, 30.0, []), || (0..FRAMES).map(|frame| frame as f32 / 60.0 % 2.0));
     let (mut pose, mut model) = (skeleton.rest().clone(), ModelPose::default());
     let mut play = || {
         for seconds in times() {
@@ -127,7 +129,7 @@ pub fn sampling() -> Result<()> {
         "Sampling and forward kinematics, 64 joints",
         &own,
         &beside,
-        &format!("{:.2} of its time", ours / plain),
+        &format!("{:.3} of its time, of {MAX_SAMPLING:.3}: {}", ours / plain, verdict(ours <= MAX_SAMPLING * plain)),
         &time(tenfold),
     );
     Ok(())

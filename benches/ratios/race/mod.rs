@@ -1,5 +1,6 @@
 //! Ragdolls beside Jolt's and rapier's: time against error, over each solver's quality settings.
 
+mod crowd;
 mod jolt;
 mod rapier;
 mod scene;
@@ -7,7 +8,7 @@ mod scene;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use scene::{Drop, Part, Run, STEPS};
+use scene::{Drop, Errors, Part, Run, STEPS};
 use scene::{model, person};
 use sinew::Result;
 use sinew::ragdoll::{RagdollAsset, RagdollWorld, Spawn};
@@ -15,14 +16,16 @@ use sinew::verlet::Solid;
 
 use crate::measure::{once, row, time, verdict};
 
-/// The accuracy that the speeds are compared at: a gap in metres, and degrees past a limit.
-const ACCURATE: [f32; 2] = [0.008, 5.0];
-/// Each time is the least of so many rounds, in which the solvers take turns.
+/// Each is a gap in metres, and degrees past a limit: what our default must keep within, and what a peer's setting must.
+const TIGHT: [f32; 2] = [0.002, 3.0];
+const ACCURATE: [f32; 2] = [0.008, 6.0];
+/// The two times of a ratio are each the least of so many more rounds, in which the solvers take turns.
 const ROUNDS: usize = 3;
 
 #[derive(Clone, Copy)]
 enum Setting {
-    Sinew(usize),
+    /// With none, at its default.
+    Sinew(Option<usize>),
     Jolt([usize; 3]),
     Rapier([usize; 2]),
 }
@@ -45,14 +48,15 @@ fn settings() -> impl Iterator<Item = Setting> {
         [16, 4, 2],
     ];
     let rapier = [[2, 1], [4, 1], [8, 1], [8, 2], [16, 1], [16, 2], [32, 1], [32, 2], [64, 1]];
-    let sinew = [2, 3, 4, 6, 8, 10, 12, 14, 16, 20, 24, 32, 48, 64];
+    let sinew = [Some(2), Some(4), Some(6), None, Some(12), Some(20)];
     sinew.into_iter().map(Setting::Sinew).chain(jolt.map(Setting::Jolt)).chain(rapier.map(Setting::Rapier))
 }
 
 impl std::fmt::Display for Setting {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Sinew(substeps) => write!(out, "Sinew, {substeps} substeps"),
+            Self::Sinew(None) => write!(out, "Sinew, the default"),
+            Self::Sinew(Some(substeps)) => write!(out, "Sinew, {substeps} substeps"),
             Self::Jolt([steps, velocity, position]) => write!(out, "Jolt, {steps} × ({velocity} + {position})"),
             Self::Rapier([substeps, passes]) => write!(out, "rapier, {substeps} × {passes}"),
         }
@@ -64,7 +68,7 @@ impl std::fmt::Display for Setting {
 struct Point {
     setting: Setting,
     seconds: f64,
-    errors: [f32; 3],
+    errors: Errors,
 }
 
 impl Point {
@@ -74,6 +78,12 @@ impl Point {
 
     fn is_within(&self, [gap, excess]: [f32; 2]) -> bool {
         self.errors[0] <= gap && self.errors[1] <= excess
+    }
+
+    fn faults(&self) -> String {
+        let [gap, excess, depth, overlap] = self.errors;
+        let [gap, depth, overlap] = [gap, depth, overlap].map(|metres| metres * 1e3);
+        format!("gap {gap:.1} mm, {excess:.1}° past a limit, {depth:.1} mm under the floor, {overlap:.1} mm in itself")
     }
 
     fn told(&self) -> String {
@@ -88,9 +98,9 @@ struct Racers {
 }
 
 impl Racers {
-    fn ours(&self, drops: &[Drop], substeps: usize) -> Result<Run> {
+    fn ours(&self, drops: &[Drop], substeps: Option<usize>) -> Result<Run> {
         let (mut world, mut run) = (RagdollWorld::new(), Run::default());
-        world.set_substeps(substeps)?;
+        substeps.map_or(Ok(()), |substeps| world.set_substeps(substeps))?;
         world.add_collider(Solid::floor(0.0));
         for drop in drops {
             let mut spawn = Spawn::new(self.asset.skeleton().rest()).at(drop.placement).moving(drop.velocity);
@@ -116,77 +126,51 @@ impl Racers {
                 }
             };
             let moments = |figure| run.bodies.chunks(self.parts.len()).skip(figure).step_by(drops.len());
-            let larger = |a: [f32; 3], b: [f32; 3]| [0, 1, 2].map(|kind| a[kind].max(b[kind]));
-            worst.extend(
-                (0..drops.len()).map(|figure| {
-                    moments(figure).map(|bodies| scene::errors(&self.parts, bodies)).fold([0.0; 3], larger)
-                }),
-            );
+            let errors = |figure| moments(figure).map(|bodies| scene::errors(&self.parts, bodies));
+            worst.extend((0..drops.len()).map(|figure| errors(figure).fold(Errors::default(), scene::larger)));
             seconds += run.seconds / (worlds.len() * STEPS) as f64;
         }
         let median = |kind: usize| {
             worst.select_nth_unstable_by(worlds.concat().len() / 2, |a, b| a[kind].total_cmp(&b[kind])).1[kind]
         };
-        Ok(Point { setting, seconds, errors: [0, 1, 2].map(median) })
+        Ok(Point { setting, seconds, errors: std::array::from_fn(median) })
     }
 
-    fn curves(&self, worlds: &[&[Drop]], rounds: usize) -> Result<Vec<Point>> {
+    /// Prints the curves, and whether our default is tight and `target` times as fast as the peers at their fastest that is
+    /// accurate. Returns that setting of theirs.
+    fn race(&self, work: &str, worlds: &[&[Drop]], target: f64) -> Result<Option<Point>> {
         let only = std::env::var("SOLVERS").unwrap_or_default();
         let is_chosen = |setting: &Setting| only.split(',').any(|name| setting.to_string().starts_with(name));
         let chosen =
             settings().filter(is_chosen).filter(|setting| self.jolt.is_some() || !matches!(setting, Setting::Jolt(_)));
-        let mut points = chosen.map(|setting| self.point(setting, worlds)).collect::<Result<Vec<_>>>()?;
-        for at in (0..points.len()).cycle().take((rounds - 1) * points.len()) {
-            points[at].seconds = points[at].seconds.min(self.point(points[at].setting, worlds)?.seconds);
-        }
-        Ok(points)
-    }
-}
+        let points = chosen.map(|setting| self.point(setting, worlds)).collect::<Result<Vec<_>>>()?;
+        points.iter().for_each(|point| {
+            row(&format!("{work}: {}", point.setting), &time(point.seconds), &point.faults(), "", "")
+        });
 
-/// Prints the curves, and whether ours is `target` times as fast as the peers at their fastest that is as accurate.
-fn judge(work: &str, points: &[Point], target: f64) {
-    for Point { setting, seconds, errors: [gap, excess, depth] } in points {
-        let errors =
-            format!("gap {:.1} mm, {excess:.1}° past a limit, {:.1} mm under the floor", gap * 1e3, depth * 1e3);
-        row(&format!("{work}: {setting}"), &time(*seconds), &errors, "", "");
-    }
-    let fastest = |is_ours: bool| {
-        let accurate = points.iter().filter(|point| point.is_ours() == is_ours && point.is_within(ACCURATE));
-        accurate.min_by(|a, b| a.seconds.total_cmp(&b.seconds))
-    };
-    match (fastest(true), fastest(false)) {
-        (Some(ours), Some(peer)) => {
-            let ratio = peer.seconds / ours.seconds;
-            row(
-                &format!("**{work}**"),
-                &ours.told(),
-                &peer.told(),
-                &format!("{ratio:.1}× as fast, of {target}×: {}", verdict(ratio >= target)),
-                "",
-            );
+        let peers = || points.iter().filter(|point| !point.is_ours());
+        let mut ours = self.point(Setting::Sinew(None), worlds)?;
+        let mut peer =
+            peers().filter(|peer| peer.is_within(ACCURATE)).min_by(|a, b| a.seconds.total_cmp(&b.seconds)).copied();
+        for _ in 0..ROUNDS {
+            for point in [&mut ours].into_iter().chain(&mut peer) {
+                point.seconds = point.seconds.min(self.point(point.setting, worlds)?.seconds);
+            }
         }
-        (ours, _) => row(
-            &format!("**{work}**"),
-            &ours.map_or("none is accurate".into(), Point::told),
-            "none is accurate",
-            verdict(ours.is_some()),
+        row(
+            &format!("**{work}**: the default's error"),
+            &ours.faults(),
+            "2 mm and 3°",
+            verdict(ours.is_within(TIGHT)),
             "",
-        ),
+        );
+        if let Some(peer) = peer {
+            let ratio = peer.seconds / ours.seconds;
+            let ratio = format!("{ratio:.1}× as fast, of {target}×: {}", verdict(ratio >= target));
+            row(&format!("**{work}**"), &ours.told(), &peer.told(), &ratio, "");
+        }
+        Ok(peer)
     }
-    let beats = |peer: &&Point| {
-        !peer.is_ours()
-            && points.iter().any(|ours| {
-                ours.is_ours() && peer.seconds < ours.seconds && peer.is_within([ours.errors[0], ours.errors[1]])
-            })
-    };
-    let better = points.iter().find(beats);
-    row(
-        &format!("**{work}**: no peer is both faster and more accurate"),
-        "",
-        &better.map(Point::told).unwrap_or_default(),
-        verdict(better.is_none()),
-        "",
-    );
 }
 
 pub fn ragdolls() -> Result<()> {
@@ -196,8 +180,8 @@ pub fn ragdolls() -> Result<()> {
     }
     let racers = Racers { asset: model(&parts)?.ragdoll_asset()?, parts, jolt };
     let [apart, heaped] = [Drop::apart, Drop::heaped].map(|drop| (0..100).map(drop).collect::<Vec<_>>());
-    judge("One ragdoll", &racers.curves(&apart[..21].chunks(1).collect::<Vec<_>>(), ROUNDS)?, 2.0);
-    judge("100 apart", &racers.curves(&[&apart], ROUNDS - 1)?, 6.0);
-    judge("100 in a heap", &racers.curves(&[&heaped], 1)?, 3.0);
-    Ok(())
+    racers.race("One ragdoll", &apart[..21].chunks(1).collect::<Vec<_>>(), 5.0)?;
+    let hundred = racers.race("100 apart", &[&apart], 6.0)?;
+    crowd::beside(hundred.map(|peer| (peer.told(), peer.seconds)))?;
+    racers.race("100 in a heap", &[&heaped], 5.0).map(drop)
 }

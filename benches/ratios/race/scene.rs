@@ -120,20 +120,34 @@ pub struct Run {
     pub bodies: Vec<(Vec3, Quat)>,
 }
 
-/// Of one figure at one moment: its widest joint gap and deepest capsule under the floor in metres, and the degrees
-/// by which any joint is past a limit.
-pub fn errors(parts: &[Part], bodies: &[(Vec3, Quat)]) -> [f32; 3] {
+/// A figure's widest joint gap, the degrees by which any joint is past a limit, and how deep any capsule is under the floor and
+/// in another of its own. Lengths are metres.
+pub type Errors = [f32; 4];
+
+pub fn larger(a: Errors, b: Errors) -> Errors {
+    std::array::from_fn(|kind| a[kind].max(b[kind]))
+}
+
+/// Of one figure at one moment.
+pub fn errors(parts: &[Part], bodies: &[(Vec3, Quat)]) -> Errors {
     let carried = |at: usize, point: Vec3| bodies[at].0 + bodies[at].1 * (point - parts[at].centre());
+    let capsule = |at: usize| {
+        let Capsule { from, to, radius } = parts[at].capsule;
+        Capsule { from: carried(at, from), to: carried(at, to), radius }
+    };
     let of_part = |(at, part): (usize, &Part)| {
         let depth = part.capsule.radius - carried(at, part.capsule.from).y.min(carried(at, part.capsule.to).y);
-        let Some(parent) = part.parent else { return [0.0, 0.0, depth] };
+        let Some(parent) = part.parent else { return [0.0, 0.0, depth, 0.0] };
+        // A body may overlap its parent and its parent's parent, which it lies against at rest.
+        let others = (0..at).filter(|&other| other != parent && Some(other) != parts[parent].parent);
+        let overlap = others.map(|other| capsule(at).overlap(&capsule(other))).fold(0.0, f32::max);
         let relative = ((bodies[parent].1 * part.frame).conjugate() * bodies[at].1 * part.frame).normalize();
         // Rapier limits the quaternion's parts, and the others swing and twist. A joint is within its limits if either says so.
         let [x, y, z] = (relative.xyz() * relative.w.signum())
             .to_array()
             .map(|part| 2.0 * part.clamp(-1.0, 1.0).asin().to_degrees());
         let excess = part.limits.excess(Angles::from_rotation(relative)).min(part.limits.excess(Angles::new(y, x, z)));
-        [carried(parent, part.pivot).distance(carried(at, part.pivot)), excess, depth]
+        [carried(parent, part.pivot).distance(carried(at, part.pivot)), excess, depth, overlap]
     };
-    parts.iter().enumerate().map(of_part).fold([0.0; 3], |worst, own| [0, 1, 2].map(|kind| worst[kind].max(own[kind])))
+    parts.iter().enumerate().map(of_part).fold(Errors::default(), larger)
 }

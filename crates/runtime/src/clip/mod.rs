@@ -5,6 +5,7 @@ mod event;
 mod layer;
 #[doc(hidden)]
 mod pin;
+mod sampling;
 mod seam;
 mod track;
 
@@ -17,6 +18,7 @@ pub use {
     track::{SAME_TIME, interpolate, unit},
 };
 
+use crate::math::lanes::InLanes;
 use crate::skeleton::{JointId, Pose, Skeleton};
 
 /// What a track animates.
@@ -203,8 +205,7 @@ impl Clip {
 
     /// Writes what the clip animates into `pose`, and leaves the rest.
     pub fn sample(&self, skeleton: &Skeleton, seconds: f32, pose: &mut Pose) {
-        let mut key = 0;
-        self.tracks.iter().for_each(|track| track.apply_near(skeleton, seconds, pose, &mut key));
+        sampling::Sampling { tracks: &self.tracks, skeleton, seconds, pose }.run();
         if self.is_layered() {
             self.sample_layers(skeleton, seconds, pose);
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3, Vec4, Vec4Swizzles};
+use glam::{Quat, Vec3, Vec4};
 
 use crate::error::{Result, ensure};
 use crate::math::are_finite;
@@ -215,31 +215,6 @@ impl Track {
         }
     }
 
-    /// The same as [`apply`](Self::apply), and much quicker for the usual case. `key` is a guess at the
-    /// key before `seconds`, and is left at the true one: most tracks of a clip share their times.
-    #[inline]
-    pub(super) fn apply_near(&self, skeleton: &Skeleton, seconds: f32, pose: &mut Pose, key: &mut usize) {
-        if self.interpolation == Interpolation::Linear && self.times.len() > 1 {
-            let is_around =
-                |key: usize| self.times.get(key..key + 2).filter(|pair| pair[0] <= seconds && seconds < pair[1]);
-            let pair = is_around(*key).or_else(|| {
-                *key = self.times.partition_point(|&time| time <= seconds).saturating_sub(1);
-                is_around(*key)
-            });
-            if let Some(&[from, to]) = pair {
-                let (t, local) = ((seconds - from) / (to - from), &mut pose.locals[self.joint.index()]);
-                let between = |keys: &[f32]| Vec3::from_slice(keys).lerp(Vec3::from_slice(&keys[3..]), t);
-                match self.property {
-                    Property::Rotation => return local.rotation = turn_between(&self.values[4 * *key..][..8], t),
-                    Property::Translation => return local.translation = between(&self.values[3 * *key..][..6]),
-                    Property::Scale => return local.scale = between(&self.values[3 * *key..][..6]),
-                    Property::Morphs => {}
-                }
-            }
-        }
-        self.apply(skeleton, seconds, pose);
-    }
-
     /// Writes the value at `seconds` into `pose`.
     #[inline(never)]
     #[doc(hidden)]
@@ -281,28 +256,6 @@ impl Track {
 /// The unit quaternion of four numbers; no turn if they are all zero.
 pub fn unit(parts: &[f32]) -> Quat {
     Vec4::from_slice(parts).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
-}
-
-/// The arc between two rotations. For near ones, as keys nearly always are, its weights are a
-/// short series in the cosine (Eberly 2011), good to 1e-6.
-#[inline]
-fn turn_between(keys: &[f32], t: f32) -> Quat {
-    let (from, to) = (Vec4::from_slice(keys), Vec4::from_slice(&keys[4..]));
-    let (cosine, shares) = (from.dot_into_vec(to), Vec4::new(1.0 - t, t, 0.0, 0.0));
-    let (off, squares) = (cosine - 1.0, shares * shares);
-    let weights =
-        shares + shares * (squares - 1.0) * off * (Vec4::splat(1.0 / 3.0) + (squares - 4.0) * off * (1.0 / 30.0));
-    let between = from * weights.xxxx() + to * weights.yyyy();
-    // Keys that are far apart, or not of unit length, go the long way.
-    if off.x > -0.02 && (between.length_squared() - 1.0).abs() < 4e-6 {
-        return Quat::from_vec4(between);
-    }
-    far_turn(keys, t)
-}
-
-#[inline(never)]
-fn far_turn(keys: &[f32], t: f32) -> Quat {
-    unit(keys).slerp(unit(&keys[4..]), t).normalize()
 }
 
 #[doc(hidden)]

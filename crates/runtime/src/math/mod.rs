@@ -7,6 +7,7 @@ mod box_tree;
 mod curves;
 #[doc(hidden)]
 pub mod geometry;
+pub(crate) mod lanes;
 #[doc(hidden)]
 mod mirror;
 #[doc(hidden)]

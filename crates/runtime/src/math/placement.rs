@@ -39,6 +39,14 @@ impl Placement {
         Self { position: self.to_local(Vec3::ZERO), rotation: self.rotation.conjugate() }
     }
 
+    /// `amount` of the way to `other`.
+    pub(crate) fn blend(&self, other: &Self, amount: f32) -> Self {
+        Self {
+            position: self.position.lerp(other.position, amount),
+            rotation: self.rotation.lerp(other.rotation, amount),
+        }
+    }
+
     pub(crate) fn is_sound(&self) -> bool {
         is_in_range(self.position) && self.rotation.length().is_normal()
     }

@@ -1,6 +1,6 @@
 //! Translation, rotation and scale.
 
-use glam::{Affine3A, Mat3, Quat, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 /// Scales, then rotates, then translates, as a glTF node does.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -90,6 +90,17 @@ impl Transform {
 /// The rotation in `matrix`. A mirror counts as a scale of −1 on all three axes: that commutes
 /// with every rotation, so turns can be moved between mirrored spaces like any others.
 pub fn rotation_of(matrix: &Affine3A) -> Quat {
+    /// Axes are square to each other if the cosines between them are below this.
+    const SQUARE: f32 = 1e-6;
+    let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3;
+    let across = matrix.matrix3.transpose();
+    let shrink = Vec3A::ONE
+        / (across.x_axis * across.x_axis + across.y_axis * across.y_axis + across.z_axis * across.z_axis).sqrt();
+    let (x, y, z) = (x * shrink.x, y * shrink.y, z * shrink.z);
+    // Nearly every joint's matrix is a rotation and a scale, which needs no mending.
+    if x.dot(y).abs() < SQUARE && x.cross(y).dot(z) > 0.0 {
+        return Quat::from_mat3a(&Mat3A::from_cols(x, y, x.cross(y))).normalize();
+    }
     let m = Mat3::from(matrix.matrix3);
     let m = Mat3::from_cols(m.x_axis.normalize_or_zero(), m.y_axis.normalize_or_zero(), m.z_axis.normalize_or_zero());
     let m = if m.determinant() < 0.0 { -m } else { m };

@@ -10,7 +10,7 @@ use super::goals::{Goals, Part};
 use super::moves::{Move, Repertoire};
 use super::overlap::Overlap;
 use super::playback::{Mask, Play, Playback, aim, lay_over};
-use super::poser::Poser;
+use super::poser::{Poser, pelvis_placement};
 use crate::body::{Posture, Rig};
 use crate::clip::Event;
 use crate::error::Result;
@@ -64,6 +64,8 @@ pub struct Animator {
     /// Room for a masked move's goals.
     layer: Goals,
     footstep: Arc<str>,
+    /// The steps that have been skipped since it was last posed.
+    skipped: u32,
 }
 
 impl Animator {
@@ -91,6 +93,7 @@ impl Animator {
             leave_seconds: 1.0,
             layer: Goals::new(&rig),
             footstep: Event::FOOTSTEP.into(),
+            skipped: 0,
             poser: Poser::new(rig),
             moves,
         };
@@ -264,6 +267,33 @@ impl Animator {
 
     /// Takes one step, as far as the goals.
     pub fn advance(&mut self, surroundings: Surroundings) {
+        self.move_on(surroundings);
+        self.set_goals(surroundings);
+    }
+
+    /// Whether it can go on with no goals: its way over the ground does not depend on them.
+    pub(super) fn can_skip(&self) -> bool {
+        let travels = |leader: &Playback| leader.playing.travels || (leader.is_over() && !leader.playing.loops);
+        !(self.leader().is_some_and(travels) || self.is_jumping) && self.was_keyed == self.leader().is_some()
+    }
+
+    /// Takes one step with no goals or pose.
+    pub(super) fn skip(&mut self, surroundings: Surroundings) {
+        self.move_on(surroundings);
+        if !self.was_keyed {
+            let rig = &*self.poser.rig;
+            self.stepper.move_feet(rig, pelvis_placement(rig, &self.goals, self.stepper.anchor(rig)));
+        }
+        self.skipped += 1;
+    }
+
+    /// Since it was last posed.
+    fn seconds_unposed(&self) -> f32 {
+        (self.skipped + 1) as f32 * STEP
+    }
+
+    /// Moves its playbacks, its stepper and its fades on by one step.
+    fn move_on(&mut self, surroundings: Surroundings) {
         let rig = self.poser.rig.clone();
         let terrain = Terrain::new(surroundings, &rig);
         self.events.clear();
@@ -306,7 +336,6 @@ impl Animator {
         self.was_keyed = is_keyed;
         self.fade_left = (self.fade_left - STEP * rig.quickness() / CROSSFADE_S).max(0.0);
         self.leave_left = (self.leave_left - STEP * rig.quickness() / self.leave_seconds).max(0.0);
-        self.set_goals(surroundings);
     }
 
     fn land(&mut self) {
@@ -338,6 +367,7 @@ impl Animator {
     }
 
     fn set_goals(&mut self, surroundings: Surroundings) {
+        let seconds = self.seconds_unposed();
         let Self { stepper, goals, poser, action, stance, layer, .. } = self;
         let rig = &*poser.rig;
         let whole = action.as_mut().filter(|action| action.mask == Mask::Whole);
@@ -352,7 +382,7 @@ impl Animator {
             goals.move_anchor(rig, Placement { position: place, ..root });
         }
         if !is_keyed {
-            self.cycle.write(rig, stepper, &self.gait, goals);
+            self.cycle.write(rig, stepper, &self.gait, seconds, goals);
         } else if stepper.rising.is_none() {
             follow_ground(rig, &Terrain::new(surroundings, rig), stepper.anchor(rig), goals);
         }
@@ -392,7 +422,8 @@ impl Animator {
     pub fn pose(&mut self, surroundings: Surroundings) {
         let (rig, anchor, looseness) = (self.poser.rig.clone(), self.anchor(), self.looseness());
         self.poser.pose(&self.goals, anchor, Terrain::new(surroundings, &rig).heights(&rig, anchor.position.y));
-        self.overlap.step(&rig, &self.goals, looseness, &mut self.poser.posture);
+        self.overlap.step(&rig, &self.goals, looseness, self.seconds_unposed(), &mut self.poser.posture);
+        self.skipped = 0;
         if self.leave_left > 0.0 {
             self.poser.posture.blend(&rig, &self.leaving, crate::math::geometry::smoothstep(self.leave_left));
         }

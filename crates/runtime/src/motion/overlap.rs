@@ -5,7 +5,6 @@
 
 use glam::{Quat, Vec3};
 
-use super::STEP;
 use super::goals::{Goals, side_index};
 use super::spring::{Response, Spring};
 use crate::body::{BodyType, Posture, Rig};
@@ -119,21 +118,25 @@ impl Overlap {
         }
     }
 
-    /// Takes one step, and adds `amount` times each swing to the posture.
-    pub fn step(&mut self, rig: &Rig, goals: &Goals, amount: f32, posture: &mut Posture) {
+    /// Lets so many `seconds` pass, and adds `amount` times each swing to the posture.
+    pub fn step(&mut self, rig: &Rig, goals: &Goals, amount: f32, seconds: f32, posture: &mut Posture) {
         let mut ahead = Vec3::ZERO;
         for own in &mut self.0 {
             let tip = posture.point(rig, own.carrier, own.tip);
-            let velocity = own.history.map_or(Vec3::ZERO, |(before, _)| (tip - before) / STEP);
+            let velocity = own.history.map_or(Vec3::ZERO, |(before, _)| (tip - before) / seconds);
             let before = own.history.replace((tip, velocity)).map_or(velocity, |(_, velocity)| velocity);
-            let acceleration = ((velocity - before) / STEP).clamp_length_max(MAX_ACCELERATION);
+            let acceleration = ((velocity - before) / seconds).clamp_length_max(MAX_ACCELERATION);
             let (along, length) = (tip - posture.position(own.top)).normalize_and_length();
             if !own.trails && length > 0.0 {
                 let lever = length.max(MIN_LEVER * rig.size());
-                own.swing.velocity -= along.cross(acceleration) / lever * own.looseness.gain * STEP;
+                own.swing.velocity -= along.cross(acceleration) / lever * own.looseness.gain * seconds;
             }
-            ahead =
-                own.swing.follow(if own.trails { ahead } else { Vec3::ZERO }, own.looseness.response, rig.quickness());
+            ahead = own.swing.follow_for(
+                seconds,
+                if own.trails { ahead } else { Vec3::ZERO },
+                own.looseness.response,
+                rig.quickness(),
+            );
         }
         let busy = |arm: usize| goals.arms[side_index(rig.arms[arm].side)].reach;
         let is_two_handed = goals.arms[0].hold.max(goals.arms[1].hold);

@@ -31,11 +31,16 @@ pub(crate) struct Spring<T> {
 impl<T: Linear> Spring<T> {
     /// One implicit step toward `wanted`, on a body of this [quickness](crate::body::Rig::quickness).
     pub fn follow(&mut self, wanted: T, response: Response, quickness: f32) -> T {
+        self.follow_for(STEP, wanted, response, quickness)
+    }
+
+    /// The same for a step of so many seconds.
+    pub fn follow_for(&mut self, seconds: f32, wanted: T, response: Response, quickness: f32) -> T {
         let rate = response.rate * quickness;
-        let pull = (wanted - self.value) * (rate * rate * STEP);
-        let resistance = 1.0 + 2.0 * response.damping * rate * STEP + (rate * STEP).powi(2);
+        let pull = (wanted - self.value) * (rate * rate * seconds);
+        let resistance = 1.0 + 2.0 * response.damping * rate * seconds + (rate * seconds).powi(2);
         self.velocity = (self.velocity + pull) * resistance.recip();
-        self.value = self.value + self.velocity * STEP;
+        self.value = self.value + self.velocity * seconds;
         self.value
     }
 }

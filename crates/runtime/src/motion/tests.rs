@@ -243,3 +243,62 @@ fn a_dog_eats_with_its_neck_and_stays_on_its_forelegs() {
     let seen = actor.watch(3.0, |actor| (actor.position("chest").y / chest, actor.position("head").y / head));
     assert!(seen.iter().all(|step| step.0 > 0.85) && seen.iter().any(|step| step.1 < 0.7), "{seen:?}");
 }
+
+/// Where each joint is shown, in the world.
+fn shown_joints(actor: &Actor) -> Vec<Vec3> {
+    let (mut pose, placement) = (crate::skeleton::Pose::default(), actor.world.placement(actor.figure).unwrap());
+    actor.world.pose_into(actor.figure, &mut pose).unwrap();
+    let (skeleton, metre) = (actor.asset.skeleton(), actor.asset.units_per_metre());
+    let model = skeleton.model_pose(&pose);
+    skeleton.joints().map(|joint| placement.to_world(model.position(joint) / metre)).collect()
+}
+
+fn furthest(from: &[Vec3], to: &[Vec3]) -> f32 {
+    from.iter().zip(to).map(|(from, to)| from.distance(*to)).fold(0.0, f32::max)
+}
+
+/// A walker at a distance from the focus, if there is one, which has gone at `speed` for a second and so many steps.
+fn seen_from(distance: Option<f32>, speed: f32, steps: usize) -> Actor {
+    let mut actor = Actor::new(mannequin());
+    actor.world.set_focus(distance.map(|distance| Vec3::X * distance)).unwrap();
+    actor.walker().steer(Vec3::Z * speed);
+    (0..60 + steps).for_each(|_| actor.world.step());
+    actor
+}
+
+#[test]
+fn a_figure_far_away_or_at_ease_keeps_to_the_way_of_one_that_is_posed_in_every_step() {
+    for (distance, speed, tolerance) in [(1.0, 1.3, 0.0), (1.0, 0.0, 0.003), (10.0, 1.3, 0.02), (100.0, 1.3, 0.08)] {
+        let look = |actor: &mut Actor| (shown_joints(actor), actor.has_event("footstep"));
+        let [exact, cheap] = [None, Some(distance)].map(|distance| seen_from(distance, speed, 0).watch(4.0, look));
+        let error = exact.iter().zip(&cheap).map(|(a, b)| furthest(&a.0, &b.0)).fold(0.0, f32::max);
+        assert!(error <= tolerance && (error > 0.0) == (tolerance > 0.0), "{error} m, at {distance} m and {speed} m/s");
+        let [all, heard] = [exact, cheap].map(|steps| steps.iter().filter(|step| step.1).count());
+        assert!(all.abs_diff(heard) <= 1, "{heard} footsteps of {all}");
+    }
+}
+
+#[test]
+fn a_gliding_figure_that_is_hit_or_goes_limp_does_not_pop() {
+    for (speed, is_limp) in [(0.0, false), (0.0, true), (1.3, false), (1.3, true)] {
+        for steps in 0..6 {
+            let [exact, cheap] = [None, Some(100.0)].map(|distance| {
+                let mut actor = seen_from(distance, speed, steps);
+                let (mut shown, chest) = (vec![shown_joints(&actor)], actor.asset.plan().chest());
+                let (position, impulse) = (actor.position("chest"), Vec3::X * 3.0 * actor.asset.mass());
+                match is_limp {
+                    true => actor.world.go_limp(actor.figure).unwrap(),
+                    false => actor.world.push(actor.figure, chest, position, impulse).unwrap(),
+                }
+                shown.extend(actor.watch(0.15, |actor| shown_joints(actor)));
+                actor.watch(1.5, |_| ());
+                assert!(actor.position("head").y < 0.6, "it has not fallen");
+                shown.windows(2).map(|pair| furthest(&pair[0], &pair[1])).fold(0.0, f32::max)
+            });
+            assert!(
+                cheap < 1.25 * exact + 0.01,
+                "{cheap} m in a step beside {exact}: {speed} m/s, limp {is_limp}, step {steps}"
+            );
+        }
+    }
+}

@@ -261,6 +261,19 @@ impl Controller for Walker {
         self.write(&mut drive.target);
     }
 
+    fn skip(&mut self, figure: &FigureState) -> bool {
+        let can_skip = self.reflexes.has_recovered() && self.animator.can_skip();
+        if can_skip {
+            self.head_for_destination();
+            self.animator.skip(figure.surroundings());
+        }
+        can_skip
+    }
+
+    fn is_at_ease(&self) -> bool {
+        Walker::is_at_ease(self)
+    }
+
     fn fits(&self, asset: &RagdollAsset) -> bool {
         asset.skeleton().len() == self.animator.rig().skeleton.len()
     }

@@ -33,6 +33,17 @@ pub trait Controller: Any + Debug + Boxed + Send + Sync {
     /// Called once for each [`RagdollWorld::STEP`](super::RagdollWorld::STEP). `drive` is as the last call left it.
     fn update(&mut self, figure: &FigureState, drive: &mut Drive);
 
+    /// Takes one step in place of an [`update`](Self::update), with no pose, if it can; returns whether it has. A world that has a
+    /// [focus](super::RagdollWorld::set_focus) asks this while the whole figure is kinematic.
+    fn skip(&mut self, _figure: &FigureState) -> bool {
+        false
+    }
+
+    /// Whether it moves so little that steps may be skipped even near the focus.
+    fn is_at_ease(&self) -> bool {
+        false
+    }
+
     /// Whether it can drive a figure of this asset. A world gives it no other.
     fn fits(&self, _asset: &RagdollAsset) -> bool {
         true

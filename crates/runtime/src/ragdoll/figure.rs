@@ -8,6 +8,7 @@ use super::asset::RagdollAsset;
 use super::controller::Controller;
 use super::drive::Drive;
 use super::fit::Fit;
+use super::glide::{Focus, Glide};
 use super::ids::{FigureId, Handle};
 use super::initial_velocity::set_moving;
 use super::motors::Motors;
@@ -35,6 +36,7 @@ pub(super) struct Figure {
     pub drive: Drive,
     fit: Fit,
     motors: Motors,
+    pub glide: Glide,
     /// Where each body was shown before the last step.
     pub earlier: Vec<(DVec3, Quat)>,
     /// Of all steps of the last frame. Those of the last step start at `recent`.
@@ -63,11 +65,13 @@ impl Figure {
         set_moving(asset, &fit, spawn, &mut group, gravity.length() / EARTH_GRAVITY);
         group.admit();
         group.reserve();
+        let drive = Drive::limp(asset, spawn.pose.clone(), spawn.placement);
         let figure = Self {
             id,
             asset: asset.clone(),
             controller: None,
-            drive: Drive::limp(asset, spawn.pose.clone(), spawn.placement),
+            glide: Glide::new(&drive, &group),
+            drive,
             fit,
             motors: Motors::new(),
             earlier: group.shown().to_vec(),
@@ -85,25 +89,51 @@ impl Figure {
         FigureState { asset, fit, group, contacts: &contacts[*recent..], hits, surroundings, gravity }
     }
 
-    /// Asks its controller, and sets its motors.
-    pub fn prepare_step(&mut self, group: &mut Group, surroundings: Surroundings, gravity: Vec3) {
-        let Self { asset, controller, drive, fit, motors, contacts, recent, hits, .. } = self;
+    /// Asks its controller and sets its motors, or else glides on.
+    pub fn prepare_step(&mut self, group: &mut Group, surroundings: Surroundings, gravity: Vec3, focus: Option<Focus>) {
+        let Self { id, asset, controller, drive, fit, motors, glide, contacts, recent, hits, events, .. } = self;
+        let is_undisturbed = hits.is_empty() && group.pulls.is_empty() && motors.was_wholly_kinematic();
+        let is_at_ease = || controller.as_ref().is_some_and(|controller| controller.is_at_ease());
+        let focus = focus.filter(|_| is_undisturbed);
+        let interval = focus.map_or(1, |focus| focus.interval(group, is_at_ease));
+        if glide.is_under_way() {
+            self.earlier.copy_from_slice(group.shown());
+            if interval == 1 {
+                glide.hurry(group);
+            }
+            return glide.step(group);
+        }
+        let (wanted, mut steps) = (focus.map_or(1, |focus| focus.steps_to_turn(interval, id.slot)), 1);
         if let Some(controller) = controller {
-            controller.update(
-                &FigureState { asset, fit, group, contacts: &contacts[*recent..], hits, surroundings, gravity },
-                drive,
-            );
+            let state = FigureState { asset, fit, group, contacts: &contacts[*recent..], hits, surroundings, gravity };
+            while steps < wanted && controller.skip(&state) {
+                events.extend_from_slice(controller.events());
+                steps += 1;
+            }
+            if steps > 1 {
+                glide.leave(drive);
+            }
+            controller.update(&state, drive);
+            events.extend_from_slice(controller.events());
         }
         hits.clear();
-        motors.apply((asset, drive), fit, group, gravity);
+        motors.apply((asset, drive), fit, group, gravity, steps);
+        glide.start(group, steps);
         self.earlier.copy_from_slice(group.shown());
+    }
+
+    /// Before its drive or its controller is changed: leaves it as if it had been posed in every step.
+    pub fn stop_gliding(&mut self, group: &mut Group) {
+        if self.glide.stop(&mut self.drive) {
+            self.fit.pose.clone_from(&self.drive.target);
+            self.fit.update(&self.asset);
+            self.fit.shape_joints(&self.asset, group);
+        }
     }
 
     /// Gathers the step's contacts, one for each body and thing that it met. `name` tells what a thing is, and whether
     /// it moves. A sleeping figure keeps those that it lay down with.
     pub fn finish_step(&mut self, group: &Group, is_new_frame: bool, name: impl Fn(Other) -> Option<(Touched, bool)>) {
-        self.events.truncate(if is_new_frame { 0 } else { usize::MAX });
-        self.events.extend(self.controller.iter().flat_map(|controller| controller.events()).cloned());
         if group.is_asleep() {
             self.contacts.drain(..std::mem::take(&mut self.recent));
             return;

@@ -10,6 +10,7 @@ mod controller;
 mod drive;
 mod figure;
 mod fit;
+mod glide;
 mod handling;
 mod ids;
 mod initial_velocity;

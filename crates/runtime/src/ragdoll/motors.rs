@@ -27,7 +27,9 @@ pub(super) struct Motors {
     set_for: Option<[f32; 2]>,
     /// Whether the last step was limp, so that the targets before it say nothing of speed.
     was_limp: bool,
+    /// Whether any body was kinematic in the last step, and whether all were.
     was_kinematic: bool,
+    was_wholly_kinematic: bool,
     /// The last step's holds.
     holds: Vec<Pull>,
 }
@@ -37,7 +39,19 @@ impl Motors {
         Self { holds: Vec::with_capacity(Group::USUAL_HOLDS), ..Self::default() }
     }
 
-    pub fn apply(&mut self, (asset, drive): (&RagdollAsset, &Drive), fit: &mut Fit, group: &mut Group, gravity: Vec3) {
+    pub fn was_wholly_kinematic(&self) -> bool {
+        self.was_wholly_kinematic
+    }
+
+    /// The drive's target is so many `steps` ahead.
+    pub fn apply(
+        &mut self,
+        (asset, drive): (&RagdollAsset, &Drive),
+        fit: &mut Fit,
+        group: &mut Group,
+        gravity: Vec3,
+        steps: u32,
+    ) {
         self.set_flesh(asset, [drive.damping.max(0.0), gravity.length()], group);
         let is_active = drive.is_active(asset);
         // A body that went through the floor while nothing could stop it eases out.
@@ -46,10 +60,12 @@ impl Motors {
         }
         if is_active {
             follow_target(asset, drive, fit);
-            move_kinematic_bodies(asset, drive, fit, group);
+            move_kinematic_bodies(asset, drive, fit, group, steps as f32 * DT);
             fit.shape_joints(asset, group);
             fit.shape_hulls(asset, group, false);
-        } else if self.was_limp {
+        }
+        self.was_wholly_kinematic = group.is_kinematic();
+        if !is_active && self.was_limp {
             return;
         }
         let strength =
@@ -132,7 +148,7 @@ fn follow_target(asset: &RagdollAsset, drive: &Drive, fit: &mut Fit) {
     fit.update(asset);
 }
 
-fn move_kinematic_bodies(asset: &RagdollAsset, drive: &Drive, fit: &Fit, group: &mut Group) {
+fn move_kinematic_bodies(asset: &RagdollAsset, drive: &Drive, fit: &Fit, group: &mut Group, seconds: f32) {
     let placement = Isometry::from(drive.placement);
     let mut kinematic = asset
         .ragdoll
@@ -143,9 +159,9 @@ fn move_kinematic_bodies(asset: &RagdollAsset, drive: &Drive, fit: &Fit, group: 
     let Some(&&first) = kinematic.peek() else { return };
     let jump: DVec3 = fit.in_world(asset, first, &placement).0 - group.bodies[first].position;
     let has_jumped =
-        jump.length() > f64::from(MAX_TARGET_STEP * group.size + group.bodies[first].velocity.length() * DT);
+        jump.length() > f64::from(MAX_TARGET_STEP * group.size + group.bodies[first].velocity.length() * seconds);
     if has_jumped {
-        let onward = (group.bodies[first].velocity * DT).as_dvec3();
+        let onward = (group.bodies[first].velocity * seconds).as_dvec3();
         group.bodies.iter_mut().for_each(|body| body.position += jump - onward);
         group.admit();
     }

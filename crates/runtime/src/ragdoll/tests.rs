@@ -72,3 +72,21 @@ fn a_thrown_ball_passes_through_its_target() {
     run(&mut world, 30);
     assert!(world.balls().next().unwrap().0.distance(target) < 0.02);
 }
+
+#[test]
+fn a_hard_landing_leaves_the_joints_tight_at_the_default_setting() {
+    for asset in [super::samples::mannequin(), super::samples::dog()] {
+        let worst = |seed: u64| {
+            let mut world = RagdollWorld::new();
+            world.add_collider(Solid::floor(0.0));
+            let spawn = Spawn::new(asset.skeleton().rest()).at(Placement::at(Vec3::Y)).moving(Vec3::Z).toppling(seed);
+            let figure = world.spawn(&asset, &spawn).unwrap();
+            let errors = (0..120).map(|_| (world.step(), world.figure(figure).unwrap().joint_errors()).1);
+            errors.fold([0.0f32; 2], |worst, now| [worst[0].max(now[0]), worst[1].max(now[1])])
+        };
+        let mut falls: Vec<_> = (0..7).map(worst).collect();
+        falls.sort_by(|a, b| a[1].total_cmp(&b[1]));
+        // A limit that a landing drives a joint through acts one substep late, so the worst fall may be a little past it.
+        assert!(falls.iter().all(|fall| fall[0] < 0.002) && falls[3][1] < 1.5 && falls[6][1] < 5.0, "{falls:?}");
+    }
+}

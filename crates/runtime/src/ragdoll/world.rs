@@ -12,13 +12,13 @@ use super::collider::Collider;
 use super::controller::Controller;
 use super::drive::Drive;
 use super::figure::Figure;
+use super::glide::Focus;
 use super::ids::{ColliderId, FigureId};
 use super::spawn::{MAX_SPEED, Spawn};
 use super::state::{Contact, FigureState, Surroundings, Touched};
 use crate::clip::Event;
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_within};
-use crate::math::EARTH_GRAVITY;
-use crate::math::Placement;
+use crate::math::{EARTH_GRAVITY, Placement, is_in_range};
 use crate::skeleton::{JointId, Pose};
 use crate::verlet::{self, Group, Isometry, Other, STEP, World};
 
@@ -54,6 +54,7 @@ pub struct RagdollWorld {
     /// Time that has passed and is not yet simulated, in steps. None after [`step`](Self::step).
     owed: Option<f64>,
     has_stepped: bool,
+    focus: Option<Focus>,
 }
 
 // A panic in a controller leaves the world between two steps, as it may be at any time.
@@ -86,6 +87,7 @@ impl RagdollWorld {
             serial: 0,
             owed: None,
             has_stepped: false,
+            focus: None,
         }
     }
 
@@ -109,6 +111,15 @@ impl RagdollWorld {
     pub fn set_substeps(&mut self, substeps: usize) -> Result<()> {
         ensure!((1..=MAX_SUBSTEPS).contains(&substeps), "a step has from 1 to {MAX_SUBSTEPS} substeps, not {substeps}");
         self.solver.substeps = substeps;
+        Ok(())
+    }
+
+    /// Says where the camera is, in each frame, so that a crowd costs less. A walker that is far from it, or at ease, is then posed
+    /// only every two to six steps, and glides between. A far one takes an order or a blow up to 0.1 s late, and reports its events
+    /// as much early. With none, as at first, every figure is posed in every step.
+    pub fn set_focus(&mut self, position: Option<Vec3>) -> Result<()> {
+        ensure!(position.is_none_or(is_in_range), "the focus is not a finite number");
+        self.focus = position.map(|position| Focus { position, step: self.focus.map_or(0, |focus| focus.step) });
         Ok(())
     }
 
@@ -157,6 +168,13 @@ impl RagdollWorld {
         figure.and_then(|figure| Some((figure, self.solver.groups[id.slot].as_mut()?))).ok_or_else(no_figure)
     }
 
+    /// A figure whose drive or controller is about to be changed.
+    fn take_over(&mut self, id: FigureId) -> Result<&mut Figure> {
+        let (figure, group) = self.parts_mut(id)?;
+        figure.stop_gliding(group);
+        Ok(figure)
+    }
+
     /// A figure's bodies, contacts and hits.
     pub fn figure(&self, figure: FigureId) -> Result<FigureState<'_>> {
         self.parts(figure).map(|(figure, group)| figure.state(group, self.surroundings(), self.solver.gravity))
@@ -164,15 +182,14 @@ impl RagdollWorld {
 
     /// Gives a figure to a controller, in place of the one that had it.
     pub fn set_controller(&mut self, figure: FigureId, controller: impl Controller) -> Result<()> {
-        let (figure, _) = self.parts_mut(figure)?;
-        ensure!(controller.fits(&figure.asset), "the controller was made for another figure");
-        figure.controller = Some(Box::new(controller));
+        ensure!(controller.fits(&self.parts(figure)?.0.asset), "the controller was made for another figure");
+        self.take_over(figure)?.controller = Some(Box::new(controller));
         Ok(())
     }
 
     /// Takes away a figure's controller and all its strength. It falls with the motion that it had.
     pub fn go_limp(&mut self, figure: FigureId) -> Result<()> {
-        let (figure, _) = self.parts_mut(figure)?;
+        let figure = self.take_over(figure)?;
         figure.controller = None;
         figure.drive.go_limp();
         Ok(())
@@ -196,7 +213,7 @@ impl RagdollWorld {
 
     /// What a figure is asked to do, for a game that drives it with no controller.
     pub fn drive_mut(&mut self, figure: FigureId) -> Result<&mut Drive> {
-        self.parts_mut(figure).map(|(figure, _)| &mut figure.drive)
+        self.take_over(figure).map(|figure| &mut figure.drive)
     }
 
     /// Strikes the body that carries `joint`, at `position`, with an impulse in newton-seconds.
@@ -289,7 +306,8 @@ impl RagdollWorld {
         }
         let prepare = |pair: (&mut Option<Figure>, &mut Option<Group>)| {
             if let (Some(figure), Some(group)) = pair {
-                figure.prepare_step(group, Surroundings(colliders), *gravity);
+                figure.events.truncate(if is_new_frame { 0 } else { usize::MAX });
+                figure.prepare_step(group, Surroundings(colliders), *gravity, self.focus);
             }
         };
         /// Controllers are shared out among threads in runs of at least this many figures.
@@ -300,6 +318,7 @@ impl RagdollWorld {
             _ => self.figures.iter_mut().zip(groups).for_each(prepare),
         }
         self.solver.step();
+        self.focus.iter_mut().for_each(|focus| focus.step += 1);
         for slot in 0..self.figures.len() {
             let Some((group, (before, [Some(figure), after @ ..]))) =
                 self.solver.groups[slot].as_ref().map(|group| (group, self.figures.split_at_mut(slot)))
@@ -357,13 +376,21 @@ impl RagdollWorld {
 
     /// Where the model space of a figure's pose is in the world. A controller may move it along with the figure.
     pub fn placement(&self, figure: FigureId) -> Result<Placement> {
-        self.parts(figure)
-            .map(|(figure, _)| Some(figure.drive.placement).filter(Placement::is_sound).unwrap_or_default())
+        let Figure { glide, drive, .. } = self.parts(figure)?.0;
+        Ok(Some(glide.placement(drive, self.share_shown())).filter(Placement::is_sound).unwrap_or_default())
+    }
+
+    /// The share of the last step that poses show.
+    fn share_shown(&self) -> f32 {
+        self.owed.unwrap_or(1.0) as f32
     }
 
     /// Writes a figure's pose, in the model's own units, into a buffer that the caller reuses.
     pub fn pose_into(&self, figure: FigureId, pose: &mut Pose) -> Result<()> {
-        let (state, earlier) = (self.figure(figure)?, &self.parts(figure)?.0.earlier);
+        let (state, Figure { earlier, glide, drive, .. }) = (self.figure(figure)?, self.parts(figure)?.0);
+        if glide.pose_into(drive, self.share_shown(), pose) {
+            return Ok(());
+        }
         let between = |(from, to): ((DVec3, Quat), (DVec3, Quat)), share: f64| {
             (from.0.lerp(to.0, share), from.1.lerp(to.1, share as f32))
         };

@@ -16,6 +16,7 @@ impl JointId {
     }
 
     /// The index into a skeleton's or a pose's arrays.
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

@@ -4,6 +4,7 @@ mod aiming;
 
 mod frames;
 mod joint;
+mod kinematics;
 mod limits;
 mod mask;
 #[doc(hidden)]
@@ -28,7 +29,9 @@ pub use overlay::Overlay;
 pub use pose::{ModelPose, Pose};
 
 use crate::error::{Error, Result, ensure};
+use crate::math::lanes::InLanes;
 use crate::math::{Angles, Bounds, Transform, rotation_of, safe_inverse};
+use kinematics::ForwardKinematics;
 
 /// A tree of joints, stored parents first.
 ///
@@ -223,12 +226,10 @@ impl Skeleton {
 
     /// Forward kinematics into a buffer that the caller reuses.
     pub fn model_pose_into(&self, pose: &Pose, model: &mut ModelPose) {
-        model.matrices.resize(self.len().min(pose.locals.len()), Affine3A::IDENTITY);
-        let matrices = &mut model.matrices[..];
-        for (at, (node, local)) in self.nodes.iter().zip(&pose.locals).enumerate() {
-            let local = local.to_affine();
-            matrices[at] = node.parent.map_or(local, |parent| matrices[parent.index()] * local);
-        }
+        let count = self.len().min(pose.locals.len());
+        model.matrices.resize(count, Affine3A::IDENTITY);
+        ForwardKinematics { nodes: &self.nodes[..count], locals: &pose.locals[..count], matrices: &mut model.matrices }
+            .run();
     }
 
     /// Forward kinematics for one node alone, or for the model itself.

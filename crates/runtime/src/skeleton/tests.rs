@@ -74,3 +74,24 @@ fn a_very_deep_tree_is_traversed() {
     let chain = Skeleton::new((0..50_000).map(link).collect()).unwrap();
     assert_eq!(chain.outline().last(), Some(&(JointId::new(49_999), 49_999)));
 }
+
+#[test]
+fn forward_kinematics_of_a_whole_tree_agrees_with_that_of_each_joint() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for count in [1, 7, 8, 9, 30] {
+        let joint = |at: usize| {
+            let [translation, turn, scale] = [0; 3].map(|_| Vec3::from([0; 3].map(|_| 2.0 * random.f32() - 1.0)));
+            let rest = Transform {
+                translation,
+                rotation: glam::Quat::from_scaled_axis(turn),
+                scale: scale + scale.signum() / 2.0,
+            };
+            Joint::new(at.to_string(), (at % 11 > 0).then(|| JointId::new(random.usize(at / 2..at))), rest)
+        };
+        let skeleton = Skeleton::new((0..count).map(joint).collect()).unwrap();
+        let model = skeleton.model_pose(skeleton.rest());
+        for node in skeleton.nodes() {
+            assert!(model[node].abs_diff_eq(skeleton.model_transform(skeleton.rest(), Some(node)), 1e-5));
+        }
+    }
+}

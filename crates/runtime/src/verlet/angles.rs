@@ -8,7 +8,7 @@
 
 use glam::Vec3;
 
-use crate::verlet::lanes::{Quaternion, Real, Vector};
+use crate::math::lanes::{Quaternion, Real, Vector};
 
 /// The angle whose sine and cosine these are, for a cosine above 0, to within 3e-7 radians.
 #[inline(always)]

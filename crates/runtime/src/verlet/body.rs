@@ -17,6 +17,17 @@ pub(crate) struct ContactSphere {
     pub meets_floor: bool,
 }
 
+/// Where a body's capsule is, and how far it can go in the next step.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Sweep {
+    /// From the body's centre, along the world's axes.
+    pub capsule: Shape,
+    /// The body's spin carries no point of it further.
+    pub swing: f32,
+    /// It stays this near where the centre is now.
+    pub radius: f32,
+}
+
 /// Its inertia is the same about every axis, which keeps thin limbs steady and free spin exact.
 #[derive(Debug, Clone)]
 pub(crate) struct Body {
@@ -34,8 +45,9 @@ pub(crate) struct Body {
     pub spheres: Range<usize>,
     /// Nothing of it is further from its centre.
     pub reach: f32,
-    /// Its capsule stays this near where its centre is now, for the next step.
-    pub(super) sweep: f32,
+    pub(super) sweep: Sweep,
+    /// The anchor of its joint to its parent, in its own space. A root has none.
+    pub(super) pivot: Option<Vec3>,
     /// If it is kinematic: where it will be after the next step, whatever it meets.
     pub destination: Option<(DVec3, Quat)>,
     /// An acceleration on top of gravity.
@@ -62,7 +74,8 @@ impl Body {
             shape,
             spheres: all.len() - own.len()..all.len(),
             reach: own.iter().map(|sphere| sphere.centre.length() + sphere.radius).fold(shape.reach(), f32::max),
-            sweep: 0.0,
+            sweep: Sweep::default(),
+            pivot: None,
             destination: None,
             lift: Vec3::ZERO,
         }
@@ -89,9 +102,11 @@ impl Body {
         self.velocity.length() + self.spin.length() * self.reach
     }
 
-    /// Its capsule, along the world's axes from `origin`.
-    pub(super) fn placed_shape(&self, origin: DVec3) -> Shape {
-        let centre = (self.position - origin).as_vec3();
-        Shape { ends: self.shape.ends.map(|end| centre + self.orientation * end), ..self.shape }
+    /// Sets its sweep, whose radius has `margin` to spare.
+    pub(super) fn measure_sweep(&mut self, margin: f32) {
+        let (reach, ends) = (self.shape.reach(), self.shape.ends.map(|end| self.orientation * end));
+        let swing = self.spin.length() * reach * DT;
+        let radius = reach + swing + self.velocity.length() * DT + margin;
+        self.sweep = Sweep { capsule: Shape { ends, ..self.shape }, swing, radius };
     }
 }

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::DT;
 use super::body::Body;
 use super::group::{Group, PAIR_MARGIN};
+use super::shape::Shape;
 
 /// Two bodies that may meet in this step.
 #[derive(Debug, Clone, Copy)]
@@ -21,16 +22,21 @@ pub(super) struct Candidate {
 
 /// How deep two bodies are in each other, and how much deeper a step can take them; none if they cannot meet in it.
 pub(super) fn approach(a: &Body, b: &Body, size: f32) -> Option<(f32, f32)> {
-    let (reaches, apart) = ([a.shape.reach(), b.shape.reach()], (a.position - b.position).as_vec3());
-    let swing = a.spin.length() * reaches[0] + b.spin.length() * reaches[1];
-    let closing = (a.velocity.distance(b.velocity) + swing) * DT + PAIR_MARGIN * size;
-    let is_near = apart.length_squared() < (reaches[0] + reaches[1] + closing).powi(2);
-    let depth = is_near.then(|| a.placed_shape(a.position).overlap(&b.placed_shape(a.position)))?;
+    let (mine, theirs, apart) = (&a.sweep, &b.sweep, (b.position - a.position).as_vec3());
+    let closing = a.velocity.distance(b.velocity) * DT + mine.swing + theirs.swing + PAIR_MARGIN * size;
+    // Most pairs are clear along the line between their centres, which is quicker to see than their distance.
+    let ([p, q], [r, s]) = (mine.capsule.ends.map(|end| end.dot(apart)), theirs.capsule.ends.map(|end| end.dot(apart)));
+    let (between, room) =
+        (apart.length_squared() + r.min(s) - p.max(q), mine.capsule.radius + theirs.capsule.radius + closing);
+    if between > 0.0 && between * between > room * room * apart.length_squared() {
+        return None;
+    }
+    let depth = mine.capsule.overlap(&Shape { ends: theirs.capsule.ends.map(|end| end + apart), ..theirs.capsule });
     (-depth < closing).then_some((depth, closing))
 }
 
 /// A ball that a body stays in for a step.
-type Sweep = (DVec3, f64);
+type Ball = (DVec3, f64);
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct BroadPhase {
@@ -38,18 +44,23 @@ pub(super) struct BroadPhase {
     pub candidates: Vec<Candidate>,
     /// Those of the step before that were tolerated in each other, in order.
     tolerated: Vec<Candidate>,
-    /// Each group with the box that it stays in, and where its bodies are in `sweeps`.
-    boxes: Vec<([DVec3; 2], usize, usize)>,
-    sweeps: Vec<Sweep>,
-    inside: Vec<usize>,
+    /// Each group's bounds, whether it is inert, and its index.
+    boxes: Vec<([DVec3; 2], bool, usize)>,
+    /// The bodies of one group that are within the bounds of another.
+    inside: Vec<(usize, Ball)>,
+    /// For each group, whether it is in any candidate.
+    is_paired: Vec<bool>,
     /// For each group, one of its island that is nearer the island's leader.
     leaders: Vec<usize>,
     /// Each group that must be solved, after the leader of its island, in order.
     pub members: Vec<(usize, usize)>,
 }
 
-fn touches((centre, radius): Sweep, [low, high]: [DVec3; 2]) -> bool {
-    (centre + radius).cmpge(low).all() && (centre - radius).cmple(high).all()
+/// The bodies of a group that may enter a box.
+fn balls_within(group: &Group, [low, high]: [DVec3; 2]) -> impl Iterator<Item = (usize, Ball)> {
+    let balls = group.bodies.iter().map(|body| (body.position, f64::from(body.sweep.radius))).enumerate();
+    balls
+        .filter(move |&(_, (centre, radius))| (centre + radius).cmpge(low).all() && (centre - radius).cmple(high).all())
 }
 
 impl BroadPhase {
@@ -85,11 +96,14 @@ impl BroadPhase {
             }
         }
         self.members.clear();
-        self.inside.clear();
-        self.inside.resize(groups.len(), 0);
-        self.candidates.iter().flat_map(|pair| pair.bodies).for_each(|(group, _)| self.inside[group as usize] = 1);
+        self.is_paired.clear();
+        self.is_paired.resize(groups.len(), false);
+        self.candidates
+            .iter()
+            .flat_map(|pair| pair.bodies)
+            .for_each(|(group, _)| self.is_paired[group as usize] = true);
         for (at, group) in groups.iter().enumerate().filter_map(|(at, group)| Some((at, group.as_ref()?))) {
-            if self.inside[at] == 1 || !(group.is_asleep() || group.is_kinematic()) {
+            if self.is_paired[at] || !(group.is_asleep() || group.is_inert) {
                 let leader = self.leader(at);
                 self.members.push((leader, at));
             }
@@ -98,52 +112,45 @@ impl BroadPhase {
     }
 
     /// Along X, by whole groups.
-    fn sweep_and_prune(&mut self, groups: &[Option<Group>]) {
+    fn sweep_and_prune(&mut self, groups: &mut [Option<Group>]) {
         self.boxes.clear();
-        self.sweeps.clear();
-        for (at, group) in groups.iter().enumerate().filter_map(|(at, group)| Some((at, group.as_ref()?))) {
-            let (first, mut around) = (self.sweeps.len(), [DVec3::INFINITY, DVec3::NEG_INFINITY]);
-            for body in &group.bodies {
-                let radius = f64::from(body.sweep);
-                around = [around[0].min(body.position - radius), around[1].max(body.position + radius)];
-                self.sweeps.push((body.position, radius));
-            }
-            self.boxes.push((around, at, first));
-        }
+        self.boxes.extend(
+            groups.iter().enumerate().filter_map(|(at, own)| own.as_ref().map(|own| (own.bounds, own.is_inert, at))),
+        );
         self.boxes.sort_unstable_by(|a, b| a.0[0].x.total_cmp(&b.0[0].x));
         for rank in 0..self.boxes.len() {
-            let own @ ([low, high], ..) = self.boxes[rank];
+            let ([low, high], is_inert, own) = self.boxes[rank];
             for later in rank + 1..self.boxes.len() {
-                let other = self.boxes[later];
-                if other.0[0].x > high.x {
+                let (bounds, is_also_inert, other) = self.boxes[later];
+                if bounds[0].x > high.x {
                     break;
                 }
-                if other.0[0].cmple(high).all() && other.0[1].cmpge(low).all() {
-                    self.pair_up(groups, if own.1 < other.1 { [own, other] } else { [other, own] });
+                if !(is_inert && is_also_inert) && bounds[0].cmple(high).all() && bounds[1].cmpge(low).all() {
+                    self.pair_up(groups, [own.min(other), own.max(other)]);
                 }
             }
         }
     }
 
-    fn pair_up(&mut self, groups: &[Option<Group>], [earlier, later]: [([DVec3; 2], usize, usize); 2]) {
-        let (Some(first), Some(second)) = (&groups[earlier.1], &groups[later.1]) else { return };
+    fn pair_up(&mut self, groups: &mut [Option<Group>], both @ [earlier, later]: [usize; 2]) {
+        let Ok([Some(first), Some(second)]) = groups.get_disjoint_mut(both) else { return };
         if first.is_asleep() && second.is_asleep() {
             return;
         }
-        let (mine, theirs) =
-            (&self.sweeps[earlier.2..][..first.bodies.len()], &self.sweeps[later.2..][..second.bodies.len()]);
+        first.measure_sweeps();
+        second.measure_sweeps();
         self.inside.clear();
-        self.inside.extend((0..theirs.len()).filter(|&body| touches(theirs[body], earlier.0)));
-        for (a, &(centre, radius)) in mine.iter().enumerate().filter(|(_, sweep)| touches(**sweep, later.0)) {
-            for &b in
-                self.inside.iter().filter(|&&b| centre.distance_squared(theirs[b].0) < (radius + theirs[b].1).powi(2))
+        self.inside.extend(balls_within(second, first.bounds));
+        for (a, (centre, radius)) in balls_within(first, second.bounds) {
+            for &(b, _) in
+                self.inside.iter().filter(|(_, own)| centre.distance_squared(own.0) < (radius + own.1).powi(2))
             {
                 let (one, other) = (&first.bodies[a], &second.bodies[b]);
                 let found = approach(one, other, first.size.min(second.size));
                 let Some((depth, closing)) = found.filter(|_| !(one.is_kinematic() && other.is_kinematic())) else {
                     continue;
                 };
-                let bodies = [(earlier.1 as u32, a as u32), (later.1 as u32, b as u32)];
+                let bodies = [(earlier as u32, a as u32), (later as u32, b as u32)];
                 let known = self.tolerated.binary_search_by_key(&bodies, |pair| pair.bodies);
                 let tolerated = if first.is_new || second.is_new {
                     depth

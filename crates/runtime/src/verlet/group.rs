@@ -29,8 +29,12 @@ pub(super) struct CachedContact {
     pub key: [u32; 4],
     /// How deep it may be, because it started that deep.
     pub allowed: f32,
-    /// Where friction holds it, if it was touching.
-    pub anchor: Option<DVec3>,
+    /// The way back out, if it has sunk deeper than that.
+    pub way_out: Vec3,
+    /// How hard it was pressed in the last substep, as mass × distance.
+    pub load: f32,
+    /// The slip that friction has not yet undone.
+    pub slip: Vec3,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,6 +81,12 @@ pub(crate) struct Group {
     pub(super) is_placed: bool,
     /// Whether it has yet to take a step.
     pub(super) is_new: bool,
+    /// Whether all of it is kinematic in this step.
+    pub(super) is_inert: bool,
+    /// The lowest and the highest corner of a box that its capsules stay in, for this step.
+    pub(super) bounds: [DVec3; 2],
+    /// Whether its bodies' sweeps are those of this step. An inert group seldom needs them.
+    has_sweeps: bool,
     /// Each body's centre and orientation as it is shown: with no gap at any joint, and none far past its limits.
     shown: Vec<(DVec3, Quat)>,
 }
@@ -92,12 +102,10 @@ impl Group {
         mut joints: Vec<Joint>,
         pairs: Arc<[OwnPair]>,
     ) -> Self {
-        // Parents come first, so a joint need only differ from its parent's and its elder siblings'.
-        let (mut own, mut next) = (vec![usize::MAX; bodies.len()], vec![0; bodies.len()]);
+        let mut depths = vec![0; bodies.len()];
         for joint in &mut joints {
-            let [parent, child] = joint.bodies;
-            joint.colour = next[parent] + usize::from(next[parent] == own[parent]);
-            (next[parent], own[child]) = (joint.colour + 1, joint.colour);
+            joint.depth = depths[joint.bodies[0]];
+            depths[joint.bodies[1]] = joint.depth + 1;
         }
         let mut group = Self {
             size,
@@ -116,6 +124,9 @@ impl Group {
             cache: Vec::new(),
             is_placed: true,
             is_new: true,
+            is_inert: false,
+            bounds: Default::default(),
+            has_sweeps: false,
         };
         group.admit();
         group
@@ -130,10 +141,6 @@ impl Group {
 
     /// Tolerates the pose that the bodies have been put in, and shows it.
     pub fn admit(&mut self) {
-        for joint in &mut self.joints {
-            let [parent, child] = joint.bodies.map(|body| self.bodies[body].orientation);
-            joint.admit(parent.conjugate() * child);
-        }
         self.shown.iter_mut().zip(&self.bodies).for_each(|(shown, body)| *shown = (body.position, body.orientation));
         self.is_placed = true;
         self.wake();
@@ -160,35 +167,87 @@ impl Group {
         self.bodies[0].position
     }
 
-    pub(super) fn is_kinematic(&self) -> bool {
+    pub fn is_kinematic(&self) -> bool {
         self.bodies.iter().all(Body::is_kinematic)
     }
 
     pub(super) fn prepare_step(&mut self) {
-        let is_driven = self.joints.iter().any(Joint::has_motor) || self.bodies.iter().any(Body::is_kinematic);
-        self.tendons.iter_mut().for_each(|tendon| tendon.prepare(&self.bodies, is_driven, self.size));
         self.touches.clear();
-        for body in &mut self.bodies {
-            body.sweep = body.shape.reach() + body.top_speed() * DT + 0.5 * PAIR_MARGIN * self.size;
+        self.measure_bounds();
+        if self.is_inert {
+            return;
+        }
+        self.measure_sweeps();
+        let is_driven = self.joints.iter().any(Joint::has_motor) || self.bodies.iter().any(Body::is_kinematic);
+        for tendon in &mut self.tendons {
+            tendon.allowed = if self.is_placed { f32::INFINITY } else { tendon.allowed };
+            tendon.prepare(&self.bodies, is_driven, self.size);
+        }
+        for joint in &mut self.joints {
+            let [parent, child] = joint.bodies;
+            self.bodies[child].pivot = Some(joint.anchors[1]);
+            if self.is_placed {
+                joint.admit(self.bodies[parent].orientation.conjugate() * self.bodies[child].orientation);
+            }
+        }
+    }
+
+    fn measure_bounds(&mut self) {
+        let (mut low, mut high, mut most) = (DVec3::INFINITY, DVec3::NEG_INFINITY, Vec3::ZERO);
+        (self.is_inert, self.has_sweeps) = (true, false);
+        for body in &self.bodies {
+            (low, high) = (low.min(body.position), high.max(body.position));
+            most = most.max(Vec3::new(body.reach, body.velocity.length_squared(), body.spin.length_squared()));
+            self.is_inert &= body.is_kinematic();
+        }
+        let [reach, speed, spin] = [most.x, most.y.sqrt(), most.z.sqrt()];
+        let margin = f64::from(reach + (speed + spin * reach) * DT + 0.5 * PAIR_MARGIN * self.size);
+        self.bounds = [low - margin, high + margin];
+    }
+
+    pub(super) fn measure_sweeps(&mut self) {
+        if !std::mem::replace(&mut self.has_sweeps, true) {
+            self.bodies.iter_mut().for_each(|body| body.measure_sweep(0.5 * PAIR_MARGIN * self.size));
         }
     }
 
     /// After the solver has moved its bodies.
     pub(super) fn finish_step(&mut self, gravity: f32) {
+        if self.is_inert {
+            for (body, shown) in self.bodies.iter_mut().zip(&mut self.shown) {
+                *shown = body.destination.take().unwrap_or(*shown);
+                (body.position, body.orientation) = *shown;
+            }
+            // A body that is let go is not where physics would have it.
+            self.is_placed = true;
+            self.wake();
+        } else {
+            self.settle(gravity);
+        }
+        self.is_new = false;
+        self.pulls.iter_mut().for_each(|pull| pull.previous_target = pull.target);
+        self.holds.clear();
+    }
+
+    /// After a step in which physics moved any of it.
+    fn settle(&mut self, gravity: f32) {
         for body in &mut self.bodies {
             (body.position, body.orientation) = body.destination.unwrap_or((body.position, body.orientation));
         }
-        self.show();
+        // A step that was undone leaves it placed, and shown, as it was.
+        if !self.is_placed {
+            self.show();
+        }
         let is_held = !(self.touches.is_empty() && self.pulls.is_empty() && self.holds.is_empty());
         match self.bodies.iter().any(Body::is_kinematic) {
             true => self.wake(),
             false => self.sleep.update(&mut self.bodies, is_held, self.size, gravity),
         }
-        // A body that is let go is not where physics would have it.
-        (self.is_placed, self.is_new) = (self.bodies.iter().all(Body::is_kinematic), false);
         self.bodies.iter_mut().for_each(|body| body.destination = None);
-        self.pulls.iter_mut().for_each(|pull| pull.previous_target = pull.target);
-        self.holds.clear();
+        if self.is_asleep() {
+            self.measure_bounds();
+            self.measure_sweeps();
+        }
         // A target that is not renewed has stopped moving.
         self.joints.iter_mut().for_each(|joint| joint.motor.target_spin = Vec3::ZERO);
     }
@@ -221,7 +280,7 @@ impl Group {
 
     /// The widest gap in any joint, in metres, and the most that any is past a limit, in radians, inside the solver.
     pub fn joint_errors(&self) -> [f32; 2] {
-        let errors = self.joints.iter().map(|joint| {
+        let errors = self.joints.iter().filter(|_| !self.is_placed).map(|joint| {
             let [parent, child] = joint.bodies.map(|body| &self.bodies[body]);
             let now = joint.angles(parent.orientation.conjugate() * child.orientation);
             let past = |i: usize| (joint.allowed[i][0] - now[i]).max(now[i] - joint.allowed[i][1]);

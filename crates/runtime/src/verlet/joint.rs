@@ -42,12 +42,12 @@ pub(crate) struct Joint {
     pub(super) allowed_swing: f32,
     /// The rotation, in world space, that friction has not yet undone.
     pub(super) slip: Vec3,
-    /// The motor's impulse on the child in the last substep, in world space, to warm-start the next.
-    pub(super) motor_impulse: Vec3,
+    /// For each angle and the whole swing: 1 if its upper limit pushed in the last substep, −1 if its lower did, or else 0.
+    pub(super) pressed: [f32; 4],
     /// The child's orientation in the parent's space, as it is shown.
     pub(super) shown: Quat,
-    /// Joints of one colour share no body, and are solved together.
-    pub(super) colour: usize,
+    /// How many joints are between it and the root. Those of one depth are solved together.
+    pub(super) depth: usize,
 }
 
 impl Joint {
@@ -63,9 +63,9 @@ impl Joint {
             allowed: limits,
             allowed_swing: MAX_SWING,
             slip: Vec3::ZERO,
-            motor_impulse: Vec3::ZERO,
+            pressed: [0.0; 4],
             shown: Quat::IDENTITY,
-            colour: 0,
+            depth: 0,
         }
     }
 
@@ -83,6 +83,7 @@ impl Joint {
         let angles = self.angles(relative);
         self.allowed = std::array::from_fn(|i| [self.limits[i][0].min(angles[i]), self.limits[i][1].max(angles[i])]);
         (self.allowed_swing, self.shown) = (angles.truncate().length().max(MAX_SWING), relative);
+        self.pressed = [0.0; 4];
     }
 
     /// After each step: follows `relative`, but never far past the limits and never with a snap.

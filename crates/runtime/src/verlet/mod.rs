@@ -1,6 +1,6 @@
 //! Verlet physics: points and sticks in a [`Web`], and the bodies that ragdolls are made of. It knows no skeleton.
 //!
-//! Each substep moves everything on as it moved in the last, and then corrects each constraint once (Müller et al.
+//! Each substep moves everything on as it moved in the last, and then corrects it to meet the constraints (Müller et al.
 //! 2020, "Detailed Rigid Body Simulation with Extended Position Based Dynamics"). A correction changes the position,
 //! and so the velocity. Units are metres, kilograms, seconds and radians. The order is fixed, so equal input gives equal
 //! output.
@@ -11,7 +11,6 @@ mod broad_phase;
 mod collider;
 mod group;
 mod joint;
-mod lanes;
 mod pull;
 mod puppet;
 mod shape;
@@ -44,7 +43,7 @@ pub(crate) use world::World;
 #[doc(hidden)]
 pub const STEP: f64 = 1.0 / 60.0;
 pub(crate) const DT: f32 = STEP as f32;
-/// In each step of a web, and of a world unless it is told otherwise.
-pub(crate) const SUBSTEPS: usize = 20;
+/// In each step of a web.
+const SUBSTEPS: usize = 20;
 /// Seconds in one substep of a web.
 const H: f64 = STEP / SUBSTEPS as f64;

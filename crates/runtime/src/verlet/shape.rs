@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::lanes::{Real, Vector, single, wide};
+use crate::math::lanes::{Real, Vector, single, wide};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Shape {
     pub ends: [Vec3; 2],
     pub radius: f32,

@@ -73,8 +73,10 @@ fn no_speed_takes_a_body_through_a_thin_slab_or_a_mesh() {
         (cube.bodies[0].velocity, world.friction) = (Vec3::NEG_Y * 100.0, 0.8);
         world.add_collider(floor);
         world.add_group(cube);
-        run(&mut world, 0.1);
-        assert!(body(&world, 0).position.y > 0.09);
+        for seconds in [0.1, 1.0] {
+            run(&mut world, seconds);
+            assert!(body(&world, 0).position.y > 0.09, "{}", body(&world, 0).position);
+        }
     }
 }
 

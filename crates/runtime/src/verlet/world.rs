@@ -1,52 +1,35 @@
 //! Groups of bodies and the colliders that they land on, stepped together.
 
-use fearless_simd::{Level, Simd, SimdBase, f32x8};
+use fearless_simd::Level;
 use glam::{DVec3, Vec3};
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
+use super::DT;
 use super::broad_phase::BroadPhase;
 use super::collider::{Collider, Isometry};
 use super::group::Group;
-use super::lanes::{WIDTH, Wide};
 use super::solver::{Setting, Solver};
-use super::{DT, SUBSTEPS};
+use crate::math::lanes::{Baseline, WIDTH, Wide, Zero};
 
-/// The vector instructions that every processor of the build's kind has.
-#[cfg(target_arch = "x86_64")]
-type Baseline = fearless_simd::Sse2;
-#[cfg(target_arch = "aarch64")]
-type Baseline = fearless_simd::Neon;
-#[cfg(target_feature = "simd128")]
-type Baseline = fearless_simd::WasmSimd128;
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
-type Baseline = fearless_simd::Fallback;
+/// In each step, unless the world is told otherwise.
+const USUAL_SUBSTEPS: usize = 8;
 
 /// The solver, compiled for the processor's vector instructions. There is one for each job, to keep its buffers.
 #[derive(Clone)]
 enum Solvers {
     #[cfg(target_arch = "x86_64")]
-    Avx2(Vec<Solver<f32x8<fearless_simd::Avx2>>>),
-    Baseline(Vec<Solver<f32x8<Baseline>>>),
+    Avx2(Vec<Solver<crate::math::lanes::Avx2>>),
+    Baseline(Vec<Solver<Baseline>>),
 }
 
 impl Solvers {
     fn new(level: Level) -> Self {
-        fn first<S: Simd>(simd: Option<S>) -> Vec<Solver<f32x8<S>>> {
-            vec![Solver::new(f32x8::splat(simd.expect("the build's processors all have these"), 0.0))]
+        match Zero::of(level) {
+            #[cfg(target_arch = "x86_64")]
+            Zero::Avx2(zero) => Self::Avx2(vec![Solver::new(zero)]),
+            Zero::Baseline(zero) => Self::Baseline(vec![Solver::new(zero)]),
         }
-        #[cfg(target_arch = "x86_64")]
-        return if level.as_avx2().is_some() {
-            Self::Avx2(first(level.as_avx2()))
-        } else {
-            Self::Baseline(first(level.as_sse2()))
-        };
-        #[cfg(target_arch = "aarch64")]
-        return Self::Baseline(first(level.as_neon()));
-        #[cfg(target_feature = "simd128")]
-        return Self::Baseline(first(level.as_wasm_simd128()));
-        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
-        return (level, Self::Baseline(first(Some(Baseline::new())))).1;
     }
 }
 
@@ -89,7 +72,7 @@ impl World {
         Self {
             gravity,
             friction: 0.0,
-            substeps: SUBSTEPS,
+            substeps: USUAL_SUBSTEPS,
             is_parallel: false,
             groups,
             colliders,

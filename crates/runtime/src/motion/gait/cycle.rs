@@ -9,7 +9,6 @@ use super::foot::{FULL_REACH, effort};
 use super::stepper::Stepper;
 use crate::body::{BodyType, Leg, Rig};
 use crate::math::EARTH_GRAVITY;
-use crate::motion::STEP;
 use crate::motion::goals::{Channels, Chest, Goals, Hips, LegGoal, Part};
 use crate::motion::moves::GaitCycle;
 use crate::motion::poser::pelvis_placement;
@@ -96,8 +95,8 @@ impl Cycle {
         Self { surge, velocity, headroom, keyed: Goals::new(rig), mean: Goals::new(rig), sampled: Goals::new(rig) }
     }
 
-    /// Turns the `goals` of standing into those of this step.
-    pub fn write(&mut self, rig: &Rig, stepper: &mut Stepper, gait: &Gait, goals: &mut Goals) {
+    /// Turns the `goals` of standing into those of this step, so many `seconds` after the last that it wrote.
+    pub fn write(&mut self, rig: &Rig, stepper: &mut Stepper, gait: &Gait, seconds: f32, goals: &mut Goals) {
         let shown = stepper.activity * stepper.stride.sqrt();
         if shown > 0.0 {
             self.sample(rig, stepper, gait);
@@ -106,8 +105,8 @@ impl Cycle {
                 |part| if matches!(part, Part::Leg(_)) && !rig.feet().is_empty() { 0.0 } else { shown },
             );
         }
-        self.lean_into_turns(rig, stepper, goals);
-        self.follow_ground(rig, stepper, goals);
+        self.lean_into_turns(rig, stepper, seconds, goals);
+        self.follow_ground(rig, stepper, seconds, goals);
         let anchor = stepper.anchor(rig);
         stepper.move_feet(rig, pelvis_placement(rig, goals, anchor));
         let forward = stepper.own_velocity().normalize_or_zero().z.max(0.0);
@@ -178,10 +177,11 @@ impl Cycle {
         keyed.chest.roll -= LAME_STOOP_DEG * on_lame_leg;
     }
 
-    fn lean_into_turns(&mut self, rig: &Rig, stepper: &Stepper, goals: &mut Goals) {
+    fn lean_into_turns(&mut self, rig: &Rig, stepper: &Stepper, seconds: f32, goals: &mut Goals) {
         let change = stepper.velocity - std::mem::replace(&mut self.velocity, stepper.velocity);
-        let acceleration = (stepper.facing().conjugate() * change / STEP).clamp_length_max(EARTH_GRAVITY);
-        let bank = (self.surge.follow(acceleration, SURGE_RESPONSE, rig.quickness()) * BANKING / EARTH_GRAVITY)
+        let acceleration = (stepper.facing().conjugate() * change / seconds).clamp_length_max(EARTH_GRAVITY);
+        let bank = (self.surge.follow_for(seconds, acceleration, SURGE_RESPONSE, rig.quickness()) * BANKING
+            / EARTH_GRAVITY)
             .map(f32::to_degrees);
         let (turning, twist) = (stepper.spin * rig.time_unit, stepper.twist.to_degrees());
         let lies_flat = rig.feet().is_empty() && rig.has(crate::body::Feature::Slender);
@@ -199,7 +199,7 @@ impl Cycle {
     }
 
     /// Sets each end of the trunk over its own feet, and low enough for its legs to reach.
-    fn follow_ground(&mut self, rig: &Rig, stepper: &Stepper, goals: &mut Goals) {
+    fn follow_ground(&mut self, rig: &Rig, stepper: &Stepper, seconds: f32, goals: &mut Goals) {
         let mut heights = [0.0; 2];
         for (end, (height, spring)) in heights.iter_mut().zip(&mut self.headroom).enumerate() {
             let is_own = |&at: &usize| {
@@ -212,7 +212,7 @@ impl Cycle {
             let room = striding.map(|at| headroom(rig, stepper, at)).fold(0.0, f32::min)
                 * stepper.activity
                 * stepper.stride.sqrt();
-            *height = (level + spring.follow(room, HEADROOM_RESPONSE, rig.quickness()))
+            *height = (level + spring.follow_for(seconds, room, HEADROOM_RESPONSE, rig.quickness()))
                 / rig.hip_height.max(f32::MIN_POSITIVE);
         }
         goals.hips.up += heights[0];

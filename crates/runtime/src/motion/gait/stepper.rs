@@ -476,7 +476,7 @@ impl Stepper {
     }
 
     /// Rolls and swings the feet, under a pelvis that is at `pelvis`.
-    pub(super) fn move_feet(&mut self, rig: &Rig, pelvis: Placement) {
+    pub fn move_feet(&mut self, rig: &Rig, pelvis: Placement) {
         for (at, leg) in rig.feet().iter().enumerate() {
             let mut foot = self.feet[at];
             foot.advance(leg, &self.stride_of(rig, leg, pelvis.to_world(leg.top() - rig.pelvis)));

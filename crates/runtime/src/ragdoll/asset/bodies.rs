@@ -10,7 +10,7 @@ use crate::body::{BodyPlan, Dimensions};
 use crate::math::Bounds;
 use crate::math::geometry::distance_to_segment;
 use crate::skeleton::{JointId, ModelPose, Skeleton};
-use crate::verlet::Solid;
+use crate::verlet::{Shape, Solid};
 
 /// The points within `radius` of a segment.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,13 @@ pub struct Capsule {
 }
 
 impl Capsule {
+    /// How deep it is in `other`; negative if they are apart.
+    #[doc(hidden)]
+    pub fn overlap(&self, other: &Self) -> f32 {
+        let shape = |own: &Self| Shape { ends: [own.from, own.to], radius: own.radius };
+        shape(self).overlap(&shape(other))
+    }
+
     /// In a space whose origin is at `origin`, and whose unit is `unit` long.
     #[doc(hidden)]
     pub fn solid(&self, origin: Vec3, unit: f32) -> Solid {

@@ -2,14 +2,17 @@
 
 use glam::{Quat, Vec3};
 
+use super::articulated::{Articulated, Correction, Row};
 use super::{Member, Setting};
+use crate::math::lanes::{Filled, Indices, Lanes, Mask, Quad, Quaternion, Vector, WIDTH, Wide, wide};
 use crate::verlet::group::Group;
-use crate::verlet::lanes::{Filled, Indices, Lanes, Mask, Quad, Quaternion, Vector, WIDTH, Wide, wide};
 
 /// Air slows a spin by this share each second.
 const SPIN_DRAG: f32 = 0.6;
 /// No free body carries on spinning faster, in radians a second.
 const MAX_SPIN: f32 = 28.0;
+/// To a parent that physics moves, a kinematic body is this many times as heavy as its whole figure.
+const KINEMATIC_MASS: f32 = 100.0;
 
 /// A row for each body.
 #[derive(Clone, Default)]
@@ -20,10 +23,29 @@ pub(super) struct Rows {
     /// The translation and the rotation vector that take it there.
     pub moves: Vec<Quad>,
     pub rotations: Vec<Quad>,
-    /// The correction of its position so far, with its inverse mass.
+    /// How far other bodies and tendons have shifted it, with its inverse mass.
     pub shifts: Vec<Quad>,
-    /// That of its orientation, as a rotation vector, with its inverse inertia.
+    /// How far they have turned it, as a rotation vector, with its inverse inertia.
     pub twists: Vec<Quad>,
+    /// Where its pivot is predicted to be.
+    pub pivots: Vec<Quad>,
+    pub articulated: Vec<Row>,
+    /// The rotation and the shift of its [`Correction`], which takes in all of those.
+    pub corrections: [Vec<Quad>; 2],
+}
+
+impl Rows {
+    #[inline(always)]
+    pub fn correction<R: Wide>(&self, zero: R, at: &Indices) -> Correction<R> {
+        let [rotations, shifts] = &self.corrections;
+        Correction { rotation: zero.gather_vector(rotations, at).0, shift: zero.gather_vector(shifts, at).0 }
+    }
+
+    #[inline(always)]
+    pub fn set_correction<R: Wide>(&mut self, correction: &Correction<R>, at: &Indices) {
+        R::scatter_vector(correction.rotation, correction.rotation.x, &mut self.corrections[0], at);
+        R::scatter_vector(correction.shift, correction.shift.x, &mut self.corrections[1], at);
+    }
 }
 
 /// One body's state. Motions are those of one substep.
@@ -39,6 +61,12 @@ struct State {
     keep: [f32; 2],
     inverse_mass: f32,
     inverse_inertia: f32,
+    mass: f32,
+    inertia: f32,
+    /// In its own space. That of a root is its centre.
+    pivot: Vec3,
+    /// From its pivot to its centre, at the predicted pose.
+    arm: Vec3,
 }
 
 wide! {
@@ -48,10 +76,14 @@ wide! {
         pub moved: Vector<R>,
         pub rotated: Vector<R>,
     } reads {
-        fall: Vector<R>,
+        pub fall: Vector<R>,
         keep: [R; 2],
         inverse_mass: R,
         inverse_inertia: R,
+        mass: R,
+        inertia: R,
+        pivot: Vector<R>,
+        pub arm: Vector<R>,
     }
 }
 
@@ -62,11 +94,13 @@ pub(super) struct Bodies<R> {
     pub rows: Rows,
     /// The shifts and the twists before any correction.
     untouched: [Vec<Quad>; 2],
+    /// The free bodies that hang from no other, eight at a time.
+    roots: Vec<Indices>,
 }
 
 impl<R> Default for Bodies<R> {
     fn default() -> Self {
-        Self { blocks: Vec::new(), rows: Rows::default(), untouched: Default::default() }
+        Self { blocks: Vec::new(), rows: Rows::default(), untouched: Default::default(), roots: Vec::new() }
     }
 }
 
@@ -85,11 +119,15 @@ impl<R: Wide> Bodies<R> {
         let (h, mut row, mut idle) = (setting.h(), 0, Block::filled(zero));
         idle.orientation.w = zero.with(1.0);
         self.blocks.clear();
+        self.roots.clear();
+        let own = super::each(members, groups).map(|(_, group)| group.bodies.len());
+        let (spare, mut roots) = (own.sum::<usize>().next_multiple_of(WIDTH), 0);
         self.untouched.iter_mut().for_each(Vec::clear);
         for (member, group) in
             members.iter_mut().filter_map(|member| groups[member.group].as_ref().map(|g| (member, g)))
         {
             let (origin, keep) = (group.origin(), 1.0 - group.sleep.drag() * h);
+            let kinematic_mass = KINEMATIC_MASS * group.mass();
             member.first = row;
             for body in &group.bodies {
                 let (position, orientation) = ((body.position - origin).as_vec3(), body.orientation);
@@ -99,6 +137,9 @@ impl<R: Wide> Bodies<R> {
                     moved: body.velocity * h,
                     rotated: body.spin * h,
                     keep: [1.0; 2],
+                    mass: kinematic_mass,
+                    inertia: body.inertia * kinematic_mass / body.mass,
+                    pivot: body.pivot.unwrap_or_default(),
                     ..State::default()
                 };
                 if !(group.is_asleep() || body.is_kinematic()) {
@@ -106,6 +147,12 @@ impl<R: Wide> Bodies<R> {
                     (state.inverse_mass, state.inverse_inertia) = (body.mass.recip(), body.inertia.recip());
                     // Half a substep of gravity makes the first step as exact as the rest.
                     state.moved -= 0.5 * state.fall * f32::from(group.is_new);
+                    (state.mass, state.inertia) = (body.mass, body.inertia);
+                    if body.pivot.is_none() {
+                        self.roots.extend((roots % WIDTH == 0).then(|| Indices::all(spare)));
+                        self.roots[roots / WIDTH].set(roots % WIDTH, row);
+                        roots += 1;
+                    }
                 }
                 if row % WIDTH == 0 {
                     self.blocks.push((idle, Indices::from_first(row)));
@@ -116,12 +163,15 @@ impl<R: Wide> Bodies<R> {
                 row += 1;
             }
         }
-        let (count, Rows { positions, orientations, moves, rotations, shifts, twists }) =
-            (self.spare_row() + 1, &mut self.rows);
-        for rows in [positions, moves, rotations, shifts, twists] {
+        let (
+            count,
+            Rows { positions, orientations, moves, rotations, shifts, twists, pivots, articulated, corrections },
+        ) = (spare + 1, &mut self.rows);
+        for rows in [positions, moves, rotations, shifts, twists, pivots].into_iter().chain(corrections) {
             rows.clear();
             rows.resize(count, Quad::ZERO);
         }
+        articulated.resize(count, Row::default());
         self.untouched.iter_mut().for_each(|rows| rows.resize(count, Quad::ZERO));
         orientations.clear();
         orientations.resize(count, Quad::W);
@@ -142,6 +192,8 @@ impl<R: Wide> Bodies<R> {
             }
             let (orientation, spare) = (block.orientation.rotated_by(block.rotated), block.inverse_mass);
             R::scatter_vector(block.position + block.moved, spare, &mut rows.positions, at);
+            block.arm = -(orientation * block.pivot);
+            R::scatter_vector(block.position + block.moved - block.arm, spare, &mut rows.pivots, at);
             R::scatter_vector(orientation.axis, orientation.w, &mut rows.orientations, at);
             R::scatter_vector(block.moved, spare, &mut rows.moves, at);
             R::scatter_vector(block.rotated, block.inverse_inertia, &mut rows.rotations, at);
@@ -150,14 +202,11 @@ impl<R: Wide> Bodies<R> {
         rows.twists.copy_from_slice(&self.untouched[1]);
     }
 
-    /// Moves the bodies by the prediction and its corrections, which together are their new velocity.
+    /// Corrects the roots, once all that hangs from them has been eliminated.
     #[inline(always)]
-    pub fn finish_substep(&mut self, zero: R) {
-        for (block, at) in &mut self.blocks {
-            block.moved = block.moved + zero.gather_vector(&self.rows.shifts, at).0;
-            block.rotated = block.rotated + zero.gather_vector(&self.rows.twists, at).0;
-            block.position = block.position + block.moved;
-            block.orientation = block.orientation.rotated_by(block.rotated);
+    pub fn solve_roots(&mut self, zero: R) {
+        for at in &self.roots {
+            self.rows.set_correction(&Articulated::gather(zero, &self.rows.articulated, at).solve(), at);
         }
     }
 
@@ -167,18 +216,25 @@ impl<R: Wide> Bodies<R> {
         state
     }
 
+    /// Where a point of the body in `row` is now, from its group's origin.
+    pub fn point(&self, row: usize, local: Vec3) -> Vec3 {
+        let state = self.state(row);
+        state.position + state.orientation * local
+    }
+
     pub fn store(&self, first: usize, group: &mut Group, setting: &Setting) {
         let is_finite =
             |state: State| (state.position + state.moved + state.rotated).is_finite() && state.orientation.is_finite();
         let (origin, rate) = (group.origin(), setting.h().recip());
         if !(first..first + group.bodies.len()).all(|row| is_finite(self.state(row))) {
             group.bodies.iter_mut().for_each(|body| (body.velocity, body.spin) = (Vec3::ZERO, Vec3::ZERO));
-            group.joints.iter_mut().for_each(|joint| (joint.slip, joint.motor_impulse) = (Vec3::ZERO, Vec3::ZERO));
+            group.joints.iter_mut().for_each(|joint| joint.slip = Vec3::ZERO);
             group.cache.clear();
             group.touches.retain(|touch| touch.impulse.is_finite() && touch.point.is_finite());
             group.rollbacks += 1;
             return group.admit();
         }
+        group.is_placed = false;
         for (body, row) in group.bodies.iter_mut().zip(first..).filter(|(body, _)| !body.is_kinematic()) {
             let state = self.state(row);
             (body.position, body.orientation) = (origin + state.position.as_dvec3(), state.orientation);
@@ -187,16 +243,35 @@ impl<R: Wide> Bodies<R> {
     }
 }
 
-/// The corrections of eight bodies, while a constraint adds to them.
+impl<R: Wide> Block<R> {
+    /// Its own inertia, and the impulses that other bodies and tendons have given it.
+    #[inline(always)]
+    pub fn articulated(&self, zero: R, rows: &Rows, at: &Indices) -> Articulated<R> {
+        let (mut own, nudges) = (Articulated::filled(zero), Nudges::gather(zero, rows, at));
+        own.add_mass(self.arm, self.mass);
+        own.add_rotor(self.inertia, nudges.twist * self.inertia);
+        own.push(self.arm, nudges.shift * self.mass);
+        own
+    }
+
+    /// Moves it by the prediction and its correction, which together are its new velocity.
+    #[inline(always)]
+    pub fn finish_substep(&mut self, correction: &Correction<R>) {
+        (self.moved, self.rotated) = (self.moved + correction.at(self.arm), self.rotated + correction.rotation);
+        (self.position, self.orientation) = (self.position + self.moved, self.orientation.rotated_by(self.rotated));
+    }
+}
+
+/// The shifts and the twists of eight bodies, while contacts between bodies add to them.
 #[derive(Clone, Copy)]
-pub(super) struct Corrections<R> {
+pub(super) struct Nudges<R> {
     pub shift: Vector<R>,
     pub twist: Vector<R>,
     pub inverse_mass: R,
     pub inverse_inertia: R,
 }
 
-impl<R: Wide> Corrections<R> {
+impl<R: Wide> Nudges<R> {
     #[inline(always)]
     pub fn gather(zero: R, rows: &Rows, at: &Indices) -> Self {
         let ((shift, inverse_mass), (twist, inverse_inertia)) =

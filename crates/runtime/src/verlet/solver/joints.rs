@@ -1,24 +1,30 @@
-//! Joints, eight at a time: friction and damping, limits, the ball that holds the two bodies together, and motors.
+//! Joints, eight at a time. Each holds its two bodies together exactly. Its motor, damping, friction and limits are
+//! springs on its rotation, which are solved with the whole tree, so each bears all the load that reaches it.
 
 use glam::{Quat, Vec3};
 
 use super::Member;
-use super::bodies::{Corrections, Rows, gather_orientation};
+use super::articulated::{Articulated, Correction, Response};
+use super::bodies::{Rows, gather_orientation};
+use crate::math::lanes::{Filled, Indices, Lanes, Mask, Quaternion, Vector, WIDTH, Wide, wide};
 use crate::verlet::angles::{angles, gradients, swing};
 use crate::verlet::group::Group;
 use crate::verlet::joint::{Joint, MAX_SWING, Motor};
-use crate::verlet::lanes::{Filled, Indices, Lanes, Mask, Quaternion, Symmetric, Vector, WIDTH, Wide, wide};
 use crate::verlet::pull::Spring;
 
 /// A joint that starts past a limit is brought back this fast, in radians a second.
 const EASING_RATE: f32 = 90f32.to_radians();
 /// No limp joint turns faster, in radians a second. A light hand would whip round in one frame.
 const MAX_SPEED: f32 = 22.0;
-/// A motor starts each substep with this share of its last impulse. From about 0.8 a body shakes.
-const WARM_START: f32 = 0.6;
-/// Friction undoes a slip of up to this many radians when it can. A load arrives through the later corrections of a
-/// substep, and would otherwise make the joint creep.
+/// Friction is a spring until the joint has slipped by this many radians, so that a small load does not make it creep.
 const REMEMBERED_SLIP: f32 = 5e-4;
+/// A limit resists a correction this many times as much as all that hangs from its joint does.
+const LIMIT_STIFFNESS: f32 = 10.0;
+/// The share of its excess past a limit that a joint keeps through a substep. Undone at once, it would rebound.
+const EXCESS_LEFT: f32 = 0.5;
+/// A joint resists a correction by this share of its load times its lever. A light bone under a heavy load would otherwise be
+/// spun further in one substep than the linear solve holds for (geometric stiffness; Andrews et al. 2017).
+const BRACING: f32 = 0.2;
 /// The whole swing is looked at from this many radians short of its limit.
 const SWING_MARGIN: f32 = 0.3;
 
@@ -35,9 +41,8 @@ wide! {
         allowed: [[R; 2]; 3],
         allowed_swing: R,
         slip: Vector<R>,
-        motor_impulse: Vector<R>,
+        pressed: [R; 4],
     } reads {
-        anchors: [Vector<R>; 2],
         frames: [Quaternion<R>; 2],
         limits: [[R; 2]; 3],
         damping: R,
@@ -49,23 +54,17 @@ wide! {
 /// A batch's joints at the predicted pose. Vectors are in world space.
 #[derive(Clone, Copy)]
 struct Linearised<R> {
-    arms: [Vector<R>; 2],
-    /// From the parent's anchor to the child's, and the impulse that closes each unit of that.
+    /// From the parent's pivot to its anchor, and from there to the child's pivot.
+    span: Vector<R>,
     gap: Vector<R>,
-    mass: Symmetric<R>,
-    /// The two bodies' inertia against each other.
-    inertia: R,
     /// The child's rotation in this substep, less the parent's.
     spin: Vector<R>,
-    /// The three angles and the whole swing, how a rotation changes each, and the rotation that changes it by one.
-    angles: [R; 4],
+    /// For the three angles and the whole swing: how a rotation changes it, and how far it is above where its limit wants it.
     gradients: [Vector<R>; 4],
-    steps: [Vector<R>; 4],
-    /// How many of those can reach their limit.
-    limited: usize,
-    /// The rotation to the motor's target, and the target's own in this substep.
-    motor_error: Vector<R>,
-    motor_spin: Vector<R>,
+    excesses: [R; 4],
+    /// Whether any lane is at that limit.
+    is_limited: [bool; 4],
+    response: Response<R>,
 }
 
 #[derive(Clone)]
@@ -73,13 +72,17 @@ struct Batch<R> {
     /// The parents and the children.
     rows: [Indices; 2],
     joint: WideJoint<R>,
+    /// From the parent's pivot to its anchor, in its own space.
+    span: Vector<R>,
+    /// 1 where physics moves the child, and 0 where it is kinematic.
+    is_free: R,
     now: Linearised<R>,
     has_motor: bool,
-    has_limp: bool,
 }
 
 #[derive(Clone)]
 pub(super) struct Joints<R> {
+    /// From the deepest to those at a root.
     batches: Vec<Batch<R>>,
     /// Each joint's group, and its index there.
     entries: Vec<(usize, usize)>,
@@ -99,15 +102,14 @@ impl<R: Wide> Joints<R> {
         self.lanes.clear();
         self.batches.clear();
         let awake = members.filter(|(_, group)| !group.is_asleep());
-        let colours =
-            awake.clone().flat_map(|(_, group)| &group.joints).map(|joint| joint.colour + 1).max().unwrap_or(0);
+        let depths = awake.clone().flat_map(|(_, group)| &group.joints).map(|joint| joint.depth + 1).max().unwrap_or(0);
         let idle = Batch::idle(zero, spare);
-        for colour in 0..colours {
+        for depth in (0..depths).rev() {
             let mut lane = WIDTH;
             for (member, group) in awake.clone() {
                 let is_free = |joint: &Joint| joint.bodies.iter().any(|&body| !group.bodies[body].is_kinematic());
                 for (at, joint) in
-                    group.joints.iter().enumerate().filter(|(_, joint)| joint.colour == colour && is_free(joint))
+                    group.joints.iter().enumerate().filter(|(_, joint)| joint.depth == depth && is_free(joint))
                 {
                     if lane == WIDTH {
                         self.batches.push(idle.clone());
@@ -118,8 +120,10 @@ impl<R: Wide> Joints<R> {
                     batch.joint.load(lane, joint);
                     batch.joint.friction.lanes_mut()[lane] *= group.sleep.grip();
                     (0..2).for_each(|side| batch.rows[side].set(lane, member.first + joint.bodies[side]));
-                    (batch.has_motor, batch.has_limp) =
-                        (batch.has_motor | joint.has_motor(), batch.has_limp | !joint.has_motor());
+                    let [parent, child] = joint.bodies.map(|body| &group.bodies[body]);
+                    batch.span.load(lane, &(joint.anchors[0] - parent.pivot.unwrap_or_default()));
+                    batch.is_free.load(lane, &f32::from(!child.is_kinematic()));
+                    batch.has_motor |= joint.has_motor();
                     self.entries.push((member.group, at));
                     self.lanes.push((last, lane));
                     lane += 1;
@@ -134,55 +138,34 @@ impl<R: Wide> Joints<R> {
         }
     }
 
+    /// Adds each child, with all that hangs from it, to its parent.
     #[inline(always)]
-    pub fn prepare(&mut self, zero: R, rows: &Rows, h: f32) {
+    pub fn eliminate(&mut self, zero: R, rows: &mut Rows, h: f32) {
         for batch in &mut self.batches {
-            batch.prepare(zero, rows, h);
+            batch.eliminate(zero, rows, h);
         }
     }
 
+    /// Corrects each child, once the roots have been.
     #[inline(always)]
-    pub fn solve(&mut self, zero: R, rows: &mut Rows, h: f32) {
-        for batch in &mut self.batches {
-            let mut both =
-                [Corrections::gather(zero, rows, &batch.rows[0]), Corrections::gather(zero, rows, &batch.rows[1])];
-            let before = both[1].twist - both[0].twist;
-            let resisted = batch.resist(before, h);
-            let impulse = (batch.keep_limits(resisted) - before) * batch.now.inertia;
-            both[0].twist = both[0].twist.plus(-impulse, both[0].inverse_inertia);
-            both[1].twist = both[1].twist.plus(impulse, both[1].inverse_inertia);
-            batch.close(both, rows);
-        }
-    }
+    pub fn correct(&mut self, zero: R, rows: &mut Rows) {
+        for Batch { rows: at, joint, is_free, now, .. } in self.batches.iter_mut().rev() {
+            let parent = rows.correction(zero, &at[0]);
+            let pivot = Correction { shift: parent.at(now.span), ..parent };
+            let (turn, is_free, none) = (now.response.turn(&pivot), is_free.is_above(0.0), Vector::filled(zero));
+            let (rotation, shift) =
+                ((pivot.rotation + turn).or(is_free, none), (pivot.shift - now.gap).or(is_free, none));
+            rows.set_correction(&Correction { rotation, shift }, &at[1]);
 
-    /// In the opposite order. Solving in one order alone gains energy where one body gives way to many.
-    #[inline(always)]
-    pub fn close_again(&self, zero: R, rows: &mut Rows) {
-        for batch in self.batches.iter().rev() {
-            batch.close(
-                [Corrections::gather(zero, rows, &batch.rows[0]), Corrections::gather(zero, rows, &batch.rows[1])],
-                rows,
-            );
-        }
-    }
-
-    /// Last, when the load has arrived: each motor changes its impulse to suit. Solved afresh each substep, a motor
-    /// between light bodies would be much softer than it is meant to be.
-    #[inline(always)]
-    pub fn solve_motors(&mut self, zero: R, rows: &mut Rows, h: f32) {
-        for Batch { rows: at, joint, now, has_motor, .. } in &mut self.batches {
-            if !*has_motor {
-                continue;
+            let slip = joint.slip + now.spin + turn;
+            joint.slip = slip * (slip.length().at_least(REMEMBERED_SLIP).recip() * REMEMBERED_SLIP);
+            for i in 0..4 {
+                if now.is_limited[i] {
+                    // A limit that has pulled lets go.
+                    let push = now.gradients[i].dot_plus(turn, now.excesses[i]) * joint.pressed[i];
+                    joint.pressed[i] = joint.pressed[i].or(push.is_above(0.0), zero);
+                }
             }
-            let (parent, child) = (zero.gather_vector(&rows.twists, &at[0]), zero.gather_vector(&rows.twists, &at[1]));
-            let (turned, spring) = (child.0 - parent.0, joint.motor.spring);
-            let (stiffness, damping) = (spring.stiffness * (h * h), (spring.damping + joint.damping) * h);
-            let wanted = ((now.motor_error - turned) * stiffness).plus(now.motor_spin - now.spin - turned, damping);
-            let softness = ((parent.1 + child.1) * (stiffness + damping) + 1.0).recip();
-            let change = (wanted - joint.motor_impulse) * softness.or(stiffness.is_above(0.0), zero);
-            joint.motor_impulse = joint.motor_impulse + change;
-            R::scatter_vector(parent.0.plus(-change, parent.1), parent.1, &mut rows.twists, &at[0]);
-            R::scatter_vector(child.0.plus(change, child.1), child.1, &mut rows.twists, &at[1]);
         }
     }
 }
@@ -193,115 +176,111 @@ impl<R: Wide> Batch<R> {
         let (mut joint, free) =
             (WideJoint::filled(zero), Joint::new([0; 2], [Vec3::ZERO; 2], [Quat::IDENTITY; 2], [[-1.0, 1.0]; 3]));
         (0..WIDTH).for_each(|lane| joint.load(lane, &free));
-        let (none, vectors) = (Vector::filled(zero), [Vector::filled(zero); 4]);
+        let none = Vector::filled(zero);
         let now = Linearised {
-            arms: [none; 2],
+            span: none,
             gap: none,
-            mass: Symmetric::filled(zero),
-            inertia: zero,
             spin: none,
-            angles: [zero; 4],
-            gradients: vectors,
-            steps: vectors,
-            limited: 0,
-            motor_error: none,
-            motor_spin: none,
+            gradients: [none; 4],
+            excesses: [zero; 4],
+            is_limited: [false; 4],
+            response: Response::filled(zero),
         };
-        Self { rows: [Indices::all(spare); 2], joint, now, has_motor: false, has_limp: false }
+        Self { rows: [Indices::all(spare); 2], joint, span: none, is_free: zero, now, has_motor: false }
     }
 
     #[inline(always)]
-    fn prepare(&mut self, zero: R, rows: &Rows, h: f32) {
-        let (joint, now, [above, below]) = (&mut self.joint, &mut self.now, &self.rows);
+    fn eliminate(&mut self, zero: R, rows: &mut Rows, h: f32) {
+        let [above, below] = &self.rows.clone();
         let (parent, child) = (gather_orientation(zero, rows, above), gather_orientation(zero, rows, below));
-        let (from, to) = (zero.gather_vector(&rows.positions, above), zero.gather_vector(&rows.positions, below));
+        let (from, to) = (zero.gather_vector(&rows.pivots, above).0, zero.gather_vector(&rows.pivots, below).0);
         let (turned, own) = (zero.gather_vector(&rows.rotations, above), zero.gather_vector(&rows.rotations, below));
-        now.arms = [parent * joint.anchors[0], child * joint.anchors[1]];
-        now.gap = (to.0 - from.0) + (now.arms[1] - now.arms[0]);
-        let parents = Symmetric::point_inverse_mass(now.arms[0], from.1, turned.1);
-        now.mass = (parents + Symmetric::point_inverse_mass(now.arms[1], to.1, own.1)).inverse();
-        now.inertia = (turned.1 + own.1).recip().or((turned.1 + own.1).is_above(0.0), zero);
-        now.spin = own.0 - turned.0;
+        self.now.span = parent * self.span;
+        (self.now.gap, self.now.spin) = (to - from - self.now.span, own.0 - turned.0);
+        let (stiffness, mut moment) = self.springs([parent, child], turned.1 + own.1, h);
+        self.find_limits([parent, child], h);
 
-        let frame = parent * joint.frames[0];
-        let relative = frame.conjugate() * (child * joint.frames[1]);
-        let (values, axes, easing) = (angles(relative), frame.to_matrix(), EASING_RATE * h);
-        now.angles = [values.x, values.y, values.z, swing(values)];
-        now.limited = 3 + usize::from(now.angles[3].is_above(MAX_SWING - SWING_MARGIN).any());
-        let local = gradients(relative, values);
-        #[allow(clippy::needless_range_loop)]
+        let (now, mut hanging) = (&mut self.now, Articulated::gather(zero, &rows.articulated, below));
+        hanging.close(now.gap);
+        let bracing = (hanging.impulse.length_squared() * now.span.length_squared()).sqrt() * BRACING;
+        let (mut resistance, firmness) = (
+            hanging.angular.plus_diagonal(stiffness + bracing),
+            (hanging.angular.trace() + stiffness + bracing) * LIMIT_STIFFNESS,
+        );
         for i in 0..4 {
-            if i < now.limited {
-                now.gradients[i] = axes * local[i];
-                now.steps[i] = now.gradients[i] * local[i].length_squared().recip();
-            }
-            // What is allowed closes in on the limits.
-            if let Some([lowest, highest]) = joint.allowed.get_mut(i) {
-                *lowest = (*lowest + easing).max(now.angles[i]).min(joint.limits[i][0]);
-                *highest = (*highest - easing).min(now.angles[i]).max(joint.limits[i][1]);
+            if now.is_limited[i] {
+                let spring = now.gradients[i] * (firmness * self.joint.pressed[i] * self.joint.pressed[i]);
+                (resistance, moment) =
+                    (resistance.plus_outer(spring, now.gradients[i]), moment.plus(spring, -now.excesses[i]));
             }
         }
-        joint.allowed_swing = (joint.allowed_swing - easing).min(now.angles[3]).at_least(MAX_SWING);
-        if self.has_motor {
-            now.motor_error = (parent * joint.motor.target * child.conjugate()).shortest().axis.scaled(2.0);
-            now.motor_spin = (parent * joint.motor.target_spin).scaled(h);
-        }
+        now.response = hanging.eliminate(resistance, moment);
+        hanging.seen_from(now.span).scatter_add(&mut rows.articulated, above);
     }
 
-    /// Takes the child's correction less the parent's, and returns it after a motor's warm start, or else after dry
-    /// friction and damping, which is implicit so that it cannot overshoot.
+    /// The motor, the damping and the friction as one spring: how it resists a correction, and its moment with none.
     #[inline(always)]
-    fn resist(&mut self, mut turned: Vector<R>, h: f32) -> Vector<R> {
-        let (joint, now) = (&mut self.joint, &self.now);
-        let (is_driven, zero) = (joint.motor.spring.stiffness.is_above(0.0), now.inertia.with(0.0));
-        let (none, inverse_inertia) = (Vector::filled(zero), now.inertia.at_least(1e-30).recip());
-        joint.motor_impulse = joint.motor_impulse.scaled(WARM_START).or(is_driven, none);
-        if self.has_motor {
-            turned = turned.plus(joint.motor_impulse, inverse_inertia);
-        }
-        if !self.has_limp {
-            joint.slip = none;
-            return turned;
-        }
-        let (spin, drag) = (now.spin + turned, joint.damping * h);
-        let mut damped = drag / (drag + now.inertia).at_least(1e-30);
-        let is_fast = spin.length_squared().is_above((MAX_SPEED * h).powi(2));
+    fn springs(&self, [parent, child]: [Quaternion<R>; 2], inverse_inertia: R, h: f32) -> (R, Vector<R>) {
+        let (joint, spin, zero) = (&self.joint, self.now.spin, inverse_inertia.with(0.0));
+        let (spring, slip) = (joint.motor.spring, joint.slip + spin);
+        let is_driven = spring.stiffness.is_above(0.0);
+        let mut damping = joint.damping * h;
+        let is_fast = spin.length_squared().is_above((MAX_SPEED * h).powi(2)) & !is_driven;
         if is_fast.any() {
-            damped = damped.max(spin.length().recip() * -(MAX_SPEED * h) + 1.0).or(is_fast, damped);
+            let brake = (spin.length() * (MAX_SPEED * h).recip() - 1.0) / inverse_inertia;
+            damping = damping.max(brake).or(is_fast, damping);
         }
-        // The predicted spin is that of the last substep, which has now been slipped.
-        joint.slip = joint.slip + now.spin;
-        let slip = joint.slip.plus(spin, -damped + 1.0);
-        let angle = slip.length().at_least(1e-15);
-        let (undone, direction) = (angle.min(joint.friction * (h * h) * inverse_inertia), slip * angle.recip());
-        joint.slip = none.or(is_driven, joint.slip.plus(direction, -(angle - undone - REMEMBERED_SLIP).at_least(0.0)));
-        turned.or(is_driven, turned.plus(spin, -damped).plus(direction, -undone))
+        let grip = joint.friction * (h * h) / slip.length().at_least(REMEMBERED_SLIP);
+        let (stiffness, moment) = (damping + grip, -(spin * damping).plus(slip, grip));
+        if !self.has_motor {
+            return (stiffness, moment);
+        }
+        let error = (parent * joint.motor.target * child.conjugate()).shortest().axis.scaled(2.0);
+        let lag = (-spin).plus(parent * joint.motor.target_spin, zero.with(h));
+        let (pull, damping) = (spring.stiffness * (h * h), (spring.damping + joint.damping) * h);
+        ((pull + damping).or(is_driven, stiffness), (error * pull).plus(lag, damping).or(is_driven, moment))
     }
 
-    /// The same, for the limits.
+    /// A limit acts if the prediction passes it, and goes on acting for as long as it pushes.
     #[inline(always)]
-    fn keep_limits(&self, mut turned: Vector<R>) -> Vector<R> {
-        let (joint, now) = (&self.joint, &self.now);
-        for i in 0..3 {
-            let angle = now.angles[i] + now.gradients[i].dot(turned);
-            turned = turned.plus(now.steps[i], angle.max(joint.allowed[i][0]).min(joint.allowed[i][1]) - angle);
+    fn find_limits(&mut self, [parent, child]: [Quaternion<R>; 2], h: f32) {
+        let (frame, joint, now) = (parent * self.joint.frames[0], &mut self.joint, &mut self.now);
+        let relative = frame.conjugate() * (child * joint.frames[1]);
+        let (values, axes, easing, zero) = (angles(relative), frame.to_matrix(), EASING_RATE * h, parent.w.with(0.0));
+        let (angles, local) = ([values.x, values.y, values.z, swing(values)], gradients(relative, values));
+        // What is allowed closes in on the limits.
+        for ((allowed, limits), angle) in joint.allowed.iter_mut().zip(&joint.limits).zip(angles) {
+            *allowed =
+                [(allowed[0] + easing).max(angle).min(limits[0]), (allowed[1] - easing).min(angle).max(limits[1])];
         }
-        if now.limited > 3 {
-            let room = (joint.allowed_swing - now.angles[3] - now.gradients[3].dot(turned)).at_most(0.0);
-            turned =
-                turned.plus(now.steps[3], room.or(now.angles[3].is_above(MAX_SWING - SWING_MARGIN), room.with(0.0)));
+        joint.allowed_swing = (joint.allowed_swing - easing).min(angles[3]).at_least(MAX_SWING);
+        let [x, y, z] = joint.allowed;
+        now.hold(0, &mut joint.pressed[0], angles[0], x, axes * local[0]);
+        now.hold(1, &mut joint.pressed[1], angles[1], y, axes * local[1]);
+        now.hold(2, &mut joint.pressed[2], angles[2], z, axes * local[2]);
+        let is_far = angles[3].is_above(MAX_SWING - SWING_MARGIN);
+        if is_far.any() {
+            now.hold(
+                3,
+                &mut joint.pressed[3],
+                angles[3],
+                [zero.with(-MAX_SWING), joint.allowed_swing],
+                axes * local[3],
+            );
         }
-        turned
+        (joint.pressed[3], now.is_limited[3]) = (joint.pressed[3].or(is_far, zero), now.is_limited[3] && is_far.any());
     }
+}
 
-    /// Brings the anchors together, in all three directions at once: one at a time leaves long limbs springy.
+impl<R: Wide> Linearised<R> {
+    /// Decides which end of its range holds the `i`th angle, if either does.
     #[inline(always)]
-    fn close(&self, [mut parent, mut child]: [Corrections<R>; 2], rows: &mut Rows) {
-        let now = &self.now;
-        let impulse = now.mass * (now.gap + child.at(now.arms[1]) - parent.at(now.arms[0]));
-        parent.push(now.arms[0], impulse);
-        child.push(now.arms[1], -impulse);
-        parent.scatter(rows, &self.rows[0]);
-        child.scatter(rows, &self.rows[1]);
+    fn hold(&mut self, i: usize, pressed: &mut R, angle: R, [lowest, highest]: [R; 2], gradient: Vector<R>) {
+        let (before, zero) = (gradient.dot_plus(-self.spin, angle), angle.with(0.0));
+        let left = (before - before.max(lowest).min(highest)) * EXCESS_LEFT;
+        let (lowest, highest) = (lowest + left.min(zero), highest + left.max(zero));
+        *pressed = zero.with(1.0).or(angle.exceeds(highest), zero.with(-1.0).or(lowest.exceeds(angle), *pressed));
+        (self.gradients[i], self.excesses[i]) = (gradient, angle - highest.or(pressed.is_above(0.0), lowest));
+        self.is_limited[i] = (*pressed * *pressed).is_above(0.0).any();
     }
 }

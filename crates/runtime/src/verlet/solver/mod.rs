@@ -1,10 +1,14 @@
 //! One step of some groups that touch no others.
 //!
-//! Constraints that share no body get one colour, and are solved eight at a time (Catto 2024, "SIMD Matters"), so one
-//! figure fills lanes with its limbs and a heap with its contacts. Each substep predicts where the bodies go, linearises
-//! every constraint there, and then solves them in turn for small corrections. Positions are `f32`, counted from where
-//! each group starts the step, and the motion of a substep is kept apart from them, so that it loses no digits.
+//! Each substep predicts where the bodies go, and linearises every constraint there. Contacts between bodies, and tendons,
+//! nudge the bodies one after another. Each figure's tree is then solved exactly, with its limits, motors, pulls and contacts
+//! with colliders; [`articulated`] has the method.
+//!
+//! Bodies, joints of one depth, and contacts that share no body are taken eight at a time (Catto 2024, "SIMD Matters"), so one
+//! figure fills lanes with its limbs and a heap with its contacts. Positions are `f32`, counted from where each group starts
+//! the step, and the motion of a substep is kept apart from them, so that it loses no digits.
 
+mod articulated;
 mod bodies;
 mod ground;
 mod joints;
@@ -18,7 +22,7 @@ use super::DT;
 use super::broad_phase::Candidate;
 use super::collider::Collider;
 use super::group::Group;
-use super::lanes::Wide;
+use crate::math::lanes::Wide;
 
 /// What is the same for every group in a step.
 #[derive(Clone, Copy)]
@@ -104,28 +108,42 @@ impl<R: Wide> Solver<R> {
         let has_singles = each(&self.members, groups).any(|(_, group)| singles::has_any(group));
         for substep in 0..setting.substeps {
             self.bodies.predict(h);
-            self.joints.prepare(zero, &self.bodies.rows, h);
             self.pairs.prepare(zero, &self.bodies.rows);
-            self.joints.solve(zero, &mut self.bodies.rows, h);
             if has_singles {
                 singles::solve_tendons(each(&self.members, groups), &mut self.bodies.rows);
             }
             self.pairs.solve(zero, &mut self.bodies.rows, setting.friction);
-            self.joints.close_again(zero, &mut self.bodies.rows);
+            let rows = &mut self.bodies.rows;
+            for (number, (block, at)) in self.bodies.blocks.iter().enumerate() {
+                let mut own = block.articulated(zero, rows, at);
+                self.ground.press(
+                    number,
+                    (block, &mut own),
+                    bodies::gather_orientation(zero, rows, at),
+                    setting,
+                    substep,
+                );
+                own.scatter(&mut rows.articulated, at);
+            }
             if has_singles {
                 let done = (substep + 1) as f32 / setting.substeps as f32;
-                singles::solve_pulls(each(&self.members, groups), &mut self.bodies.rows, h, done);
+                singles::add_pulls(each(&self.members, groups), rows, h, done);
             }
-            self.ground.solve(&mut self.bodies, setting, substep);
-            self.joints.solve_motors(zero, &mut self.bodies.rows, h);
-            self.bodies.finish_substep(zero);
+            self.joints.eliminate(zero, rows, h);
+            self.bodies.solve_roots(zero);
+            self.joints.correct(zero, &mut self.bodies.rows);
+            for (number, (block, at)) in self.bodies.blocks.iter_mut().enumerate() {
+                let correction = self.bodies.rows.correction(zero, at);
+                self.ground.remember(number, &correction);
+                block.finish_substep(&correction);
+            }
         }
     }
 
     /// Writes the result into the groups that are awake. One that has left the finite numbers stays where it was.
     pub fn store(&mut self, groups: &mut [Option<Group>], candidates: &mut [Candidate], setting: &Setting) {
         self.pairs.store(groups, candidates, setting);
-        self.ground.store(&self.members, groups, setting);
+        self.ground.store(&self.members, groups, &self.bodies, setting);
         self.joints.store(groups);
         for member in &self.members {
             if let Some(group) = groups[member.group].as_mut().filter(|group| !group.is_asleep()) {

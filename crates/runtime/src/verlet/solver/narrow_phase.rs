@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 use crate::verlet::DT;
 use crate::verlet::body::{Body, ContactSphere};
 use crate::verlet::collider::{Collider, Geometry};
-use crate::verlet::group::Group;
+use crate::verlet::group::{CachedContact, Group};
 use crate::verlet::solid::Solid;
 use crate::verlet::triangles::Triangle;
 
@@ -30,7 +30,7 @@ pub(super) struct Surface {
 
 /// A sphere, as it is at the start of the step.
 pub(super) struct Found {
-    /// As in [`CachedContact`](crate::verlet::group::CachedContact).
+    /// As in [`CachedContact`].
     pub key: [u32; 4],
     pub surface: Surface,
     pub sphere: ContactSphere,
@@ -44,6 +44,27 @@ pub(super) struct Found {
 pub(super) struct NarrowPhase {
     /// Near each body, in their collider's space.
     triangles: Vec<Triangle>,
+}
+
+/// The contacts of one body with one collider in the last step. Contacts are springs, so a sphere may have sunk past the
+/// middle of a thin wall. It is looked for on the side that it came from.
+struct Sunk<'a>(&'a [CachedContact]);
+
+impl<'a> Sunk<'a> {
+    fn of(group: &'a Group, body: usize, collider: usize) -> Self {
+        let key = [body as u32, collider as u32];
+        let from = &group.cache[group.cache.partition_point(|cached| cached.key[..2] < key[..])..];
+        let own = &from[..from.partition_point(|cached| cached.key[..2] == key)];
+        Self(if own.iter().any(|cached| cached.way_out != Vec3::ZERO) { own } else { &[] })
+    }
+
+    fn way_out(&self, sphere: usize) -> Vec3 {
+        self.0.iter().filter(|cached| cached.key[3] as usize == sphere).map(|cached| cached.way_out).sum()
+    }
+
+    fn deepest(&self) -> f32 {
+        self.0.iter().map(|cached| cached.way_out.length()).fold(0.0, f32::max)
+    }
 }
 
 /// The one of `triangles` that a point is nearest the face of.
@@ -80,10 +101,16 @@ impl NarrowPhase {
         found: &mut impl FnMut(Found),
     ) {
         let (body, spheres) = (&group.bodies[at], &group.spheres[group.bodies[at].spheres.clone()]);
+        let speed = body.top_speed().max(JERK * fastest);
         for (number, collider) in colliders.iter().enumerate().filter_map(|(number, own)| Some((number, own.as_ref()?)))
         {
+            let sunk = if matches!(collider.geometry, Geometry::Solid(Solid::Floor { .. })) {
+                Sunk(&[])
+            } else {
+                Sunk::of(group, at, number)
+            };
             let carried = collider.displacement(body.position).length();
-            let travel = body.top_speed().max(JERK * fastest) * DT + carried + MARGIN * group.size;
+            let travel = speed * DT + carried + MARGIN * group.size + sunk.deepest();
             if collider.clearance(body.position) as f32 > body.reach + travel {
                 continue;
             }
@@ -94,7 +121,7 @@ impl NarrowPhase {
                     surface,
                     sphere: spheres[sphere],
                     position: body.point(spheres[sphere].centre),
-                    distance,
+                    distance: distance - normal.dot(sunk.way_out(sphere)),
                     normal,
                 });
             };
@@ -113,7 +140,8 @@ impl NarrowPhase {
                 }
                 Geometry::Solid(_) => {
                     for (sphere, own) in spheres.iter().enumerate() {
-                        let near = self.measure(collider, &whole, body.point(own.centre));
+                        let near =
+                            self.measure(collider, &whole, body.point(own.centre) + sunk.way_out(sphere).as_dvec3());
                         near.filter(|near| near.0 < own.radius + travel)
                             .into_iter()
                             .for_each(|near| offer(&whole, 0, sphere, near));
@@ -132,7 +160,8 @@ impl NarrowPhase {
                             all.partition_point(|t| t.facing() < facing)..all.partition_point(|t| t.facing() <= facing);
                         let surface = Surface { triangles: first + range.start..first + range.end, ..whole };
                         for (sphere, own) in spheres.iter().enumerate().filter(|_| !range.is_empty()) {
-                            let point = centre + rotation.conjugate() * (body.orientation * own.centre);
+                            let point =
+                                centre + rotation.conjugate() * (body.orientation * own.centre + sunk.way_out(sphere));
                             let Some((distance, normal)) = nearest(&all[range.clone()], point, own.radius + travel)
                             else {
                                 continue;

@@ -2,11 +2,11 @@
 
 use glam::{DVec3, Vec3};
 
-use super::bodies::{Bodies, Corrections, Rows, gather_orientation};
+use super::bodies::{Bodies, Nudges, Rows, gather_orientation};
 use super::{Member, Setting, each};
+use crate::math::lanes::{Filled, Indices, Lanes, Mask, Vector, WIDTH, Wide, wide};
 use crate::verlet::broad_phase::{Candidate, approach};
 use crate::verlet::group::{Group, Other, Touch};
-use crate::verlet::lanes::{Filled, Indices, Lanes, Mask, Vector, WIDTH, Wide, wide};
 use crate::verlet::shape::{Shape, WideShape};
 
 /// Skin on skin, beside skin on the floor.
@@ -99,10 +99,10 @@ impl<R: Wide> Pairs<R> {
         self.entries.clear();
         self.colours.clear();
         self.colours.resize(bodies.spare_row(), 0);
-        for (member, group) in each(members, groups).filter(|(_, group)| !(group.is_asleep() || group.is_kinematic())) {
+        for (member, group) in each(members, groups).filter(|(_, group)| !(group.is_asleep() || group.is_inert)) {
             for (at, own) in group.pairs.iter().enumerate() {
                 let [a, b] = own.bodies.map(|body| &group.bodies[body]);
-                let (reach, apart) = (a.sweep + b.sweep, (a.position - b.position).as_vec3());
+                let (reach, apart) = (a.sweep.radius + b.sweep.radius, (a.position - b.position).as_vec3());
                 if apart.length_squared() < reach * reach
                     && !(a.is_kinematic() && b.is_kinematic())
                     && let Some((depth, closing)) =
@@ -218,7 +218,7 @@ impl<R: Wide> Pairs<R> {
             let Batch { rows: at, pair, is_touching: true, excess, arms, slid, .. } = &mut self.batches[at] else {
                 continue;
             };
-            let (mut a, mut b) = (Corrections::gather(zero, rows, &at[0]), Corrections::gather(zero, rows, &at[1]));
+            let (mut a, mut b) = (Nudges::gather(zero, rows, &at[0]), Nudges::gather(zero, rows, &at[1]));
             let (parted, normal) = (b.at(arms[1]) - a.at(arms[0]), pair.normal);
             let (direction, slip) = (*slid + parted).across(normal).direction_and_length();
             let along_normal = a.inverse_mass_along(arms[0], normal) + b.inverse_mass_along(arms[1], normal);

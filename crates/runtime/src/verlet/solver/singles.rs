@@ -1,15 +1,21 @@
 //! The constraints that are few and unlike each other, solved one at a time: tendons and pulls.
 
-use glam::{DVec3, Mat3, Quat, Vec3, Vec4Swizzles};
+use glam::{Quat, Vec3, Vec4Swizzles};
 
 use super::Member;
+use super::articulated::Articulated;
 use super::bodies::Rows;
+use crate::math::lanes::Filled;
 use crate::verlet::group::Group;
-use crate::verlet::pull::Pull;
+use crate::verlet::pull::{Pull, Spring};
 use crate::verlet::tendon::{Tendon, Tie};
 
+/// A taut rope is a spring that adds this share of its figure's mass over a substep. A stiffer one would also push.
+const ROPE_STIFFNESS: f32 = 0.5;
+
 pub(super) fn has_any(group: &Group) -> bool {
-    !(group.pulls.is_empty() && group.holds.is_empty()) || group.tendons.iter().any(|tendon| tendon.is_near_taut)
+    let has_pulls = !(group.pulls.is_empty() && group.holds.is_empty());
+    !group.is_inert && (has_pulls || group.tendons.iter().any(|tendon| tendon.is_near_taut))
 }
 
 #[inline(never)]
@@ -19,12 +25,12 @@ pub(super) fn solve_tendons<'a>(members: impl Iterator<Item = (Member, &'a Group
     }
 }
 
-/// After the joints, when the load has arrived. `done` is the share of the step that has passed at the end of this substep.
+/// Adds their springs to the bodies. `done` is the share of the step that has passed at the end of this substep.
 #[inline(never)]
-pub(super) fn solve_pulls<'a>(members: impl Iterator<Item = (Member, &'a Group)>, rows: &mut Rows, h: f32, done: f32) {
+pub(super) fn add_pulls<'a>(members: impl Iterator<Item = (Member, &'a Group)>, rows: &mut Rows, h: f32, done: f32) {
     for (member, group) in members.filter(|(_, group)| !group.is_asleep()) {
         for own in group.pulls.iter().chain(&group.holds).filter(|own| !group.bodies[own.body].is_kinematic()) {
-            pull(own, member.first + own.body, group.origin(), rows, h, done);
+            pull(own, member.first + own.body, group, rows, h, done);
         }
     }
 }
@@ -64,32 +70,33 @@ fn tendon(tendon: &Tendon, first: usize, rows: &mut Rows) {
         .for_each(|tie| rows.push(first + tie.body, direction * impulse * tie.share, lever(rows, tie) * impulse));
 }
 
-/// Springs are implicit, so that no stiffness can overshoot.
-fn pull(pull: &Pull, row: usize, origin: DVec3, rows: &mut Rows, h: f32, done: f32) {
-    let (inverse_mass, inverse_inertia) = (rows.shifts[row].w, rows.twists[row].w);
-    if let Some((target, spring)) = pull.orientation {
-        let (to_target, twist) = (target * Quat::from_vec4(rows.orientations[row]).conjugate(), rows.twists[row].xyz());
-        let (error, lag) = (2.0 * to_target.xyz() * to_target.w.signum() - twist, -rows.rotations[row].xyz() - twist);
+/// A spring that would pass its most force is softened until it does not.
+fn pull(pull: &Pull, row: usize, group: &Group, rows: &mut Rows, h: f32, done: f32) {
+    let (mut springs, rotation) = (Articulated::filled(0.0), rows.rotations[row].xyz());
+    let spring = |spring: Spring, error: Vec3, lag: Vec3, most: f32| {
         let (stiffness, damping) = (spring.stiffness * h * h, spring.damping * h);
-        let impulse = (error * stiffness + lag * damping) / (inverse_inertia * (stiffness + damping) + 1.0);
-        rows.push(row, Vec3::ZERO, impulse.clamp_length_max(pull.max_torque * h * h));
-    }
-    let (arm, glide) = (rows.arm(row, pull.anchor), (pull.target - pull.previous_target).as_vec3());
-    let corrected = rows.shifts[row].xyz() + rows.twists[row].xyz().cross(arm);
-    let error =
-        (pull.previous_target - origin).as_vec3() + glide * done - (rows.positions[row].xyz() + arm + corrected);
-    let impulse = if pull.slack > 0.0 {
-        let (direction, distance) = error.normalize_and_length();
-        direction * (distance - pull.slack).max(0.0)
-            / (inverse_mass + inverse_inertia * arm.cross(direction).length_squared())
-    } else {
-        let moved = rows.moves[row].xyz() + rows.rotations[row].xyz().cross(arm) + corrected;
-        let (stiffness, damping) = (pull.spring.stiffness * h * h, pull.spring.damping * h);
-        let across = Mat3::IDENTITY * arm.length_squared() - Mat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
-        let implicit =
-            Mat3::IDENTITY + (Mat3::IDENTITY * inverse_mass + across * inverse_inertia) * (stiffness + damping);
-        let lag = glide * h / crate::verlet::DT - moved;
-        (implicit.inverse() * (error * stiffness + lag * damping)).clamp_length_max(pull.max_force * h * h)
+        let impulse = error * stiffness + lag * damping;
+        let share = (most * h * h / impulse.length().max(f32::MIN_POSITIVE)).min(1.0);
+        ((stiffness + damping) * share, impulse * share)
     };
-    rows.push(row, impulse, arm.cross(impulse));
+    if let Some((target, own)) = pull.orientation {
+        let to_target = target * Quat::from_vec4(rows.orientations[row]).conjugate();
+        let (stiffness, moment) = spring(own, 2.0 * to_target.xyz() * to_target.w.signum(), -rotation, pull.max_torque);
+        springs.add_rotor(stiffness, moment.into());
+    }
+    let (lever, glide) = (rows.arm(row, pull.anchor), (pull.target - pull.previous_target).as_vec3());
+    let (point, moved) = (rows.positions[row].xyz() + lever, rows.moves[row].xyz() + rotation.cross(lever));
+    let (arm, lag) = ((point - rows.pivots[row].xyz()).into(), glide * h / crate::verlet::DT - moved);
+    let error = (pull.previous_target - group.origin()).as_vec3() + glide * done - point;
+    if pull.slack > 0.0 {
+        let (direction, distance) = error.normalize_and_length();
+        let stiffness = if distance > pull.slack { ROPE_STIFFNESS * group.mass() } else { 0.0 };
+        springs.add_mass_along(arm, direction.into(), stiffness);
+        springs.push(arm, (direction * (distance - pull.slack) * stiffness).into());
+    } else {
+        let (stiffness, impulse) = spring(pull.spring, error, lag, pull.max_force);
+        springs.add_mass(arm, stiffness);
+        springs.push(arm, impulse.into());
+    }
+    springs.add_to(&mut rows.articulated[row]);
 }

@@ -21,6 +21,7 @@ impl Indices {
         Self { rows: [row as u32; WIDTH], highest: row as u32 }
     }
 
+    #[inline(always)]
     pub fn from_first(first: usize) -> Self {
         Self { rows: std::array::from_fn(|lane| (first + lane) as u32), highest: (first + WIDTH - 1) as u32 }
     }
@@ -32,21 +33,26 @@ impl Indices {
 
 /// A [`Real`] of [`WIDTH`] lanes.
 pub trait Wide: Real + Send + Sync {
-    /// Each of the four numbers of the rows, in lanes.
-    fn gather(self, rows: &[Quad], at: &Indices) -> [Self; 4];
-    fn scatter(columns: [Self; 4], rows: &mut [Quad], at: &Indices);
+    /// Each of the four numbers of one `part` of the rows, in lanes.
+    fn gather<const N: usize>(self, rows: &[[Quad; N]], part: usize, at: &Indices) -> [Self; 4];
+    fn scatter<const N: usize>(columns: [Self; 4], rows: &mut [[Quad; N]], part: usize, at: &Indices);
+    /// Adds to the rows in the order of the lanes, several of which may name one row.
+    fn scatter_add<const N: usize>(columns: [Self; 4], rows: &mut [[Quad; N]], part: usize, at: &Indices);
+    /// The same from one quad for each lane, and back.
+    fn columns(self, quads: &[Quad; WIDTH]) -> [Self; 4];
+    fn quads(columns: [Self; 4]) -> [Quad; WIDTH];
     /// Runs `work` with this number's vector instructions switched on.
     fn dispatch<T>(self, work: impl FnOnce() -> T) -> T;
 
     #[inline(always)]
     fn gather_vector(self, rows: &[Quad], at: &Indices) -> (Vector<Self>, Self) {
-        let [x, y, z, w] = self.gather(rows, at);
+        let [x, y, z, w] = self.gather::<1>(rows.as_chunks().0, 0, at);
         (Vector::new(x, y, z), w)
     }
 
     #[inline(always)]
     fn scatter_vector(vector: Vector<Self>, fourth: Self, rows: &mut [Quad], at: &Indices) {
-        Self::scatter([vector.x, vector.y, vector.z, fourth], rows, at);
+        Self::scatter([vector.x, vector.y, vector.z, fourth], rows.as_chunks_mut::<1>().0, 0, at);
     }
 }
 
@@ -82,39 +88,60 @@ fn transposed_half<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
 
 /// The rows of a lane in the low half and of its fellow in the high one.
 #[inline(always)]
-fn pair<S: Simd>(simd: S, rows: &[Quad], at: &Indices, lane: usize) -> f32x8<S> {
+fn pair<S: Simd, const N: usize>(simd: S, rows: &[[Quad; N]], part: usize, at: &Indices, lane: usize) -> f32x8<S> {
     assert!((at.highest as usize) < rows.len());
     // SAFETY: no index is above the highest, which is in range.
     let (low, high) =
         unsafe { (rows.get_unchecked(at.rows[lane] as usize), rows.get_unchecked(at.rows[lane + 4] as usize)) };
-    f32x4::simd_from(simd, low.to_array()).combine(f32x4::simd_from(simd, high.to_array()))
+    f32x4::simd_from(simd, low[part].to_array()).combine(f32x4::simd_from(simd, high[part].to_array()))
 }
 
 #[inline(always)]
-fn set_pair<S: Simd>(both: f32x8<S>, rows: &mut [Quad], at: &Indices, lane: usize) {
+fn row_mut<'a, const N: usize>(rows: &'a mut [[Quad; N]], at: &Indices, lane: usize) -> &'a mut [Quad; N] {
     assert!((at.highest as usize) < rows.len());
-    let (low, high) = both.split();
     // SAFETY: no index is above the highest, which is in range.
-    unsafe {
-        *rows.get_unchecked_mut(at.rows[lane] as usize) = Quad::from_array(low.into());
-        *rows.get_unchecked_mut(at.rows[lane + 4] as usize) = Quad::from_array(high.into());
-    }
+    unsafe { rows.get_unchecked_mut(at.rows[lane] as usize) }
 }
 
 impl<S: Simd> Wide for f32x8<S> {
     #[inline(always)]
-    fn gather(self, rows: &[Quad], at: &Indices) -> [Self; 4] {
+    fn gather<const N: usize>(self, rows: &[[Quad; N]], part: usize, at: &Indices) -> [Self; 4] {
         let simd = self.simd;
-        transposed([pair(simd, rows, at, 0), pair(simd, rows, at, 1), pair(simd, rows, at, 2), pair(simd, rows, at, 3)])
+        transposed([
+            pair(simd, rows, part, at, 0),
+            pair(simd, rows, part, at, 1),
+            pair(simd, rows, part, at, 2),
+            pair(simd, rows, part, at, 3),
+        ])
     }
 
     #[inline(always)]
-    fn scatter(columns: [Self; 4], rows: &mut [Quad], at: &Indices) {
-        let [a, b, c, d] = transposed(columns);
-        set_pair(a, rows, at, 0);
-        set_pair(b, rows, at, 1);
-        set_pair(c, rows, at, 2);
-        set_pair(d, rows, at, 3);
+    fn scatter<const N: usize>(columns: [Self; 4], rows: &mut [[Quad; N]], part: usize, at: &Indices) {
+        for (lane, quad) in Self::quads(columns).into_iter().enumerate() {
+            row_mut(rows, at, lane)[part] = quad;
+        }
+    }
+
+    #[inline(always)]
+    fn scatter_add<const N: usize>(columns: [Self; 4], rows: &mut [[Quad; N]], part: usize, at: &Indices) {
+        for (lane, quad) in Self::quads(columns).into_iter().enumerate() {
+            row_mut(rows, at, lane)[part] += quad;
+        }
+    }
+
+    #[inline(always)]
+    fn columns(self, quads: &[Quad; WIDTH]) -> [Self; 4] {
+        self.gather::<1>(quads.as_chunks().0, 0, &Indices::from_first(0))
+    }
+
+    #[inline(always)]
+    fn quads(columns: [Self; 4]) -> [Quad; WIDTH] {
+        let mut quads = [Quad::ZERO; WIDTH];
+        for (lane, both) in transposed(columns).into_iter().enumerate() {
+            let (low, high) = both.split();
+            (quads[lane], quads[lane + 4]) = (Quad::from_array(low.into()), Quad::from_array(high.into()));
+        }
+        quads
     }
 
     #[inline(always)]

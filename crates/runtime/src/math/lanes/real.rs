@@ -1,6 +1,6 @@
 //! A plain `f32`, or eight of them, behind one trait.
 
-use std::ops::{Add, BitAnd, Div, Mul, Neg, Not, Sub};
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
@@ -9,7 +9,7 @@ use fearless_simd::{f32x8, mask32x8};
 pub const WIDTH: usize = 8;
 
 /// A yes or a no for each lane.
-pub trait Mask: Copy + BitAnd<Output = Self> + Not<Output = Self> {
+pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
     fn any(self) -> bool;
 }
 

@@ -1,31 +1,37 @@
-//! Numbers with eight lanes, so that one instruction works on eight bodies, joints or contacts.
+//! Numbers with eight lanes, so that one instruction works on eight bodies, joints, contacts or keys.
 //!
-//! The solver is written once, for any [`Real`]. Nothing crosses between lanes, so a figure moves the same alone or in
+//! Each job is written once, for any [`Real`]. Nothing crosses between lanes, so a figure moves the same alone or in
 //! a crowd. All that works on lanes is `#[inline(always)]` and uses no closure: only code that is inlined into the
 //! dispatch is compiled for the processor's vector instructions.
 
 mod gather;
+mod level;
+mod matrix;
 mod real;
 mod space;
 
-pub(super) use gather::{Indices, Quad, Wide};
-pub(super) use real::{Mask, Real, WIDTH};
-pub(super) use space::{Quaternion, Symmetric, Vector};
+pub(crate) use gather::{Indices, Quad, Wide};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use level::Avx2;
+pub(crate) use level::{Baseline, InLanes, Zero};
+pub(crate) use matrix::{Factors, Matrix, Symmetric};
+pub(crate) use real::{Mask, Real, WIDTH};
+pub(crate) use space::{Quaternion, Vector};
 
 /// Is made of nothing but lanes.
-pub(super) trait Filled<R>: Copy {
+pub(crate) trait Filled<R>: Copy {
     fn filled(number: R) -> Self;
 }
 
 /// Holds a `Plain` value in each lane.
-pub(super) trait Lanes<R: Real, Plain>: Filled<R> {
+pub(crate) trait Lanes<R: Real, Plain>: Filled<R> {
     fn load(&mut self, lane: usize, plain: &Plain);
     fn store(&self, lane: usize, plain: &mut Plain);
 }
 
 /// One value, in one lane.
 #[inline(always)]
-pub(super) fn single<Plain, Wide: Lanes<f32, Plain>>(plain: &Plain) -> Wide {
+pub(crate) fn single<Plain, Wide: Lanes<f32, Plain>>(plain: &Plain) -> Wide {
     let mut wide = Wide::filled(0.0);
     wide.load(0, plain);
     wide
@@ -84,18 +90,18 @@ macro_rules! wide {
             $($($read_seen $read: $read_type,)*)?
         }
 
-        impl<R: $crate::verlet::lanes::Real> $crate::verlet::lanes::Filled<R> for $wide<R> {
+        impl<R: $crate::math::lanes::Real> $crate::math::lanes::Filled<R> for $wide<R> {
             #[inline(always)]
             fn filled(number: R) -> Self {
-                use $crate::verlet::lanes::Filled;
+                use $crate::math::lanes::Filled;
                 Self { $($own: Filled::filled(number),)* $($($read: Filled::filled(number),)*)? }
             }
         }
 
-        impl<R: $crate::verlet::lanes::Real> $crate::verlet::lanes::Lanes<R, $plain> for $wide<R> {
+        impl<R: $crate::math::lanes::Real> $crate::math::lanes::Lanes<R, $plain> for $wide<R> {
             #[inline(always)]
             fn load(&mut self, lane: usize, plain: &$plain) {
-                use $crate::verlet::lanes::Lanes;
+                use $crate::math::lanes::Lanes;
                 $(Lanes::<R, _>::load(&mut self.$own, lane, &plain.$own);)*
                 $($(Lanes::<R, _>::load(&mut self.$read, lane, &plain.$read);)*)?
             }
@@ -103,9 +109,9 @@ macro_rules! wide {
             #[inline(always)]
             #[allow(unused_variables)]
             fn store(&self, lane: usize, plain: &mut $plain) {
-                $($crate::verlet::lanes::Lanes::<R, _>::store(&self.$own, lane, &mut plain.$own);)*
+                $($crate::math::lanes::Lanes::<R, _>::store(&self.$own, lane, &mut plain.$own);)*
             }
         }
     };
 }
-pub(super) use wide;
+pub(crate) use wide;

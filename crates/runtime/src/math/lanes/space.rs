@@ -1,10 +1,10 @@
-//! Vectors, quaternions and matrices in lanes, which glam does not have.
+//! Vectors and quaternions in lanes, which glam does not have.
 
 use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::{Quat, Vec3};
 
-use super::{Filled, Lanes, Real, single, wide};
+use super::{Filled, Lanes, Matrix, Real, single, wide};
 
 wide! {
     pub struct Vector for Vec3 { pub x: R, pub y: R, pub z: R }
@@ -15,14 +15,6 @@ wide! {
 pub struct Quaternion<R> {
     pub axis: Vector<R>,
     pub w: R,
-}
-
-/// A symmetric 3×3 matrix.
-#[derive(Clone, Copy)]
-pub struct Symmetric<R> {
-    pub diagonal: Vector<R>,
-    /// The entries yz, zx and xy.
-    pub rest: Vector<R>,
 }
 
 impl<R: Real> Vector<R> {
@@ -45,6 +37,12 @@ impl<R: Real> Vector<R> {
     #[inline(always)]
     pub fn dot(self, other: Self) -> R {
         self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
+    }
+
+    /// `more + self · other`.
+    #[inline(always)]
+    pub fn dot_plus(self, other: Self, more: R) -> R {
+        self.z.mul_add(other.z, self.y.mul_add(other.y, self.x.mul_add(other.x, more)))
     }
 
     #[inline(always)]
@@ -157,62 +155,6 @@ impl<R: Real> Quaternion<R> {
     }
 }
 
-/// By columns.
-#[derive(Clone, Copy)]
-pub struct Matrix<R>([Vector<R>; 3]);
-
-impl<R: Real> Mul<Vector<R>> for Matrix<R> {
-    type Output = Vector<R>;
-
-    #[inline(always)]
-    fn mul(self, vector: Vector<R>) -> Vector<R> {
-        (self.0[0] * vector.x).plus(self.0[1], vector.y).plus(self.0[2], vector.z)
-    }
-}
-
-impl<R: Real> Symmetric<R> {
-    /// How far a unit impulse at `arm` from a body's centre moves that point, for every direction at once.
-    #[inline(always)]
-    pub fn point_inverse_mass(arm: Vector<R>, inverse_mass: R, inverse_inertia: R) -> Self {
-        let lever = arm * inverse_inertia;
-        let [x, y, z] = [lever.x * arm.x, lever.y * arm.y, lever.z * arm.z];
-        Self {
-            diagonal: Vector::new(inverse_mass + y + z, inverse_mass + z + x, inverse_mass + x + y),
-            rest: -Vector::new(lever.y * arm.z, lever.z * arm.x, lever.x * arm.y),
-        }
-    }
-
-    /// Zero if it has none.
-    #[inline(always)]
-    pub fn inverse(self) -> Self {
-        // Scaled first, so that the determinant of a very light or very heavy body is in range.
-        let scale = (self.diagonal.x + self.diagonal.y + self.diagonal.z).at_least(1e-30).recip();
-        let (d, o) = (self.diagonal * scale, self.rest * scale);
-        let diagonal = Vector::new(d.y * d.z - o.x * o.x, d.z * d.x - o.y * o.y, d.x * d.y - o.z * o.z);
-        let rest = Vector::new(o.y * o.z - d.x * o.x, o.z * o.x - d.y * o.y, o.x * o.y - d.z * o.z);
-        let determinant = diagonal.x.mul_add(d.x, rest.z.mul_add(o.z, rest.y * o.y));
-        let scale = (scale / determinant).or(determinant.is_above(1e-12), scale.with(0.0));
-        Self { diagonal: diagonal * scale, rest: rest * scale }
-    }
-}
-
-impl<R: Real> Mul<Vector<R>> for Symmetric<R> {
-    type Output = Vector<R>;
-
-    #[inline(always)]
-    fn mul(self, vector: Vector<R>) -> Vector<R> {
-        let (d, o) = (self.diagonal, self.rest);
-        Matrix([Vector::new(d.x, o.z, o.y), Vector::new(o.z, d.y, o.x), Vector::new(o.y, o.x, d.z)]) * vector
-    }
-}
-
-impl<R: Real> Filled<R> for Symmetric<R> {
-    #[inline(always)]
-    fn filled(number: R) -> Self {
-        Self { diagonal: Vector::filled(number), rest: Vector::filled(number) }
-    }
-}
-
 impl<R: Real> Add for Vector<R> {
     type Output = Self;
 
@@ -266,15 +208,6 @@ impl<R: Real> Mul<Vector<R>> for Quaternion<R> {
     fn mul(self, vector: Vector<R>) -> Vector<R> {
         let twice = self.axis.cross(vector.scaled(2.0));
         vector.plus(twice, self.w).plus_cross(self.axis, twice)
-    }
-}
-
-impl<R: Real> Add for Symmetric<R> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self { diagonal: self.diagonal + other.diagonal, rest: self.rest + other.rest }
     }
 }
 
