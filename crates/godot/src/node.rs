@@ -124,6 +124,18 @@ impl SinewCharacter {
         self.order(Character::get_up);
     }
 
+    /// Says where the camera is, for every character of its world, so that those far from it or at ease cost less.
+    #[func]
+    fn set_focus(&mut self, position: Vector3) {
+        self.order(|_, world| world.set_focus(Some(vec3(position))));
+    }
+
+    /// Poses them all in every step again, as at first.
+    #[func]
+    fn clear_focus(&mut self) {
+        self.order(|_, world| world.set_focus(None));
+    }
+
     /// "animated" while the game has it, and otherwise such as "walking", "down", "getting-up" or "limp".
     #[func]
     fn get_state(&mut self) -> GString {

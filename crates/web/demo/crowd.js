@@ -78,6 +78,7 @@ function fit() {
 fit();
 addEventListener("resize", fit);
 renderer.setAnimationLoop(() => {
+  world.setFocus(camera.position);
   world.update(timer.update().getDelta());
   controls.update();
   renderer.render(scene, camera);

@@ -69,6 +69,18 @@ for (const name of /** @type {const} */ (["mannequin", "dog"])) {
   });
 }
 
+test("far from the focus it walks the same way, and is still knocked down", async () => {
+  const [near, far] = [await stage("mannequin", false), await stage("mannequin", false)];
+  assert.throws(() => far.world.setFocus({ x: NaN, y: 0, z: 0 }), /focus/);
+  far.world.setFocus({ x: 100, y: 0, z: 0 });
+  const [exact, cheap] = [near, far].map(({ character, run }) => (character.move({ x: 0, y: 0, z: 1.3 }), run(3)));
+  const error = Math.max(...exact.map((place, at) => place.distanceTo(cheap[at])));
+  assert(error > 0 && error < 0.05, `${error}`);
+  far.character.hit({ x: 4 * far.character.mass, y: 0, z: 0 });
+  far.world.setFocus(null);
+  assert(far.run(2).some((place) => place.y < 0.4));
+});
+
 test("it stops at a wall, and goes back to its own clip", async () => {
   const { world, object, character, run } = await stage("mannequin", true);
   world.addCollider(new THREE.Mesh(new THREE.BoxGeometry(6, 3, 0.4).translate(0, 1.5, 2)));

@@ -143,7 +143,21 @@ impl Clip {
             clip.tracks.push(Track::unchecked((joint, property), Interpolation::Linear, times, values));
         }
         clip.hold_until(skeleton, time(poses.len() - 1));
+        clip.share_times();
         clip
+    }
+
+    /// Makes tracks whose times are equal hold one list of them, which is smaller and quicker to sample.
+    #[doc(hidden)]
+    pub fn share_times(&mut self) {
+        let mut by_length = std::collections::BTreeMap::new();
+        for track in &mut self.tracks {
+            let known = by_length.entry(track.times.len()).or_insert_with(|| track.times.clone());
+            match *known == track.times {
+                true => track.times = known.clone(),
+                false => *known = track.times.clone(),
+            }
+        }
     }
 
     /// Makes sure that it has a track and lasts `seconds`, even if nothing moves.

@@ -1,5 +1,7 @@
 //! Sampling a clip's tracks into a pose. The usual kind, linear between two keys, is made quick: rotations go eight at a time.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec3};
 
 use super::track::{Interpolation, Property, Track, unit};
@@ -30,11 +32,10 @@ struct Arcs<'a> {
     shares: [f32; LISTED],
 }
 
-/// Two keys in a row, their times, and the share of the way from one to the other.
+/// The key before a time, and the share of the way from there to the next.
 #[derive(Clone, Copy)]
 struct Span {
     key: usize,
-    times: [f32; 2],
     share: f32,
 }
 
@@ -42,15 +43,8 @@ impl Span {
     #[inline(never)]
     fn around(times: &[f32], seconds: f32) -> Option<Self> {
         let key = times.partition_point(|&time| time <= seconds).checked_sub(1)?;
-        let &times @ [from, to] = times[key..].first_chunk()?;
-        Some(Self { key, times, share: (seconds - from) / (to - from) })
-    }
-
-    /// Most tracks of a clip share their times, so one's span is usually the next one's too.
-    #[inline(always)]
-    fn is_in(&self, times: &[f32]) -> bool {
-        let bits = |[from, to]: [f32; 2]| u64::from(from.to_bits()) | u64::from(to.to_bits()) << 32;
-        times.get(self.key..self.key + 2).is_some_and(|own| bits([own[0], own[1]]) == bits(self.times))
+        let &[from, to] = times[key..].first_chunk()?;
+        Some(Self { key, share: (seconds - from) / (to - from) })
     }
 }
 
@@ -60,39 +54,42 @@ impl InLanes for Sampling<'_> {
         let Self { tracks, skeleton, seconds, pose } = self;
         let still = &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0];
         let (mut arcs, mut count) = (Arcs { joints: [0; LISTED], ends: [still; LISTED], shares: [0.0; LISTED] }, 0);
-        let mut span = Span { key: 0, times: [f32::NAN; 2], share: 0.0 };
+        // Most tracks of a clip share one list of times, and so one span.
+        let (mut times, mut span) = (std::ptr::null(), Span { key: 0, share: 0.0 });
         for track in tracks {
-            let is_linear = track.interpolation == Interpolation::Linear;
-            if !(is_linear && span.is_in(&track.times)) {
-                let Some(own) = Span::around(&track.times, seconds).filter(|_| is_linear) else {
+            if Arc::as_ptr(&track.times) != times {
+                let Some(own) = Span::around(&track.times, seconds) else {
                     track.apply(skeleton, seconds, pose);
                     continue;
                 };
-                span = own;
+                (times, span) = (Arc::as_ptr(&track.times), own);
             }
-            let (Span { key, share, .. }, joint) = (span, track.joint.index());
-            let between = || {
-                let keys = &track.values[3 * key..][..6];
-                Vec3::from_slice(keys).lerp(Vec3::from_slice(&keys[3..]), share)
-            };
-            if track.property == Property::Rotation
-                && let Some(ends) =
-                    track.values.as_chunks::<4>().0.get(key..key + 2).and_then(|own| own.as_flattened().first_chunk())
-            {
-                let at = count % LISTED;
-                (arcs.joints[at], arcs.ends[at], arcs.shares[at], count) = (joint as u32, ends, share, at + 1);
-                if count == LISTED {
-                    arcs.write(zero, std::mem::take(&mut count), &mut pose.locals);
-                }
-            } else if track.property == Property::Translation {
-                pose.locals[joint].translation = between();
-            } else if track.property == Property::Scale {
-                pose.locals[joint].scale = between();
-            } else {
-                track.apply(skeleton, seconds, pose);
+            if (track.property, track.interpolation) != (Property::Rotation, Interpolation::Linear) {
+                apply_alone(track, span, skeleton, seconds, pose);
+                continue;
+            }
+            let (at, ends) = (count % LISTED, track.values[4 * span.key..].first_chunk().unwrap_or(still));
+            (arcs.joints[at], arcs.ends[at], arcs.shares[at], count) =
+                (track.joint.index() as u32, ends, span.share, at + 1);
+            if count == LISTED {
+                arcs.write(zero, std::mem::take(&mut count), &mut pose.locals);
             }
         }
         arcs.write(zero, count, &mut pose.locals);
+    }
+}
+
+/// Any track but a linear rotation.
+#[inline(never)]
+fn apply_alone(track: &Track, Span { key, share }: Span, skeleton: &Skeleton, seconds: f32, pose: &mut Pose) {
+    let between = || {
+        let keys = &track.values[3 * key..][..6];
+        Vec3::from_slice(keys).lerp(Vec3::from_slice(&keys[3..]), share)
+    };
+    match (track.property, track.interpolation) {
+        (Property::Translation, Interpolation::Linear) => pose[track.joint].translation = between(),
+        (Property::Scale, Interpolation::Linear) => pose[track.joint].scale = between(),
+        _ => track.apply(skeleton, seconds, pose),
     }
 }
 
@@ -108,10 +105,11 @@ impl Arcs<'_> {
             let (early, late) = (weight(-share + 1.0, off), weight(share, off));
             let (axis, w) = ((from.axis * early).plus(to.axis, late), to.w.mul_add(late, from.w * early));
             let rotations = R::quads([axis.x, axis.y, axis.z, w]);
-            for (lane, rotation) in rotations.into_iter().enumerate() {
-                if first + lane < count {
-                    locals[self.joints[first + lane] as usize].rotation = Quat::from_vec4(rotation);
-                }
+            let joints = &self.joints.as_chunks::<WIDTH>().0[first / WIDTH];
+            if first + WIDTH <= count {
+                set_rotations(joints, rotations, locals);
+            } else {
+                set_rotations(&joints[..count - first], rotations, locals);
             }
             let error = axis.dot_plus(axis, w.mul_add(w, zero.with(-1.0)));
             let is_good = off.is_above(-NEAR) & zero.with(UNIT * UNIT).exceeds(error * error);
@@ -128,6 +126,13 @@ impl Arcs<'_> {
             let (from, to) = self.ends[at].split_at(4);
             locals[self.joints[at] as usize].rotation = unit(from).slerp(unit(to), self.shares[at]).normalize();
         }
+    }
+}
+
+#[inline(always)]
+fn set_rotations(joints: &[u32], rotations: [Quad; WIDTH], locals: &mut [Transform]) {
+    for (&joint, rotation) in joints.iter().zip(rotations) {
+        locals[joint as usize].rotation = Quat::from_vec4(rotation);
     }
 }
 
@@ -168,7 +173,10 @@ mod tests {
             Track::new(&skeleton, (joint, property), interpolation, times, values).unwrap()
         };
         let properties = [Property::Rotation, Property::Translation, Property::Scale];
-        let tracks: Vec<_> = skeleton.nodes().flat_map(|joint| properties.map(|own| track(joint, own))).collect();
+        let tracks = skeleton.nodes().flat_map(|joint| properties.map(|own| track(joint, own))).collect();
+        let mut clip = crate::clip::Clip { tracks, ..Default::default() };
+        clip.share_times();
+        let tracks = clip.tracks;
         for seconds in [-1.0, 0.0, 0.1, 0.25, 0.5, 0.9, 1.0, 2.0] {
             let (mut pose, mut plain) = (skeleton.rest().clone(), skeleton.rest().clone());
             Sampling { tracks: &tracks, skeleton: &skeleton, seconds, pose: &mut pose }.run();

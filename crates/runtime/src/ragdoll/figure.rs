@@ -95,12 +95,10 @@ impl Figure {
         let is_undisturbed = hits.is_empty() && group.pulls.is_empty() && motors.was_wholly_kinematic();
         let is_at_ease = || controller.as_ref().is_some_and(|controller| controller.is_at_ease());
         let focus = focus.filter(|_| is_undisturbed);
-        let interval = focus.map_or(1, |focus| focus.interval(group, is_at_ease));
+        let interval = focus.map_or(1, |focus| focus.interval(group, is_at_ease()));
         if glide.is_under_way() {
             self.earlier.copy_from_slice(group.shown());
-            if interval == 1 {
-                glide.hurry(group);
-            }
+            glide.hurry(group, interval);
             return glide.step(group);
         }
         let (wanted, mut steps) = (focus.map_or(1, |focus| focus.steps_to_turn(interval, id.slot)), 1);

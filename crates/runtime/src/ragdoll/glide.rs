@@ -12,9 +12,10 @@ use crate::verlet::{DT, Group};
 
 /// A glide is one step longer for each time that a figure is so many of its own lengths from the focus.
 const LENGTHS_A_STEP: f32 = 4.0;
-/// The steps in the longest glide, and in the shortest of a figure that is at ease.
 const MAX_STEPS: u32 = 6;
-const STEPS_AT_EASE: u32 = 4;
+/// That of a figure at ease is so many times as long, up to so many steps.
+const SLOWNESS_AT_EASE: u32 = 4;
+const MAX_STEPS_AT_EASE: u32 = 12;
 /// A glide is cut short only as far as leaves every body slower than this many figure lengths a second.
 const HURRYING_SPEED: f32 = 0.3;
 
@@ -27,10 +28,10 @@ pub(super) struct Focus {
 
 impl Focus {
     /// How many steps apart a figure's poses may be.
-    pub fn interval(&self, group: &Group, is_at_ease: impl FnOnce() -> bool) -> u32 {
+    pub fn interval(&self, group: &Group, is_at_ease: bool) -> u32 {
         let lengths = group.bodies[0].position.as_vec3().distance(self.position) / group.size;
         let steps = ((1.0 + lengths / LENGTHS_A_STEP) as u32).min(MAX_STEPS);
-        if steps < STEPS_AT_EASE && is_at_ease() { STEPS_AT_EASE } else { steps }
+        if is_at_ease { (SLOWNESS_AT_EASE * steps).min(MAX_STEPS_AT_EASE) } else { steps }
     }
 
     /// The steps until the next pose of the figure in `slot`. Figures take turns, so that all steps cost alike.
@@ -86,11 +87,14 @@ impl Glide {
         self.step(group);
     }
 
-    /// Ends it sooner, if it is so slow that this will not show.
-    pub fn hurry(&mut self, group: &Group) {
+    /// If more of it is left than the figure's `interval` now allows, ends it as much sooner as will not show.
+    pub fn hurry(&mut self, group: &Group, interval: u32) {
+        if self.steps_left <= interval {
+            return;
+        }
         let distances = self.ends.iter().zip(&group.bodies).map(|(end, body)| end.0.distance(body.position) as f32);
         let steps = (distances.fold(0.0, f32::max) / (HURRYING_SPEED * group.size * DT)).ceil() as u32;
-        self.steps_left = self.steps_left.min(steps.max(1));
+        self.steps_left = self.steps_left.min(steps.max(interval));
     }
 
     /// Sets where the bodies go in the next step.

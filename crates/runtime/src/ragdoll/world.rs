@@ -115,7 +115,7 @@ impl RagdollWorld {
     }
 
     /// Says where the camera is, in each frame, so that a crowd costs less. A walker that is far from it, or at ease, is then posed
-    /// only every two to six steps, and glides between. A far one takes an order or a blow up to 0.1 s late, and reports its events
+    /// only every 2 to 12 steps, and glides between. A far one takes an order or a blow up to 0.1 s late, and reports its events
     /// as much early. With none, as at first, every figure is posed in every step.
     pub fn set_focus(&mut self, position: Option<Vec3>) -> Result<()> {
         ensure!(position.is_none_or(is_in_range), "the focus is not a finite number");

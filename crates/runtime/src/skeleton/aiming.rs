@@ -12,7 +12,7 @@ impl Skeleton {
     /// How `joint` is turned from rest in model space, by itself and all above it.
     #[doc(hidden)]
     pub fn turn(&self, model: &ModelPose, joint: JointId) -> Quat {
-        rotation_of(&model[joint]) * rotation_of(&self.rest_model[joint]).inverse()
+        rotation_of(&model[joint]) * self.rest_rotation(Some(joint)).inverse()
     }
 
     /// Turns `joint` further `by` a rotation in model space. `model` is that of `pose`.
@@ -36,7 +36,7 @@ impl Skeleton {
             let ((rotation, position), parent) = (wish(node), self[node].parent);
             let above = model.or_identity(parent);
             if let Some(rotation) = rotation {
-                let axes = rotation_of(&self.rest_model.or_identity(parent));
+                let axes = self.rest_rotation(parent);
                 pose[node].rotation =
                     (rotation_of(&above).inverse() * rotation * axes * self[node].rest.rotation).normalize();
             }

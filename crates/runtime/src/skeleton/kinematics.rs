@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3A};
 
-use super::Joint;
+use super::{Joint, JointId};
 use crate::math::Transform;
 use crate::math::lanes::{InLanes, Matrix, Quad, Quaternion, Real, Vector, WIDTH, Wide};
 
@@ -16,25 +16,30 @@ pub(super) struct ForwardKinematics<'a> {
 impl InLanes for ForwardKinematics<'_> {
     #[inline(always)]
     fn run_with<R: Wide>(self, zero: R) {
-        let ((whole, rest), mut last) = (self.locals.as_chunks::<WIDTH>(), [Transform::IDENTITY; WIDTH]);
-        last[..rest.len()].copy_from_slice(rest);
-        let mut previous = Affine3A::IDENTITY;
+        let (whole, rest) = self.locals.as_chunks::<WIDTH>();
+        let mut own = Affine3A::IDENTITY;
         for (block, nodes) in self.nodes.chunks(WIDTH).enumerate() {
-            let locals = whole.get(block).unwrap_or(&last);
+            let last;
+            let locals = match whole.get(block) {
+                Some(locals) => locals,
+                None => {
+                    last = std::array::from_fn(|lane| rest[lane.min(rest.len() - 1)]);
+                    &last
+                }
+            };
             // Numbers that are read back from memory are spread over a register by the load itself, with no shuffle.
             let axes = axes(zero, locals);
             let Matrix([x, y, z]) = std::hint::black_box(&axes);
             for (lane, (node, local)) in nodes.iter().zip(locals).enumerate() {
                 let at = block * WIDTH + lane;
-                let parent = match node.parent {
-                    Some(parent) if parent.index() + 1 == at => previous,
-                    Some(parent) => self.matrices[parent.index()],
-                    None => Affine3A::IDENTITY,
-                };
-                let [x, y, z] = [carry(&parent, x, lane), carry(&parent, y, lane), carry(&parent, z, lane)];
-                let offset = carry(&parent, &Vector::from(local.translation), 0);
-                previous = Affine3A::from_cols(x, y, z, offset + parent.translation);
-                self.matrices[at] = previous;
+                // Along a limb the parent is the joint before, which is still in registers.
+                if node.parent.map(JointId::index) != Some(at.wrapping_sub(1)) {
+                    own = node.parent.map_or(Affine3A::IDENTITY, |parent| self.matrices[parent.index()]);
+                }
+                let [x, y, z] = [carry(&own, x, lane), carry(&own, y, lane), carry(&own, z, lane)];
+                let offset = carry(&own, &Vector::from(local.translation), 0);
+                own = Affine3A::from_cols(x, y, z, offset + own.translation);
+                self.matrices[at] = own;
             }
         }
     }

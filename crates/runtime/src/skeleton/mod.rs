@@ -44,6 +44,8 @@ pub struct Skeleton {
     // All the rest is derived from `nodes`.
     rest: Pose,
     rest_model: ModelPose,
+    /// The rotation in each of its matrices.
+    rest_rotations: Vec<Quat>,
     bounds: Option<Bounds>,
     parents: Vec<Option<JointId>>,
     children: Vec<Vec<JointId>>,
@@ -80,6 +82,7 @@ impl Skeleton {
                 made[joint].name
             )));
         }
+        made.rest_rotations = made.rest_model.matrices.iter().map(rotation_of).collect();
         made.bounds = Some(made.joints().map(|joint| made.rest_model.position(joint)).collect());
         let mut sizes = vec![1usize; made.len()];
         for joint in made.joints().rev() {
@@ -258,13 +261,17 @@ impl Skeleton {
     /// Where that frame is in `model`, before the joint's own turn.
     #[doc(hidden)]
     pub fn posed_frame(&self, model: &ModelPose, joint: JointId) -> Quat {
-        let above = |model: &ModelPose| rotation_of(&model.or_identity(self[joint].parent));
-        above(model) * above(&self.rest_model).inverse() * self.frame(joint)
+        rotation_of(&model.or_identity(self[joint].parent)) * self.frame_in_parent(joint)
+    }
+
+    /// Of a node in model space at rest, or of the model itself.
+    fn rest_rotation(&self, node: Option<JointId>) -> Quat {
+        node.map_or(Quat::IDENTITY, |node| self.rest_rotations[node.index()])
     }
 
     /// The frame in the parent node's space.
     fn frame_in_parent(&self, joint: JointId) -> Quat {
-        rotation_of(&self.rest_model.or_identity(self[joint].parent)).inverse() * self.frame(joint)
+        self.rest_rotation(self[joint].parent).inverse() * self.frame(joint)
     }
 
     /// The limits of `joint`; [`Limits::FREE`] if it has none.

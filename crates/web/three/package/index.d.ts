@@ -27,6 +27,8 @@ export interface World {
   addCollider(object: Object3D): Collider;
   /** `object` is the scene of a glTF that `sinew export` wrote, or a copy from `SkeletonUtils.clone`. */
   addCharacter(object: Object3D, options?: { animated?: boolean }): Character;
+  /** Says where the camera is, so that characters far from it, or at ease, cost less. With `null`, as at first, none does. */
+  setFocus(position: Vector3Like | null): void;
   /** Call it once in each frame, after any `AnimationMixer`. */
   update(seconds: number): void;
   /** Frees all of its memory. */

@@ -177,6 +177,12 @@ class World {
     return character;
   }
 
+  /** @param {Vector3Like | null} focus */
+  setFocus(focus) {
+    const { x, y, z } = focus === null ? position : checked(focus, "the focus");
+    this.inner.set_focus(focus !== null, x, y, z);
+  }
+
   /** @param {number} seconds */
   update(seconds) {
     if (!(seconds >= 0 && seconds < Infinity)) throw new TypeError("`update` needs the seconds since the last frame");

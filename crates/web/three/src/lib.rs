@@ -191,6 +191,10 @@ impl World {
         })
     }
 
+    pub fn set_focus(&mut self, is_on: bool, x: f32, y: f32, z: f32) -> Result<()> {
+        Ok(self.world.set_focus(is_on.then_some(Vec3::new(x, y, z)))?)
+    }
+
     /// Returns how much news there is.
     pub fn advance(&mut self, seconds: f32) -> Result<usize> {
         let Self { world, members, news, names, .. } = self;

@@ -43,6 +43,7 @@ pub(super) fn clips(
                 }
             }
         }
+        clip.share_times();
         clip.stride = raw.extras["sinew"]["groundSpeed"].as_f64().map(|speed| speed as f32 * clip.seconds());
         clips.push(Arc::new(clip));
     }
