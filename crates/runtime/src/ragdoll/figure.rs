@@ -93,9 +93,8 @@ impl Figure {
     pub fn prepare_step(&mut self, group: &mut Group, surroundings: Surroundings, gravity: Vec3, focus: Option<Focus>) {
         let Self { id, asset, controller, drive, fit, motors, glide, contacts, recent, hits, events, .. } = self;
         let is_undisturbed = hits.is_empty() && group.pulls.is_empty() && motors.was_wholly_kinematic();
-        let is_at_ease = || controller.as_ref().is_some_and(|controller| controller.is_at_ease());
         let focus = focus.filter(|_| is_undisturbed);
-        let interval = focus.map_or(1, |focus| focus.interval(group, is_at_ease()));
+        let interval = focus.zip(controller.as_ref()).map_or(1, |(focus, own)| focus.interval(group, own.is_at_ease()));
         if glide.is_under_way() {
             self.earlier.copy_from_slice(group.shown());
             glide.hurry(group, interval);

@@ -178,6 +178,9 @@ impl Group {
             return;
         }
         self.measure_sweeps();
+        if self.is_placed {
+            self.cache.clear();
+        }
         let is_driven = self.joints.iter().any(Joint::has_motor) || self.bodies.iter().any(Body::is_kinematic);
         for tendon in &mut self.tendons {
             tendon.allowed = if self.is_placed { f32::INFINITY } else { tendon.allowed };

@@ -196,3 +196,32 @@ fn a_heap_comes_to_lie_with_any_vector_instructions() {
         assert!(groups().all(|group| group.rollbacks == 0 && group.joint_errors()[0] < 2e-3));
     }
 }
+
+/// A chain of `count` links of 100 g, lying along X from a kinematic first one, with a last of 100 kg.
+fn weighted_chain(count: usize) -> Group {
+    let shape = Shape { ends: [Vec3::ZERO; 2], radius: 0.0 };
+    let link = |at: usize| {
+        let mass = if at + 1 == count { 100.0 } else { 0.1 };
+        Body::new(DVec3::X * 0.1 * at as f64, [mass, 1e-3 * mass], shape, &[], &mut Vec::new())
+    };
+    let joint = |at| Joint::new([at, at + 1], [Vec3::X * 0.05, Vec3::X * -0.05], [Quat::IDENTITY; 2], [[-2.0, 2.0]; 3]);
+    Group::new(1.8, (0..count).map(link).collect(), Vec::new(), (0..count - 1).map(joint).collect(), Arc::default())
+}
+
+#[test]
+fn a_light_chain_that_swings_a_heavy_weight_neither_stretches_nor_gains_energy() {
+    for count in [3, 20] {
+        let mut world = World::new(GRAVITY);
+        world.add_group(weighted_chain(count));
+        let (start, mut lowest) = (world.energy(), 0f64);
+        for _ in 0..180 {
+            world.groups[0].iter_mut().for_each(|group| group.bodies[0].move_to(DVec3::ZERO, Quat::IDENTITY));
+            world.step();
+            let group = world.groups[0].as_ref().unwrap();
+            let (gap, energy) = (group.joint_errors()[0], world.energy());
+            assert!(gap < 2e-3 && energy < start + 1.0, "{count} links: {gap} m, {energy} J");
+            lowest = lowest.min(group.bodies[count - 1].position.y);
+        }
+        assert!((lowest / (0.1 * count as f64 - 0.15) + 1.0).abs() < 0.05, "it swung down to {lowest} m");
+    }
+}

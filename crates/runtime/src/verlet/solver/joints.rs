@@ -84,57 +84,50 @@ struct Batch<R> {
 pub(super) struct Joints<R> {
     /// From the deepest to those at a root.
     batches: Vec<Batch<R>>,
-    /// Each joint's group, and its index there.
-    entries: Vec<(usize, usize)>,
-    /// The batch and the lane of each entry.
-    lanes: Vec<(usize, usize)>,
+    /// Each joint's group, its index there, and its lane, counted through all the batches.
+    entries: Vec<(usize, usize, usize)>,
+    /// For each depth, the lane of its next joint.
+    next: Vec<usize>,
 }
 
 impl<R> Default for Joints<R> {
     fn default() -> Self {
-        Self { batches: Vec::new(), entries: Vec::new(), lanes: Vec::new() }
+        Self { batches: Vec::new(), entries: Vec::new(), next: Vec::new() }
     }
 }
 
 impl<R: Wide> Joints<R> {
     pub fn load<'a>(&mut self, zero: R, members: impl Iterator<Item = (Member, &'a Group)> + Clone, spare: usize) {
+        let joints = members.filter(|(_, group)| !(group.is_asleep() || group.is_inert)).flat_map(|(member, group)| {
+            let is_free = |joint: &Joint| joint.bodies.iter().any(|&body| !group.bodies[body].is_kinematic());
+            let free = group.joints.iter().enumerate().filter(move |(_, joint)| is_free(joint));
+            free.map(move |(at, joint)| (member, group, at, joint))
+        });
+        self.next.clear();
+        for (.., joint) in joints.clone() {
+            self.next.resize(self.next.len().max(joint.depth + 1), 0);
+            self.next[joint.depth] += 1;
+        }
+        // Each depth starts a batch of its own.
+        let mut lanes = 0;
+        for next in self.next.iter_mut().rev() {
+            (*next, lanes) = (lanes, lanes + next.next_multiple_of(WIDTH));
+        }
         self.entries.clear();
-        self.lanes.clear();
         self.batches.clear();
-        let awake = members.filter(|(_, group)| !group.is_asleep());
-        let depths = awake.clone().flat_map(|(_, group)| &group.joints).map(|joint| joint.depth + 1).max().unwrap_or(0);
-        let idle = Batch::idle(zero, spare);
-        for depth in (0..depths).rev() {
-            let mut lane = WIDTH;
-            for (member, group) in awake.clone() {
-                let is_free = |joint: &Joint| joint.bodies.iter().any(|&body| !group.bodies[body].is_kinematic());
-                for (at, joint) in
-                    group.joints.iter().enumerate().filter(|(_, joint)| joint.depth == depth && is_free(joint))
-                {
-                    if lane == WIDTH {
-                        self.batches.push(idle.clone());
-                        lane = 0;
-                    }
-                    let last = self.batches.len() - 1;
-                    let batch = &mut self.batches[last];
-                    batch.joint.load(lane, joint);
-                    batch.joint.friction.lanes_mut()[lane] *= group.sleep.grip();
-                    (0..2).for_each(|side| batch.rows[side].set(lane, member.first + joint.bodies[side]));
-                    let [parent, child] = joint.bodies.map(|body| &group.bodies[body]);
-                    batch.span.load(lane, &(joint.anchors[0] - parent.pivot.unwrap_or_default()));
-                    batch.is_free.load(lane, &f32::from(!child.is_kinematic()));
-                    batch.has_motor |= joint.has_motor();
-                    self.entries.push((member.group, at));
-                    self.lanes.push((last, lane));
-                    lane += 1;
-                }
-            }
+        self.batches.resize(lanes / WIDTH, Batch::idle(zero, spare));
+        for (member, group, at, joint) in joints {
+            let place = self.next[joint.depth];
+            self.batches[place / WIDTH].load(place % WIDTH, member, group, joint);
+            self.entries.push((member.group, at, place));
+            self.next[joint.depth] += 1;
         }
     }
 
     pub fn store(&self, groups: &mut [Option<Group>]) {
-        for (&(group, at), &(batch, lane)) in self.entries.iter().zip(&self.lanes) {
-            groups[group].iter_mut().for_each(|group| self.batches[batch].joint.store(lane, &mut group.joints[at]));
+        for &(group, at, place) in &self.entries {
+            let joint = &self.batches[place / WIDTH].joint;
+            groups[group].iter_mut().for_each(|group| joint.store(place % WIDTH, &mut group.joints[at]));
         }
     }
 
@@ -187,6 +180,16 @@ impl<R: Wide> Batch<R> {
             response: Response::filled(zero),
         };
         Self { rows: [Indices::all(spare); 2], joint, span: none, is_free: zero, now, has_motor: false }
+    }
+
+    fn load(&mut self, lane: usize, member: Member, group: &Group, joint: &Joint) {
+        let [parent, child] = joint.bodies.map(|body| &group.bodies[body]);
+        self.joint.load(lane, joint);
+        self.joint.friction.lanes_mut()[lane] *= group.sleep.grip();
+        (0..2).for_each(|side| self.rows[side].set(lane, member.first + joint.bodies[side]));
+        self.span.load(lane, &(joint.anchors[0] - parent.pivot.unwrap_or_default()));
+        self.is_free.load(lane, &f32::from(!child.is_kinematic()));
+        self.has_motor |= joint.has_motor();
     }
 
     #[inline(always)]

@@ -18,6 +18,7 @@ mod singles;
 
 use glam::Vec3;
 
+use self::bodies::gather_orientation;
 use super::DT;
 use super::broad_phase::Candidate;
 use super::collider::Collider;
@@ -115,14 +116,8 @@ impl<R: Wide> Solver<R> {
             self.pairs.solve(zero, &mut self.bodies.rows, setting.friction);
             let rows = &mut self.bodies.rows;
             for (number, (block, at)) in self.bodies.blocks.iter().enumerate() {
-                let mut own = block.articulated(zero, rows, at);
-                self.ground.press(
-                    number,
-                    (block, &mut own),
-                    bodies::gather_orientation(zero, rows, at),
-                    setting,
-                    substep,
-                );
+                let (mut own, orientation) = (block.articulated(zero, rows, at), gather_orientation(zero, rows, at));
+                self.ground.press(number, (block, &mut own), orientation, setting, substep);
                 own.scatter(&mut rows.articulated, at);
             }
             if has_singles {
