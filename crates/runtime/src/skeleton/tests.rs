@@ -86,7 +86,7 @@ fn forward_kinematics_of_a_whole_tree_agrees_with_that_of_each_joint() {
                 rotation: glam::Quat::from_scaled_axis(turn),
                 scale: scale + scale.signum() / 2.0,
             };
-            Joint::new(at.to_string(), (at % 11 > 0).then(|| JointId::new(random.usize(at / 2..at))), rest)
+            Joint::new(at.to_string(), (!at.is_multiple_of(11)).then(|| JointId::new(random.usize(at / 2..at))), rest)
         };
         let skeleton = Skeleton::new((0..count).map(joint).collect()).unwrap();
         let model = skeleton.model_pose(skeleton.rest());
