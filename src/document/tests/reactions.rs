@@ -103,7 +103,8 @@ fn five_takes_of_a_death_all_end_differently() {
         (mannequin(), Reaction { outcome: Outcome::Death, push: Vec3::NEG_Z * 1.5, ..Reaction::default() });
     let ends = [1, 2, 3, 4, 5].map(|take| vertices_at(&model, &react(&model, None, &blow.varied(take)).unwrap(), 20.0));
     for (at, one) in ends.iter().enumerate() {
-        assert!(ends[..at].iter().all(|other| furthest_apart(one, other) > 0.7), "take {at}");
+        let nearest = ends[..at].iter().map(|other| furthest_apart(one, other)).fold(f32::MAX, f32::min);
+        assert!(nearest > 0.7, "take {at} ends within {nearest} m of another");
     }
 }
 

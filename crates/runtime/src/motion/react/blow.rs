@@ -13,6 +13,8 @@ const SHOVE_SPEED: f32 = 0.4;
 const MAX_FORCE: f32 = 2.2;
 /// A blow of this force throws the body off its feet.
 const BLAST_FORCE: f32 = 2.15;
+/// A blow comes from the side if this share of its direction is across the body.
+const SIDEWAYS: f32 = 0.55;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Blow {
@@ -61,6 +63,7 @@ impl Blow {
             () if self.force >= BLAST_FORCE => Cause::Blast,
             () if self.part == BodyPart::Head => Cause::Head,
             () if self.is_low() => Cause::Gut,
+            () if self.direction.x.abs() > SIDEWAYS => Cause::Flank,
             () => Cause::Chest,
         }
     }
@@ -75,6 +78,8 @@ pub(super) enum Cause {
     Gut,
     /// It reels away.
     Chest,
+    /// The same, but it is spun round, and so cannot kneel.
+    Flank,
     /// It is thrown.
     Blast,
 }
@@ -85,7 +90,7 @@ impl Cause {
         let usual = match self {
             Self::Head => 0.16,
             Self::Gut => 0.95,
-            Self::Chest => 0.6,
+            Self::Chest | Self::Flank => 0.6,
             Self::Blast => 0.0,
         };
         usual * variation.vigour() * (0.8 + 0.5 * variation.delay)
@@ -96,7 +101,7 @@ impl Cause {
         let usual = match self {
             Self::Head => 0.45,
             Self::Gut => 1.25,
-            Self::Chest | Self::Blast => 1.0,
+            Self::Chest | Self::Flank | Self::Blast => 1.0,
         };
         usual * variation.vigour() * (0.8 + 0.4 * variation.delay)
     }
