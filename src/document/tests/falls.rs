@@ -52,16 +52,16 @@ fn a_hundred_drops_keep_limits_and_lengths_gain_no_energy_and_sleep() {
         let fall = Fall { lift: 0.1 + 0.1 * (seed % 10) as f32, ..Fall::default() }.varied(seed);
         let mut ragdoll = start(&model, &fall);
         let (energy, mut steps_past_a_limit) = (ragdoll.world.energy(), 0);
-        for _ in 0..360 {
+        for step in 0..360 {
             ragdoll.world.step();
-            let pose = ragdoll.pose();
-            assert!(ragdoll.world.energy() <= energy, "drop {seed} gained energy");
+            let (pose, gain) = (ragdoll.pose(), ragdoll.world.energy() - energy);
+            assert!(gain <= 0.0, "drop {seed} gained {gain} J by step {step}");
             // The pose hides the solver's errors, so they are read from the solver.
             let [gap, excess] = ragdoll.state().joint_errors();
             // A hand that the whole body lands on is bent further for a moment.
-            steps_past_a_limit += usize::from(excess > 5.0);
+            steps_past_a_limit += usize::from(excess > 3.0);
             assert!(
-                gap < 0.04 && excess < 30.0 && steps_past_a_limit <= 15,
+                gap < 0.002 && excess < 10.0 && steps_past_a_limit <= 3,
                 "drop {seed}: a gap of {gap} m, {excess}° past a limit"
             );
             for joint in skeleton.joints().filter(|&joint| Some(joint) != skeleton.base()) {
@@ -279,9 +279,11 @@ fn a_web_between_two_limbs_holds_them_together_and_gives_way_to_muscles() {
         lengths.fold(0.0, f32::max) - rest[left].distance(rest[right])
     };
     let worst = |model: &Document| {
-        (0..4).map(|seed| most_growth(model, &Fall { lift: 1.0, ..Fall::default() }.varied(seed))).fold(0.0, f32::max)
+        // A pirouette flings the legs apart.
+        let whirl = |spin: f32| Fall { lift: 1.0, spin: Vec3::Y * spin, ..Fall::default() };
+        [500.0, 700.0, -900.0].map(|spin| most_growth(model, &whirl(spin))).into_iter().fold(0.0, f32::max)
     };
-    assert!(worst(&model) > 0.2, "with no web the legs part");
+    assert!(worst(&model) > 0.2, "with no web the legs part by only {}", worst(&model));
     Arc::make_mut(&mut model.parts[0].mesh).triangles.push([left, right, toes].map(|vertex| vertex as u32));
     assert!(worst(&model) < 0.13, "{}", worst(&model));
 

@@ -113,7 +113,12 @@ fn a_moving_collider_carries_a_figure_at_any_frame_rate() {
         world.move_collider(lift, Placement::at(Vec3::new(0.5, 0.5, 0.0) * (frame as f32 / 144.0).powi(2))).unwrap();
         world.advance(1.0 / 144.0);
     }
-    assert!((world.figure(figure).unwrap().centre_of_mass() - start).distance(Vec3::new(2.0, 2.0, 0.0)) < 0.06);
+    // The world is up to a step behind the frames, and the figure settles a little further once it is woken.
+    let (carried, at) =
+        (world.figure(figure).unwrap().centre_of_mass() - start, |seconds: f32| 0.5 * seconds * seconds);
+    let lift = world.surroundings().cast_ray(Vec3::new(5.0, 9.0, 0.0), Vec3::NEG_Y * 9.0).unwrap().position.y;
+    assert!((at(2.0 - 1.01 * RagdollWorld::STEP)..=at(2.0) + 1e-3).contains(&lift), "{lift}");
+    assert!(carried.distance(Vec3::new(lift, lift, 0.0)) < 0.03, "{carried} by {lift}");
 }
 
 #[test]

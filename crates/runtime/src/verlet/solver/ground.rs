@@ -307,13 +307,17 @@ impl<R: Wide> Round<R> {
         friction: f32,
     ) {
         let (contact, zero, normal) = (&self.contact, depth.with(0.0), self.contact.normal);
-        let excess = depth - contact.allowed;
-        let excess = excess - normal.dot_plus(motion, excess).at_least(0.0) * DEPTH_LEFT;
+        let (after, approach) = (depth - contact.allowed, -normal.dot(motion));
+        let (before, is_pressed) = (after - approach, contact.load.is_above(0.0));
+        // A sphere that arrives in this substep is braked, for the share of it that it is inside. A spring to the surface would
+        // pull it there if the rest of its figure stopped first, and so add energy.
+        let share = zero.with(1.0).or(before.is_above(0.0), (after / approach).or(after.is_above(0.0), zero));
+        let excess = approach + before.at_least(0.0) * (1.0 - DEPTH_LEFT);
         // Gravity alone starts no contact, or one would hold down a foot that is being lifted.
-        let acts = is_near & (normal.dot_plus(block.fall, excess).is_above(0.0) | contact.load.is_above(0.0));
+        let acts = is_near & (is_pressed | normal.dot_plus(block.fall, excess + before.at_most(0.0)).is_above(0.0));
         // A ball's point of contact is not its centre: it may roll.
         let reach = normal * -contact.radius;
-        (self.stiffness, self.excess) = (contact.stiffness.or(acts, zero), excess.or(acts, zero));
+        (self.stiffness, self.excess) = ((contact.stiffness * share).or(acts, zero), excess.or(acts, zero));
         (self.arm, self.slip) =
             (block.arm + lever + reach, (contact.slip + motion).plus_cross(block.rotated, reach).across(normal));
         // The stiffness at which that slip meets Coulomb's limit, under the load of the last substep.
