@@ -2,7 +2,7 @@
 
 use std::ops::Mul;
 
-use super::{Filled, Real, Vector};
+use super::{Filled, Quaternion, Real, Vector};
 
 /// By columns.
 #[derive(Clone, Copy)]
@@ -22,6 +22,21 @@ pub struct Factors<R> {
     /// The entries zy, zx and yx of L.
     lower: Vector<R>,
     inverse_diagonal: Vector<R>,
+}
+
+impl<R: Real> Quaternion<R> {
+    /// The same rotation, for when it is applied to several vectors.
+    #[inline(always)]
+    pub fn to_matrix(self) -> Matrix<R> {
+        let (Vector { x, y, z }, twice, w) = (self.axis, self.axis + self.axis, self.w);
+        let (xx, yy, zz, xy, yz, zx) = (twice.x * x, twice.y * y, twice.z * z, twice.x * y, twice.y * z, twice.z * x);
+        let (one, turn) = (w.with(1.0), twice * w);
+        Matrix([
+            Vector::new(one - yy - zz, xy + turn.z, zx - turn.y),
+            Vector::new(xy - turn.z, one - zz - xx, yz + turn.x),
+            Vector::new(zx + turn.y, yz - turn.x, one - xx - yy),
+        ])
+    }
 }
 
 impl<R: Real> Matrix<R> {

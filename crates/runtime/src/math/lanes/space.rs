@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::{Quat, Vec3};
 
-use super::{Filled, Lanes, Matrix, Real, single, wide};
+use super::{Filled, Lanes, Real, single, wide};
 
 wide! {
     pub struct Vector for Vec3 { pub x: R, pub y: R, pub z: R }
@@ -139,19 +139,6 @@ impl<R: Real> Quaternion<R> {
             twice.y.mul_add(z, -(twice.x * w)),
             -twice.x.mul_add(x, twice.y.mul_add(y, w.with(-1.0))),
         )
-    }
-
-    /// The same rotation, for when it is applied to several vectors.
-    #[inline(always)]
-    pub fn to_matrix(self) -> Matrix<R> {
-        let (Vector { x, y, z }, twice, w) = (self.axis, self.axis + self.axis, self.w);
-        let (xx, yy, zz, xy, yz, zx) = (twice.x * x, twice.y * y, twice.z * z, twice.x * y, twice.y * z, twice.z * x);
-        let (one, turn) = (w.with(1.0), twice * w);
-        Matrix([
-            Vector::new(one - yy - zz, xy + turn.z, zx - turn.y),
-            Vector::new(xy - turn.z, one - zz - xx, yz + turn.x),
-            Vector::new(zx + turn.y, yz - turn.x, one - xx - yy),
-        ])
     }
 }
 
