@@ -104,6 +104,17 @@ fn no_skin_ends_under_a_thin_slab_that_it_falls_on_at_thirty_metres_a_second() {
 }
 
 #[test]
+fn a_person_who_is_pushed_straight_back_twists_either_way_and_keeps_the_push() {
+    let model = mannequin();
+    let twists = [0, 1].map(|seed| {
+        let ragdoll = start(&model, &Fall { push: Vec3::NEG_Z * 2.0, seed, ..Fall::default() });
+        assert!(ragdoll.state().velocity().distance(Vec3::NEG_Z * 2.0) < 1e-3);
+        ragdoll.state().body(model.skeleton.find("hips").unwrap()).angular_velocity.y
+    });
+    assert!(twists[0] > 0.7 && twists[1] < -0.7, "{twists:?}");
+}
+
+#[test]
 fn a_dog_that_is_pushed_over_lies_on_its_side() {
     let dog = crate::formats::Sample::Dog.open();
     let mut ragdoll = start(&dog, &Fall { push: Vec3::X * 1.5, ..Fall::default() });
