@@ -4,6 +4,13 @@ extends Node3D
 ## The blend that [method recover] began is over.
 signal recovered
 
+## A limp figure that is slower than this, in m/s, is settling. After the delay, in seconds, drag
+## grows by so much each second, up to the most. It stands for soft flesh, and stops it rocking.
+const SETTLING_SPEED: float = 0.4
+const SETTLING_DELAY: float = 0.4
+const SETTLING_DRAG: float = 7.0
+const MAX_DRAG: float = 10.0
+
 ## The bone that a blow strikes by default, and that [method recover] moves the figure to.
 @export var hips: String = ""
 ## The bone that carries the travel of a clip with root motion. It is empty if there is none.
@@ -12,6 +19,8 @@ signal recovered
 var _bodies: Dictionary[String, PhysicalBone3D] = {}
 var _recovery: Recovery = Recovery.new()
 var _fade: Tween
+var _slow_seconds: float = 0.0
+var _drag: float = 0.0
 
 @onready var skeleton: Skeleton3D = $Model/Skeleton3D
 @onready var simulator: PhysicalBoneSimulator3D = $Model/Skeleton3D/Ragdoll
@@ -47,6 +56,13 @@ func _ready() -> void:
 	_ignore_mover()
 	_recovery.active = false
 	skeleton.add_child(_recovery)
+	set_physics_process(true)
+
+
+# Unlike _physics_process, this still runs if a script that extends it has its own.
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PHYSICS_PROCESS and (_drag > 0.0 or simulator.is_simulating_physics()):
+		_settle(get_physics_process_delta_time())
 
 
 ## The whole figure goes limp. [param impulse] is in newton-seconds, and strikes the body that
@@ -54,6 +70,7 @@ func _ready() -> void:
 func fall(impulse: Vector3 = Vector3.ZERO, bone: String = "") -> void:
 	var was_limp: bool = is_limp()
 	_end_recovery()
+	_slow_seconds = 0.0
 	if not was_limp:
 		simulator.physical_bones_start_simulation()
 	var character: CharacterBody3D = _mover() as CharacterBody3D
@@ -132,6 +149,20 @@ func _root_axes() -> Basis:
 	var parent: int = skeleton.get_bone_parent(bone)
 	var above: Basis = skeleton.get_bone_global_rest(parent).basis if parent >= 0 else Basis()
 	return skeleton.global_basis * above * skeleton.get_bone_rest(bone).basis.orthonormalized()
+
+
+func _settle(seconds: float) -> void:
+	var excess: float = 0.0
+	for body: PhysicalBone3D in _bodies.values():
+		excess += body.mass * (body.linear_velocity.length_squared() - SETTLING_SPEED ** 2)
+	_slow_seconds = _slow_seconds + seconds if excess < 0.0 and is_limp() else 0.0
+	var drag: float = clampf(SETTLING_DRAG * (_slow_seconds - SETTLING_DELAY), 0.0, MAX_DRAG)
+	# Setting it would wake a sleeping body.
+	if drag != _drag:
+		for body: PhysicalBone3D in _bodies.values():
+			body.linear_damp = maxf(body.linear_damp + drag - _drag, 0.0)
+			body.angular_damp = maxf(body.angular_damp + drag - _drag, 0.0)
+		_drag = drag
 
 
 func _mover() -> Node3D:
