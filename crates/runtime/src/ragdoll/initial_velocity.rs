@@ -28,8 +28,8 @@ const TOPPLE_HEADING: f32 = 1.1;
 /// A person whose weight is above the first share of its height would drop straight onto its own legs, so it topples
 /// faster, by up to the second factor.
 const TOP_HEAVY: [f32; 2] = [0.6, 1.35];
-/// A person who is pushed over twists, as one leg gives way first. Pushed straight back, it would end sitting, or propped on the
-/// back of a big head. This is in radians for each of its lengths that the push carries it, and the most in rad/s.
+/// No push is quite through a person's middle, so it twists. Otherwise it may end sitting, or propped on the back of a big head.
+/// This is in radians for each of its lengths that the push carries it, and the most in rad/s.
 const PUSHED_TWIST: f32 = 1.3;
 const MAX_PUSHED_TWIST: f32 = 3.2;
 /// A figure stands if its lowest body is within this share of its height of its floor.
@@ -61,7 +61,7 @@ pub(super) fn set_moving(asset: &RagdollAsset, fit: &Fit, spawn: &Spawn, group: 
         if spawn.velocity == Vec3::ZERO && spin == Vec3::ZERO {
             let lean = facing * Quat::from_rotation_y(side * TOPPLE_HEADING) * asset.plan().forward * share;
             topple(asset, fit, lean, &mut motions);
-        } else if spin == Vec3::ZERO && asset.plan().is_person() && standing_height(asset, fit).is_some() {
+        } else if spin == Vec3::ZERO && asset.plan().is_person() {
             let twist = PUSHED_TWIST * spawn.velocity.with_y(0.0).length() / group.size;
             spin = Vec3::Y * side * share * twist.min(MAX_PUSHED_TWIST);
         }
@@ -72,23 +72,15 @@ pub(super) fn set_moving(asset: &RagdollAsset, fit: &Fit, spawn: &Spawn, group: 
     }
 }
 
-/// Of each body above the model's floor, in metres.
-fn heights(asset: &RagdollAsset, fit: &Fit) -> impl Iterator<Item = f32> {
-    fit.frames.iter().map(|frame| (frame.centre.y - asset.ragdoll.dimensions.figure.min.y) / asset.ragdoll.metre)
-}
-
-/// If it stands on that floor: the height of its lowest body, and of its highest above that.
-fn standing_height(asset: &RagdollAsset, fit: &Fit) -> Option<[f32; 2]> {
-    let low = heights(asset, fit).fold(f32::MAX, f32::min);
-    let tall = heights(asset, fit).fold(f32::MIN, f32::max) - low;
-    (tall > 0.0 && low <= STANDING_GAP * tall).then_some([low, tall])
-}
-
 /// Bows a figure that stands on the floor toward `lean`, which is at most 1 long. Left in balance, it would drop onto
 /// its heels and end bent over backward.
 fn topple(asset: &RagdollAsset, fit: &Fit, lean: Vec3, motions: &mut [Motion]) {
-    if let Some([low, tall]) = standing_height(asset, fit) {
-        let heights = || heights(asset, fit);
+    let heights = || {
+        fit.frames.iter().map(|frame| (frame.centre.y - asset.ragdoll.dimensions.figure.min.y) / asset.ragdoll.metre)
+    };
+    let low = heights().fold(f32::MAX, f32::min);
+    let tall = heights().fold(f32::MIN, f32::max) - low;
+    if tall > 0.0 && low <= STANDING_GAP * tall {
         let moment = heights().zip(asset.bodies()).map(|(height, body)| (height - low) * body.mass).sum::<f32>();
         let heaviness = (moment / (asset.mass() * tall) / TOP_HEAVY[0]).clamp(1.0, TOP_HEAVY[1]);
         let top = lean * TOPPLE_SPEED * tall.sqrt() * if asset.plan().is_person() { heaviness } else { 1.0 };
